@@ -1,0 +1,70 @@
+package games
+
+// An Opcode says what a packet means. Those below FirstOpcode are the room's.
+type Opcode uint16
+
+// FirstOpcode is the lowest opcode that a game may define.
+const FirstOpcode Opcode = 0x100
+
+// The room sends a game these inputs about a seat. Players cannot.
+const (
+	// OpSeated: a player took an empty seat of a DropIn game. Data: the name, as Text.
+	OpSeated Opcode = 0x01
+	// OpAway: the player is out of reach, and the seat is being kept.
+	OpAway Opcode = 0x02
+	// OpBack: the player has returned.
+	OpBack Opcode = 0x03
+	// OpLeft: the player is gone for good, and the seat is empty.
+	OpLeft Opcode = 0x04
+	// OpDelay: the seat's lag was measured. Data: its maximum and its 95th
+	// percentile in milliseconds, each as Int.
+	OpDelay Opcode = 0x05
+)
+
+// MaxInputBytes limits the data of a packet that a player sends.
+const MaxInputBytes = 512
+
+// A Packet is an opcode and its data.
+type Packet struct {
+	Op   Opcode
+	Data []byte
+}
+
+// NewPacket returns a packet whose data is the numbers, each written as Int.
+func NewPacket(op Opcode, numbers ...int) Packet {
+	var w Writer
+	for _, n := range numbers {
+		w.Int(n)
+	}
+	return Packet{Op: op, Data: w.Data}
+}
+
+// An Op names an opcode and its fields, so that programs can use it as JSON.
+type Op struct {
+	Code   Opcode
+	Name   string
+	Fields []Field
+}
+
+// A Field is one value in a packet's data. Fields are written in order.
+type Field struct {
+	Name string
+	Kind Kind
+	// Choices names the values of an Enum, from 0.
+	Choices []string
+	// Item describes an element of a List. One field with no name makes a
+	// list of plain values; otherwise each element is an object.
+	Item []Field
+}
+
+// Kind is how a field is written.
+type Kind uint8
+
+// Each kind names the Writer method that writes it.
+const (
+	Int  Kind = iota // Writer.Int
+	Bool             // Writer.Bool
+	Text             // Writer.Text
+	Enum             // Writer.Int, an index into Choices
+	List             // Writer.Count, then the elements
+)
