@@ -1,0 +1,57 @@
+version: "2"
+run:
+  allow-parallel-runners: true
+linters:
+  default: standard
+  enable: [depguard, errorlint, misspell, nolintlint, unconvert, copyloopvar, bodyclose, forbidigo]
+  settings:
+    misspell:
+      ignore-rules: [cancelled]
+    forbidigo:
+      forbid:
+        - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|NewTimer|NewTicker)$
+          msg: pure packages are handed the time
+    depguard:
+      rules:
+        games:
+          files: ["**/games/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/understudy/understudy/games]
+        game-interface:
+          files: ["**/games/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
+        pure:
+          files:
+            - "**/internal/failover/**"
+            - "**/internal/topology/**"
+            - "**/internal/room/**"
+            - "**/internal/rollback/**"
+            - "**/internal/peer/**"
+            - "**/internal/wire/**"
+            - "!$test"
+          deny:
+            - { pkg: net, desc: pure packages have no sockets }
+            - { pkg: os, desc: pure packages have no files }
+            - { pkg: sync, desc: pure packages have no goroutines }
+            - { pkg: math/rand, desc: pure packages have no global random source }
+            - { pkg: github.com/understudy/understudy/node, desc: imports point away from the drivers }
+            - { pkg: github.com/understudy/understudy/internal/transport, desc: pure packages have no sockets }
+        node:
+          files: ["**/node/**", "!$test"]
+          deny:
+            - { pkg: github.com/understudy/understudy/internal/tui, desc: user interfaces import node }
+            - { pkg: github.com/understudy/understudy/internal/web, desc: user interfaces import node }
+            - { pkg: github.com/understudy/understudy/internal/cli, desc: user interfaces import node }
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: ^(games|internal/(failover|topology|room|rollback|peer|wire))/
+      - linters: [forbidigo]
+        path: _test\.go$
+formatters:
+  enable: [gofmt]
+issues:
+  max-same-issues: 0
+  max-issues-per-linter: 0
