@@ -1,0 +1,113 @@
+package transport
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	queuedDatagrams = 16
+	staleAfter      = 250 * time.Millisecond
+	staleAfterDial  = 2 * time.Second // for a datagram that waited for its path
+
+	firstReservedByte = 0xFE
+)
+
+var ping = []byte{0xFF}
+
+// SendDatagram sends a copy of b, which may be lost or reordered. It never
+// blocks, and dials if need be. It drops b if b is empty, is longer than
+// MaxDatagram, or starts with 0xFE or 0xFF.
+func (e *Endpoint) SendDatagram(key string, b []byte) {
+	if !isPayload(b) {
+		e.cfg.Log.Error().Int("bytes", len(b)).Msg("dropped a datagram that is empty, too long or reserved")
+		return
+	}
+	r := e.remote(key)
+	if r == nil || e.faults.blocks(key) {
+		return
+	}
+	now := e.now()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.queue.push(now, b)
+	r.want(now)
+	if p := r.current; p != nil {
+		p.observe(now)
+		p.expectAnswer(now) // Even if the writer is stuck.
+		p.wake()
+	}
+}
+
+func isPayload(b []byte) bool {
+	return len(b) > 0 && len(b) <= MaxDatagram && b[0] < firstReservedByte
+}
+
+// nextDatagram returns bytes that are valid while r.mu is held, or nil.
+func (p *path) nextDatagram(now time.Duration) []byte {
+	if p.window.full() {
+		return nil
+	}
+	for q := &p.r.queue; q.count > 0 && p == p.r.current && !p.silent(now); {
+		d := q.pop()
+		if age := now - d.queued; age < staleAfter || d.queued < p.born && age < staleAfterDial {
+			p.pingDue = false
+			return d.data
+		}
+	}
+	if p.pingDue {
+		p.pingDue = false
+		return ping
+	}
+	return nil
+}
+
+func (p *path) readDatagrams() {
+	// quic-go may report the close ahead of the last datagrams, so ask twice.
+	for failures := 0; failures < 2; {
+		b, err := p.quic.ReceiveDatagram(context.Background())
+		if err != nil {
+			failures++
+			continue
+		}
+		p.r.deliver(b)
+	}
+}
+
+func (r *remote) deliver(b []byte) {
+	e := r.e
+	if !isPayload(b) || e.cfg.OnDatagram == nil || e.ctx.Err() != nil || !r.datagramRate.Allow() {
+		return
+	}
+	r.mu.Lock()
+	r.lastUsed = e.now()
+	r.mu.Unlock()
+	e.cfg.OnDatagram(r.key, b)
+}
+
+// datagramQueue is a ring that drops its oldest entry, and reuses its buffers.
+type datagramQueue struct {
+	slots       [queuedDatagrams]queuedDatagram
+	head, count int
+}
+
+type queuedDatagram struct {
+	queued time.Duration
+	data   []byte
+}
+
+func (q *datagramQueue) push(now time.Duration, b []byte) {
+	if q.count == len(q.slots) {
+		q.pop()
+	}
+	slot := &q.slots[(q.head+q.count)%len(q.slots)]
+	slot.queued, slot.data = now, append(slot.data[:0], b...)
+	q.count++
+}
+
+func (q *datagramQueue) pop() queuedDatagram {
+	d := q.slots[q.head]
+	q.head = (q.head + 1) % len(q.slots)
+	q.count--
+	return d
+}

@@ -1,0 +1,127 @@
+package transport
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/peer"
+)
+
+const (
+	redialInterval = 250 * time.Millisecond
+	dialTime       = 3 * time.Second
+	eagerRounds    = 120 // 30 s; then one round in four
+	tcpEvery       = 4   // rounds, so UDP has a second's start
+	eagerAddrs     = 4   // older addresses are tried one round in four
+
+	minUpgradeWait = time.Second
+	maxUpgradeWait = 30 * time.Second
+)
+
+// dialState paces the search for a path. Rounds overlap, as a handshake may
+// take longer than the wait between them; the first to succeed ends the rest.
+type dialState struct {
+	round      int
+	last, next time.Duration
+	ctx        context.Context // of the rounds under way, or nil
+	cancel     context.CancelFunc
+
+	upgrading   bool
+	nextUpgrade time.Duration
+	upgradeWait time.Duration
+}
+
+func (d *dialState) settle() {
+	if d.ctx != nil {
+		d.cancel()
+	}
+	d.round, d.ctx = 0, nil
+}
+
+// redial starts a round of dials if one is due.
+func (r *remote) redial(now time.Duration) {
+	d, e := &r.dialer, r.e
+	if now < d.next || len(r.addrs) == 0 || e.ctx.Err() != nil || e.faults.blocks(r.key) {
+		return
+	}
+	if d.ctx == nil || d.ctx.Err() != nil {
+		d.ctx, d.cancel = context.WithCancel(e.ctx)
+	}
+	hasDirect := slices.ContainsFunc(r.addrs, func(a address) bool { return a.relay == "" })
+	thorough := d.round%tcpEvery == 0 || d.round > eagerRounds
+	for i, a := range r.addrs {
+		if a.relay != "" {
+			if d.round > 0 || !hasDirect {
+				go r.dial(d.ctx, a, false, d.cancel)
+			}
+			continue
+		}
+		if i < eagerAddrs || thorough {
+			go r.dial(d.ctx, a, false, d.cancel)
+		}
+		if d.round > 0 && thorough && !e.faults.active() {
+			go r.dial(d.ctx, a, true, d.cancel)
+		}
+	}
+	d.round++
+	d.last, d.next = now, now+redialInterval-tickInterval/2
+	if d.round > eagerRounds {
+		d.next = now + tcpEvery*redialInterval
+	}
+	d.nextUpgrade, d.upgradeWait = 0, 0
+}
+
+// dial tries one address, and calls won if that gave a path.
+func (r *remote) dial(ctx context.Context, a address, tcp bool, won func()) {
+	ctx, cancel := context.WithTimeout(ctx, dialTime)
+	defer cancel()
+	conn, err := r.e.stack.dial(ctx, peer.ID(r.key), a, tcp)
+	if err != nil {
+		r.e.cfg.Log.Trace().Str("addr", a.text).Bool("tcp", tcp).Err(err).Msg("dial failed")
+		return
+	}
+	won()
+	r.e.stack.inlet.add(conn)
+}
+
+// dialDirect tries the addresses over QUIC, and reports whether one gave a path.
+func (r *remote) dialDirect(ctx context.Context, addrs []address) bool {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	results := make(chan bool, len(addrs))
+	for _, a := range addrs {
+		go func() {
+			won := false
+			if a.relay == "" {
+				r.dial(ctx, a, false, func() { won = true })
+			}
+			results <- won
+		}()
+	}
+	for range addrs {
+		if <-results {
+			return true
+		}
+	}
+	return false
+}
+
+// upgrade looks, less and less often, for a QUIC path to replace TCP or a relay.
+func (r *remote) upgrade(now time.Duration) {
+	d := &r.dialer
+	if d.upgrading || now < d.nextUpgrade {
+		return
+	}
+	d.upgrading = true
+	addrs, relayed := slices.Clone(r.addrs), r.current.kind == viaRelay
+	go func() {
+		if !relayed || !r.e.punch(r.key) {
+			r.dialDirect(r.e.ctx, addrs)
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		d.upgradeWait = min(max(2*d.upgradeWait, minUpgradeWait), maxUpgradeWait)
+		d.upgrading, d.nextUpgrade = false, r.e.now()+d.upgradeWait
+	}()
+}

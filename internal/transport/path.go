@@ -1,0 +1,252 @@
+package transport
+
+import (
+	"context"
+	"math/rand/v2"
+	"net/netip"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/quic-go/quic-go"
+)
+
+const (
+	maxConns      = 4096
+	maxConnsPerIP = 1024
+
+	silentAfter = 250 * time.Millisecond // plus two round trips
+)
+
+// pathKind orders paths, best first.
+type pathKind uint8
+
+const (
+	viaQUIC pathKind = iota
+	viaTCP
+	viaRelay
+)
+
+// path is one connection to a peer.
+type path struct {
+	r      *remote
+	conn   network.Conn
+	quic   *quic.Conn // nil unless kind is viaQUIC
+	kind   pathKind
+	ip     netip.Addr // as first seen
+	born   time.Duration
+	nonce  uint64
+	work   chan struct{}
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	hasLink                    atomic.Bool
+	messageStreams             atomic.Int32
+	streamSent, streamReceived atomic.Uint64
+
+	// The rest is guarded by r.mu.
+	addr       address
+	instance   uint64         // the peer's run; 0 until its hello
+	order      uint64         // both ends' nonces, so that both prefer the same of two equal paths
+	seenAs     netip.AddrPort // our address, as the peer sees it
+	advertised *localAddrs    // what our last hello said
+
+	heard        time.Duration
+	wrote        time.Duration
+	waitingSince time.Duration // of the first write since we last heard; 0 if none
+	packets      uint64
+	pingDue      bool
+	window       window // unused by QUIC
+}
+
+func (e *Endpoint) connected(_ network.Network, c network.Conn) {
+	now := e.now()
+	p := &path{conn: c, kind: viaTCP, born: now, heard: now, nonce: rand.Uint64(), work: make(chan struct{}, 1)}
+	p.ctx, p.cancel = context.WithCancel(e.ctx)
+	p.addr, _ = parseAddr(c.RemoteMultiaddr().String())
+	p.addr.text, p.ip = c.RemoteMultiaddr().String(), p.addr.at.Addr()
+	if c.ConnState().Transport == "p2p-circuit" || p.addr.relay != "" {
+		p.kind = viaRelay
+	} else if p.quic = quicOf(c); p.quic != nil {
+		p.kind = viaQUIC
+	}
+	if !e.admit(p) {
+		p.close()
+		return
+	}
+	go p.write()
+	if p.quic != nil {
+		go p.readDatagrams()
+	}
+}
+
+func (e *Endpoint) admit(p *path) bool {
+	// Faults act on UDP, so TCP would be a way round them.
+	if p.kind == viaTCP && e.faults.active() {
+		return false
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	sameIP := 0
+	for _, other := range e.paths {
+		if other.ip == p.ip {
+			sameIP++
+		}
+	}
+	if len(e.paths) >= maxConns || sameIP >= maxConnsPerIP {
+		return false
+	}
+	r := e.remoteLocked(string(p.conn.RemotePeer()))
+	if r == nil {
+		return false
+	}
+	p.r, e.paths[p.conn] = r, p
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.paths) >= maxPeerPaths {
+		stalest := r.paths[0]
+		for _, other := range r.paths {
+			if stalest == r.current || other != r.current && other.heard < stalest.heard {
+				stalest = other
+			}
+		}
+		r.remove(stalest)
+	}
+	r.paths = append(r.paths, p)
+	r.lastUsed = p.born
+	if p.kind == viaQUIC && p.addr.multi != nil {
+		r.addAddrs(p.addr)
+	}
+	r.choose(p.born)
+	return true
+}
+
+func (e *Endpoint) disconnected(_ network.Network, c network.Conn) {
+	e.mu.Lock()
+	p := e.paths[c]
+	delete(e.paths, c)
+	e.mu.Unlock()
+	if p == nil {
+		return
+	}
+	p.r.mu.Lock()
+	p.r.remove(p)
+	last := len(p.r.paths) == 0
+	p.r.mu.Unlock()
+	if last {
+		e.stack.host.Peerstore().RemovePeer(c.RemotePeer())
+	}
+}
+
+func (e *Endpoint) pathOf(c network.Conn) *path {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	return e.paths[c]
+}
+
+// remove closes a path and moves traffic to another.
+func (r *remote) remove(p *path) {
+	i := slices.Index(r.paths, p)
+	if i < 0 {
+		return
+	}
+	p.close()
+	sent, received := p.bytes()
+	r.pastSent, r.pastReceived = r.pastSent+sent, r.pastReceived+received
+	r.paths = slices.Delete(r.paths, i, i+1)
+	if r.current == p {
+		r.current = nil
+		r.outbox.stopSender()
+		r.choose(r.e.now())
+	}
+}
+
+// close does not block.
+func (p *path) close() {
+	if p.ctx.Err() == nil {
+		p.cancel()
+		go func() { _ = p.conn.Close() }()
+	}
+}
+
+func (p *path) wake() {
+	select {
+	case p.work <- struct{}{}:
+	default:
+	}
+}
+
+func (p *path) betterThan(other *path) bool {
+	if p.kind != other.kind {
+		return p.kind < other.kind
+	}
+	return p.order > other.order
+}
+
+// observe takes any QUIC packet, even a bare acknowledgement, as a sign of life.
+func (p *path) observe(now time.Duration) {
+	if p.quic == nil {
+		return
+	}
+	if n := p.quic.ConnectionStats().PacketsReceived; n != p.packets {
+		p.packets = n
+		p.hear(now)
+	}
+}
+
+// followRemoteAddr notices that QUIC has followed the peer to a new address.
+func (p *path) followRemoteAddr() {
+	if p.quic == nil {
+		return
+	}
+	if at := addrPort(p.quic.RemoteAddr()); at != p.addr.at && dialable(at) {
+		p.addr, p.advertised = directAddress(at), nil
+		p.r.addAddrs(p.addr)
+	}
+}
+
+func (p *path) hear(now time.Duration) { p.heard, p.waitingSince = now, 0 }
+
+// expectAnswer notes a write that a live peer acknowledges.
+func (p *path) expectAnswer(now time.Duration) {
+	p.wrote = now
+	if p.waitingSince == 0 {
+		p.waitingSince = now
+	}
+}
+
+func (p *path) silent(now time.Duration) bool {
+	if p.waitingSince == 0 || now-p.waitingSince < silentAfter {
+		return false
+	}
+	roundTrip := 200 * time.Millisecond // Unknown on a stream, so assume a long way.
+	if p.quic != nil {
+		roundTrip = p.quic.ConnectionStats().SmoothedRTT
+	}
+	return now-p.waitingSince > silentAfter+2*roundTrip
+}
+
+func (p *path) pingAfter(now, idle time.Duration) {
+	if now-p.wrote >= idle {
+		p.pingDue = true
+		p.expectAnswer(now) // Even if the writer is stuck.
+	}
+}
+
+func (p *path) hasWork() bool {
+	return p.pingDue || p.window.ackDue || p.advertised != p.r.e.local.Load() || p == p.r.current && p.r.queue.count > 0
+}
+
+func (p *path) bytes() (sent, received uint64) {
+	if p.quic == nil {
+		return p.streamSent.Load(), p.streamReceived.Load()
+	}
+	headers := uint64(40 + 8)
+	if p.ip.Is4() {
+		headers = 20 + 8
+	}
+	stats := p.quic.ConnectionStats()
+	return stats.BytesSent + headers*stats.PacketsSent, stats.BytesReceived + headers*stats.PacketsReceived
+}

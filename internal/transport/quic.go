@@ -1,0 +1,55 @@
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/libp2p/go-libp2p/p2p/transport/quicreuse"
+	"github.com/quic-go/quic-go"
+)
+
+// quicOf returns the QUIC connection under a libp2p one, or nil. libp2p calls
+// As experimental, so this is its only use.
+func quicOf(c network.Conn) *quic.Conn {
+	var q *quic.Conn
+	if !c.As(&q) {
+		return nil
+	}
+	return q
+}
+
+// tunedQUIC is lent to libp2p, which offers no other way to change its settings.
+type tunedQUIC struct{ *quic.Transport }
+
+func (t tunedQUIC) Listen(tlsConf *tls.Config, conf *quic.Config) (quicreuse.QUICListener, error) {
+	return t.Transport.Listen(tlsConf, tune(conf))
+}
+
+func (t tunedQUIC) Dial(ctx context.Context, to net.Addr, tlsConf *tls.Config, conf *quic.Config) (*quic.Conn, error) {
+	return t.Transport.Dial(ctx, to, tlsConf, tune(conf))
+}
+
+func tune(conf *quic.Config) *quic.Config {
+	conf = conf.Clone()
+	// 1,200 B holds our largest datagram and fits an MTU of 1,280, on any later route too.
+	conf.InitialPacketSize = 1200
+	conf.DisablePathMTUDiscovery = true
+	conf.KeepAlivePeriod = 10 * time.Second
+	conf.MaxIncomingStreams = maxStreams
+	conf.MaxIncomingUniStreams = -1
+	conf.MaxStreamReceiveWindow = 2 << 20
+	conf.MaxConnectionReceiveWindow = 4 << 20
+	return conf
+}
+
+// wildcardConn reports a wildcard address for a socket, since libp2p borrows
+// no other kind. The socket itself stays bound as it is.
+type wildcardConn struct {
+	net.PacketConn
+	local *net.UDPAddr
+}
+
+func (c wildcardConn) LocalAddr() net.Addr { return c.local }
