@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/internal/standing"
 	"github.com/understudy/understudy/games/internal/state"
 	"github.com/understudy/understudy/games/internal/walk"
 	"github.com/understudy/understudy/games/world"
@@ -126,18 +127,10 @@ func (g *game) compare(a, b int) int {
 	return cmp.Or(cmp.Compare(g.players[b].wins, g.players[a].wins), cmp.Compare(g.players[b].kills, g.players[a].kills))
 }
 
+func (g *game) standings() []int {
+	return standing.Order(len(g.players), func(seat int) bool { return g.players[seat].seated }, g.compare)
+}
+
 func (g *game) result(reason string) *games.Result {
-	r := &games.Result{Places: make([]int, len(g.players)), Scores: make([]int, len(g.players)), Reason: reason}
-	for seat, p := range g.players {
-		if !p.seated {
-			continue
-		}
-		r.Places[seat], r.Scores[seat] = 1, p.wins
-		for other := range g.players {
-			if g.players[other].seated && g.compare(other, seat) < 0 {
-				r.Places[seat]++
-			}
-		}
-	}
-	return r
+	return standing.Result(len(g.players), g.standings(), g.compare, func(seat int) int { return g.players[seat].wins }, reason)
 }

@@ -71,11 +71,7 @@ func Type() *games.Type {
 			{Code: opUpdate, Name: "SMSG_UPDATE", Fields: []games.Field{
 				{Name: "seat"}, {Name: "round"}, {Name: "playing", Kind: games.Bool}, {Name: "ticks_left"},
 				{Name: "width"}, {Name: "height"}, {Name: "tiles", Kind: games.Text},
-				{Name: "players", Kind: games.List, Item: []games.Field{
-					{Name: "seat"}, {Name: "x"}, {Name: "y"}, {Name: "dx"}, {Name: "dy"},
-					walk.DirField("heading"), walk.DirField("held"),
-					{Name: "speed"}, {Name: "bombs"}, {Name: "range"}, {Name: "score"},
-				}},
+				walk.PlayersField("bombs", "range", "score"),
 				{Name: "bombs", Kind: games.List, Item: []games.Field{{Name: "x"}, {Name: "y"}, {Name: "fuse"}, {Name: "range"}}},
 			}},
 			{Code: opKill, Name: "SMSG_KILL", Fields: other},

@@ -27,10 +27,11 @@ func (g *game) Observe(seat int) []games.Packet {
 	w.Count(alive)
 	for i := range g.referee.Walkers {
 		if body, p := &g.referee.Walkers[i], &g.players[i]; body.Active {
-			x, y := body.Cell()
-			for _, n := range [...]int{i, x, y, body.X - x*games.SubCells, body.Y - y*games.SubCells, body.Heading, body.Held, body.Speed, p.bombs, p.blast, p.wins} {
-				w.Int(n)
-			}
+			w.Int(i)
+			body.Describe(&w)
+			w.Int(p.bombs)
+			w.Int(p.blast)
+			w.Int(p.wins)
 		}
 	}
 
@@ -85,11 +86,7 @@ func (u *update) read(data []byte) bool {
 	u.tiles = r.Bytes(width * height)
 	u.me.Active, u.others, u.bombs = false, u.others[:0], u.bombs[:0]
 	for range r.Count(maxSeats) {
-		p := seenPlayer{seat: r.Int()}
-		x, y := r.IntIn(1, width-2), r.IntIn(1, height-2)
-		p.X = x*games.SubCells + r.IntIn(-games.SubCells/2, games.SubCells/2-1)
-		p.Y = y*games.SubCells + r.IntIn(-games.SubCells/2, games.SubCells/2-1)
-		p.Active, p.Heading, p.Held, p.Speed = true, r.IntIn(0, walk.Stop), r.IntIn(0, walk.Stop), r.IntIn(1, games.SubCells)
+		p := seenPlayer{seat: r.Int(), Walker: walk.Read(&r, 1, width-2, height-2)}
 		p.bombs, p.blast, _ = r.Int(), r.IntIn(0, maxRange), r.Int()
 		if p.seat == seat {
 			u.me = p

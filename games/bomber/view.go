@@ -2,7 +2,6 @@ package bomber
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/internal/walk"
@@ -142,14 +141,7 @@ func (g *game) panel(viewer int) []games.Line {
 		lines = append(lines, games.Line{Text: fmt.Sprintf("Bombs %d  Range %d  Speed %d", p.owned, p.blast, speed)})
 	}
 	lines = append(lines, games.Line{}, games.Line{Text: "   wins kills", Colour: games.Dim})
-	var seats []int
-	for seat := range g.players {
-		if g.players[seat].seated {
-			seats = append(seats, seat)
-		}
-	}
-	slices.SortStableFunc(seats, g.compare)
-	for _, seat := range seats {
+	for _, seat := range g.standings() {
 		p, body := &g.players[seat], &g.referee.Walkers[seat]
 		look := body.Sprite(seat, viewer, "").Cell
 		if !body.Active {

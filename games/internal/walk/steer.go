@@ -40,16 +40,3 @@ func (w *Walker) Next(ground Ground) (x, y int) {
 	}
 	return x, y
 }
-
-// Sprite returns a seat's sprite, as viewer sees it.
-func (w *Walker) Sprite(seat, viewer int, name string) games.Sprite {
-	const marks = "123456789abcdefghijklmnopqrstuvwxyz"
-	look := games.Cell{Glyph: "P" + marks[seat%len(marks):][:1], Colour: games.SeatColour(seat), Art: "player"}
-	if seat == viewer {
-		look.Glyph = "@@"
-	}
-	if w.Away {
-		look.Glyph, look.Art = "zz", "player-away"
-	}
-	return games.Sprite{Cell: look, ID: 1<<32 | uint64(seat), X: w.X, Y: w.Y, Label: name, Focus: seat == viewer}
-}

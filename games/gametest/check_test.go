@@ -1,0 +1,143 @@
+package gametest_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/gametest"
+)
+
+// tally is a small game with one chosen bug, which begins at tick 20.
+type tally struct {
+	bug                    string
+	tick, sum, bonus, slot int
+	mark                   *tally
+}
+
+func (g *tally) has(bug string) bool { return g.bug == bug && g.tick >= 20 }
+
+func (g *tally) Step(inputs []games.Input, out *games.Output) {
+	for _, in := range inputs {
+		r := games.Reader{Data: in.Data}
+		if n := r.Int(); in.Op == 0x200 && (g.has("trusts input") || n >= 0 && n < 32) {
+			g.sum += make([]int, 32)[n] + n
+		}
+	}
+	if g.has("map") {
+		all := map[int]bool{}
+		for n := range 100 {
+			all[n] = true
+		}
+		for n := range all {
+			g.sum = (g.sum*31 + n) % 1000003
+		}
+	}
+	if g.has("wrong fields") {
+		out.Send(0, games.NewPacket(0x100, 1, 2))
+	}
+	if g.tick >= 20 {
+		g.bonus++
+	}
+	g.sum += g.bonus % 7
+	g.tick++
+}
+
+func (g *tally) View(int) games.View {
+	if g.has("impure view") {
+		g.sum++
+	}
+	return games.View{Status: fmt.Sprint(g.sum, []int{1}[g.slot])}
+}
+
+func (g *tally) Save(w *games.Writer) {
+	w.Int(g.slot)
+	w.Int(g.tick)
+	w.Int(g.sum)
+	if g.bug != "unsaved field" {
+		w.Int(g.bonus)
+	}
+}
+
+func (g *tally) Load(r *games.Reader) error {
+	if g.slot = r.Int(); g.slot != 0 && g.bug != "trusts snapshot" {
+		r.Fail()
+	}
+	g.tick, g.sum = r.Int(), r.Int()
+	if g.bug != "unsaved field" {
+		g.bonus = r.Int()
+	}
+	return r.Err()
+}
+
+type rewinding struct{ *tally }
+
+func (g rewinding) Mark() { marked := *g.tally; g.mark = &marked }
+
+func (g rewinding) Rewind() {
+	if g.bug == "partial rewind" {
+		g.mark.bonus = g.bonus
+	}
+	*g.tally = *g.mark
+}
+
+func (g rewinding) Hash() uint64 {
+	if g.has("stuck hash") {
+		return 1
+	}
+	return uint64(g.tick)<<32 + uint64(g.sum)
+}
+
+func tallyType(bug string) *games.Type {
+	return &games.Type{
+		Name: "tally", MinSeats: 1, MaxSeats: 4,
+		Inputs:  []games.Op{{Code: 0x200, Name: "ADD", Fields: []games.Field{{Name: "n"}}}},
+		Outputs: []games.Op{{Code: 0x100, Name: "SUM", Fields: []games.Field{{Name: "n"}}}},
+		New:     func(games.Setup) (games.Game, error) { return rewinding{&tally{bug: bug}}, nil },
+	}
+}
+
+func TestCheckPassesASoundGame(t *testing.T) {
+	if err := gametest.Check(tallyType(""), gametest.Options{}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCheckNamesTheBugAndItsTick(t *testing.T) {
+	for _, c := range []struct {
+		bug, problem string
+		from, to     int
+	}{
+		{"map", "range over a map", 20, 20},
+		{"unsaved field", "snapshot is incomplete", 13, 40},
+		{"impure view", "View or Observe changed", 19, 19},
+		{"partial rewind", "Rewind does not undo", 13, 60},
+		{"stuck hash", "Hash and Save", 20, 20},
+		{"wrong fields", "SUM with data that does not match", 20, 20},
+		{"trusts input", "panic in Step", 13, 499},
+		{"trusts snapshot", "panic in View, given a damaged snapshot", 0, 499},
+	} {
+		var f *gametest.Failure
+		err := gametest.Check(tallyType(c.bug), gametest.Options{})
+		if !errors.As(err, &f) || !strings.Contains(f.Problem, c.problem) || f.Tick < c.from || f.Tick > c.to {
+			t.Errorf("%s: got %v; want %q at tick %d to %d", c.bug, err, c.problem, c.from, c.to)
+		}
+	}
+}
+
+func TestCheckRefusesABadType(t *testing.T) {
+	for want, spoil := range map[string]func(*games.Type){
+		"name":    func(t *games.Type) { t.Name = "My Game" },
+		"0x100":   func(t *games.Type) { t.Inputs[0].Code = 1 },
+		"repeats": func(t *games.Type) { t.Outputs = append(t.Outputs, t.Outputs...) },
+		"default": func(t *games.Type) { t.Options = []games.Option{{Name: "n", Default: "9", Max: 5}} },
+	} {
+		kind := tallyType("")
+		spoil(kind)
+		if err := gametest.Check(kind, gametest.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
