@@ -23,13 +23,15 @@ func (e *Endpoint) SendDatagram(key string, b []byte) {
 		e.cfg.Log.Error().Int("bytes", len(b)).Msg("dropped a datagram that is empty, too long or reserved")
 		return
 	}
-	r := e.remote(key)
-	if r == nil || e.faults.blocks(key) {
+	if e.faults.blocks(key) {
 		return
 	}
-	now := e.now()
-	r.mu.Lock()
+	r := e.lockRemote(key)
+	if r == nil {
+		return
+	}
 	defer r.mu.Unlock()
+	now := e.now()
 	r.queue.push(now, b)
 	r.want(now)
 	if p := r.current; p != nil {
@@ -69,6 +71,9 @@ func (p *path) readDatagrams() {
 		if err != nil {
 			failures++
 			continue
+		}
+		if now := p.r.e.now(); now-time.Duration(p.unanswered.Swap(int64(now))) < quicAckDelay {
+			p.unanswered.Store(0) // quic-go acknowledges every second packet at once.
 		}
 		p.r.deliver(b)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/rs/zerolog"
+	"golang.org/x/time/rate"
 
 	"github.com/understudy/understudy/internal/identity"
 )
@@ -78,6 +79,8 @@ type Endpoint struct {
 	nat    traversal
 	lan    discovery
 
+	callBacks *rate.Limiter
+
 	mu    sync.RWMutex // never taken while a remote's mu is held
 	peers map[string]*remote
 	paths map[network.Conn]*path
@@ -96,11 +99,12 @@ func Listen(cfg Config) (*Endpoint, error) {
 		cfg.MaxMessage = func(string) int { return 64 << 10 }
 	}
 	e := &Endpoint{
-		cfg:      cfg,
-		instance: rand.Uint64() | 1,
-		start:    time.Now(),
-		peers:    map[string]*remote{},
-		paths:    map[network.Conn]*path{},
+		cfg:       cfg,
+		instance:  rand.Uint64() | 1,
+		start:     time.Now(),
+		callBacks: rate.NewLimiter(callBacksPerSecond, callBacksPerSecond),
+		peers:     map[string]*remote{},
+		paths:     map[network.Conn]*path{},
 	}
 	e.faults.reaches = e.reaches
 	socks, err := bind(cfg.Listen)
@@ -115,6 +119,7 @@ func Listen(cfg Config) (*Endpoint, error) {
 	e.refreshAddrs()
 	e.stack.host.SetStreamHandler(linkProtocol, e.readLink)
 	e.stack.host.SetStreamHandler(messageProtocol, e.readMessages)
+	e.stack.host.SetStreamHandler(callBackProtocol, e.callBack)
 	e.stack.swarm.Notify(&network.NotifyBundle{ConnectedF: e.connected, DisconnectedF: e.disconnected})
 	if err := e.stack.listen(); err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -136,8 +141,11 @@ func KeyText(key string) string { return peer.ID(key).String() }
 // Learn adds addresses at which key may be found, and keeps them until Forget.
 // It dials nothing, and ignores addresses that it cannot use.
 func (e *Endpoint) Learn(key string, addrs []string) {
-	if r := e.remote(key); r != nil {
-		r.learn(parseAddrs(addrs), true)
+	parsed := parseAddrs(addrs)
+	if r := e.lockRemote(key); r != nil {
+		defer r.mu.Unlock()
+		r.keep = keepForever
+		r.addAddrs(parsed...)
 	}
 }
 
@@ -146,7 +154,7 @@ func (e *Endpoint) Learn(key string, addrs []string) {
 func (e *Endpoint) Forget(key string) {
 	if r := e.known(key); r != nil {
 		r.mu.Lock()
-		r.keep = keepBriefly
+		r.keep, r.lastUsed = keepBriefly, e.now()
 		r.mu.Unlock()
 	}
 }
@@ -262,6 +270,17 @@ func (e *Endpoint) remote(key string) *remote {
 	return e.remoteLocked(key)
 }
 
+// lockRemote is remote with its mu held, and sure not to have been dropped meanwhile.
+func (e *Endpoint) lockRemote(key string) *remote {
+	for r := e.remote(key); r != nil; r = e.remote(key) {
+		if r.mu.Lock(); !r.dropped {
+			return r
+		}
+		r.mu.Unlock()
+	}
+	return nil
+}
+
 func (e *Endpoint) remoteLocked(key string) *remote {
 	if r := e.peers[key]; r != nil {
 		return r
@@ -284,6 +303,7 @@ func (e *Endpoint) drop(r *remote) {
 		return
 	}
 	delete(e.peers, r.key)
+	r.dropped = true
 	for _, p := range r.paths {
 		p.close()
 	}

@@ -29,7 +29,7 @@ func (h serviceHost) NewStream(ctx context.Context, id peer.ID, protocols ...pro
 		return nil, network.ErrNoConn
 	}
 	if noDial, _ := network.GetNoDial(ctx); !noDial {
-		r.learn(multiAddrs(h.Peerstore().Addrs(id)), false)
+		r.learn(multiAddrs(h.Peerstore().Addrs(id)))
 		if err := r.connect(ctx); err != nil {
 			return nil, err
 		}

@@ -17,6 +17,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/protocol"
@@ -40,7 +41,11 @@ const (
 	maxFrame        = 2048
 	hellosPerSecond = 20
 	windowSize      = 64
+
+	quicAckDelay = 24 * time.Millisecond // how long quic-go holds back an acknowledgement
 )
+
+var emptyFrame = []byte{frameAck, 0, 0, 0}
 
 // window bounds the datagrams inside a stream, where they cannot be dropped.
 // The rest wait in the queue, where they can.
@@ -97,6 +102,11 @@ func (p *path) write() {
 				return
 			}
 		case p.quic != nil && frame[0] == frameDatagram:
+			// quic-go adds a waiting acknowledgement to stream data, but not to a datagram.
+			// An empty frame in the same packet costs far less than a packet of its own.
+			if p.r.e.now()-time.Duration(p.unanswered.Swap(0)) < quicAckDelay {
+				_, _ = link.Write(emptyFrame)
+			}
 			if p.quic.SendDatagram(frame[frameHeader:]) != nil {
 				return
 			}

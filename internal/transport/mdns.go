@@ -151,7 +151,7 @@ func (e *Endpoint) browse() {
 		if r == nil {
 			continue
 		}
-		r.learn([]address{directAddress(at)}, false)
+		r.learn([]address{directAddress(at)})
 		if e.now()-reported[key] < reportInterval {
 			continue
 		}
@@ -170,9 +170,10 @@ func (e *Endpoint) browse() {
 
 // onLink keeps an announcement from pointing us beyond the LAN.
 func (e *Endpoint) onLink(ip, sender netip.Addr) bool {
+	interfaces := e.local.Load().interfaces
 	if ip.IsLoopback() {
-		return sender.IsLoopback() || sender.IsUnspecified()
+		return sender.IsLoopback() || len(interfaces) == 0
 	}
 	return ip == sender && (ip.IsPrivate() || ip.IsLinkLocalUnicast()) ||
-		slices.ContainsFunc(e.local.Load().interfaces, func(i Interface) bool { return i.Prefix.Contains(ip) })
+		slices.ContainsFunc(interfaces, func(i Interface) bool { return i.Prefix.Contains(ip) })
 }

@@ -51,15 +51,16 @@ type sender struct {
 // MaxMessageSize or the peer's queue is full. A queue that makes no progress
 // for 30 s is dropped.
 func (e *Endpoint) SendMessage(key string, b []byte) bool {
-	r := e.remote(key)
-	if r == nil || len(b) > MaxMessageSize {
+	if len(b) > MaxMessageSize || e.ctx.Err() != nil {
 		return false
 	}
 	b = slices.Clone(b)
-	now := e.now()
-	r.mu.Lock()
+	r := e.lockRemote(key)
+	if r == nil {
+		return false
+	}
 	defer r.mu.Unlock()
-	o := &r.outbox
+	now, o := e.now(), &r.outbox
 	if len(o.queue) >= maxQueuedMessages || o.bytes+len(b) > maxQueuedBytes {
 		return false
 	}

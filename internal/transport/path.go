@@ -41,6 +41,7 @@ type path struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
+	unanswered                 atomic.Int64 // when the QUIC datagram came that awaits its acknowledgement, or 0
 	hasLink                    atomic.Bool
 	messageStreams             atomic.Int32
 	streamSent, streamReceived atomic.Uint64

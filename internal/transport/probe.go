@@ -61,7 +61,7 @@ func (e *Endpoint) locate(parent context.Context, target string) (string, netip.
 	knock(false)
 	again := time.NewTicker(2 * redialInterval)
 	defer again.Stop()
-	var unroutable error
+	unroutable := false
 	for round := 1; ; {
 		select {
 		case a := <-answers:
@@ -71,9 +71,7 @@ func (e *Endpoint) locate(parent context.Context, target string) (string, netip.
 			if a.err == nil {
 				return a.key, a.at, nil
 			}
-			if IsRoutingError(a.err) {
-				unroutable = a.err
-			}
+			unroutable = unroutable || IsRoutingError(a.err)
 		case <-again.C:
 			knock(false)
 			if round++; round%2 == 1 && !e.faults.active() {
@@ -83,20 +81,25 @@ func (e *Endpoint) locate(parent context.Context, target string) (string, netip.
 			if errors.Is(parent.Err(), context.Canceled) {
 				return "", netip.AddrPort{}, parent.Err()
 			}
-			return "", netip.AddrPort{}, noAnswer(target, unroutable != nil)
+			return "", netip.AddrPort{}, noAnswerError{target, unroutable}
 		}
 	}
 }
 
-func noAnswer(target string, unroutable bool) error {
+type noAnswerError struct {
+	target     string
+	unroutable bool
+}
+
+func (e noAnswerError) Error() string {
 	advice := "check the address and that a room is open there"
-	if unroutable {
+	if e.unroutable {
 		advice = "there is no route to it; check the address and your network"
 		if runtime.GOOS == "darwin" {
 			advice += " and the Local Network permission in System Settings"
 		}
 	}
-	return fmt.Errorf("no answer from %s: %s, or run \"understudy doctor %s\"", target, advice, target)
+	return fmt.Sprintf("no answer from %s: %s, or run \"understudy doctor %[1]s\"", e.target, advice)
 }
 
 // IsRoutingError reports whether the system found no way to an address.

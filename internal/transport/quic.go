@@ -3,6 +3,9 @@ package transport
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"math/big"
 	"net"
 	"time"
 
@@ -43,6 +46,17 @@ func tune(conf *quic.Config) *quic.Config {
 	conf.MaxStreamReceiveWindow = 2 << 20
 	conf.MaxConnectionReceiveWindow = 4 << 20
 	return conf
+}
+
+// timelessCertificate is valid at any date. libp2p's own starts an hour ago, so
+// a peer whose clock is further behind would refuse it.
+func timelessCertificate() *x509.Certificate {
+	return &x509.Certificate{
+		SerialNumber: big.NewInt(1),
+		Subject:      pkix.Name{SerialNumber: "1"},
+		NotBefore:    time.Date(1950, 1, 1, 0, 0, 0, 0, time.UTC),
+		NotAfter:     time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC),
+	}
 }
 
 // wildcardConn reports a wildcard address for a socket, since libp2p borrows

@@ -21,6 +21,8 @@ const (
 	renewInterval = 5 * time.Minute
 )
 
+var errRelaySilent = errors.New("does not answer: check that it is running and that its port is open")
+
 // relayResources put no limit on a circuit's time or bytes: a room lasts an evening.
 var relayResources = relay.Resources{
 	ReservationTTL:        time.Hour,
@@ -150,7 +152,9 @@ func (e *Endpoint) holdSlot(slot *RelayStatus) error {
 	at, key, ok := splitAddr(slot.Target)
 	if !ok || key == "" {
 		var err error
-		if key, at, err = e.locate(e.ctx, slot.Target); err != nil {
+		if key, at, err = e.locate(e.ctx, slot.Target); errors.As(err, new(noAnswerError)) {
+			return fmt.Errorf("relay %s %w", slot.Target, errRelaySilent)
+		} else if err != nil {
 			return err
 		}
 	}
@@ -158,7 +162,7 @@ func (e *Endpoint) holdSlot(slot *RelayStatus) error {
 	if r == nil {
 		return errors.New("too many peers")
 	}
-	r.learn([]address{directAddress(at)}, false)
+	r.learn([]address{directAddress(at)})
 	r.setRelay(true)
 	defer r.setRelay(false)
 
@@ -193,7 +197,7 @@ func (e *Endpoint) reserve(r *remote) error {
 	ctx, cancel := context.WithTimeout(e.ctx, probeTime)
 	defer cancel()
 	if r.connect(ctx) != nil {
-		return errors.New("does not answer: check that it is running and that its port is open")
+		return errRelaySilent
 	}
 	if _, err := client.Reserve(ctx, serviceHost{e.stack.host, e}, peer.AddrInfo{ID: peer.ID(r.key)}); err != nil {
 		e.cfg.Log.Debug().Err(err).Msg("reservation failed")

@@ -48,6 +48,7 @@ type remote struct {
 	dialer  dialState
 
 	keep     time.Duration
+	dropped  bool
 	isRelay  bool          // we hold a slot there, so it is always wanted
 	lastUsed time.Duration // by either side
 	lastSent time.Duration
@@ -67,12 +68,9 @@ func newRemote(e *Endpoint, key string) *remote {
 	}
 }
 
-func (r *remote) learn(addrs []address, pin bool) {
+func (r *remote) learn(addrs []address) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if pin {
-		r.keep = keepForever
-	}
 	r.lastUsed = r.e.now()
 	r.addAddrs(addrs...)
 }

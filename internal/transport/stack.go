@@ -27,6 +27,7 @@ import (
 	"github.com/libp2p/go-libp2p/p2p/muxer/yamux"
 	"github.com/libp2p/go-libp2p/p2p/net/swarm"
 	"github.com/libp2p/go-libp2p/p2p/net/upgrader"
+	"github.com/libp2p/go-libp2p/p2p/security/noise"
 	p2ptls "github.com/libp2p/go-libp2p/p2p/security/tls"
 	p2pquic "github.com/libp2p/go-libp2p/p2p/transport/quic"
 	"github.com/libp2p/go-libp2p/p2p/transport/quicreuse"
@@ -59,6 +60,7 @@ type stack struct {
 	inlet    *inlet
 	faults   *faultInjector
 	quicAt   []ma.Multiaddr
+	udpMuxes []*quic.Transport // one for each of udp
 	closers  []io.Closer
 }
 
@@ -103,7 +105,7 @@ func (s *stack) build(private ed25519.PrivateKey) error {
 	muxer.MaxIncomingStreams = maxStreams
 	muxer.MaxStreamWindowSize = 1 << 20
 	muxers := []upgrader.StreamMuxer{{ID: yamux.ID, Muxer: &muxer}}
-	security, err := p2ptls.New(p2ptls.ID, key, muxers)
+	security, err := noise.New(noise.ID, key, muxers) // Unlike TLS, it reads no clock.
 	if err != nil {
 		return err
 	}
@@ -114,7 +116,8 @@ func (s *stack) build(private ed25519.PrivateKey) error {
 	if err != nil {
 		return err
 	}
-	if s.quic, err = p2pquic.NewTransport(key, manager, nil, nil, nil); err != nil {
+	timeless := p2pquic.WithTLSIdentityOption(p2ptls.WithCertTemplate(timelessCertificate()))
+	if s.quic, err = p2pquic.NewTransport(key, manager, nil, nil, nil, timeless); err != nil {
 		return err
 	}
 	return errors.Join(s.swarm.AddTransport(s.quic), s.swarm.AddTransport(s.inlet))
@@ -141,7 +144,7 @@ func (s *stack) lendSockets(private ed25519.PrivateKey) (*quicreuse.ConnManager,
 			wildcard = netip.AddrPortFrom(netip.IPv4Unspecified(), s.port)
 		}
 		t := &quic.Transport{Conn: &faultyConn{UDPConn: udp, faults: s.faults}, StatelessResetKey: &resetKey}
-		s.closers = append(s.closers, t)
+		s.closers, s.udpMuxes = append(s.closers, t), append(s.udpMuxes, t)
 		lent := wildcardConn{PacketConn: udp, local: net.UDPAddrFromAddrPort(wildcard)}
 		if _, err := manager.LendTransport("udp"+family(wildcard.Addr()), tunedQUIC{t}, lent); err != nil {
 			return nil, err
