@@ -10,11 +10,9 @@ func overTCP(t *testing.T, b *testPeer) *testPeer {
 	t.Helper()
 	a := start(t, Config{})
 	r := a.remote(b.Key())
-	r.mu.Lock()
-	r.dialer.upgrading, r.dialer.next = true, keepForever
-	r.mu.Unlock()
 	r.dial(t.Context(), parseAddrs(b.Addrs())[0], true, func() {})
-	eventually(t, "TCP connects", func() bool { return a.Link(b.Key()).TCP })
+	eventually(t, "TCP connects", func() bool { return a.Link(b.Key()).TCP && b.Link(a.Key()).TCP })
+	b.SetFaults(Faults{Loss: 1}) // No other path can open now.
 	return a
 }
 
