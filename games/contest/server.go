@@ -106,11 +106,11 @@ func (s *Server) Due() int64 {
 	return s.local.Deadline
 }
 
-// Leader returns the winning claim if decided, and otherwise the best so far
-// that Reach is waiting on. ok is false if there is neither.
-func (s *Server) Leader() (c Claim, ok, decided bool) {
+// Leader returns the winning claim if decided, and otherwise the claim that
+// the server is waiting on, if it has one.
+func (s *Server) Leader() (c Claim, decided bool) {
 	if s.decided {
-		return s.winner, true, true
+		return s.winner, true
 	}
-	return s.local.Leader, s.local.Claimed, false
+	return s.local.Leader, false
 }

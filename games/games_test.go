@@ -1,0 +1,94 @@
+package games
+
+import (
+	"math"
+	"strings"
+	"testing"
+)
+
+func TestValuesSurviveAndEveryTruncationFails(t *testing.T) {
+	var w Writer
+	w.Int(math.MinInt32)
+	w.Int(math.MaxInt32)
+	w.Uint64(math.MaxUint64)
+	w.Bool(true)
+	w.Text("五目")
+	w.Byte(7)
+	read := func(data []byte) (same bool, err error) {
+		r := Reader{Data: data}
+		got := [...]any{r.Int(), r.Int(), r.Uint64(), r.Bool(), r.Text(6), r.Byte()}
+		return got == [...]any{math.MinInt32, math.MaxInt32, uint64(math.MaxUint64), true, "五目", byte(7)}, r.End()
+	}
+	if same, err := read(w.Data); !same || err != nil {
+		t.Fatalf("same = %v, error %v", same, err)
+	}
+	for n := range w.Data {
+		if _, err := read(w.Data[:n]); err == nil {
+			t.Errorf("%d bytes were accepted", n)
+		}
+	}
+	if _, err := read(append(w.Data, 0)); err == nil {
+		t.Error("a spare byte was accepted")
+	}
+}
+
+func TestReaderLimits(t *testing.T) {
+	for name, c := range map[string]struct {
+		data []byte
+		read func(*Reader)
+	}{
+		"int beyond 32 bits":    {[]byte{0x80, 0x80, 0x80, 0x80, 0x10}, func(r *Reader) { r.Int() }},
+		"int out of range":      {[]byte{12}, func(r *Reader) { r.IntIn(0, 5) }},
+		"count beyond the data": {[]byte{3, 0, 0}, func(r *Reader) { r.Count(10) }},
+		"text beyond its limit": {[]byte{2, 'a', 'b'}, func(r *Reader) { r.Text(1) }},
+		"bool of 2":             {[]byte{2}, func(r *Reader) { r.Bool() }},
+	} {
+		r := Reader{Data: c.data}
+		if c.read(&r); r.Err() == nil {
+			t.Errorf("%s was accepted", name)
+		}
+	}
+}
+
+func FuzzReader(f *testing.F) {
+	f.Add([]byte{6, 2, 'h', 'i', 1})
+	f.Fuzz(func(t *testing.T, data []byte) {
+		r := Reader{Data: data}
+		n, text, _ := r.IntIn(2, 9), r.Text(4), r.Bool()
+		if n < 2 || n > 9 || len(text) > 4 {
+			t.Fatalf("read %d and %q", n, text)
+		}
+	})
+}
+
+func TestResolve(t *testing.T) {
+	kind := Type{Name: "demo", Options: []Option{
+		{Name: "size", Default: "15", Min: 5, Max: 20},
+		{Name: "rule", Default: "free", Choices: []string{"free", "renju"}},
+	}}
+	got, err := kind.Resolve(map[string]string{" Rule": "RENJU "})
+	if err != nil || got["rule"] != "renju" || got.Int("size") != 15 {
+		t.Errorf("got %v, %v", got, err)
+	}
+	for given, want := range map[[2]string]string{
+		{"size", "21"}: "from 5 to 20", {"size", "big"}: "from 5 to 20", {"rule", "x"}: "use free, renju", {"speed", "1"}: "use size, rule",
+	} {
+		if _, err := kind.Resolve(map[string]string{given[0]: given[1]}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: got %v, want %q", given, err, want)
+		}
+	}
+}
+
+func TestRandIsSplitMix64(t *testing.T) {
+	var r Rand
+	if a, b := r.Uint64(), r.Uint64(); a != 0xe220a8397b1dcdaf || b != 0x6e789e6aa1b965f4 {
+		t.Errorf("got %#x, %#x", a, b)
+	}
+	var counts [3]int
+	for range 3000 {
+		counts[r.Below(3)]++
+	}
+	if min(counts[0], counts[1], counts[2]) < 900 {
+		t.Errorf("Below is uneven: %v", counts)
+	}
+}
