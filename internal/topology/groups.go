@@ -1,0 +1,110 @@
+package topology
+
+import (
+	"cmp"
+	"slices"
+)
+
+// MaxGroups limits the groups of a room.
+const MaxGroups = 32
+
+const (
+	// assumedUplinkKbps stands in for an uplink that nobody stated.
+	assumedUplinkKbps = 10_000
+	// linkBytes is what a tick costs on one link before any input: the
+	// datagram's headers and ours, and the acknowledgement of the report.
+	linkBytes = 135
+	// playerBytes is one player's share of a frame, at four inputs a second.
+	playerBytes = 2
+)
+
+// Links returns how many members an uplink can send every frame to.
+func Links(uplinkKbps, players int) int {
+	if uplinkKbps == 0 {
+		uplinkKbps = assumedUplinkKbps
+	}
+	return min(uplinkKbps, 1_000_000) * 5 / (linkBytes + playerBytes*players)
+}
+
+// GroupCount returns how many groups a room needs, given how many it has. The
+// coordinator serves two members of each group and a head serves the rest, so
+// the load is least with about √(members/2) of them.
+func GroupCount(members, links, current int) int {
+	fits := members-1 <= links
+	if current > 0 {
+		fits = members-1 <= links*3/4
+	}
+	if fits || members < 8 {
+		return 0
+	}
+	count := 2
+	for 2*(count+1)*(count+1) <= members {
+		count++
+	}
+	return max(count, current) // Shrinking would gain little and move everyone.
+}
+
+// Regroup returns count groups or fewer, each with its head first and its
+// deputy second. peers is in rank order. Members stay where they are, since a
+// move costs a round trip; newcomers join those nearest to them.
+func Regroup(groups [][]uint32, peers []Peer, count int) [][]uint32 {
+	if count == 0 {
+		return nil
+	}
+	byID := make(map[uint32]Peer, len(peers))
+	for _, p := range peers {
+		if !p.Absent && p.Site != 0 {
+			byID[p.ID] = p
+		}
+	}
+	size := (len(byID) + count - 1) / count
+	most := size + (size+7)/8
+	next := make([][]uint32, count)
+	placed := make(map[uint32]bool, len(peers))
+	for i, group := range groups[:min(len(groups), count)] {
+		for _, id := range group {
+			if _, present := byID[id]; present && len(next[i]) < most {
+				next[i], placed[id] = append(next[i], id), true
+			}
+		}
+	}
+	waiting := slices.DeleteFunc(slices.Clone(peers), func(p Peer) bool { return byID[p.ID].ID == 0 || placed[p.ID] })
+	slices.SortStableFunc(waiting, func(a, b Peer) int { return cmp.Compare(a.Site, b.Site) })
+	for _, p := range waiting {
+		i := bestGroup(next, byID, p, size, most)
+		next[i] = append(next[i], p.ID)
+	}
+	// The two best-ranked members have work enough.
+	unfit := func(id uint32) int {
+		if byID[id].Stalled || id == peers[0].ID || len(peers) > 1 && id == peers[1].ID {
+			return 1
+		}
+		return 0
+	}
+	for _, group := range next {
+		slices.SortStableFunc(group, func(a, b uint32) int { return unfit(a) - unfit(b) })
+	}
+	return slices.DeleteFunc(next, func(group []uint32) bool { return len(group) == 0 })
+}
+
+// bestGroup prefers a group of the same site with space, then an empty one,
+// then one of the same site with a little more, then the smallest.
+func bestGroup(groups [][]uint32, byID map[uint32]Peer, p Peer, size, most int) int {
+	best, bestCost := 0, 0
+	for i, group := range groups {
+		near := len(group) > 0 && byID[group[0]].Site == p.Site
+		cost := 3
+		switch {
+		case near && len(group) < size:
+			cost = 0
+		case len(group) == 0:
+			cost = 1
+		case near && len(group) < most:
+			cost = 2
+		}
+		if cost = cost<<16 + len(group); i == 0 || cost < bestCost {
+			best, bestCost = i, cost
+		}
+	}
+	return best
+}

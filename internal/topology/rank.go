@@ -1,0 +1,113 @@
+// Package topology turns measurements into a rank order and groups. It is
+// pure and uses integers only, because every peer must get the same answer.
+package topology
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Measures are what a member says of itself. Zero is unknown.
+type Measures struct {
+	Power      int // processing power, in units of about one slow core
+	UplinkKbps int
+	Distance   int  // the worst round trip to another member, in milliseconds
+	Relayed    bool // most members reach it only by relay
+	// Site is the lowest-numbered member within a few milliseconds of it.
+	Site uint32
+}
+
+// A Peer is a member as the rank table sees it.
+type Peer struct {
+	ID       uint32
+	Absent   bool // away or leaving
+	Stalled  bool // it went silent lately
+	Priority int
+	Seated   bool
+	Measures
+}
+
+// Margin is the cost, in milliseconds of distance, by which a rival must beat
+// an incumbent, if that is also a quarter of the incumbent's.
+const Margin = 20
+
+// standing holds the facts that decide rank at once, most important first.
+func (p Peer) standing() [5]int {
+	flag := func(b bool) int {
+		if b {
+			return 1
+		}
+		return 0
+	}
+	return [5]int{flag(!p.Absent), flag(!p.Stalled), p.Priority, flag(p.Seated), flag(!p.Relayed)}
+}
+
+// advantage is how many milliseconds of distance p's hardware is worth over
+// q's. Only a large ratio counts: these are noisy, and most machines suffice.
+func advantage(p, q Measures) int {
+	worth := func(a, b, plenty int) int {
+		a, b = min(a, plenty), min(b, plenty)
+		switch {
+		case a == 0 || b == 0:
+			return 0
+		case a >= 4*b:
+			return 2 * Margin
+		case b >= 4*a:
+			return -2 * Margin
+		}
+		return 0
+	}
+	return worth(p.Power, q.Power, 16) + worth(p.UplinkKbps, q.UplinkKbps, 20_000)
+}
+
+func (p Peer) clearlyBetter(q Peer, measured bool) bool {
+	mine, theirs := p.standing(), q.standing()
+	if order := slices.Compare(mine[:], theirs[:]); order != 0 {
+		return order > 0
+	}
+	if !measured || p.Distance == 0 || q.Distance == 0 {
+		return false
+	}
+	return q.Distance-p.Distance+advantage(p.Measures, q.Measures) >= max(Margin, q.Distance/4)
+}
+
+// Rank reorders peers in place, and reports whether any moved. A peer passes
+// another only when it is clearly better, so equals never swap. Measures count
+// only if measured is set; the caller waits until they have lasted.
+func Rank(peers []Peer, measured bool) bool {
+	moved := false
+	for i := 1; i < len(peers); i++ {
+		p, to := peers[i], i
+		// It may pass equals on the way to one that it beats, but none that beats it.
+		for j := i - 1; j >= 0 && !peers[j].clearlyBetter(p, measured); j-- {
+			if p.clearlyBetter(peers[j], measured) {
+				to = j
+			}
+		}
+		copy(peers[to+1:i+1], peers[to:i])
+		peers[to] = p
+		moved = moved || to != i
+	}
+	return moved
+}
+
+// Reason says in a few words what decides the peer's place.
+func (p Peer) Reason() string {
+	switch {
+	case p.Absent:
+		return "away"
+	case p.Stalled:
+		return "stalled lately"
+	case p.Priority != 0:
+		return fmt.Sprintf("priority %d", p.Priority)
+	case !p.Seated:
+		return "watching"
+	case p.Relayed:
+		return "reached by relay"
+	case p.Distance == 0:
+		return "not measured yet"
+	case p.UplinkKbps == 0:
+		return fmt.Sprintf("farthest peer %d ms, power %d", p.Distance, p.Power)
+	}
+	return fmt.Sprintf("farthest peer %d ms, power %d, uplink %d kbit/s", p.Distance, p.Power, p.UplinkKbps)
+}
