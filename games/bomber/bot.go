@@ -1,6 +1,7 @@
 package bomber
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/understudy/understudy/games"
@@ -88,10 +89,13 @@ func (b *bot) endanger(at, from, until int) {
 // foresee works out when each cell kills, chain reactions included.
 func (b *bot) foresee() {
 	b.dangers = append(b.dangers[:0], make([]danger, len(b.tiles))...)
-	for at, tile := range b.tiles {
-		if tile == flame {
-			b.endanger(at, 0, flameTicks)
+	for at := 0; ; at++ {
+		skip := bytes.IndexByte(b.tiles[at:], flame)
+		if skip < 0 {
+			break
 		}
+		at += skip
+		b.endanger(at, 0, flameTicks)
 	}
 	b.fuses = append(b.fuses[:0], b.bombs...)
 	for left := b.fuses; len(left) > 0; left = left[1:] {
@@ -228,7 +232,7 @@ func (b *bot) worth(at, preyX, preyY int) int {
 		return 0
 	}
 	prey, worth := preyY*b.arena.width+preyX, 0
-	hunted := at == prey
+	hunted := walk.Distance(at%b.arena.width, at/b.arena.width, preyX, preyY) <= 2
 	for _, stride := range b.strides {
 		for n, hit := 0, at+stride; n < b.me.blast; n, hit = n+1, hit+stride {
 			hunted = hunted || hit == prey

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/internal/walk"
 )
 
 func start(t testing.TB, seats, present int, seed uint64, options map[string]string) *game {
@@ -62,8 +63,8 @@ func TestBotHuntsAnIdlePlayerAndSurvives(t *testing.T) {
 		inputs += len(tick)
 	}
 	rate := float64(inputs) * ticksPerSecond / ticks
-	t.Logf("%d kills, %d deaths, %d pick-ups, %.1f inputs a second", count[opKill], count[opDie], count[0x104], rate)
-	if count[opKill] < 20 || count[opDie] > 0 || count[0x104] < 20 || rate > 5 {
+	t.Logf("%d kills, %d deaths, %d pick-ups, %.1f inputs a second", count[opKill], count[opDie], count[walk.OpVerdict], rate)
+	if count[opKill] < 20 || count[opDie] > 0 || count[walk.OpVerdict] < 20 || rate > 5 {
 		t.Error("want 20 kills and pick-ups or more, no death, and at most 5 inputs a second")
 	}
 }

@@ -93,6 +93,8 @@ func (g *game) status(seat int) string {
 	switch {
 	case g.endedAt > 0 && g.winner == nobody:
 		return "Nobody survived"
+	case g.endedAt > 0 && g.name(g.winner) == "":
+		return "The winner has left"
 	case g.endedAt > 0 && g.winner == seat:
 		return "You win the round!"
 	case g.endedAt > 0:

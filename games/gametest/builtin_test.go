@@ -2,6 +2,7 @@ package gametest_test
 
 import (
 	"fmt"
+	"hash/crc32"
 	"testing"
 
 	"github.com/understudy/understudy/games"
@@ -116,4 +117,23 @@ func FuzzLoad(f *testing.F) {
 			t.Fatalf("a state that loaded led to one that does not: %v", err)
 		}
 	})
+}
+
+// TestSameOnEveryMachine pins the state after bots have played. Unless only a
+// bot has changed, a new sum means that the game's Rules must be raised.
+func TestSameOnEveryMachine(t *testing.T) {
+	want := map[string]string{"gomoku": "rules 1: f9af8ed3", "bomber": "rules 1: ace420bb", "relic": "rules 1: 9c02552c"}
+	for _, kind := range builtIns() {
+		g := start(t, kind)
+		var w games.Writer
+		playBots(kind, g, map[bool]int{true: 3000, false: 12}[kind.RealTime], func() {
+			if r, ok := g.(games.Rewinder); ok {
+				w.Uint64(r.Hash())
+			}
+		})
+		g.Save(&w)
+		if got := fmt.Sprintf("rules %d: %08x", kind.Rules, crc32.ChecksumIEEE(w.Data)); got != want[kind.Name] {
+			t.Errorf("%s has %q, want %q", kind.Name, got, want[kind.Name])
+		}
+	}
 }
