@@ -35,7 +35,8 @@ func (p *Peer) knownIndex(key string) int {
 	return slices.IndexFunc(p.known, func(c wire.Contact) bool { return c.Key == key })
 }
 
-func (p *Peer) knows(key string) bool { return p.knownIndex(key) >= 0 }
+// Knows reports whether a key is, or lately was, a member's.
+func (p *Peer) Knows(key string) bool { return p.knownIndex(key) >= 0 }
 
 func (p *Peer) remember(m *room.Member) {
 	l := p.linkTo(m.ID)
@@ -59,7 +60,7 @@ func (p *Peer) beacon(to string) {
 }
 
 func (p *Peer) onOtherBranch(from string, branch uint32, msg wire.Message) {
-	if !p.knows(from) {
+	if !p.Knows(from) {
 		return
 	}
 	b, ok := msg.(*wire.Beacon)

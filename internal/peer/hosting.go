@@ -141,14 +141,14 @@ func (p *Peer) welcome(m *room.Member) {
 // onUnknownSender handles a packet of this branch whose sender is no member here.
 func (p *Peer) onUnknownSender(from string, header wire.Header, msg wire.Message) {
 	switch {
-	case msg.Kind() == wire.KindGone && p.knows(from) && p.node.Stalled() > time.Second && p.attempt == nil:
+	case msg.Kind() == wire.KindGone && p.Knows(from) && p.node.Stalled() > time.Second && p.attempt == nil:
 		p.try(attempt{contacts: []wire.Contact{{Key: from}}, nonce: p.rand.Uint64(), branch: p.state.Branch, exact: true})
 	case msg.Kind() == wire.KindGone:
 	case p.state.WasMember(header.Sender):
 		if p.strangers.Take(p.local, strangerRate) {
 			p.out.SendKey(from, &wire.Gone{Member: header.Sender})
 		}
-	case p.node.Stalled() > time.Second/2 && p.attempt == nil && !p.node.Leading() && (p.secret != "" || p.knows(from) || msg.Kind() == wire.KindStatus):
+	case p.node.Stalled() > time.Second/2 && p.attempt == nil && !p.node.Leading() && (p.secret != "" || p.Knows(from) || msg.Kind() == wire.KindStatus):
 		// All whom we knew may have gone while we were cut off; this one came since.
 		p.try(attempt{contacts: []wire.Contact{{Key: from}}, nonce: p.cfg.Nonce, branch: p.state.Branch, exact: true, reload: true})
 	}

@@ -1,0 +1,201 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/understudy/understudy/internal/invite"
+	"github.com/understudy/understudy/internal/peer"
+	"github.com/understudy/understudy/internal/plain"
+	"github.com/understudy/understudy/internal/wire"
+)
+
+const (
+	// SearchTime is how long a search of the LAN waits for a first room.
+	SearchTime = 3500 * time.Millisecond
+	// settleTime is how much longer it waits to see whether there is a second.
+	settleTime = 300 * time.Millisecond
+	// reachTime bounds finding a room, so that a dead address is named promptly.
+	reachTime = 4200 * time.Millisecond
+)
+
+// ManyRooms is the error of a join that matches several.
+type ManyRooms struct {
+	Rooms []Found
+}
+
+func (e *ManyRooms) Error() string {
+	names := make([]string, min(len(e.Rooms), 8))
+	for i := range names {
+		names[i] = fmt.Sprintf("%q at %s", e.Rooms[i].Name, e.Rooms[i].Addr)
+	}
+	return fmt.Sprintf("%d rooms were found (%s); join one as ROOM or HOST:PORT/ROOM", len(e.Rooms), strings.Join(names, ", "))
+}
+
+// Join enters a room and returns once this peer is in it. target is an invite,
+// HOST[:PORT] of any member, HOST[:PORT]/ROOM or /GAME where that has several,
+// the name of a room on the LAN, or "" for the only one there.
+func (n *Node) Join(ctx context.Context, target string, player Player) (*Room, error) {
+	if err := player.check(); err != nil {
+		return nil, err
+	}
+	target = strings.TrimSpace(target)
+	if invite.Looks(target) {
+		return n.joinInvite(ctx, target, player)
+	}
+	found, err := n.locate(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	return n.JoinFound(ctx, found, player)
+}
+
+// JoinFound enters a room that Browse gave.
+func (n *Node) JoinFound(ctx context.Context, f Found, player Player) (*Room, error) {
+	if err := player.check(); err != nil {
+		return nil, err
+	}
+	if !f.Locked {
+		player.Password = ""
+	} else if player.Password == "" {
+		return nil, errorf("password", "this room needs a password; give it with --password")
+	}
+	contacts := make([]wire.Contact, len(f.keys))
+	for i, key := range f.keys {
+		contacts[i].Key = key
+	}
+	return n.enter(ctx, f.ID, secretOf(player.Password, f.ID), contacts, player)
+}
+
+func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Room, error) {
+	inv, err := invite.Parse(text)
+	if err != nil {
+		return nil, errorf("invite", "%v", err)
+	}
+	for _, relay := range inv.Relays {
+		if err := n.endpoint.AddRelay(relay); err != nil {
+			n.cfg.Log.Warn().Err(err).Msg("the invite's relay cannot be used")
+		}
+	}
+	var contacts []wire.Contact
+	for _, m := range inv.Members {
+		if m.Key != n.endpoint.Key() {
+			contacts = append(contacts, wire.Contact(m))
+		}
+	}
+	secret := string(inv.Secret)
+	if secret == "" {
+		secret = secretOf(player.Password, inv.Room)
+	}
+	r, err := n.enter(ctx, inv.Room, secret, contacts, player)
+	if failure := (*Error)(nil); errors.As(err, &failure) && failure.Code == "unreachable" {
+		return nil, errorf("unreachable", "no member named in the invite can be reached; ask for a new invite, or run understudy doctor")
+	}
+	return r, err
+}
+
+func (n *Node) enter(ctx context.Context, id uint64, secret string, contacts []wire.Contact, player Player) (*Room, error) {
+	if len(contacts) == 0 {
+		return nil, errorf("unreachable", "there is no member to ask")
+	}
+	r, err := n.start(id, player, func(cfg peer.Config, r *Room) (*peer.Peer, error) {
+		return peer.Join(cfg, (*listener)(r), n.local(), id, secret, contacts), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case <-r.entered:
+		return r, nil
+	case <-r.done:
+		if err := r.Err(); err != nil {
+			return nil, err
+		}
+		return nil, errorf("closed", "the node closed while joining")
+	case <-ctx.Done():
+		r.Leave()
+		return nil, ctx.Err()
+	}
+}
+
+func looksLikeAddress(target string) bool {
+	host, _, _ := strings.Cut(target, "/")
+	_, notIP := netip.ParseAddr(strings.Trim(host, "[]"))
+	_, port, notHostPort := net.SplitHostPort(host)
+	return notIP == nil || host == "localhost" || notHostPort == nil && port != "" && strings.Trim(port, "0123456789") == ""
+}
+
+func (n *Node) locate(ctx context.Context, target string) (Found, error) {
+	ctx, cancel := context.WithTimeout(ctx, reachTime)
+	defer cancel()
+	if looksLikeAddress(target) {
+		return n.locateAt(ctx, target)
+	}
+	named := func(rooms []Found) []Found {
+		return slices.DeleteFunc(rooms, func(f Found) bool { return target != "" && !strings.EqualFold(f.Name, target) })
+	}
+	// A word with a dot may be a room or a host. Only then is DNS asked.
+	limit, maybeHost := SearchTime, strings.Contains(target, ".") && !strings.Contains(target, " ")
+	if maybeHost {
+		limit = time.Second
+	}
+	rooms := named(n.Search(ctx, limit, func(rooms []Found) bool { return len(named(rooms)) > 0 }))
+	if len(rooms) > 0 && target == "" {
+		rooms = n.Search(ctx, settleTime, nil)
+	}
+	switch {
+	case len(rooms) == 1:
+		return rooms[0], nil
+	case len(rooms) > 1:
+		return Found{}, &ManyRooms{rooms}
+	case maybeHost:
+		return n.locateAt(ctx, target)
+	case target != "":
+		return Found{}, errorf("no_room", "no room named %q was found on the LAN; run understudy rooms, or join by address as HOST:PORT", target)
+	}
+	return Found{}, errorf("no_room", "no room was found on the LAN; join by address as HOST:PORT, or run understudy doctor")
+}
+
+func (n *Node) locateAt(ctx context.Context, target string) (Found, error) {
+	addr, wanted, _ := strings.Cut(target, "/")
+	key, err := n.endpoint.Probe(ctx, addr)
+	if err != nil {
+		return Found{}, errorf("unreachable", "%v", err)
+	}
+	info, err := n.ask(ctx, key, plain.Cut(wanted, wire.MaxText))
+	if err == nil && wanted == "" && len(info.Pools) == 1 {
+		wanted = info.Pools[0]
+		info, err = n.ask(ctx, key, wanted)
+	}
+	switch {
+	case err != nil:
+		return Found{}, errorf("unreachable", "the program at address %s does not say which rooms it has; check that it is understudy", addr)
+	case info.Version != wire.Version:
+		return Found{}, errorf("version", "the peer at %s speaks protocol version %d and this one speaks %d; run the same release on both", addr, info.Version, wire.Version)
+	case wanted == "" && len(info.Pools) > 0:
+		return Found{}, errorf("game", "%s serves several games; join %s/GAME with one of %s", addr, addr, plain.Text(strings.Join(info.Pools, ", ")))
+	}
+	var rooms []Found
+	for _, l := range info.Rooms {
+		if wanted == "" || strings.EqualFold(l.Name, wanted) || strings.EqualFold(l.Game, wanted) {
+			rooms = append(rooms, found(l, key, addr))
+		}
+	}
+	switch {
+	case len(rooms) == 1:
+		return rooms[0], nil
+	case len(rooms) > 1:
+		return Found{}, &ManyRooms{rooms}
+	case slices.Contains(info.Pools, wanted):
+		return Found{}, errorf("full", "%s can open no more rooms of %s; try again later", addr, wanted)
+	case wanted != "":
+		return Found{}, errorf("game", "%s has no room or game named %q; run understudy rooms", addr, wanted)
+	}
+	return Found{}, errorf("no_room", "the peer at address %s is in no room; host one there first", addr)
+}

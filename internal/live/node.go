@@ -1,0 +1,263 @@
+// Package live drives peers on real sockets and real time. It decides nothing
+// about the protocol. Package node is its public face; the project's own
+// interfaces use it directly, since they need more than we want to promise.
+package live
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/identity"
+	"github.com/understudy/understudy/internal/peer"
+	"github.com/understudy/understudy/internal/transport"
+	"github.com/understudy/understudy/internal/wire"
+)
+
+// MaxRooms limits the rooms of one node.
+const MaxRooms = wire.MaxListings
+
+// Config says how a node starts.
+type Config struct {
+	// Listen is IP:PORT. Default: every interface, on 4747 or the next free port.
+	Listen string
+	// DataDir holds the identity. Default: nothing is stored.
+	DataDir string
+	// Games are those linked in.
+	Games []*games.Type
+	// Modules, unless nil, adds games that are loaded at run time.
+	Modules Modules
+	Log     zerolog.Logger
+
+	Relays       []string
+	RelayService bool
+	UPnP         bool
+	// UplinkKbps is for the rank table. Default: the interface's speed, if known.
+	UplinkKbps int
+	// FlagTicks is for experiments. Default: three.
+	FlagTicks int
+
+	// Journal, unless nil, gives each room a recorder of confirmed play.
+	Journal func(*Room) Journal
+	// Pool, unless nil, opens rooms for joiners who ask for a game.
+	Pool Pool
+}
+
+// A Journal is called on the tick, so it must not block.
+type Journal interface {
+	peer.Listener
+	// Close is called once, off the tick, when the room has ended here.
+	Close()
+}
+
+// A Pool finds or opens a room with a free seat.
+type Pool interface {
+	Games() []string
+	// Place returns the room for a key that asks for a game, or nil.
+	Place(game, key string) *Room
+}
+
+// Error is a refusal with a code that programs can test.
+type Error = peer.Error
+
+func errorf(code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// A Node owns the socket and holds rooms. It is safe for concurrent use.
+type Node struct {
+	cfg      Config
+	identity *identity.Identity
+	endpoint *transport.Endpoint
+	started  time.Time
+	power    int
+	// ctx ends when the node closes.
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu       sync.RWMutex
+	rooms    map[uint16]*Room
+	closed   bool
+	users    map[string]int       // by key: how many rooms have learnt its address
+	expected map[string]time.Time // by key: when we last asked it for something large
+
+	directory
+	fetches
+}
+
+// Open starts a node.
+func Open(cfg Config) (*Node, error) {
+	id, err := identity.Open(cfg.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.UplinkKbps == 0 {
+		cfg.UplinkKbps = interfaceKbps(cfg.Listen)
+	}
+	n := &Node{
+		cfg: cfg, identity: id, started: time.Now(), power: measurePower(),
+		rooms: map[uint16]*Room{}, users: map[string]int{}, expected: map[string]time.Time{},
+	}
+	n.ctx, n.cancel = context.WithCancel(context.Background())
+	// Packets can arrive before Listen returns, and their handlers take this lock.
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.endpoint, err = transport.Listen(transport.Config{
+		Identity: id, Listen: cfg.Listen, Log: cfg.Log.With().Str("component", "transport").Logger(),
+		OnDatagram: n.receive, OnMessage: n.receive, MaxMessage: n.maxMessage,
+		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP,
+	})
+	if err != nil {
+		n.cancel()
+		_ = id.Close()
+		return nil, err
+	}
+	return n, nil
+}
+
+// Close leaves every room cleanly and frees the socket.
+func (n *Node) Close() error {
+	n.mu.Lock()
+	already := n.closed
+	n.closed = true
+	n.mu.Unlock()
+	if already {
+		return nil
+	}
+	var leaving sync.WaitGroup
+	for _, r := range n.Rooms() {
+		leaving.Go(r.Leave)
+	}
+	leaving.Wait()
+	n.cancel()
+	err := n.endpoint.Close()
+	if closeErr := n.identity.Close(); err == nil {
+		err = closeErr
+	}
+	return err
+}
+
+// ID returns the peer id, which outlasts restarts.
+func (n *Node) ID() string { return PeerID(n.endpoint.Key()) }
+
+// PeerID returns the printable form of a key, or "" for none.
+func PeerID(key string) string {
+	if key == "" {
+		return ""
+	}
+	return transport.KeyText(key)
+}
+
+// Addr returns the IP:PORT to tell others.
+func (n *Node) Addr() string { return n.endpoint.Addr() }
+
+// Endpoint returns the transport, for faults and diagnosis.
+func (n *Node) Endpoint() *transport.Endpoint { return n.endpoint }
+
+// Rooms returns the rooms that the node is in or joining.
+func (n *Node) Rooms() []*Room {
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	rooms := make([]*Room, 0, len(n.rooms))
+	for _, tag := range slices.Sorted(maps.Keys(n.rooms)) {
+		rooms = append(rooms, n.rooms[tag])
+	}
+	return rooms
+}
+
+func (n *Node) local() time.Duration { return time.Since(n.started) }
+
+func (n *Node) receive(from string, packet []byte) {
+	header, body, err := wire.Split(packet)
+	if err != nil {
+		return
+	}
+	n.mu.RLock()
+	r := n.rooms[header.Room]
+	n.mu.RUnlock()
+	switch header.Kind {
+	case wire.KindProbe, wire.KindInfo, wire.KindModuleQuery, wire.KindModuleChunk, wire.KindTimeQuery, wire.KindTimeAnswer:
+		var decoder wire.Decoder
+		if msg, err := decoder.Decode(header.Kind, body); err == nil {
+			n.serve(from, r, header, msg)
+		}
+	default:
+		if r != nil {
+			r.receive(from, packet)
+		}
+	}
+}
+
+// serve handles the messages that are the driver's and not the peer's.
+func (n *Node) serve(from string, r *Room, header wire.Header, msg wire.Message) {
+	switch m := msg.(type) {
+	case *wire.Probe:
+		n.onProbe(from, m)
+	case *wire.Info:
+		n.onInfo(from, m)
+	case *wire.ModuleChunk:
+		n.onChunk(from, m)
+	case *wire.ModuleQuery:
+		n.onModuleQuery(from, r, m)
+	case *wire.TimeQuery:
+		if r != nil {
+			r.onTimeQuery(from, header, m)
+		}
+	case *wire.TimeAnswer:
+		if r != nil {
+			r.onTimeAnswer(from, m)
+		}
+	}
+}
+
+func (n *Node) send(key string, packet []byte) {
+	if len(packet) > wire.MaxDatagram {
+		n.endpoint.SendMessage(key, packet)
+	} else {
+		n.endpoint.SendDatagram(key, packet)
+	}
+}
+
+// maxMessage lets only a peer that we asked for a snapshot send one.
+func (n *Node) maxMessage(from string) int {
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	switch {
+	case time.Since(n.expected[from]) < time.Minute:
+		return transport.MaxMessageSize
+	case n.users[from] > 0:
+		return (wire.MaxFrames + 1) * wire.MaxDatagram
+	}
+	return 64 << 10
+}
+
+func (n *Node) expect(key string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	maps.DeleteFunc(n.expected, func(_ string, at time.Time) bool { return time.Since(at) > time.Minute })
+	n.expected[key] = time.Now()
+}
+
+// use counts a room's interest in a key, and lets the transport drop it at none.
+func (n *Node) use(key string, change int) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.users[key] += change; n.users[key] == 0 {
+		delete(n.users, key)
+		n.endpoint.Forget(key)
+	}
+}
+
+func random64() uint64 {
+	var b [8]byte
+	_, _ = rand.Read(b[:]) // It never fails.
+	return binary.BigEndian.Uint64(b[:])
+}

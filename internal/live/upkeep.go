@@ -1,0 +1,116 @@
+package live
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/understudy/understudy/internal/clock"
+	"github.com/understudy/understudy/internal/peer"
+	"github.com/understudy/understudy/internal/room"
+	"github.com/understudy/understudy/internal/wire"
+)
+
+// upkeep is the state of what a room does once a second.
+type upkeep struct {
+	keptAt    time.Duration
+	sentBytes uint64
+}
+
+func (r *Room) keepUp(local time.Duration) {
+	elapsed, state := local-r.keptAt, r.peer.State()
+	if elapsed < time.Second || state == nil {
+		return
+	}
+	var sent uint64
+	connected, relayed := 0, 0
+	for key := range r.learnt {
+		link := r.node.endpoint.Link(key)
+		sent += link.BytesSent
+		if m := state.MemberByKey(key); link.Connected && m != nil && m.Present() {
+			connected++
+			if link.Relayed {
+				relayed++
+			}
+		} else if m == nil && !r.peer.Knows(key) {
+			delete(r.learnt, key)
+			r.node.use(key, -1)
+		}
+	}
+	kbps := min((sent-min(r.sentBytes, sent))*8/uint64(elapsed/time.Millisecond), room.MaxMeasure)
+	r.keptAt, r.sentBytes = local, sent
+	r.peer.SetNetwork(r.node.endpoint.Addrs(), relayed > 0 && 2*relayed >= connected, int(kbps))
+	r.reclaimGuests(local)
+}
+
+// timeQuery is the NTP exchange under way, if any.
+type timeQuery struct {
+	timeFrom    string
+	timeAnswers chan []byte
+}
+
+func (r *Room) queryTime(key string) {
+	if r.timeFrom == key {
+		return
+	}
+	header, answers := r.peer.Header(), make(chan []byte, 4)
+	r.timeFrom, r.timeAnswers = key, answers
+	go func() {
+		sample, err := clock.Query(r.node.local, func(request []byte) {
+			r.node.send(key, wire.Encode(header, &wire.TimeQuery{NTP: request}))
+		}, answers)
+		r.drive(func(local time.Duration) {
+			if r.timeAnswers == answers {
+				r.timeQuery = timeQuery{}
+			}
+			if err == nil {
+				r.peer.AddTimeSample(local, key, header, sample)
+			}
+		})
+	}()
+}
+
+func (r *Room) onTimeQuery(from string, header wire.Header, m *wire.TimeQuery) {
+	r.Inspect(func(p *peer.Peer) {
+		sender := p.State().Member(header.Sender)
+		if sender == nil || sender.Key != from || header.Branch != p.State().Branch {
+			return
+		}
+		if answer := clock.Answer(m.NTP, p.RoomTime(r.node.local())); answer != nil {
+			r.node.send(from, wire.Encode(p.Header(), &wire.TimeAnswer{NTP: answer}))
+		}
+	})
+}
+
+func (r *Room) onTimeAnswer(from string, m *wire.TimeAnswer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if from == r.timeFrom && len(r.timeAnswers) < cap(r.timeAnswers) {
+		r.timeAnswers <- m.NTP
+	}
+}
+
+// keptDesyncs is how many states the desync folder holds.
+const keptDesyncs = 16
+
+// saveState keeps one side of a desync for a game's author to compare.
+func (r *Room) saveState(tick wire.Tick, whose string, state []byte) {
+	if r.node.cfg.DataDir == "" {
+		return
+	}
+	dir := filepath.Join(r.node.cfg.DataDir, "desync")
+	name := fmt.Sprintf("%s-tick%d-%s.state", time.Now().UTC().Format("20060102-150405.000"), tick, whose)
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(dir, name), fmt.Appendf(nil, "understudy-state %d\n%s", wire.Version, state), 0o600)
+	}
+	if err != nil {
+		r.log.Warn().Err(err).Msg("a desync's state was not saved")
+		return
+	}
+	entries, _ := os.ReadDir(dir) // Sorted by name, and so by time.
+	for _, old := range entries[:max(0, len(entries)-keptDesyncs)] {
+		_ = os.Remove(filepath.Join(dir, old.Name()))
+	}
+}
