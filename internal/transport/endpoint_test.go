@@ -196,8 +196,8 @@ func TestLargeMessageArrivesAndOversizedIsSkipped(t *testing.T) {
 	}
 }
 
+// Not parallel: the lab tests fork, and a child holds our sockets until it execs.
 func TestRestartedPeerIsReached(t *testing.T) {
-	t.Parallel()
 	for _, sameAddr := range []bool{true, false} {
 		id, _ := identity.Open("")
 		a, b := start(t, Config{}), start(t, Config{Identity: id})
