@@ -22,6 +22,9 @@ type forks struct {
 	// them for the room that it left, and only they are heeded about branches.
 	known  []wire.Contact
 	rivals []rival // one for each key that has spoken from another branch
+	// metTick is the confirmed tick when a run of beacons began, whose latest was at beaconAt.
+	metTick wire.Tick
+	beaconAt time.Duration
 }
 
 type rival struct {
@@ -54,8 +57,14 @@ func (p *Peer) remember(m *room.Member) {
 	p.out.Contacts = append(p.out.Contacts, m.Contact)
 }
 
+// beacon claims life only after a confirmation made since the branches met. A
+// machine that has just woken feels alive, and may be all that is left.
 func (p *Peer) beacon(to string) {
-	live := p.node.Stalled() < failover.VoterSilence/2 && p.attempt == nil && p.leaveBy == 0 && p.node.Steady()
+	if p.since(p.beaconAt) > 10*time.Second || p.metTick == 0 {
+		p.metTick = p.state.Tick
+	}
+	p.beaconAt = p.now.Ran
+	live := p.state.Tick > p.metTick && p.node.Stalled() < failover.VoterSilence/2 && p.attempt == nil && p.leaveBy == 0 && p.node.Steady()
 	p.out.SendKey(to, &wire.Beacon{Live: live, Members: p.state.Present()})
 }
 

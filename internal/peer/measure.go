@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -45,7 +46,7 @@ type link struct {
 	serial   uint32
 	sentAt   [8]time.Duration // local times, by serial; 0 once answered
 	pingedAt time.Duration
-	recent   [5]time.Duration
+	recent   [11]time.Duration
 	samples  int
 	smoothed time.Duration // the median of recent
 	vitals   wire.Vitals
@@ -61,7 +62,7 @@ func (p *Peer) linkTo(m wire.Member) *link {
 	return p.links[m]
 }
 
-func (l *link) lowest() time.Duration { return slices.Min(l.recent[:min(l.samples, len(l.recent))]) }
+func (l *link) known() []time.Duration { return l.recent[:min(l.samples, len(l.recent))] }
 
 func (p *Peer) roundTrip(m wire.Member) time.Duration {
 	if l := p.links[m]; l != nil {
@@ -137,14 +138,10 @@ func (p *Peer) pingRound() {
 		return
 	}
 	p.roundAt = p.now.Ran
-	members := p.state.Members
-	if slices.IndexFunc(members, func(m *room.Member) bool { return m.ID == p.self }) >= 3 {
-		members = members[:min(len(members), landmarks)]
-	}
 	// The longest unasked goes next, so a newcomer is measured at once.
 	var next wire.Member
 	oldest := p.now.Ran - upstreamPing
-	for _, m := range members {
+	for _, m := range p.measured() {
 		if l := p.linkTo(m.ID); m.ID != p.self && l.pingedAt <= oldest {
 			next, oldest = m.ID, l.pingedAt
 		}
@@ -169,29 +166,48 @@ func (p *Peer) publishMeasures() {
 	if !slices.Equal(me.Addrs, p.cfg.Addrs) {
 		p.submit(room.AddrsInput(p.cfg.Addrs))
 	}
-	now := topology.Measures{Power: p.cfg.Power, UplinkKbps: p.cfg.UplinkKbps, Relayed: p.relayed, Distance: 1, Site: uint32(p.self)}
-	for _, m := range p.state.Members {
-		l := p.links[m.ID]
-		if m == me || !m.Present() || l == nil || l.samples == 0 {
-			continue
-		}
-		if l.samples >= 2 { // The first may have waited for a handshake.
-			now.Distance = max(now.Distance, min(int(l.lowest()/time.Millisecond), room.MaxMeasure))
-		}
-		if l.lowest() <= siteRadius {
-			if m.Site != 0 {
-				now.Site = min(now.Site, m.Site)
-			}
-			now.Site = min(now.Site, uint32(m.ID))
-		}
-	}
-	told := me.Measures
-	if change := now.Distance - told.Distance; told.Distance != 0 && max(change, -change) < max(topology.Margin/4, told.Distance/8) {
-		now.Distance = told.Distance
-	}
-	if now != told {
+	if now := p.measures(me.Measures); now != me.Measures {
 		p.submit(room.MeasuresInput(now))
 	}
+}
+
+// measures returns what to tell the rank table. Each figure stays as told
+// until it has moved enough to matter, so that a quiet room sends none.
+func (p *Peer) measures(told topology.Measures) topology.Measures {
+	millis := func(d time.Duration) int { return min(int(d/time.Millisecond), room.MaxMeasure) }
+	now := topology.Measures{Power: p.cfg.Power, UplinkKbps: p.cfg.UplinkKbps, Relayed: p.relayed, Distance: 1, Site: uint32(p.self)}
+	complete := true
+	for _, m := range p.measured() {
+		l := p.linkTo(m.ID)
+		if m.ID == p.self || !m.Present() {
+			continue
+		}
+		if l.samples > 0 && slices.Min(l.known()) <= siteRadius {
+			now.Site = min(now.Site, cmp.Or(m.Site, now.Site), uint32(m.ID))
+		}
+		if l.samples < settleCount {
+			complete = false
+			continue
+		}
+		now.Distance = max(now.Distance, millis(l.smoothed))
+		now.Spread = max(now.Spread, millis(slices.Max(l.known())-slices.Min(l.known()))/2)
+	}
+	moved := func(a, b int) int { return max(a-b, b-a) }
+	if told.Distance == 0 && !complete ||
+		told.Distance != 0 && moved(now.Distance, told.Distance) < max(topology.Margin/4, told.Distance/8, now.Spread/2) &&
+			moved(now.Spread, told.Spread) < max(topology.Margin/2, told.Spread/2) {
+		now.Distance, now.Spread = told.Distance, told.Spread
+	}
+	return now
+}
+
+// measured returns the members that this peer pings.
+func (p *Peer) measured() []*room.Member {
+	members := p.state.Members
+	if slices.IndexFunc(members, func(m *room.Member) bool { return m.ID == p.self }) < 3 {
+		return members
+	}
+	return members[:min(len(members), landmarks)]
 }
 
 // AddTimeSample takes the answer to Output.TimeFrom. header is what the peer's

@@ -125,7 +125,7 @@ func (p *Peer) enter(state *room.State, self wire.Member, at wire.Checkpoint, ro
 	p.clock = clock.Start(p.local, roomTime)
 	p.now.Room = roomTime
 	p.out.Claim, p.out.SnapshotFrom = failover.Claim{}, 0
-	p.hosting, p.rivals = hosting{}, nil
+	p.hosting, p.rivals, p.metTick = hosting{}, nil, 0
 	p.measuring = measuring{links: map[wire.Member]*link{}, sentKbps: p.sentKbps, relayed: p.relayed}
 	p.visited = append(p.visited, state.Branch)
 	p.node = failover.New(failover.Config{Self: self, FlagTicks: p.cfg.FlagTicks}, at, state.Roster(), p.now, &p.out.Output)

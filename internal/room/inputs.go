@@ -171,6 +171,7 @@ func putMeasures(w *games.Writer, m topology.Measures) {
 	w.Int(m.Power)
 	w.Int(m.UplinkKbps)
 	w.Int(m.Distance)
+	w.Int(m.Spread)
 	w.Bool(m.Relayed)
 	wire.Put(w, m.Site)
 }
@@ -181,7 +182,7 @@ const MaxMeasure = 100_000_000
 func getMeasures(r *games.Reader) topology.Measures {
 	return topology.Measures{
 		Power: r.IntIn(0, MaxMeasure), UplinkKbps: r.IntIn(0, MaxMeasure), Distance: r.IntIn(0, MaxMeasure),
-		Relayed: r.Bool(), Site: wire.Get[uint32](r),
+		Spread: r.IntIn(0, MaxMeasure), Relayed: r.Bool(), Site: wire.Get[uint32](r),
 	}
 }
 

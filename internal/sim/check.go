@@ -20,6 +20,8 @@ type checker struct {
 	speakers []*Process // by the number in their chat lines
 	// Forks and Epochs count those opened, the first room and epoch excepted.
 	Forks, Epochs int
+	// Reunited is set by a soak that ended with one whole room.
+	Reunited bool
 }
 
 type branch struct {

@@ -169,11 +169,14 @@ func (s *soak) fault() {
 		return
 	}
 	m, lasting := p.Machine, s.Between(0, pick(s.World, 300*ms, 1500*ms, 2*s.room.Grace))
-	switch s.Below(15) {
+	kind := s.Below(15)
+	// Someone has to be left, or the end of the run would check nothing.
+	if kind <= 3 && !slices.ContainsFunc(s.Running(), func(q *Process) bool { return q != p && q.In() && !q.leaving }) {
+		kind = 4
+	}
+	switch kind {
 	case 0, 1:
-		if len(s.Running()) > 1 {
-			p.Crash()
-		}
+		p.Crash()
 	case 2:
 		p.Crash()
 		s.After(lasting/4, func() {
@@ -272,7 +275,9 @@ func (s *soak) mend() {
 	whole := func() bool {
 		return len(s.Running()) == 0 || s.Settled() && !slices.ContainsFunc(s.Running(), func(p *Process) bool { return p.Unconfirmed() > 0 })
 	}
-	if !s.RunUntil(2*s.room.Grace+35*time.Second, whole) && !s.estranged() {
+	if s.RunUntil(2*s.room.Grace+35*time.Second, whole) {
+		s.Reunited = len(s.Running()) > 0
+	} else if !s.estranged() {
 		s.describe()
 		s.Failf("the room did not come together with every input confirmed")
 	}

@@ -3,6 +3,7 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -12,6 +13,7 @@ type Measures struct {
 	Power      int // processing power, in units of about one slow core
 	UplinkKbps int
 	Distance   int  // the worst round trip to another member, in milliseconds
+	Spread     int  // how far its round trips stray either way, in milliseconds
 	Relayed    bool // most members reach it only by relay
 	// Site is the lowest-numbered member within a few milliseconds of it.
 	Site uint32
@@ -28,18 +30,18 @@ type Peer struct {
 }
 
 // Margin is the cost, in milliseconds of distance, by which a rival must beat
-// an incumbent, if that is also a quarter of the incumbent's.
+// an incumbent, if that is also a quarter of the incumbent's. Their spread is added.
 const Margin = 20
 
-// standing holds the facts that decide rank at once, most important first.
-func (p Peer) standing() [5]int {
-	flag := func(b bool) int {
+// standing packs the facts that decide rank at once, the weightiest highest.
+func (p *Peer) standing() int64 {
+	bit := func(b bool, place int) int64 {
 		if b {
-			return 1
+			return 1 << place
 		}
 		return 0
 	}
-	return [5]int{flag(!p.Absent), flag(!p.Stalled), p.Priority, flag(p.Seated), flag(!p.Relayed)}
+	return bit(!p.Absent, 40) + bit(!p.Stalled, 38) + int64(p.Priority)<<2 + bit(p.Seated, 1) + bit(!p.Relayed, 0)
 }
 
 // advantage is how many milliseconds of distance p's hardware is worth over
@@ -60,33 +62,33 @@ func advantage(p, q Measures) int {
 	return worth(p.Power, q.Power, 16) + worth(p.UplinkKbps, q.UplinkKbps, 20_000)
 }
 
-func (p Peer) clearlyBetter(q Peer, measured bool) bool {
-	mine, theirs := p.standing(), q.standing()
-	if order := slices.Compare(mine[:], theirs[:]); order != 0 {
-		return order > 0
-	}
-	if !measured || p.Distance == 0 || q.Distance == 0 {
-		return false
-	}
-	return q.Distance-p.Distance+advantage(p.Measures, q.Measures) >= max(Margin, q.Distance/4)
+func (p *Peer) clearlyBetter(q *Peer) bool {
+	return p.Distance != 0 && q.Distance != 0 && p.standing() == q.standing() &&
+		q.Distance-p.Distance+advantage(p.Measures, q.Measures) >= max(Margin, q.Distance/4)+max(p.Spread, q.Spread)
 }
+
+// contested is how many places are decided by measures. No role depends on the rest.
+const contested = 3
 
 // Rank reorders peers in place, and reports whether any moved. A peer passes
 // another only when it is clearly better, so equals never swap. Measures count
 // only if measured is set; the caller waits until they have lasted.
 func Rank(peers []Peer, measured bool) bool {
-	moved := false
-	for i := 1; i < len(peers); i++ {
-		p, to := peers[i], i
-		// It may pass equals on the way to one that it beats, but none that beats it.
-		for j := i - 1; j >= 0 && !peers[j].clearlyBetter(p, measured); j-- {
-			if p.clearlyBetter(peers[j], measured) {
-				to = j
+	byStanding := func(p, q Peer) int { return cmp.Compare(q.standing(), p.standing()) }
+	moved := !slices.IsSortedFunc(peers, byStanding)
+	if moved {
+		slices.SortStableFunc(peers, byStanding)
+	}
+	for place := 0; measured && place < min(contested, len(peers)); place++ {
+		best := place
+		for i := place + 1; i < len(peers); i++ {
+			if peers[i].clearlyBetter(&peers[place]) && (best == place || peers[i].clearlyBetter(&peers[best])) {
+				best = i
 			}
 		}
-		copy(peers[to+1:i+1], peers[to:i])
-		peers[to] = p
-		moved = moved || to != i
+		winner := peers[best]
+		copy(peers[place+1:best+1], peers[place:best])
+		peers[place], moved = winner, moved || best != place
 	}
 	return moved
 }
