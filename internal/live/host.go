@@ -23,6 +23,9 @@ import (
 const (
 	DefaultGrace = 5 * time.Second
 	DefaultHold  = 90 * time.Second
+	// NoHold, as Hold, frees a lost player's seat at once. It is less than the
+	// millisecond that a room counts in.
+	NoHold = time.Nanosecond
 )
 
 const (

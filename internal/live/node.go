@@ -175,6 +175,9 @@ func (n *Node) Rooms() []*Room {
 
 func (n *Node) local() time.Duration { return time.Since(n.started) }
 
+// LocalTime returns a moment as the node's peers count it.
+func (n *Node) LocalTime(t time.Time) time.Duration { return t.Sub(n.started) }
+
 func (n *Node) receive(from string, packet []byte) {
 	header, body, err := wire.Split(packet)
 	if err != nil {

@@ -139,3 +139,20 @@ func addrPort(a net.Addr) netip.AddrPort {
 	at := udp.AddrPort()
 	return netip.AddrPortFrom(at.Addr().Unmap(), at.Port())
 }
+
+// CheckAddresses reports a mistake in how Config.Listen or a relay is written.
+func CheckAddresses(listen string, relays ...string) error {
+	for _, relay := range relays {
+		if _, _, err := splitTarget(relay); err != nil {
+			return fmt.Errorf("relay: %w", err)
+		}
+	}
+	if len(relays) > maxRelays {
+		return fmt.Errorf("too many relays: name at most %d", maxRelays)
+	}
+	if listen == "" {
+		return nil
+	}
+	_, err := parseListen(listen)
+	return err
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/understudy/understudy/internal/live"
+)
+
+func (a *app) hostCommand() *cobra.Command {
+	var f peerFlags
+	var room roomFlags
+	cmd := &cobra.Command{
+		Use:       "host GAME",
+		Short:     "Open a room",
+		Long:      "Open a room, and play in it.\n\n" + a.describeGames(),
+		Example:   "  understudy host bomber --players 4 --bots 2\n  understudy host gomoku --set rule=renju --password sesame",
+		Args:      a.needsGame,
+		ValidArgs: a.gameNames(),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if f.host, err = room.options(cmd.Flags(), args[0]); err != nil {
+				return a.refused(&f, err)
+			}
+			return a.runPeer(cmd.Context(), &f, func(node *live.Node) (*live.Room, error) {
+				r, err := node.Host(f.host, f.player)
+				if codeOf(err) == "game" {
+					err = usageError{err}
+				}
+				return r, err
+			})
+		},
+	}
+	f.add(cmd.Flags())
+	f.addJSON(cmd.Flags())
+	room.add(cmd.Flags())
+	return cmd
+}
+
+// roomFlags describe a new room.
+type roomFlags struct {
+	live.HostOptions
+	set []string
+}
+
+// addRules adds the flags that say how a room runs.
+func (f *roomFlags) addRules(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.set, "set", nil, "a game option, as `KEY=VALUE`; may be repeated")
+	flags.StringVar(&f.Failover, "failover", "hot", "the `strategy`: reelect, standby or hot")
+	flags.IntVar(&f.Groups, "groups", 0, "split the members into `N` groups (default: as the uplink needs)")
+	flags.DurationVar(&f.Grace, "grace", live.DefaultGrace, "how long to wait for a majority before forking")
+	flags.DurationVar(&f.Hold, "hold", live.DefaultHold, "how long to keep a lost player's seat")
+}
+
+func (f *roomFlags) add(flags *pflag.FlagSet) {
+	f.addRules(flags)
+	flags.StringVar(&f.Room, "room", "", "the room's `name` (default: the player's)")
+	flags.IntVar(&f.Players, "players", 0, "the `number` of seats (default: the game's most)")
+	flags.IntVar(&f.Bots, "bots", 0, "the `number` of seats that bots take")
+	flags.IntVar(&f.MaxMembers, "max-members", 0, "the most peers in the room, watchers included (default 300)")
+	flags.BoolVar(&f.Private, "private", false, "hide the room from those without its invite or password")
+}
+
+// options keeps a zero that was typed apart from one that means the default.
+func (f *roomFlags) options(flags *pflag.FlagSet, game string) (live.HostOptions, error) {
+	o := f.HostOptions
+	o.Game, o.Options = game, map[string]string{}
+	for _, name := range []string{"players", "max-members", "grace"} {
+		if flags.Changed(name) && strings.TrimSuffix(flags.Lookup(name).Value.String(), "s") == "0" {
+			return o, usagef("--%s cannot be 0; give more, or leave it out", name)
+		}
+	}
+	if o.Hold == 0 {
+		o.Hold = live.NoHold
+	}
+	for _, pair := range f.set {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return o, usagef("option %q has no value; write --set KEY=VALUE", pair)
+		}
+		o.Options[strings.ToLower(strings.TrimSpace(name))] = value
+	}
+	return o, nil
+}
+
+func (a *app) describeGames() string {
+	var text strings.Builder
+	text.WriteString("GAME is a .wasm file or one of these. Each also takes --set seed=N.")
+	for _, t := range a.games {
+		text.WriteString("\n\n  " + t.Name + ": " + t.Summary)
+		for _, o := range t.Options {
+			text.WriteString("\n    --set " + o.Name + "=" + o.Default + ": " + o.Help)
+			if len(o.Choices) > 0 {
+				text.WriteString(" (" + strings.Join(o.Choices, ", ") + ")")
+			}
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/understudy/understudy/internal/live"
+)
+
+func (a *app) joinCommand() *cobra.Command {
+	var f peerFlags
+	cmd := &cobra.Command{
+		Use:               "join [ROOM|INVITE|HOST:PORT]",
+		Short:             "Join a room by way of any member",
+		Long:              "Join a room by way of any member. With no argument: the one room on the LAN, or a choice.",
+		Example:           "  understudy join\n  understudy join 192.168.1.20 --name Bo",
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			return a.runPeer(ctx, &f, func(node *live.Node) (*live.Room, error) {
+				// A room's name may have spaces, and so may an invite that a chat program has wrapped.
+				room, err := node.Join(ctx, strings.Join(args, " "), f.player)
+				var many *live.ManyRooms
+				if !errors.As(err, &many) {
+					return room, err
+				}
+				if f.json || !a.hasTerminal() {
+					return nil, &live.Error{Code: "many_rooms", Message: err.Error()}
+				}
+				chosen, err := a.chooseRoom(ctx, many.Rooms)
+				if err != nil {
+					return nil, err
+				}
+				return node.JoinFound(ctx, chosen, f.player)
+			})
+		},
+	}
+	f.add(cmd.Flags())
+	f.addJSON(cmd.Flags())
+	return cmd
+}
+
+func (a *app) chooseRoom(ctx context.Context, rooms []live.Found) (live.Found, error) {
+	if err := listRooms(a.stdout, rooms); err != nil {
+		return live.Found{}, err
+	}
+	for {
+		fmt.Fprintf(a.stdout, "Join which (1 to %d)? ", len(rooms))
+		var answer string
+		read := make(chan error, 1)
+		go func() {
+			_, err := fmt.Fscanln(a.stdin, &answer)
+			read <- err
+		}()
+		select {
+		case <-ctx.Done():
+			return live.Found{}, ctx.Err()
+		case err := <-read:
+			if errors.Is(err, io.EOF) {
+				return live.Found{}, errors.New("no room was chosen; name one as understudy join ROOM")
+			}
+		}
+		if n, _ := strconv.Atoi(answer); n >= 1 && n <= len(rooms) {
+			return rooms[n-1], nil
+		}
+	}
+}

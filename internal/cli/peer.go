@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/understudy/understudy/internal/jsonio"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/testnet/control"
+)
+
+// peerFlags are those that the lobby, host and join share.
+type peerFlags struct {
+	nodeFlags
+	player live.Player
+	host   live.HostOptions // what the screen offers for a new room
+	json   bool
+	// tethered ends the peer with its stdin, and controlled lets stdin set faults.
+	tethered, controlled bool
+}
+
+func (f *peerFlags) add(flags *pflag.FlagSet) {
+	f.nodeFlags.add(flags)
+	flags.StringVar(&f.player.Name, "name", "", "the player's `name` (default: the user's)")
+	flags.StringVar(&f.player.Password, "password", "", "the room's `password`")
+	flags.BoolVar(&f.player.Bot, "bot", false, "let the built-in AI play this seat")
+	flags.BoolVar(&f.player.Watch, "watch", false, "take no seat")
+	flags.IntVar(&f.player.Priority, "priority", 0, "rank ahead of every peer with a lower `N`, and vote even with no seat")
+}
+
+func (f *peerFlags) addJSON(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.json, "json", false, "no screen: events on stdout, inputs on stdin")
+	flags.BoolVar(&f.tethered, "tethered", false, "leave when stdin ends")
+	flags.BoolVar(&f.controlled, "controlled", false, "take FAULTS and PROBE on stdin")
+	flags.Lookup("tethered").Hidden, flags.Lookup("controlled").Hidden = true, true
+}
+
+// runPeer opens a node, enters a room, and plays there until it is told to stop.
+// With no enter it shows the lobby.
+func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) (*live.Room, error)) error {
+	f.player.Name = cmp.Or(f.player.Name, os.Getenv("USER"), os.Getenv("USERNAME"), "player")
+	node, err := a.openNode(&f.nodeFlags)
+	if err != nil {
+		return a.refused(f, err)
+	}
+	defer node.Close()
+	if enter == nil {
+		return a.showScreen(ctx, f, node, nil)
+	}
+	room, err := enter(node)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil
+	case err != nil:
+		return a.refused(f, err)
+	case f.json:
+		return a.playJSON(ctx, f, room)
+	case a.hasTerminal():
+		return a.showScreen(ctx, f, node, room)
+	}
+	return a.playPlain(ctx, room)
+}
+
+// refused tells a program, as well as the user, why the peer is not in a room.
+func (a *app) refused(f *peerFlags, err error) error {
+	if f.json {
+		_, _ = a.stdout.Write(jsonio.AppendError(nil, "failed", err)) // stderr has it too.
+	}
+	return err
+}
+
+func (a *app) playJSON(ctx context.Context, f *peerFlags, room *live.Room) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var opts jsonio.Options
+	if f.tethered {
+		opts.OnEnd = cancel
+	}
+	if f.controlled {
+		opts.Extra = control.Handlers(room)
+	}
+	allowBackground()
+	return jsonio.Serve(ctx, room, a.stdin, a.stdout, opts)
+}

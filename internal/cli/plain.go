@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/understudy/understudy/internal/live"
+)
+
+// playPlain is the room with no terminal and no --json: its notices and chat, a line each.
+func (a *app) playPlain(ctx context.Context, room *live.Room) error {
+	broken := make(chan struct{})
+	go func() {
+		defer close(broken)
+		a.narrate(room)
+	}()
+	select {
+	case <-ctx.Done():
+	case <-broken:
+	case <-room.Done():
+	}
+	return room.Err()
+}
+
+func (a *app) narrate(room *live.Room) {
+	told := room.Status()
+	news := fmt.Sprintf("In room %q (%s) at %s. With no terminal there is no screen; --json lets a program play.\nInvite: %s\n",
+		told.Room, told.Game, room.Node().Addr(), room.Invite())
+	for {
+		if _, err := fmt.Fprint(a.stdout, news); err != nil {
+			return
+		}
+		select {
+		case <-room.Done():
+			return
+		case <-time.After(200 * time.Millisecond):
+		}
+		now := room.Status()
+		news, told = changes(&told, &now), now
+	}
+}
+
+func changes(old, now *live.Status) string {
+	var news strings.Builder
+	for _, line := range now.Chat {
+		if slices.Contains(old.Chat, line) {
+			continue
+		}
+		if line.Name == "" {
+			fmt.Fprintf(&news, "* %s\n", line.Text)
+		} else {
+			fmt.Fprintf(&news, "<%s> %s\n", line.Name, line.Text)
+		}
+	}
+	if now.Takeover.Text != "" && now.Takeover != old.Takeover {
+		fmt.Fprintf(&news, "* %s\n", now.Takeover.Text)
+	}
+	if now.CutOff && !old.CutOff {
+		news.WriteString("* cut off from the room\n")
+	}
+	return news.String()
+}

@@ -1,0 +1,19 @@
+// Package understudy is the whole command line as one call, so that a program
+// can link in games of its own. To host and join rooms from Go, see package node.
+package understudy
+
+import (
+	"os"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/bomber"
+	"github.com/understudy/understudy/games/gomoku"
+	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/internal/cli"
+)
+
+// Main runs the command line on os.Args, with the built-in games and the extra
+// ones, and then exits. An extra game replaces a built-in one of the same name.
+func Main(extra ...*games.Type) {
+	os.Exit(cli.Run(os.Args[1:], append([]*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, extra...)))
+}
