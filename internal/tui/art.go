@@ -1,0 +1,56 @@
+package tui
+
+import "fmt"
+
+// A picture is how a cell's Art looks in 256 colours. With no small text it
+// keeps the game's glyph, and with no big text that is centred.
+type picture struct {
+	small  string
+	big    [2]string
+	fg, bg int
+}
+
+const (
+	arenaGreen  = 22
+	meadowGreen = 22
+	boardWood   = 179
+)
+
+var pictures = map[string]picture{
+	"point":            {small: "┼─", big: [2]string{"─┼──", " │  "}, fg: 137, bg: boardWood},
+	"point-forbidden":  {small: "×─", big: [2]string{"─×──", " │  "}, fg: 124, bg: boardWood},
+	"stone-black":      {small: "● ", big: [2]string{"▟█▙ ", "▝▀▘ "}, fg: 16, bg: boardWood},
+	"stone-white":      {small: "● ", big: [2]string{"▟█▙ ", "▝▀▘ "}, fg: 231, bg: boardWood},
+	"stone-black-last": {small: "●<", big: [2]string{"▟█▙<", "▝▀▘ "}, fg: 16, bg: 173},
+	"stone-white-last": {small: "●<", big: [2]string{"▟█▙<", "▝▀▘ "}, fg: 231, bg: 173},
+	"stone-black-win":  {small: "●*", big: [2]string{"▟█▙*", "▝▀▘ "}, fg: 16, bg: 167},
+	"stone-white-win":  {small: "●*", big: [2]string{"▟█▙*", "▝▀▘ "}, fg: 231, bg: 167},
+
+	"floor":         {bg: arenaGreen},
+	"wall":          {small: "▁▁", big: [2]string{"    ", "▂▂▂▂"}, fg: 238, bg: 243},
+	"block":         {small: "┴┬", big: [2]string{"─┴─┬", "─┬─┴"}, fg: 94, bg: 173},
+	"block-burning": {small: "▒▒", big: [2]string{"▒▓▒░", "░▒▓▒"}, fg: 220, bg: 160},
+	"bomb":          {small: "()", big: [2]string{"▄██▄", "▀██▀"}, fg: 16, bg: 65},
+	"bomb-hot":      {small: "{}", big: [2]string{"▄██▄", "▀██▀"}, fg: 196, bg: 65},
+	"flame":         {small: "░░", big: [2]string{"░▒▒░", "▒░░▒"}, fg: 202, bg: 220},
+	"power-bomb":    {big: [2]string{" +1 ", "bomb"}, fg: 16, bg: 51},
+	"power-range":   {big: [2]string{" +1 ", "fire"}, fg: 16, bg: 213},
+	"power-speed":   {big: [2]string{" +1 ", "fast"}, fg: 16, bg: 120},
+	"claimed":       {fg: 226, bg: arenaGreen},
+	"warning":       {fg: 231, bg: 124},
+
+	"grass":          {fg: 65, bg: meadowGreen},
+	"tree":           {big: [2]string{"▗██▖", "▀▜▛▀"}, small: "▟▙", fg: 34, bg: meadowGreen},
+	"water":          {big: [2]string{"~   ", "  ~ "}, fg: 117, bg: 25},
+	"flower":         {fg: 71, bg: meadowGreen},
+	"treasure":       {fg: 226, bg: meadowGreen},
+	"treasure-gem":   {fg: 51, bg: meadowGreen},
+	"treasure-relic": {big: [2]string{"\\**/", "/**\\"}, fg: 16, bg: 214},
+	"shrine":         {fg: 231, bg: 61},
+	"npc":            {big: [2]string{" oo ", "/\\/\\"}, fg: 231, bg: 90},
+}
+
+// shirts are the backgrounds of players, by games.Colour.
+var shirts = [...]int{252, 245, 203, 75, 120, 227, 213, 87, 215, 231, 180}
+
+func (p picture) style() string { return fmt.Sprintf("1;38;5;%d;48;5;%d", p.fg, p.bg) }
