@@ -33,6 +33,7 @@ func (a *app) commands() []*cobra.Command {
 		a.hostCommand(),
 		a.joinCommand(),
 		a.roomsCommand(),
+		a.testnetCommand(),
 		a.serveCommand(),
 		a.doctorCommand(),
 	}

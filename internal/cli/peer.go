@@ -3,6 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"io"
+	"net"
 	"os"
 
 	"github.com/spf13/pflag"
@@ -20,6 +23,8 @@ type peerFlags struct {
 	json   bool
 	// tethered ends the peer with its stdin, and controlled lets stdin set faults.
 	tethered, controlled bool
+	// reportTo is a testnet's socket, for events and inputs beside the screen.
+	reportTo string
 }
 
 func (f *peerFlags) add(flags *pflag.FlagSet) {
@@ -35,13 +40,20 @@ func (f *peerFlags) addJSON(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.json, "json", false, "no screen: events on stdout, inputs on stdin")
 	flags.BoolVar(&f.tethered, "tethered", false, "leave when stdin ends")
 	flags.BoolVar(&f.controlled, "controlled", false, "take FAULTS and PROBE on stdin")
-	flags.Lookup("tethered").Hidden, flags.Lookup("controlled").Hidden = true, true
+	flags.StringVar(&f.reportTo, "report-to", "", "a testnet's socket")
+	for _, name := range []string{"tethered", "controlled", "report-to"} {
+		flags.Lookup(name).Hidden = true
+	}
 }
 
 // runPeer opens a node, enters a room, and plays there until it is told to stop.
 // With no enter it shows the lobby.
 func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) (*live.Room, error)) error {
 	f.player.Name = cmp.Or(f.player.Name, os.Getenv("USER"), os.Getenv("USERNAME"), "player")
+	report, err := dialTestnet(f.reportTo)
+	if err != nil {
+		return err
+	}
 	node, err := a.openNode(&f.nodeFlags)
 	if err != nil {
 		return a.refused(f, err)
@@ -57,7 +69,11 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 	case err != nil:
 		return a.refused(f, err)
 	case f.json:
-		return a.playJSON(ctx, f, room)
+		allowBackground()
+		return playJSON(ctx, f, room, a.stdin, a.stdout)
+	case report != nil:
+		go func() { _ = playJSON(ctx, f, room, report, report) }() // The screen has the same error.
+		return a.showScreen(ctx, f, node, room)
 	case a.hasTerminal():
 		return a.showScreen(ctx, f, node, room)
 	}
@@ -72,7 +88,7 @@ func (a *app) refused(f *peerFlags, err error) error {
 	return err
 }
 
-func (a *app) playJSON(ctx context.Context, f *peerFlags, room *live.Room) error {
+func playJSON(ctx context.Context, f *peerFlags, room *live.Room, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var opts jsonio.Options
@@ -82,6 +98,17 @@ func (a *app) playJSON(ctx context.Context, f *peerFlags, room *live.Room) error
 	if f.controlled {
 		opts.Extra = control.Handlers(room)
 	}
-	allowBackground()
-	return jsonio.Serve(ctx, room, a.stdin, a.stdout, opts)
+	return jsonio.Serve(ctx, room, in, out, opts)
+}
+
+// dialTestnet tells the testnet that put this peer in tmux which process it is.
+func dialTestnet(socket string) (net.Conn, error) {
+	if socket == "" {
+		return nil, nil
+	}
+	conn, err := net.Dial("unix", socket)
+	if err == nil {
+		_, err = fmt.Fprintln(conn, os.Getpid())
+	}
+	return conn, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/tui"
 )
 
 func (a *app) hasTerminal() bool {
@@ -18,9 +19,12 @@ func (a *app) hasTerminal() bool {
 }
 
 // showScreen gives the terminal to a room, or with none to the lobby.
-func (a *app) showScreen(ctx context.Context, _ *peerFlags, _ *live.Node, room *live.Room) error {
+func (a *app) showScreen(ctx context.Context, f *peerFlags, node *live.Node, room *live.Room) error {
+	a.logs.onScreen.Store(true)
+	defer a.logs.onScreen.Store(false)
+	opts := tui.Options{Player: f.player, Host: f.host}
 	if room == nil {
-		return usagef("this build has no lobby; use understudy host GAME or understudy join")
+		return tui.Lobby(ctx, node, opts)
 	}
-	return a.playPlain(ctx, room)
+	return tui.Play(ctx, room, opts)
 }
