@@ -36,6 +36,7 @@ func (a *app) commands() []*cobra.Command {
 		a.testnetCommand(),
 		a.serveCommand(),
 		a.doctorCommand(),
+		a.labCommand(),
 	}
 }
 

@@ -41,7 +41,7 @@ func (n *Node) sendSpare(t wire.Tick) {
 	n.frames = wire.Frames{Source: wire.Spare, Epoch: n.epoch, Confirmed: n.log.applied, Run: n.spare[:]}
 	data := n.out.Encode(&n.frames)
 	for _, r := range n.ranked {
-		listening := n.since(r.direct) <= VoterSilence || n.succeeding && r.Head == 0
+		listening := n.since(r.direct) <= VoterSilence && (r.Deputy == 0 || r.forwarding) || n.succeeding && r.Deputy == 0
 		if r != n.self && r.Member != n.coordinator && listening {
 			n.out.SendEncoded(r.Member, data)
 		}

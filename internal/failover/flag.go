@@ -81,7 +81,7 @@ func (n *Node) stillHeard(r *remote) bool {
 	switch {
 	case r == n.self:
 		return true
-	case n.strategy == Hot && r.Member == n.Backup() && n.self.Head == 0 && r.heard != never:
+	case n.strategy == Hot && r.Member == n.Backup() && n.self.Deputy == 0 && r.heard != never:
 		return n.since(r.heard) < max(n.flagAfter()-tick, tick+slack) // It speaks on every tick.
 	default:
 		return r.asked == never || n.since(max(r.asked, r.heard)) < r.rtt+4*n.jitter+tick+tick/2

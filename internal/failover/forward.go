@@ -60,7 +60,9 @@ func (n *Node) sendBatch(backup wire.Member) {
 func (n *Node) onBatch(via *remote, m *wire.Batch) {
 	for i := range m.Reports {
 		r := n.remotes[m.Reports[i].Member]
-		if r != nil && r != n.self && n.mayForward(via.Member, r) {
+		if r == via {
+			n.onReport(r, &m.Reports[i].Report)
+		} else if r != nil && r != n.self && n.mayForward(via.Member, r) {
 			n.takeReport(r, &m.Reports[i].Report)
 		}
 	}

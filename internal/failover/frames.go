@@ -11,7 +11,7 @@ const (
 	// repeats is how many unacknowledged frames ride along with the newest.
 	repeats = 2
 	// groupedRepeatBytes stops repeats early in a room short of uplink.
-	groupedRepeatBytes = 300
+	groupedRepeatBytes = 128
 	maxRepairBytes     = 48 << 10
 	// framesOverhead bounds a Frames packet less its frames.
 	framesOverhead = 40

@@ -70,7 +70,8 @@ type Config struct {
 type Place struct {
 	Member wire.Member
 	Voting bool // it should be a voter
-	// Head and Deputy, unless 0, stand between it and the coordinator.
+	// Head, unless 0, stands between it and the coordinator, and Deputy between
+	// it and the backup.
 	Head, Deputy wire.Member
 }
 
@@ -124,7 +125,8 @@ type remote struct {
 	repairedTo wire.Tick
 	repairAt   time.Duration // before this, repairs up to repairedTo may be on their way
 
-	flagged time.Duration // it flagged and named us
+	forwarding bool          // its last direct report asked for help
+	flagged    time.Duration // it flagged and named us
 }
 
 // A Node is one member's side of the protocol.

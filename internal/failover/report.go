@@ -77,14 +77,17 @@ func (n *Node) sendReport() {
 			n.sendTo(r.Member, &n.report)
 		}
 	case n.self.Head != 0 && !n.Leading() && backup != n.Self:
-		n.sendTo(n.self.Deputy, &n.report)
+		n.sendTo(cmp.Or(n.self.Deputy, backup), &n.report)
 		n.report.Forward = true
 		n.sendTo(n.self.Head, &n.report)
+	case len(n.batch.Reports) > 0:
+		// One datagram, since each costs its receiver an acknowledgement.
+		n.batch.Reports = append(n.batch.Reports, wire.Forwarded{Member: n.Self, Report: n.report})
+		n.sendTo(n.self.Deputy, &n.report)
 	default:
 		n.sendTo(n.coordinator, &n.report)
-		if backup != n.coordinator {
-			n.sendTo(backup, &n.report)
-		}
+		n.sendTo(backup, &n.report)
+		n.sendTo(n.self.Deputy, &n.report)
 		if n.coordinator == 0 && n.votedFor != backup {
 			n.sendTo(n.votedFor, &n.report)
 		}
@@ -122,7 +125,7 @@ func (n *Node) fillReport() {
 
 // onReport handles a report that came straight from its member.
 func (n *Node) onReport(r *remote, m *wire.Report) {
-	r.direct = n.now.Ran
+	r.direct, r.forwarding = n.now.Ran, m.Forward
 	n.takeReport(r, m)
 	if m.Flag || m.Epoch < n.epoch {
 		n.answer(r)

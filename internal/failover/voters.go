@@ -15,11 +15,12 @@ func (n *Node) mayToggle(m wire.Member) bool {
 func (n *Node) nextToggle() wire.Member {
 	voters := n.log.voters
 	responsive := func(m wire.Member) bool { return n.remotes[m] != nil && n.Unreported(m) <= VoterSilence }
+	lively := func(m wire.Member) bool { return n.remotes[m] != nil && n.Unreported(m) <= 8*tick+n.remotes[m].rtt }
 	// A change that cannot be confirmed would only block a better one.
-	workable := func(m wire.Member) bool { return n.mayToggle(m) && voters.toggled(m).majority(responsive) }
+	workable := func(m wire.Member) bool { return n.mayToggle(m) && voters.toggled(m).majority(lively) }
 
 	if pending := n.log.pendingToggle(); pending != 0 {
-		if !voters.majority(responsive) && workable(pending) {
+		if !voters.majority(lively) && workable(pending) {
 			return pending
 		}
 		return 0

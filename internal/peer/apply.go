@@ -54,6 +54,9 @@ func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Pa
 	case !bucket.Take(p.local, rate):
 		return errorf("rate", "input dropped: the limit is %d a second, after a burst of %d", time.Second/rate.Every, rate.Burst)
 	}
+	if me := p.state.Member(p.self); me != nil && me.Session == session {
+		session = room.Own
+	}
 	p.submit(room.Input(session, packet))
 	return nil
 }

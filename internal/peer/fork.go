@@ -23,7 +23,7 @@ type forks struct {
 	known  []wire.Contact
 	rivals []rival // one for each key that has spoken from another branch
 	// metTick is the confirmed tick when a run of beacons began, whose latest was at beaconAt.
-	metTick wire.Tick
+	metTick  wire.Tick
 	beaconAt time.Duration
 }
 

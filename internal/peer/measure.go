@@ -39,6 +39,9 @@ type measuring struct {
 	measuredAt time.Duration
 	sentKbps   int
 	relayed    bool
+	// Messages are built here, so that sending allocates nothing.
+	pingOut wire.Ping
+	pongOut wire.Pong
 }
 
 // link is the path to one member.
@@ -75,7 +78,8 @@ func (p *Peer) ping(m wire.Member) {
 	l := p.linkTo(m)
 	l.serial++
 	l.sentAt[l.serial%uint32(len(l.sentAt))], l.pingedAt = p.local, p.now.Ran
-	p.out.Send(m, &wire.Ping{Serial: l.serial})
+	p.pingOut.Serial = l.serial
+	p.out.Send(m, &p.pingOut)
 }
 
 func (p *Peer) onPong(from *room.Member, m *wire.Pong) {
@@ -104,6 +108,8 @@ func (p *Peer) measure() {
 	every := timeEvery
 	if p.clock.Samples() < settleCount {
 		every = quickly
+	} else {
+		every *= p.thrift()
 	}
 	if m := p.state.Member(p.node.Coordinator()); m != nil && m.ID != p.self && p.since(p.timeAt) >= every {
 		p.timeAt, p.out.TimeFrom = p.now.Ran, m.Key
@@ -113,6 +119,9 @@ func (p *Peer) measure() {
 		p.publishMeasures()
 	}
 }
+
+// thrift slows the measuring in a large room, where it would add up at the top.
+func (p *Peer) thrift() time.Duration { return time.Duration(1 + len(p.state.Members)/landmarks) }
 
 // pingUpstream keeps the paths to the top three warm, so that a takeover needs
 // no handshake.
@@ -124,8 +133,8 @@ func (p *Peer) pingUpstream() {
 		l, every := p.linkTo(m.ID), upstreamPing
 		if l.samples < 2 && l.serial < 8 {
 			every = quickly
-		} else if len(p.state.Grouping) > 0 {
-			every *= 8
+		} else {
+			every *= p.thrift()
 		}
 		if m.ID != p.self && p.since(l.pingedAt) >= every {
 			p.ping(m.ID)
@@ -134,7 +143,7 @@ func (p *Peer) pingUpstream() {
 }
 
 func (p *Peer) pingRound() {
-	if p.since(p.roundAt) < roundPing {
+	if p.since(p.roundAt) < roundPing*(p.thrift()+1)/2 {
 		return
 	}
 	p.roundAt = p.now.Ran
@@ -176,7 +185,7 @@ func (p *Peer) publishMeasures() {
 func (p *Peer) measures(told topology.Measures) topology.Measures {
 	millis := func(d time.Duration) int { return min(int(d/time.Millisecond), room.MaxMeasure) }
 	now := topology.Measures{Power: p.cfg.Power, UplinkKbps: p.cfg.UplinkKbps, Relayed: p.relayed, Distance: 1, Site: uint32(p.self)}
-	complete := true
+	complete, sum, count := true, 0, 0
 	for _, m := range p.measured() {
 		l := p.linkTo(m.ID)
 		if m.ID == p.self || !m.Present() {
@@ -189,9 +198,11 @@ func (p *Peer) measures(told topology.Measures) topology.Measures {
 			complete = false
 			continue
 		}
-		now.Distance = max(now.Distance, millis(l.smoothed))
+		now.Distance, sum, count = max(now.Distance, millis(l.smoothed)), sum+millis(l.smoothed), count+1
 		now.Spread = max(now.Spread, millis(slices.Max(l.known())-slices.Min(l.known()))/2)
 	}
+	// The worst alone would not tell one far peer from all who are far from it.
+	now.Distance = (now.Distance + sum/max(count, 1) + 1) / 2
 	moved := func(a, b int) int { return max(a-b, b-a) }
 	if told.Distance == 0 && !complete ||
 		told.Distance != 0 && moved(now.Distance, told.Distance) < max(topology.Margin/4, told.Distance/8, now.Spread/2) &&

@@ -231,7 +231,8 @@ func (p *Peer) receiveAsMember(from string, header wire.Header, msg wire.Message
 	}
 	switch m := msg.(type) {
 	case *wire.Ping:
-		p.out.Send(sender.ID, &wire.Pong{Serial: m.Serial, RoomTime: p.now.Room, Vitals: p.Vitals(p.self)})
+		p.pongOut = wire.Pong{Serial: m.Serial, RoomTime: p.now.Room, Vitals: p.Vitals(p.self)}
+		p.out.Send(sender.ID, &p.pongOut)
 	case *wire.Pong:
 		p.onPong(sender, m)
 	case *wire.Gone:

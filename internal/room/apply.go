@@ -95,7 +95,7 @@ func (s *State) Apply(f *wire.Frame) (*Applied, error) {
 const chorePeriod = 5
 
 func (s *State) take(m *Member, in wire.Input) {
-	id, p := Split(in.Data)
+	id, p := m.split(in.Data)
 	if id == 0 {
 		s.takeFromMember(m, p)
 		return
@@ -125,9 +125,13 @@ func (s *State) take(m *Member, in wire.Input) {
 // Move returns what the game would get for an input, if it is a move that
 // counts. Prediction uses it too.
 func (s *State) Move(in wire.Input) (games.Input, bool) {
-	id, p := Split(in.Data)
-	m, x := s.byMember[in.Member], s.Session(id)
-	if m == nil || x == nil || p.Op < games.FirstOpcode || !s.Carries(m.ID, x) || s.moveProblem(x, p) != "" {
+	m := s.byMember[in.Member]
+	if m == nil {
+		return games.Input{}, false
+	}
+	id, p := m.split(in.Data)
+	x := s.Session(id)
+	if x == nil || p.Op < games.FirstOpcode || !s.Carries(m.ID, x) || s.moveProblem(x, p) != "" {
 		return games.Input{}, false
 	}
 	return games.Input{Packet: p, Seat: x.Seat, Lag: min(int(in.Lag), s.maxLag(x))}, true

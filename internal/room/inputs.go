@@ -2,6 +2,7 @@ package room
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/understudy/understudy/games"
@@ -9,7 +10,19 @@ import (
 	"github.com/understudy/understudy/internal/wire"
 )
 
-// An input is: session (varint, 0 for the member itself), opcode (varint), data.
+// An input is a varint, (opcode xor 0x200)<<2 | whose, then the session's
+// number if whose is forOther, then data. A player's usual move thus has one
+// byte before its data.
+const (
+	forMember = iota
+	forOwn
+	forOther
+
+	usualOpcode = 0x200
+)
+
+// Own stands for the sending member's own session.
+const Own SessionID = math.MaxUint32
 
 // What a session may send, besides its game's opcodes.
 const (
@@ -56,8 +69,15 @@ var Ops = []games.Op{
 
 func encode(session SessionID, op games.Opcode, write func(*games.Writer)) []byte {
 	w := games.Writer{Data: make([]byte, 0, 16)}
-	wire.Put(&w, session)
-	w.Uint64(uint64(op))
+	switch head := uint64(op^usualOpcode) << 2; session {
+	case 0:
+		w.Uint64(head | forMember)
+	case Own:
+		w.Uint64(head | forOwn)
+	default:
+		w.Uint64(head | forOther)
+		wire.Put(&w, session)
+	}
 	if write != nil {
 		write(&w)
 	}
@@ -69,14 +89,29 @@ func Input(session SessionID, p games.Packet) []byte {
 	return append(encode(session, p.Op, nil), p.Data...)
 }
 
-// Split decodes an input. A malformed one has opcode 0.
+// Split decodes an input. Session 0 is the member itself. A malformed input has opcode 0.
 func Split(data []byte) (SessionID, games.Packet) {
 	r := games.Reader{Data: data}
-	session, op := wire.Get[SessionID](&r), r.Uint64()
-	if op > 0xffff {
-		op = 0
+	head := r.Uint64()
+	var session SessionID
+	if head&3 == forOwn {
+		session = Own
+	} else if head&3 == forOther {
+		session = wire.Get[SessionID](&r)
 	}
-	return session, games.Packet{Op: games.Opcode(op), Data: r.Data}
+	if head>>2 > 0xffff || head&3 > forOther || r.Err() != nil {
+		return 0, games.Packet{}
+	}
+	return session, games.Packet{Op: games.Opcode(head>>2) ^ usualOpcode, Data: r.Data}
+}
+
+// split is Split with Own resolved.
+func (m *Member) split(data []byte) (SessionID, games.Packet) {
+	id, p := Split(data)
+	if id == Own {
+		id = m.Session
+	}
+	return id, p
 }
 
 // PlanPacket is the owner's change of game.

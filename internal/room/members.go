@@ -49,7 +49,7 @@ func (s *State) admit(a wire.Applicant) *Member {
 		x = s.addSession(Player, a.Key, a.Name)
 		s.notice("%s joined", a.Name)
 	}
-	x.Carrier, x.Name, x.Bot = m.ID, a.Name, a.Bot
+	x.Carrier, x.Name, x.Bot, m.Session = m.ID, a.Name, a.Bot, x.ID
 	s.setSessionAway(x, false)
 	if !a.Watch {
 		s.enqueue(x)
@@ -290,9 +290,14 @@ func (s *State) Roster() failover.Roster {
 	type upstream struct{ head, deputy wire.Member }
 	upstreams := map[wire.Member]upstream{}
 	for _, group := range s.Grouping {
-		for _, id := range group[min(2, len(group)):] {
-			upstreams[wire.Member(id)] = upstream{wire.Member(group[0]), wire.Member(group[1])}
+		if len(group) < 2 {
+			continue
 		}
+		head, deputy := wire.Member(group[0]), wire.Member(group[1])
+		for _, id := range group {
+			upstreams[wire.Member(id)] = upstream{head, deputy}
+		}
+		upstreams[head], upstreams[deputy] = upstream{deputy: deputy}, upstream{head: head}
 	}
 	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members))}
 	for i, m := range s.Members {

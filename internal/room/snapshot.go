@@ -211,6 +211,7 @@ func putMember(w *games.Writer, m *Member) {
 	wire.Put(w, m.ID)
 	wire.PutApplicant(w, m.Applicant)
 	putMeasures(w, m.Measures)
+	wire.Put(w, m.Session)
 	w.Text(m.GuestURL)
 	w.Int(int(m.Leaving))
 	wire.Put(w, m.Since)
@@ -223,7 +224,7 @@ func putMember(w *games.Writer, m *Member) {
 func getMember(r *games.Reader) *Member {
 	m := &Member{
 		ID: wire.Get[wire.Member](r), Applicant: wire.GetApplicant(r), Measures: getMeasures(r),
-		GuestURL: r.Text(wire.MaxAddr), Leaving: Departure(r.IntIn(0, int(Removed))),
+		Session: wire.Get[SessionID](r), GuestURL: r.Text(wire.MaxAddr), Leaving: Departure(r.IntIn(0, int(Removed))),
 		Since: wire.GetTick(r), StalledUntil: wire.GetTick(r),
 		MaxLag: r.IntIn(0, MaxSeatLag), UsualLag: r.IntIn(0, MaxSeatLag),
 	}

@@ -83,6 +83,7 @@ type Member struct {
 	ID wire.Member
 	wire.Applicant
 	topology.Measures
+	Session SessionID // its own
 	// GuestURL is where it serves browser guests, if it does.
 	GuestURL string
 

@@ -27,8 +27,8 @@ func Links(uplinkKbps, players int) int {
 }
 
 // GroupCount returns how many groups a room needs, given how many it has. The
-// coordinator serves two members of each group and a head serves the rest, so
-// the load is least with about √(members/2) of them.
+// coordinator serves the heads and each head its group, so the load is least
+// with about √members of them.
 func GroupCount(members, links, current int) int {
 	fits := members-1 <= links
 	if current > 0 {
@@ -38,25 +38,46 @@ func GroupCount(members, links, current int) int {
 		return 0
 	}
 	count := 2
-	for 2*(count+1)*(count+1) <= members {
+	for count*count < members {
 		count++
 	}
 	return max(count, current) // Shrinking would gain little and move everyone.
 }
 
 // Regroup returns count groups or fewer, each with its head first and its
-// deputy second. peers is in rank order. Members stay where they are, since a
-// move costs a round trip; newcomers join those nearest to them.
+// deputy second. peers is in rank order. A move costs a round trip, so members
+// stay where they are unless starting afresh brings many nearer to their heads.
 func Regroup(groups [][]uint32, peers []Peer, count int) [][]uint32 {
 	if count == 0 {
 		return nil
 	}
-	byID := make(map[uint32]Peer, len(peers))
-	for _, p := range peers {
+	byID := make(map[uint32]*Peer, len(peers))
+	for i, p := range peers {
 		if !p.Absent && p.Site != 0 {
-			byID[p.ID] = p
+			byID[p.ID] = &peers[i]
 		}
 	}
+	strays := func(groups [][]uint32) (n int) {
+		for _, group := range groups {
+			for _, id := range group {
+				if byID[id].Site != byID[group[0]].Site {
+					n++
+				}
+			}
+		}
+		return n
+	}
+	next := fill(groups, peers, byID, count)
+	if now := strays(next); now > len(byID)/32 {
+		if fresh := fill(nil, peers, byID, count); strays(fresh) < now-len(byID)/32 {
+			return fresh
+		}
+	}
+	return next
+}
+
+// fill drops those who have gone from the groups, and puts newcomers with those nearest to them.
+func fill(groups [][]uint32, peers []Peer, byID map[uint32]*Peer, count int) [][]uint32 {
 	size := (len(byID) + count - 1) / count
 	most := size + (size+7)/8
 	next := make([][]uint32, count)
@@ -68,7 +89,7 @@ func Regroup(groups [][]uint32, peers []Peer, count int) [][]uint32 {
 			}
 		}
 	}
-	waiting := slices.DeleteFunc(slices.Clone(peers), func(p Peer) bool { return byID[p.ID].ID == 0 || placed[p.ID] })
+	waiting := slices.DeleteFunc(slices.Clone(peers), func(p Peer) bool { return byID[p.ID] == nil || placed[p.ID] })
 	slices.SortStableFunc(waiting, func(a, b Peer) int { return cmp.Compare(a.Site, b.Site) })
 	for _, p := range waiting {
 		i := bestGroup(next, byID, p, size, most)
@@ -89,7 +110,7 @@ func Regroup(groups [][]uint32, peers []Peer, count int) [][]uint32 {
 
 // bestGroup prefers a group of the same site with space, then an empty one,
 // then one of the same site with a little more, then the smallest.
-func bestGroup(groups [][]uint32, byID map[uint32]Peer, p Peer, size, most int) int {
+func bestGroup(groups [][]uint32, byID map[uint32]*Peer, p Peer, size, most int) int {
 	best, bestCost := 0, 0
 	for i, group := range groups {
 		near := len(group) > 0 && byID[group[0]].Site == p.Site

@@ -12,7 +12,7 @@ import (
 type Measures struct {
 	Power      int // processing power, in units of about one slow core
 	UplinkKbps int
-	Distance   int  // the worst round trip to another member, in milliseconds
+	Distance   int  // midway between its mean and worst round trip, in milliseconds
 	Spread     int  // how far its round trips stray either way, in milliseconds
 	Relayed    bool // most members reach it only by relay
 	// Site is the lowest-numbered member within a few milliseconds of it.
@@ -109,7 +109,7 @@ func (p Peer) Reason() string {
 	case p.Distance == 0:
 		return "not measured yet"
 	case p.UplinkKbps == 0:
-		return fmt.Sprintf("farthest peer %d ms, power %d", p.Distance, p.Power)
+		return fmt.Sprintf("distance %d ms, power %d", p.Distance, p.Power)
 	}
-	return fmt.Sprintf("farthest peer %d ms, power %d, uplink %d kbit/s", p.Distance, p.Power, p.UplinkKbps)
+	return fmt.Sprintf("distance %d ms, power %d, uplink %d kbit/s", p.Distance, p.Power, p.UplinkKbps)
 }

@@ -32,7 +32,10 @@ func (*Report) Kind() Kind { return KindReport }
 
 // Size returns an upper bound on the bytes that the report takes in a batch.
 func (m *Report) Size() int {
-	size := 32
+	size := 20
+	if m.Flag {
+		size += 10
+	}
 	for i := range m.Inputs {
 		size += m.Inputs[i].Size()
 	}
