@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"image"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -12,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/controls"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/room"
 )
@@ -53,7 +53,7 @@ type roomScreen struct {
 
 	page    page
 	board   Board
-	keys    holder
+	keys    controls.Holder
 	at      int // among the players
 	chat    *textinput.Model
 	form    *gameForm
@@ -100,7 +100,7 @@ func (s *roomScreen) ended() bool {
 
 func (s *roomScreen) tick(now time.Time) {
 	s.now = now
-	if packets := s.keys.expire(now); len(packets) > 0 {
+	if packets := s.keys.Expire(now); len(packets) > 0 {
 		s.send(packets...)
 	}
 	s.view, _, s.hasView = s.room.View()
@@ -112,13 +112,13 @@ func (s *roomScreen) tick(now time.Time) {
 	s.at = max(min(s.at, len(s.status.Players)-1), 0)
 	switch {
 	case s.status.Playing && (!before.Playing || before.Match != s.status.Match):
-		s.keys, s.endedAt, s.form = holder{}, time.Time{}, nil
+		s.keys, s.endedAt, s.form = controls.Holder{}, time.Time{}, nil
 		s.board = Board{Cursor: image.Pt(s.view.Width/2, s.view.Height/2)}
 		if s.page == roomPage || s.status.Me().Seat >= 0 {
 			s.page = gamePage
 		}
 	case before.Playing && !s.status.Playing:
-		s.keys, s.endedAt = holder{}, now
+		s.keys, s.endedAt = controls.Holder{}, now
 	case s.page == gamePage && (!s.hasView || !s.endedAt.IsZero() && now.Sub(s.endedAt) > resultTime):
 		s.page, s.endedAt = roomPage, time.Time{}
 	}
@@ -146,10 +146,10 @@ func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 	case tea.KeyPressMsg:
 		key = msg.String()
 	case tea.KeyReleaseMsg:
-		s.send(s.keys.up(s.control(msg.Key()))...)
+		s.send(s.keys.Up(s.control(msg.Key()))...)
 		return nil
 	case tea.BlurMsg:
-		s.send(s.keys.releaseAll()...)
+		s.send(s.keys.ReleaseAll()...)
 	case tea.MouseClickMsg:
 		if cell, ok := s.board.CellAt(msg.X, msg.Y-headLines); ok && msg.Button == tea.MouseLeft && s.page == gamePage {
 			s.board.Cursor = cell
@@ -183,7 +183,7 @@ func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 			return confirm.do()
 		}
 	case key != "" && (s.page != gamePage || !s.play(msg.(tea.KeyPressMsg).Key())):
-		s.send(s.keys.releaseAll()...)
+		s.send(s.keys.ReleaseAll()...)
 		return s.press(key)
 	}
 	return nil
@@ -201,27 +201,20 @@ func (s *roomScreen) updateForm(msg tea.Msg) tea.Cmd {
 	return func() tea.Msg { return chosenMsg{s.room.Choose(choice)} }
 }
 
-var controls = map[rune]string{
+var aliases = map[rune]string{
 	tea.KeyUp: "up", tea.KeyDown: "down", tea.KeyLeft: "left", tea.KeyRight: "right", tea.KeySpace: "action", tea.KeyEnter: "action",
 	'w': "up", 's': "down", 'a': "left", 'd': "right",
 }
 
 var steps = map[string]image.Point{"up": {0, -1}, "down": {0, 1}, "left": {-1, 0}, "right": {1, 0}}
 
-func (s *roomScreen) binding(name string) (games.Key, bool) {
-	if i := slices.IndexFunc(s.view.Keys, func(k games.Key) bool { return k.Name == name }); i >= 0 {
-		return s.view.Keys[i], true
-	}
-	return games.Key{}, false
-}
-
 // control names a key as games do. A game's own letters come first.
 func (s *roomScreen) control(key tea.Key) string {
 	letter := string(key.Code)
-	if _, bound := s.binding(letter); bound || controls[key.Code] == "" {
+	if _, bound := controls.Find(&s.view, letter); bound || aliases[key.Code] == "" {
 		return letter
 	}
-	return controls[key.Code]
+	return aliases[key.Code]
 }
 
 // play reports whether the key was the game's.
@@ -230,7 +223,7 @@ func (s *roomScreen) play(key tea.Key) bool {
 		return false
 	}
 	name := s.control(key)
-	binding, bound := s.binding(name)
+	binding, bound := controls.Find(&s.view, name)
 	step, moves := steps[name]
 	switch {
 	case moves && (s.view.Pick != 0 || !bound):
@@ -243,9 +236,9 @@ func (s *roomScreen) play(key tea.Key) bool {
 	case binding.Help == "give up":
 		s.confirm = &confirmation{"Give up this match?", func() tea.Cmd { s.send(binding.Press); return nil }}
 	case !s.releases || key.Code == tea.KeyEnter: // Enter's release is never reported.
-		s.send(s.keys.strike(binding, time.Now(), key.Mod&tea.ModShift != 0)...)
+		s.send(s.keys.Strike(binding, time.Now(), key.Mod&tea.ModShift != 0)...)
 	case !key.IsRepeat || binding.Release.Op != 0:
-		s.send(s.keys.down(binding)...)
+		s.send(s.keys.Down(binding)...)
 	}
 	return true
 }

@@ -1,4 +1,5 @@
-package tui
+// Package controls turns a player's keys into a game's packets.
+package controls
 
 import (
 	"bytes"
@@ -19,8 +20,8 @@ const (
 	tapMemory = 1500 * time.Millisecond
 )
 
-// holder turns presses, and releases if there are any, into a game's packets.
-type holder struct {
+// A Holder turns presses, and releases if there are any, into a game's packets.
+type Holder struct {
 	held []games.Key // oldest first
 
 	// For terminals with no releases:
@@ -32,12 +33,12 @@ type holder struct {
 
 func samePacket(a, b games.Packet) bool { return a.Op == b.Op && bytes.Equal(a.Data, b.Data) }
 
-func (h *holder) index(name string) int {
+func (h *Holder) index(name string) int {
 	return slices.IndexFunc(h.held, func(k games.Key) bool { return k.Name == name })
 }
 
-// down handles a press whose release will be reported.
-func (h *holder) down(key games.Key) []games.Packet {
+// Down handles a press whose release will be reported.
+func (h *Holder) Down(key games.Key) []games.Packet {
 	if h.index(key.Name) >= 0 {
 		return nil
 	}
@@ -47,9 +48,9 @@ func (h *holder) down(key games.Key) []games.Packet {
 	return []games.Packet{key.Press}
 }
 
-// up handles a release. Keys with the same release are one control, like the
+// Up handles a release. Keys with the same release are one control, like the
 // four directions: the newest that is still held takes over.
-func (h *holder) up(name string) []games.Packet {
+func (h *Holder) Up(name string) []games.Packet {
 	i := h.index(name)
 	if i < 0 {
 		return nil
@@ -67,9 +68,9 @@ func (h *holder) up(name string) []games.Packet {
 	return []games.Packet{key.Release}
 }
 
-// strike handles a press that may be a tap, the start of a hold, or a repeat.
+// Strike handles a press that may be a tap, the start of a hold, or a repeat.
 // step says that the player means a tap.
-func (h *holder) strike(key games.Key, now time.Time, step bool) []games.Packet {
+func (h *Holder) Strike(key games.Key, now time.Time, step bool) []games.Packet {
 	if key.Release.Op == 0 {
 		return []games.Packet{key.Press}
 	}
@@ -80,25 +81,34 @@ func (h *holder) strike(key games.Key, now time.Time, step bool) []games.Packet 
 	if step || tapping || h.repeating {
 		h.until = now.Add(stepTime)
 	}
-	packets := h.down(key)
+	packets := h.Down(key)
 	if len(h.held) > 1 { // A terminal repeats only the newest key.
-		packets = append(packets, h.up(h.held[0].Name)...)
+		packets = append(packets, h.Up(h.held[0].Name)...)
 	}
 	return packets
 }
 
-// expire lets go of a key whose repeats have stopped, or never came.
-func (h *holder) expire(now time.Time) []games.Packet {
+// Expire lets go of a key whose repeats have stopped, or never came.
+func (h *Holder) Expire(now time.Time) []games.Packet {
 	if h.until.IsZero() || now.Before(h.until) {
 		return nil
 	}
-	return h.releaseAll()
+	return h.ReleaseAll()
 }
 
-func (h *holder) releaseAll() (packets []games.Packet) {
+// ReleaseAll lets go of every key.
+func (h *Holder) ReleaseAll() (packets []games.Packet) {
 	for len(h.held) > 0 {
-		packets = append(packets, h.up(h.held[0].Name)...)
+		packets = append(packets, h.Up(h.held[0].Name)...)
 	}
 	h.until = time.Time{}
 	return packets
+}
+
+// Find returns a view's key by name.
+func Find(v *games.View, name string) (games.Key, bool) {
+	if i := slices.IndexFunc(v.Keys, func(k games.Key) bool { return k.Name == name }); i >= 0 {
+		return v.Keys[i], true
+	}
+	return games.Key{}, false
 }
