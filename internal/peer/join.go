@@ -79,8 +79,12 @@ func (p *Peer) reloadFrom(m *room.Member) {
 
 // rejoin comes back as a new member, after the room has let this one go.
 func (p *Peer) rejoin(via *room.Member) {
-	if via != nil && via.ID != p.self && (p.attempt == nil || p.attempt.reload) {
+	switch a := p.attempt; {
+	case via == nil || via.Key == p.cfg.Key:
+	case a == nil || a.reload:
 		p.try(attempt{contacts: []wire.Contact{via.Contact}, nonce: p.rand.Uint64(), branch: p.state.Branch, exact: true})
+	case a.branch == p.state.Branch && !p.asked(via.Key) && len(a.contacts) < maxContacts:
+		a.contacts = append(a.contacts, via.Contact)
 	}
 }
 

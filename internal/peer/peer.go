@@ -325,7 +325,7 @@ func (p *Peer) pursueLeave() {
 		}
 	}
 	released := me == nil || me.Leaving != room.Staying && !p.state.IsVoter(p.self)
-	alone := others == 0 && (len(p.state.Members) == 1 || me == nil || me.Leaving != room.Staying)
+	alone := others == 0 && (len(p.state.Voters) == 1 && len(p.node.Pending()) <= 1 || me == nil || me.Leaving != room.Staying)
 	if released || alone || p.now.Ran >= p.leaveBy || p.node.Stalled() > failover.VoterSilence+8*tick {
 		p.finish(Event{Kind: Left})
 	}

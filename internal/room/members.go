@@ -18,8 +18,9 @@ const (
 	// measureDwell is how long measures must argue for a change of rank. Members
 	// report them at different moments, so a short lead means nothing.
 	measureDwell = 8 * time.Second
-	// linger keeps a leaver until it has surely heard that it may go.
-	linger = time.Second
+	// linger keeps a leaver until no frame can make it a voter again: the
+	// coordinator decides from a state that may be two windows old.
+	linger = 3 * failover.Window
 	// guestHold is the least time that a guest's seat is kept: phones lock.
 	guestHold = 10 * time.Minute
 	minVoters = 3
@@ -151,12 +152,10 @@ func (s *State) expire() {
 		if m.StalledUntil != 0 && s.Tick >= m.StalledUntil {
 			m.StalledUntil, s.unsorted = 0, true
 		}
-		wait := s.Hold
-		if m.Leaving != Staying {
-			wait = linger
+		if m.Away && s.Tick-m.Since >= ticks(s.Hold) {
+			s.depart(m, Lost)
 		}
-		if !m.Present() && s.Tick-m.Since >= ticks(wait) && !s.IsVoter(m.ID) && m.ID != s.Coordinator {
-			s.depart(m, Quit)
+		if m.Leaving != Staying && s.Tick-m.Since >= linger && !s.IsVoter(m.ID) && m.ID != s.Coordinator {
 			s.Members = slices.Delete(s.Members, i, i+1)
 			delete(s.byMember, m.ID)
 			s.unsorted, s.applied.Reordered = true, true

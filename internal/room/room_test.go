@@ -136,7 +136,7 @@ func TestASeatIsHeldAndThenLost(t *testing.T) {
 	again := applicant("bo")
 	again.Nonce = 1
 	r.do("ann", AdmitInput(again))
-	r.wait(3 * time.Second)
+	r.wait(6 * time.Second)
 	if r.expectSeats("ann,bo,+cy"); r.Match.Over || r.Member(2) != nil {
 		t.Fatal("a restart must keep the match and end the old member")
 	}

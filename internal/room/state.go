@@ -105,6 +105,7 @@ type Departure uint8
 const (
 	Staying  Departure = iota
 	Quit               // it asked to
+	Lost               // it was away for longer than the hold
 	Replaced           // its key joined again
 	Removed            // by the owner
 )

@@ -242,7 +242,7 @@ func (s *soak) cap(m *Machine, lasting time.Duration) {
 
 func (s *soak) uncap(m *Machine) {
 	if m.UplinkKbps != 0 && m.Process != nil {
-		m.Process.upSince = max(s.Now, m.busy)
+		m.Process.upSince = s.Now
 	}
 	m.UplinkKbps = 0
 }
@@ -262,7 +262,9 @@ func (s *soak) mend() {
 	mendedAt, limit := s.Now, time.Second+10*4*s.longest
 	before := map[*Process]*branch{}
 	for _, p := range s.Running() {
-		before[p] = p.branch
+		if p.In() && p.InMajority(0) {
+			before[p] = p.branch
+		}
 	}
 	waiting := func(p *Process) bool { return p.In() && p.ConfirmedAt <= mendedAt+4*s.longest+wire.TickPeriod }
 	if !s.RunUntil(limit, func() bool { return !slices.ContainsFunc(s.Running(), waiting) }) {
