@@ -23,6 +23,8 @@ const (
 	settleTime = 300 * time.Millisecond
 	// reachTime bounds finding a room, so that a dead address is named promptly.
 	reachTime = 4200 * time.Millisecond
+	// relayTime is how long a relay may keep a start or a join waiting.
+	relayTime = 2 * time.Second
 )
 
 // ManyRooms is the error of a join that matches several.
@@ -83,10 +85,17 @@ func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Roo
 			n.cfg.Log.Warn().Err(err).Msg("the invite's relay cannot be used")
 		}
 	}
+	// A relay finds a member whatever its addresses were when the invite was made.
+	var circuits []string
+	for _, relay := range n.endpoint.AwaitRelays(ctx, relayTime) {
+		if circuit := relay.Circuit(); circuit != "" {
+			circuits = append(circuits, circuit)
+		}
+	}
 	var contacts []wire.Contact
 	for _, m := range inv.Members {
 		if m.Key != n.endpoint.Key() {
-			contacts = append(contacts, wire.Contact(m))
+			contacts = append(contacts, wire.Contact{Key: m.Key, Addrs: append(m.Addrs, circuits...)})
 		}
 	}
 	secret := string(inv.Secret)

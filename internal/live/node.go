@@ -93,8 +93,21 @@ type Node struct {
 	fetches
 }
 
-// Open starts a node.
+// Open starts a node. It waits briefly for its relays, so that its first invite works.
 func Open(cfg Config) (*Node, error) {
+	n, err := listen(cfg)
+	if err != nil {
+		return nil, err
+	}
+	for _, relay := range n.endpoint.AwaitRelays(n.ctx, relayTime) {
+		if !relay.Reserved {
+			cfg.Log.Warn().Err(relay.Err).Str("relay", relay.Target).Msg("the relay has given no slot yet; run understudy doctor --relay")
+		}
+	}
+	return n, nil
+}
+
+func listen(cfg Config) (*Node, error) {
 	id, err := identity.Open(cfg.DataDir)
 	if err != nil {
 		return nil, err

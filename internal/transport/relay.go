@@ -140,6 +140,29 @@ func (e *Endpoint) Relays() []RelayStatus {
 	return list
 }
 
+// AwaitRelays is Relays once each has given a slot or failed to, or the time is up.
+func (e *Endpoint) AwaitRelays(ctx context.Context, limit time.Duration) []RelayStatus {
+	for until := e.now() + limit; ; {
+		relays := e.Relays()
+		pending := slices.ContainsFunc(relays, func(r RelayStatus) bool { return !r.Reserved && r.Err == nil })
+		if !pending || ctx.Err() != nil || e.now() >= until || !e.sleep(5*time.Millisecond) {
+			e.refreshAddrs()
+			return relays
+		}
+	}
+}
+
+// Circuit is the address of any peer that has a slot at the relay, or "" while
+// the relay's key is unknown.
+func (r RelayStatus) Circuit() string {
+	for _, text := range []string{r.Addr, r.Target} {
+		if at, key, ok := splitAddr(text); ok && key != "" {
+			return circuitAddress(at, key).text
+		}
+	}
+	return ""
+}
+
 func (e *Endpoint) updateSlot(slot *RelayStatus, change func()) {
 	e.nat.mu.Lock()
 	change()
