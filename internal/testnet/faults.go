@@ -4,18 +4,18 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // Kill ends the peer with no warning, and waits for that.
 func (p *Peer) Kill() {
-	p.stopBy("is killed", os.Kill)
-	<-p.done
+	p.net.KillTogether(p)
 }
 
 // Stop asks the peer to hand over and leave, and returns its exit status.
 func (p *Peer) Stop(signal os.Signal) int {
-	p.stopBy("is asked to leave", signal)
+	p.stopBy("gets the signal "+strconv.Quote(signal.String()), signal)
 	<-p.done
 	return p.State().ExitStatus
 }
@@ -103,3 +103,13 @@ func (n *Net) Partition(side ...*Peer) {
 
 // Heal ends a partition.
 func (n *Net) Heal() { n.Partition() }
+
+// KillTogether kills the peers before it waits for any.
+func (n *Net) KillTogether(peers ...*Peer) {
+	for _, p := range peers {
+		p.stopBy("is killed", os.Kill)
+	}
+	for _, p := range peers {
+		<-p.done
+	}
+}

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/jsonio"
-	"github.com/understudy/understudy/internal/testnet/control"
 )
 
 // Spec says how to start one peer.
@@ -179,7 +178,7 @@ func (p *Peer) Status(ctx context.Context) (status jsonio.Status, err error) {
 }
 
 // Probe asks the peer for its clock and memory.
-func (p *Peer) Probe(ctx context.Context) (probe control.Probe, err error) {
+func (p *Peer) Probe(ctx context.Context) (probe Probe, err error) {
 	err = p.ask(ctx, "probe", &probe)
 	return probe, err
 }

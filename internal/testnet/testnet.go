@@ -28,6 +28,9 @@ const Patience = 45 * time.Second
 // Faults spoil what a peer sends, so a round trip has twice the delay.
 type Faults = control.Faults
 
+// A Probe is a peer's clock and memory.
+type Probe = control.Probe
+
 // Options describe a testnet. New reads only the first group.
 type Options struct {
 	// Program is the understudy binary. Default: this process's.

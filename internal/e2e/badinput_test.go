@@ -1,0 +1,172 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/invite"
+	"github.com/understudy/understudy/internal/room"
+	"github.com/understudy/understudy/internal/transport"
+	"github.com/understudy/understudy/internal/wire"
+)
+
+// A rogue is a bare endpoint that says what it likes to one peer of the test's room.
+type rogue struct {
+	*transport.Endpoint
+	target string
+	header wire.Header
+	// welcome is the first snapshot that it is sent, and heard the first frames.
+	welcome atomic.Pointer[room.State]
+	refusal atomic.Pointer[string]
+	mu      sync.Mutex
+	heard   [][]byte
+}
+
+func newRogue(r *rig, target *peer) *rogue {
+	inv, err := invite.Parse(target.State().Invite)
+	r.must(err)
+	g := &rogue{header: wire.Header{Room: room.Tag(inv.Room)}}
+	g.Endpoint, err = transport.Listen(transport.Config{Listen: "127.0.0.1:0", OnDatagram: g.receive, OnMessage: g.receive})
+	r.must(err)
+	r.t.Cleanup(func() { _ = g.Close() })
+	g.target, err = g.Probe(r.t.Context(), target.State().Addr)
+	r.must(err)
+	return g
+}
+
+func (g *rogue) receive(_ string, packet []byte) {
+	header, body, _ := wire.Split(packet)
+	var decoder wire.Decoder
+	switch msg, _ := decoder.Decode(header.Kind, body); m := msg.(type) {
+	case *wire.Welcome:
+		// Members and sessions are read even when the game is not known.
+		state, _ := room.Load(m.State, func(room.GameRef) (*games.Type, error) { return nil, room.ErrNoModule })
+		g.welcome.CompareAndSwap(nil, state)
+	case *wire.Refusal:
+		g.refusal.Store(&m.Code)
+	case *wire.Frames:
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.heard = append(g.heard, packet)
+	}
+}
+
+func (g *rogue) send(m wire.Message) { g.SendDatagram(g.target, wire.Encode(g.header, m)) }
+
+func (g *rogue) join(nonce uint64) {
+	g.send(&wire.Join{Version: wire.Version, Applicant: wire.Applicant{Contact: wire.Contact{Addrs: g.Addrs()}, Nonce: nonce, Name: "rogue", Watch: true}})
+}
+
+// undisturbed demands that the room kept its tick, its coordinator and its inputs.
+func (r *rig) undisturbed() {
+	r.t.Helper()
+	if v := r.pass(); v.Failovers > 0 {
+		r.t.Errorf("%d takeovers", v.Failovers)
+	}
+	r.noFrameMissed()
+}
+
+func TestStrangersGarbageAndFloodsAreIgnored(t *testing.T) {
+	t.Parallel()
+	r := botRig(t, options{Peers: 3, FlagTicks: patientFlag, Args: func(int) []string { return []string{"--password=sesame"} }})
+	coordinator := r.find("coordinator")
+	g, source := newRogue(r, coordinator), rand.NewChaCha8([32]byte{})
+	random := rand.New(source)
+	g.SendMessage(g.target, append(wire.Encode(g.header, &wire.Probe{}), make([]byte, 8<<20)...))
+	for range 40 {
+		for range 30 {
+			junk := make([]byte, 1+random.IntN(wire.MaxDatagram-5))
+			_, _ = source.Read(junk)
+			g.SendDatagram(g.target, junk)
+			// The same behind a sound header of any kind, in the name of any member.
+			headed := append([]byte{byte(1 + random.IntN(22)), byte(g.header.Room >> 8), byte(g.header.Room), 0, byte(random.IntN(4))}, junk...)
+			g.SendDatagram(g.target, headed[:5+random.IntN(len(junk))])
+			g.SendMessage(g.target, headed)
+			g.join(random.Uint64())
+		}
+		r.play(1, coordinator)
+	}
+	r.await("the joins are refused", func() bool { return g.refusal.Load() != nil })
+	if code := *g.refusal.Load(); code != "password" && code != "version" || g.welcome.Load() != nil || r.count(coordinator, transport.KeyText(g.Key())) > 0 {
+		t.Errorf("the stranger was answered with %q, or let in", code)
+	}
+	r.undisturbed()
+}
+
+func TestMemberCannotReplayOrSpeakForAnother(t *testing.T) {
+	t.Parallel()
+	r := botRig(t, options{Peers: 3, FlagTicks: patientFlag})
+	coordinator := r.find("coordinator")
+	g := newRogue(r, coordinator)
+	r.await("the rogue is in", func() bool {
+		g.join(1)
+		return g.welcome.Load() != nil
+	})
+	state := g.welcome.Load()
+	own, victim := state.SessionOf(room.Player, g.Key()), state.Seating()[1]
+	chat := func(seq uint32, as *room.Session, text string) wire.Pending {
+		var w games.Writer
+		w.Text(text)
+		return wire.Pending{Seq: seq, Tick: state.Tick, Data: room.Input(as.ID, games.Packet{Op: room.OpChat, Data: w.Data})}
+	}
+	for range 25 {
+		g.header.Sender = own.Carrier
+		g.send(&wire.Report{Epoch: state.Epoch, Held: state.Tick, Inputs: []wire.Pending{chat(0, victim, "rogue forged"), chat(1, own, "rogue honest")}})
+		g.header.Sender = victim.Carrier
+		for seq := range uint32(40) {
+			g.send(&wire.Report{Epoch: state.Epoch, Inputs: []wire.Pending{chat(seq, victim, "rogue posing")}})
+		}
+		g.mu.Lock()
+		for _, packet := range g.heard {
+			g.SendDatagram(g.target, packet)
+		}
+		g.mu.Unlock()
+		r.play(1, coordinator)
+	}
+	r.saw(coordinator, "rogue honest")
+	r.undisturbed()
+	if got := r.chats(coordinator, "rogue "); len(got) != 1 {
+		t.Errorf("confirmed %q", got)
+	}
+}
+
+func TestBadLinesGetErrorsWhileTheRoomTicks(t *testing.T) {
+	t.Parallel()
+	r := botRig(t, options{Peers: 2, FlagTicks: patientFlag})
+	other, p := r.Peers()[0], r.Peers()[1]
+	p.Send("not json")
+	p.Send(strings.Repeat("x", 100<<20))
+	p.Send("\uFEFF" + `{"op":"chat","text":"next \u001b[2J"}` + "\r")
+	if line := r.saw(other, `"text":"next `).Line; bytes.ContainsRune(line, 0x1b) {
+		t.Errorf("an escape got out: %q", line)
+	}
+	r.saw(p, `"code":"too_large"`)
+	if errors := r.count(p, `"event":"error"`); errors != 2 {
+		t.Errorf("%d errors for 2 bad lines", errors)
+	}
+	if probe, err := p.Probe(t.Context()); err != nil || probe.HeapBytes > 32<<20 {
+		t.Errorf("it kept the line: %+v, %v", probe, err)
+	}
+	r.undisturbed()
+
+	const flood = 2000
+	var lines []string
+	for i := range flood {
+		lines = append(lines, fmt.Sprintf(`{"op":"CHAT","text":"flood %04d"}`, i))
+	}
+	p.Send(strings.Join(lines, "\n"))
+	r.saw(p, `"code":"rate"`)
+	r.play(50)
+	r.passWithDrops()
+	confirmed, refused := r.chats(other, "flood "), r.count(p, `"code":"rate"`)
+	if len(confirmed) < 5 || len(confirmed) > flood/2 || len(confirmed)+refused < flood {
+		t.Errorf("of %d lines, %d were confirmed and %d refused", flood, len(confirmed), refused)
+	}
+	r.noFrameMissed()
+}

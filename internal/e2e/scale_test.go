@@ -1,0 +1,43 @@
+package e2e
+
+import "testing"
+
+func TestTwentyFourPeersInThreeGroups(t *testing.T) {
+	r := botRig(t, options{Peers: 24, HostArgs: []string{"--groups", "3"}})
+	grouped := func(members int) (now roles) {
+		r.must(r.AwaitRoles(t.Context(), func(agreed roles) bool {
+			now = agreed
+			return len(now.Members) == members && len(now.Groups) == 3 && !now.Fork
+		}))
+		return now
+	}
+	now := grouped(24)
+	for _, group := range now.Groups {
+		if head := group[0]; head != now.Coordinator && head != now.Backup {
+			r.find(head).Kill()
+			break
+		}
+	}
+	grouped(23)
+	r.find("coordinator").Kill()
+	grouped(22)
+	r.pass()
+}
+
+func relicRig(t testing.TB, objects string) *rig {
+	r := botRig(t, options{Game: "relic", Peers: 3, HostArgs: []string{"--set", "objects=" + objects}})
+	r.play(10)
+	return r
+}
+
+func TestJoiningAWorldOf100000Objects(t *testing.T) {
+	t.Parallel()
+	r := relicRig(t, "100000")
+	joiner := r.add("join", r.participant().State().Addr, "--bot")
+	r.play(15)
+	if status := r.status(joiner); !status.Playing || status.Options["objects"] != "100000" {
+		t.Errorf("it joined another world: %+v", status)
+	}
+	r.pass()
+	r.noFrameMissed()
+}
