@@ -10,6 +10,7 @@ import (
 type watch struct {
 	progressAt time.Duration // the last new frame from upstream, or the last vote
 	liveAt     time.Duration // the last confirmation known of
+	headAt     time.Duration // the last frame from the group's head
 	deafAt     time.Duration // the coordinator said that it does not hear us
 
 	upstreamTick wire.Tick     // the newest frame from upstream
@@ -35,6 +36,9 @@ func (n *Node) noteFrame(from *remote, t wire.Tick) {
 		n.jitter += (min((transit-n.lastTransit).Abs(), tick) - n.jitter) / 16
 		n.transit += min(transit-n.transit, 2*tick) / 8
 		n.lastTransit = transit
+	}
+	if from.Member == n.self.Head {
+		n.headAt = n.now.Ran
 	}
 	upstream := from.Member == n.coordinator || from.Member == n.self.Head
 	if !upstream || t <= n.upstreamTick && n.newest != 0 {

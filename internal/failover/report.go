@@ -74,12 +74,18 @@ func (n *Node) sendReport() {
 	case n.since(n.deafAt) < VoterSilence:
 		n.report.Forward = true
 		for _, r := range n.ranked[:min(forwarders, len(n.ranked))] {
-			n.sendTo(r.Member, &n.report)
+			if r.Member != n.coordinator {
+				n.sendTo(r.Member, &n.report)
+			}
 		}
+		n.sendTo(n.coordinator, &n.report)
 	case n.self.Head != 0 && !n.Leading() && backup != n.Self:
 		n.sendTo(cmp.Or(n.self.Deputy, backup), &n.report)
 		n.report.Forward = true
 		n.sendTo(n.self.Head, &n.report)
+		if n.self.Head != n.coordinator && n.since(n.headAt) > n.flagAfter() {
+			n.sendTo(n.coordinator, &n.report) // The head is new, or gone.
+		}
 	case len(n.batch.Reports) > 0:
 		// One datagram, since each costs its receiver an acknowledgement.
 		n.batch.Reports = append(n.batch.Reports, wire.Forwarded{Member: n.Self, Report: n.report})
