@@ -13,6 +13,7 @@ import (
 	"github.com/understudy/understudy/internal/jsonio"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/testnet/control"
+	"github.com/understudy/understudy/internal/web"
 )
 
 // peerFlags are those that the lobby, host and join share.
@@ -25,12 +26,15 @@ type peerFlags struct {
 	tethered, controlled bool
 	// reportTo is a testnet's socket, for events and inputs beside the screen.
 	reportTo string
+	webAddr  string
+	web      *web.Server
 }
 
 func (f *peerFlags) add(flags *pflag.FlagSet) {
 	f.nodeFlags.add(flags)
 	flags.StringVar(&f.player.Name, "name", "", "the player's `name` (default: the user's)")
 	flags.StringVar(&f.player.Password, "password", "", "the room's `password`")
+	flags.StringVar(&f.webAddr, "web", "", "serve the browser client at `IP:PORT`; any address but loopback lets guests in")
 	flags.BoolVar(&f.player.Bot, "bot", false, "let the built-in AI play this seat")
 	flags.BoolVar(&f.player.Watch, "watch", false, "take no seat")
 	flags.IntVar(&f.player.Priority, "priority", 0, "rank ahead of every peer with a lower `N`, and vote even with no seat")
@@ -59,10 +63,18 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 		return a.refused(f, err)
 	}
 	defer node.Close()
+	if f.web, err = a.openWeb(f, node); err != nil {
+		return a.refused(f, err)
+	}
+	defer f.web.Close()
 	if enter == nil {
+		a.tellWeb(f.web)
 		return a.showScreen(ctx, f, node, nil)
 	}
 	room, err := enter(node)
+	if err == nil {
+		a.tellWeb(f.web)
+	}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil
@@ -91,7 +103,7 @@ func (a *app) refused(f *peerFlags, err error) error {
 func playJSON(ctx context.Context, f *peerFlags, room *live.Room, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var opts jsonio.Options
+	opts := jsonio.Options{Web: f.web.URL()}
 	if f.tethered {
 		opts.OnEnd = cancel
 	}

@@ -22,7 +22,7 @@ func (a *app) hasTerminal() bool {
 func (a *app) showScreen(ctx context.Context, f *peerFlags, node *live.Node, room *live.Room) error {
 	a.logs.onScreen.Store(true)
 	defer a.logs.onScreen.Store(false)
-	opts := tui.Options{Player: f.player, Host: f.host}
+	opts := tui.Options{Player: f.player, Host: f.host, Web: f.web}
 	if room == nil {
 		return tui.Lobby(ctx, node, opts)
 	}

@@ -25,6 +25,7 @@ type testnetFlags struct {
 	duration      time.Duration
 	kills, pauses []string
 	tmux, json    bool
+	webAddr       string
 }
 
 func (a *app) testnetCommand() *cobra.Command {
@@ -61,6 +62,7 @@ func (a *app) testnetCommand() *cobra.Command {
 	flags.BoolVar(&f.json, "json", false, "print only the verdict, as one JSON object")
 	flags.IntVar(&f.FlagTicks, "flag-ticks", 0, "silent ticks before the departure flag, for experiments")
 	flags.Lookup("flag-ticks").Hidden = true
+	addTestnetWeb(cmd, &f)
 	return cmd
 }
 
@@ -137,6 +139,10 @@ func (a *app) runTestnet(ctx context.Context, f *testnetFlags, steps []testnet.S
 		}
 		defer f.Tmux.Close()
 	}
+	showDashboard, err := a.openDashboard(f)
+	if err != nil {
+		return err
+	}
 	net, err := testnet.Start(ctx, f.Options)
 	if err != nil {
 		return err
@@ -158,7 +164,9 @@ func (a *app) runTestnet(ctx context.Context, f *testnetFlags, steps []testnet.S
 			}
 		}
 	}()
+	stopDashboard := showDashboard(net)
 	net.Run(ctx, steps, f.duration)
+	stopDashboard()
 	verdict := net.Verdict(context.WithoutCancel(ctx))
 	net.Close()
 	close(notes)

@@ -31,6 +31,8 @@ type Options struct {
 	Extra map[string]Handler
 	// OnEnd is called when the input has ended.
 	OnEnd func()
+	// Web is the browser client's address, if it is served.
+	Web string
 }
 
 // Ready is the fields of the first event.
@@ -38,6 +40,7 @@ type Ready struct {
 	Peer   string `json:"peer"`
 	Addr   string `json:"addr"`
 	Invite string `json:"invite"`
+	Web    string `json:"web,omitempty"`
 }
 
 type session struct {
@@ -65,7 +68,7 @@ func Serve(ctx context.Context, r *live.Room, in io.Reader, out io.Writer, opts 
 	events, drained := r.Subscribe(opts.Kinds), make(chan struct{})
 	go func() {
 		defer close(drained)
-		s.write(AppendObject(nil, "ready", Ready{r.Node().ID(), r.Node().Addr(), r.Invite()}))
+		s.write(AppendObject(nil, "ready", Ready{r.Node().ID(), r.Node().Addr(), r.Invite(), opts.Web}))
 		go s.writeReplies(ctx)
 		s.writeEvents(events)
 		if err := r.Err(); err != nil {

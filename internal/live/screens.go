@@ -58,3 +58,13 @@ func (e *Event) Refusal() string {
 	}
 	return ""
 }
+
+// Entered reports whether the peer has got into the room, rather than still asking.
+func (r *Room) Entered() bool {
+	select {
+	case <-r.entered:
+		return true
+	default:
+		return false
+	}
+}

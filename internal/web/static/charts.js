@@ -1,0 +1,86 @@
+// The two drawings of the topology page, in CSS pixels.
+
+/** @import {Arrival, Peer} from './types.js' */
+import { INK, PALETTE, box, line, outline, oval, write } from './art/shapes.js';
+import { sharpen } from './dom.js';
+
+export const SPAN_MS = 10000;
+const TICK_MS = 40;
+const [TEXT, DIM, RED, , GREEN, GOLD, , CYAN] = PALETTE;
+
+/** @typedef {Peer & {fault: string}} Member */
+
+/** @param {Member} peer */
+const colourOf = ({ role, fault }) => (fault || role === 'away' ? RED : role === 'coordinator' ? GOLD : role === 'backup' ? CYAN : DIM);
+/** @param {string} name */
+const short = (name) => [...name].slice(0, 10).join('');
+
+/** @param {HTMLCanvasElement} canvas */
+function begin(canvas) {
+  const { c, width, height, density } = sharpen(canvas);
+  c.setTransform(density, 0, 0, density, 0, 0);
+  c.clearRect(0, 0, width, height);
+  return { c, width: width / density, height: height / density, em: parseFloat(getComputedStyle(canvas).fontSize) };
+}
+
+/** @param {HTMLCanvasElement} canvas @param {Member[]} peers in an order that does not change @param {number} now */
+export function drawGraph(canvas, peers, now) {
+  const { c, width, height, em } = begin(canvas), radius = Math.min(1.6 * em, (height * 1.1) / peers.length);
+  const places = peers.map((peer, i) => {
+    const angle = (2 * Math.PI * i) / peers.length;
+    return { peer, x: width / 2 + Math.sin(angle) * Math.min(width * 0.38, height * 0.7), y: height / 2 - em * 0.4 - Math.cos(angle) * (height / 2 - radius - em) };
+  });
+  const sound = places.filter(({ peer }) => colourOf(peer) !== RED);
+  for (const from of sound.filter(({ peer }) => colourOf(peer) !== DIM)) {
+    const colour = colourOf(from.peer);
+    for (const to of sound.filter((other) => other !== from)) {
+      c.setLineDash(colour === GOLD ? [] : [4, 6]);
+      line(c, `${colour}70`, 1.5, from.x, from.y, to.x, to.y);
+      for (const offset of [0, 0.5]) {
+        const part = (now / 1200 + offset) % 1;
+        oval(c, colour, from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part, 3);
+      }
+    }
+  }
+  c.setLineDash([]);
+  for (const { peer, x, y } of places) {
+    const colour = colourOf(peer), lead = colour === GOLD;
+    oval(c, lead ? GOLD : INK, x, y, radius);
+    outline(c, colour, 2.5);
+    write(c, colour === RED ? '×' : lead ? '★' : colour === CYAN ? '☆' : '•', lead ? INK : colour, x, y + 1, radius * 1.2);
+    if (peers.length <= 16) write(c, short(peer.name), TEXT, x, y + radius + em * 0.75, em * 0.85);
+  }
+}
+
+/**
+ * A lane for each sender with a mark for each tick, and below them the wait before each frame.
+ * @param {HTMLCanvasElement} canvas @param {Arrival[]} arrivals @param {Member[]} peers
+ * @param {{at: number, text: string}[]} notes @param {number} now
+ */
+export function drawTimeline(canvas, arrivals, peers, notes, now) {
+  const { c, width, height, em } = begin(canvas), left = 6 * em;
+  const lanes = peers.filter((peer) => ['coordinator', 'backup'].includes(peer.role) || arrivals.some(({ from }) => from === peer.id));
+  const top = 2.4 * em, bottom = height * 0.66, lane = (bottom - top) / Math.max(lanes.length, 1);
+  const xOf = (/** @type {number} */ at) => width - ((now - at) / SPAN_MS) * (width - left);
+  const yOf = (/** @type {number} */ wait) => height - Math.min(wait / (3 * TICK_MS), 1) * (height - bottom);
+  const mark = Math.max((width - left) / (SPAN_MS / TICK_MS) - 1.5, 1), colours = lanes.map(colourOf);
+  lanes.forEach((peer, i) => {
+    box(c, '#ffffff0a', left, top + i * lane, width - left, lane * 0.85, 3);
+    write(c, short(peer.name), colours[i], left / 2, top + (i + 0.45) * lane, em * 0.85);
+  });
+  arrivals.forEach(({ at, from }, n) => {
+    const x = xOf(at), i = lanes.findIndex((peer) => peer.id === from), wait = n ? at - arrivals[n - 1].at : TICK_MS;
+    if (x < left) return;
+    if (i >= 0) box(c, colours[i], x, top + i * lane, mark, lane * 0.85);
+    box(c, wait >= 2 * TICK_MS ? RED : `${GREEN}b0`, x, yOf(wait), mark, height);
+    if (wait >= 2 * TICK_MS) write(c, `${wait} ms`, RED, x - 2.2 * em, bottom + em * 0.6, em * 0.8);
+  });
+  line(c, '#ffffff50', 1, left, yOf(TICK_MS), width, yOf(TICK_MS));
+  write(c, `wait: ${TICK_MS} ms`, DIM, left / 2, yOf(TICK_MS), em * 0.8);
+  notes.forEach(({ at, text }, i) => {
+    const x = xOf(at), y = (0.55 + (i % 2) * 1.1) * em;
+    if (x < left) return;
+    line(c, TEXT, 1, x, y + em * 0.55, x, height);
+    write(c, text, TEXT, Math.min(x, width - text.length * em * 0.27), y, em * 0.85);
+  });
+}

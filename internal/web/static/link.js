@@ -1,0 +1,137 @@
+/** @import {Problem, View} from './types.js' */
+import { credentials } from './memory.js';
+
+/** The server speaks eight times a second; this much silence means that it has gone. */
+const SILENCE_MS = 900;
+/** With nowhere else to go, a slow server is better than none. */
+const LONE_SILENCE_MS = 4000;
+const WATCH_MS = 100;
+const RETRY_MS = 400;
+
+/**
+ * @template State
+ * @typedef {object} Listener
+ * @property {(state: State) => void} state
+ * @property {(view: View) => void} [view]
+ * @property {(up: boolean) => void} [connected]
+ * @property {(pages: {title: string, path: string}[]) => void} [pages]
+ * @property {(problem: Problem) => void} problem
+ * @property {(problem: Problem) => void} ended the server closed the stream; it is opened again shortly
+ */
+
+/**
+ * A connection to one of the server's sources that mends itself, by way of other servers if it is given any.
+ * @template State
+ */
+export class Link {
+  /** Where it is connected, or trying to be. */
+  origin = location.origin;
+  /** @type {string[]} */
+  spares = [];
+  up = false;
+  /** @type {WebSocket | undefined} */
+  #socket;
+  #heardAt = 0;
+  #watchedAt = 0;
+  #retryAt = 0;
+  #failures = 0;
+  #lastRequest = 0;
+  /** @type {Map<number, {resolve: (answer: any) => void, reject: (problem: Problem) => void}>} */
+  #waiting = new Map();
+
+  /** @param {string} source @param {Listener<State>} listener @param {unknown} [args] */
+  constructor(source, listener, args) {
+    this.source = source;
+    this.listener = listener;
+    this.args = args;
+    this.connect();
+    setInterval(() => this.#watch(), WATCH_MS);
+    document.addEventListener('visibilitychange', () => {
+      if (!document.hidden && performance.now() - this.#heardAt > SILENCE_MS) this.connect();
+    });
+  }
+
+  /** Starts afresh, with the credentials as they are now. */
+  connect() {
+    this.#drop();
+    const socket = new WebSocket(`${this.origin.replace('http', 'ws')}/ws`);
+    this.#socket = socket;
+    this.#heardAt = performance.now();
+    socket.onopen = () => socket.send(JSON.stringify({ ...credentials(), source: this.source, args: this.args }));
+    socket.onclose = () => this.#fail();
+    socket.onmessage = (event) => {
+      this.#heardAt = performance.now();
+      const message = JSON.parse(event.data);
+      if (!message.end) socket.send('{}');
+      this.#receive(message);
+    };
+  }
+
+  /** Sends a command. A refusal goes to the listener. @param {string} command @param {object} [args] */
+  send(command, args, id = 0) {
+    if (this.up) this.#socket?.send(JSON.stringify({ do: command, args, id }));
+    return this.up;
+  }
+
+  /** Sends a command, and waits for its answer. @param {string} command @param {object} [args] @returns {Promise<any>} */
+  ask(command, args) {
+    return new Promise((resolve, reject) => {
+      if (this.send(command, args, ++this.#lastRequest)) this.#waiting.set(this.#lastRequest, { resolve, reject });
+      else reject({ code: 'closed', message: 'not connected; try again in a moment' });
+    });
+  }
+
+  /** @param {any} message */
+  #receive(message) {
+    if (message.end) {
+      this.#fail(message.end.code === 'no_room');
+      this.listener.ended(message.end);
+      return;
+    }
+    if (message.pages) this.listener.pages?.(message.pages);
+    if (message.state && !this.up) {
+      this.up = true;
+      this.#failures = 0;
+      this.listener.connected?.(true);
+    }
+    if (message.view) this.listener.view?.(message.view);
+    if (message.state) this.listener.state(message.state);
+    const asker = this.#waiting.get(message.re);
+    this.#waiting.delete(message.re);
+    if (message.error) (asker?.reject ?? this.listener.problem)(message.error);
+    else asker?.resolve(message.answer);
+  }
+
+  #drop() {
+    if (this.#socket) Object.assign(this.#socket, { onopen: null, onclose: null, onmessage: null }).close();
+    this.#socket = undefined;
+    for (const asker of this.#waiting.values()) asker.reject({ code: 'closed', message: 'the connection was lost' });
+    this.#waiting.clear();
+    if (this.up) this.listener.connected?.(false);
+    this.up = false;
+  }
+
+  #fail(moveOn = true) {
+    this.#drop();
+    const others = this.spares.filter((origin) => origin !== this.origin);
+    if (moveOn && others.length) {
+      this.spares = [...others.slice(1), this.origin];
+      this.origin = others[0];
+    }
+    if (moveOn && this.#failures++ < others.length) this.connect();
+    else this.#retryAt = performance.now() + (moveOn ? RETRY_MS : 5 * RETRY_MS);
+  }
+
+  #watch() {
+    const now = performance.now();
+    // After a stall of the page's own, messages may be waiting behind this timer.
+    const stalled = now - this.#watchedAt > 3 * WATCH_MS;
+    this.#watchedAt = now;
+    const alone = this.spares.every((origin) => origin === this.origin);
+    if (!this.#socket) {
+      if (now >= this.#retryAt) this.connect();
+    } else if (!stalled && now - this.#heardAt > (alone ? LONE_SILENCE_MS : SILENCE_MS * (1 + this.#failures / 4))) {
+      this.#fail();
+    }
+  }
+}

@@ -1,0 +1,82 @@
+/** @import {Link} from './link.js' */
+/** @import {Game, Lobby, Problem, Progress, RoomState, Rules} from './types.js' */
+import { button, byId, dialogById, el, inputById, onSubmit, setText, show, toast } from './dom.js';
+import { poster } from './poster.js';
+
+/** @param {Progress} progress */
+export const progressOf = ({ game, have, total }) => [`Fetching ${game} `, Object.assign(el('progress', ''), { max: total, value: have })];
+
+/** @param {Game[]} games */
+export function offerGames(games) {
+  show(byId('form-game'), games, () => games.map(({ name }) => el('option', '', name)));
+}
+
+/** @param {Link<RoomState>} link @param {Lobby} lobby @param {Game[]} games */
+export function showLobby(link, lobby, games) {
+  inputById('own-name').placeholder = lobby.name;
+  onSubmit('by-address', () => enter(link, 'join', { target: inputById('address').value }));
+  show(byId('games'), games, () => games.map(({ name, summary }) => el('article', 'card game',
+    poster(name), el('h3', '', name), el('p', 'dim', summary),
+    el('div', 'row', button('Play bots', () => enter(link, 'bots', { game: name }), 'primary'), button('Host', () => openGameForm(link, 'host', name))))));
+  show(byId('rooms'), lobby.rooms, () => lobby.rooms.map((room) => el('li', '',
+    el('bdi', 'name', room.name),
+    el('span', 'dim', `${room.game}, ${room.seated} of ${room.seats}${room.playing ? ', playing' : ''}${room.password ? ', password' : ''}`),
+    button('Join', () => enter(link, 'join', { target: room.id }), 'primary'))));
+  show(byId('fetching'), lobby.fetching, () => (lobby.fetching ? progressOf(lobby.fetching) : []));
+}
+
+/** @param {Link<RoomState>} link @param {string} command @param {{password?: string, target?: string, game?: string}} args */
+async function enter(link, command, args) {
+  const lobby = byId('lobby');
+  lobby.inert = true;
+  try {
+    await link.ask(command, { ...args, name: inputById('own-name').value });
+  } catch (failure) {
+    const { code, message } = /** @type {Problem} */ (failure);
+    if (code !== 'password') return toast(message, 'bad');
+    setText('password-label', args.password ? 'That password is wrong. Try again' : 'This room needs its password');
+    dialogById('ask-password').showModal();
+    onSubmit('password-form', () => {
+      dialogById('ask-password').close();
+      enter(link, command, { ...args, password: inputById('password').value });
+    });
+  } finally {
+    lobby.inert = false;
+  }
+}
+
+/** @param {string} name @param {string} help @param {HTMLInputElement | HTMLSelectElement} input */
+const field = (name, help, input) => el('label', '', el('span', '', name), input, el('small', 'dim', help));
+
+/** @param {number} value @param {number} min @param {number} max */
+const number = (value, min, max) => Object.assign(el('input', ''), { type: 'number', required: true, value, min, max });
+
+/** @param {Link<RoomState>} link @param {'host' | 'choose'} command @param {string} game */
+export async function openGameForm(link, command, game) {
+  const dialog = dialogById('game-dialog'), choice = inputById('form-game');
+  /** @param {Problem} problem */
+  const refuse = (problem) => setText('form-error', problem.message);
+  choice.value = game;
+  if (!choice.value) choice.value = choice.firstChild?.textContent ?? '';
+  choice.onchange = () => openGameForm(link, command, choice.value);
+  setText('form-title', command === 'host' ? 'Host a room' : 'Change the game');
+  setText('form-error', '');
+  byId('form-room').hidden = command !== 'host';
+  if (!dialog.open) dialog.showModal();
+  /** @type {Rules | boolean} */
+  const rules = await link.ask('describe', { game: choice.value }).catch(refuse);
+  if (typeof rules === 'boolean') return;
+  const seats = number(rules.max_seats, rules.min_seats, rules.max_seats), bots = number(0, 0, rules.max_seats);
+  const inputs = rules.options.map((option) => (option.choices
+    ? Object.assign(el('select', '', ...option.choices.map((name) => el('option', '', name))), { value: option.default })
+    : number(Number(option.default), option.min, option.max)));
+  byId('form-fields').replaceChildren(
+    field('seats', '', seats), field('bots', 'seats that the built-in AI takes', bots),
+    ...rules.options.map(({ name, help }, i) => field(name, help, inputs[i])));
+  onSubmit('game-form', () => link.ask(command, {
+    game: choice.value, bots: Number(bots.value),
+    seats: Number(seats.value) === rules.max_seats ? 0 : Number(seats.value), // The first match need not wait for them all.
+    options: Object.fromEntries(rules.options.map(({ name }, i) => [name, inputs[i].value])),
+    name: inputById('own-name').value, room: inputById('room-name').value, password: inputById('room-password').value,
+  }).then(() => dialog.close(), refuse));
+}

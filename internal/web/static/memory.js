@@ -1,0 +1,45 @@
+// What a page remembers. Secrets arrive in the address's fragment, and are taken out of it at once.
+
+/** @param {'sessionStorage' | 'localStorage'} kind */
+function store(kind) {
+  /** @type {Map<string, string>} */
+  const fallback = new Map(); // for browsers that forbid storage
+  return {
+    /** @param {string} name */
+    get(name) {
+      try {
+        return window[kind].getItem(name) ?? '';
+      } catch {
+        return fallback.get(name) ?? '';
+      }
+    },
+    /** @param {string} name @param {string} value */
+    set(name, value) {
+      try {
+        window[kind].setItem(name, value);
+      } catch {
+        fallback.set(name, value);
+      }
+    },
+  };
+}
+
+/** This tab's: it outlasts a reload. */
+export const tab = store('sessionStorage');
+/** The browser's: it outlasts the tab. */
+export const device = store('localStorage');
+
+const NAMES = ['token', 'guest', 'name', 'key'];
+
+function takeFragment() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  for (const name of NAMES) if (given.has(name)) tab.set(name, given.get(name) ?? '');
+  history.replaceState(null, '', location.pathname + location.search);
+}
+takeFragment();
+addEventListener('hashchange', () => {
+  takeFragment();
+  location.reload();
+});
+
+export const credentials = () => Object.fromEntries(NAMES.map((name) => [name, tab.get(name)]));

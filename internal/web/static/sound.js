@@ -1,0 +1,94 @@
+/** @import {View} from './types.js' */
+import { device } from './memory.js';
+
+/** @typedef {[wave: OscillatorType | 'noise', fromHz: number, toHz: number, start: number, seconds: number, gain: number]} Note */
+
+/** @param {OscillatorType} wave @param {number} pace @param {number[]} pitches @returns {Note[]} */
+const tune = (wave, pace, pitches) => pitches.map((hz, i) => [wave, hz, hz, i * pace, pace * 1.8, 0.16]);
+
+/** @type {Map<string, Note[]>} */
+const SOUNDS = new Map(Object.entries(/** @type {Record<string, Note[]>} */ ({
+  stone: [['noise', 5000, 1500, 0, 0.04, 0.5], ['sine', 420, 190, 0, 0.09, 0.4]],
+  win: tune('triangle', 0.11, [523, 659, 784, 1047, 784, 1047]),
+  end: tune('triangle', 0.16, [440, 392, 330]),
+  start: tune('square', 0.12, [392, 392, 784]),
+  plant: [['sine', 260, 90, 0, 0.12, 0.45]],
+  blast: [['noise', 2200, 80, 0, 0.55, 0.7], ['sine', 110, 32, 0, 0.4, 0.6]],
+  pickup: tune('square', 0.05, [988, 1319]),
+  death: [['sawtooth', 520, 60, 0, 0.5, 0.18]],
+  alarm: tune('square', 0.15, [880, 622, 880, 622]),
+  relic: tune('triangle', 0.07, [659, 784, 988, 1319, 1568, 1976]),
+  slow: [['sawtooth', 240, 90, 0, 0.3, 0.14]],
+  fast: [['triangle', 300, 1400, 0, 0.25, 0.22]],
+})));
+const UNKNOWN = tune('sine', 0.06, [660]);
+const REMEMBERED = 1024;
+
+/** Picks out the cues not heard before. A rollback may withdraw one and bring it back: it still counts once. */
+export class Cues {
+  /** @type {Set<string>} */
+  #heard = new Set();
+  #started = false;
+
+  /** @param {Pick<View, 'run' | 'cues'>} view */
+  fresh(view) {
+    const sounds = [];
+    for (const cue of view.cues) {
+      const id = `${view.run}/${cue.id}`;
+      if (!this.#heard.delete(id) && this.#started) sounds.push(cue.sound);
+      this.#heard.add(id);
+    }
+    for (const oldest of this.#heard) {
+      if (this.#heard.size <= REMEMBERED) break;
+      this.#heard.delete(oldest);
+    }
+    this.#started = true; // What the first view holds happened before the page loaded.
+    return sounds;
+  }
+}
+
+/** Makes every sound from oscillators, so there are no files to fetch. */
+export class Speaker {
+  muted = device.get('muted') === 'yes';
+  /** @type {{audio: AudioContext, out: AudioNode, noise: AudioBuffer} | undefined} */
+  #rig;
+
+  constructor() {
+    // Browsers allow sound only after a gesture.
+    for (const gesture of ['keydown', 'pointerup']) addEventListener(gesture, () => setTimeout(() => this.#wake(), 100));
+  }
+
+  toggle() {
+    this.muted = !this.muted;
+    device.set('muted', this.muted ? 'yes' : '');
+  }
+
+  #wake() {
+    if (!this.#rig) {
+      const audio = new AudioContext(), out = audio.createDynamicsCompressor();
+      const noise = audio.createBuffer(1, audio.sampleRate, audio.sampleRate);
+      noise.getChannelData(0).forEach((_, i, samples) => (samples[i] = Math.random() * 2 - 1));
+      out.connect(audio.destination);
+      this.#rig = { audio, out, noise };
+    }
+    if (this.#rig.audio.state !== 'running') this.#rig.audio.resume().catch(() => {});
+  }
+
+  /** @param {string} sound */
+  play(sound) {
+    if (this.muted || this.#rig?.audio.state !== 'running') return;
+    const { audio, out, noise } = this.#rig;
+    for (const [wave, fromHz, toHz, start, seconds, gain] of SOUNDS.get(sound) ?? UNKNOWN) {
+      const at = audio.currentTime + start, end = at + seconds;
+      const tone = wave === 'noise' ? audio.createBiquadFilter() : new OscillatorNode(audio, { type: wave });
+      const source = tone instanceof OscillatorNode ? tone : new AudioBufferSourceNode(audio, { buffer: noise });
+      if (source !== tone) source.connect(tone);
+      const volume = audio.createGain();
+      tone.frequency.setValueAtTime(fromHz, at).exponentialRampToValueAtTime(toHz, end);
+      volume.gain.setValueAtTime(gain, at).exponentialRampToValueAtTime(0.001, end);
+      tone.connect(volume).connect(out);
+      source.start(at);
+      source.stop(end);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+// What the server sends. The Go side is view.go, seat.go, lobby.go and live.Status.
+
+/**
+ * @typedef {{glyph: string, colour: number, art: string}} Look
+ * @typedef {{width: number, height: number, looks: Look[], cells: number[]}} Grid
+ * @typedef {Look & {id: string, x: number, y: number, label: string, focus: boolean}} Sprite
+ * @typedef {{run: number, grid: Grid, left: number, top: number, sprites: Sprite[], status: string,
+ *   panel: {text: string, colour: number}[], minimap: Grid, keys: {name: string, help: string}[],
+ *   pick: boolean, cues: {id: string, sound: string}[]}} View
+ *
+ * @typedef {{id: number, name: string, seat: number, queue: number, ready: boolean, away: boolean, bot: boolean,
+ *   guest: boolean, owner: boolean, wins: number, played: number}} Player
+ * @typedef {{id: string, name: string, self: boolean, role: string, voter: boolean, group: number, reason: string,
+ *   path: string, round_trip_ns: number, loss: number, clock_offset_ns: number, sent_kbps: number,
+ *   rollbacks: number, guest_url: string}} Peer
+ * @typedef {{game: string, have: number, total: number}} Progress
+ * @typedef {{room: string, game: string, options: Record<string, string>, seats: number, min_seats: number,
+ *   bots: number, failover: string, fork: boolean, epoch: number, tick: number, match: number, playing: boolean,
+ *   paused: boolean, outcome: string, cut_off: boolean, fork_in_ns: number, takeover: {at: string, text: string},
+ *   fetching: Progress, you: number, players: Player[], peers: Peer[],
+ *   chat: {tick: number, name: string, text: string}[]}} Status
+ *
+ * @typedef {{id: string, name: string, game: string, addr: string, seated: number, seats: number,
+ *   password: boolean, playing: boolean}} Found
+ * @typedef {{name: string, summary: string}} Game
+ * @typedef {{min_seats: number, max_seats: number, options: {name: string, help: string, default: string,
+ *   choices: string[] | null, min: number, max: number}[]}} Rules
+ * @typedef {{name: string, rooms: Found[], fetching?: Progress}} Lobby
+ * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, notice?: string, games: Game[],
+ *   serving: string[], guest_link: string}} RoomState
+ *
+ * @typedef {{at: number, tick: number, from: string}} Arrival
+ * @typedef {{status: Status, now: number, arrivals: Arrival[], control: boolean, faults: Record<string, string> | null}} Topology
+ * @typedef {{code: string, message: string}} Problem
+ */
+export {};
