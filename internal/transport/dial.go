@@ -11,6 +11,7 @@ import (
 const (
 	redialInterval = 250 * time.Millisecond
 	dialTime       = 3 * time.Second
+	overlapAfter   = dialTime / 2
 	eagerRounds    = 120 // 30 s; then one round in four
 	tcpEvery       = 4   // rounds, so UDP has a second's start
 	eagerAddrs     = 4   // older addresses are tried one round in four
@@ -26,17 +27,23 @@ type dialState struct {
 	last, next time.Duration
 	ctx        context.Context // of the rounds under way, or nil
 	cancel     context.CancelFunc
+	underWay   map[dialTarget]time.Duration // when the latest began
 
 	upgrading   bool
 	nextUpgrade time.Duration
 	upgradeWait time.Duration
 }
 
+type dialTarget struct {
+	addr string
+	tcp  bool
+}
+
 func (d *dialState) settle() {
 	if d.ctx != nil {
 		d.cancel()
 	}
-	d.round, d.ctx = 0, nil
+	d.round, d.ctx, d.underWay = 0, nil, nil
 }
 
 // redial starts a round of dials if one is due.
@@ -47,21 +54,22 @@ func (r *remote) redial(now time.Duration) {
 	}
 	if d.ctx == nil || d.ctx.Err() != nil {
 		d.ctx, d.cancel = context.WithCancel(e.ctx)
+		d.underWay = map[dialTarget]time.Duration{}
 	}
 	hasDirect := slices.ContainsFunc(r.addrs, func(a address) bool { return a.relay == "" })
 	thorough := d.round%tcpEvery == 0 || d.round > eagerRounds
 	for i, a := range r.addrs {
 		if a.relay != "" {
 			if d.round > 0 || !hasDirect {
-				go r.dial(d.ctx, a, false, d.cancel)
+				r.startDial(now, a, false)
 			}
 			continue
 		}
 		if i < eagerAddrs || thorough {
-			go r.dial(d.ctx, a, false, d.cancel)
+			r.startDial(now, a, false)
 		}
 		if d.round > 0 && thorough && !e.faults.active() {
-			go r.dial(d.ctx, a, true, d.cancel)
+			r.startDial(now, a, true)
 		}
 	}
 	d.round++
@@ -70,6 +78,24 @@ func (r *remote) redial(now time.Duration) {
 		d.next = now + tcpEvery*redialInterval
 	}
 	d.nextUpgrade, d.upgradeWait = 0, 0
+}
+
+// startDial leaves a recent handshake to its own retransmissions. A peer that
+// is slow because it is busy would only get slower from more of them.
+func (r *remote) startDial(now time.Duration, a address, tcp bool) {
+	ctx, won, underWay, target := r.dialer.ctx, r.dialer.cancel, r.dialer.underWay, dialTarget{a.text, tcp}
+	if began, ok := underWay[target]; ok && now-began < overlapAfter {
+		return
+	}
+	underWay[target] = now
+	go func() {
+		r.dial(ctx, a, tcp, won)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if underWay[target] == now {
+			delete(underWay, target)
+		}
+	}()
 }
 
 // dial tries one address, and calls won if that gave a path.
