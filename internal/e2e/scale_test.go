@@ -1,9 +1,16 @@
 package e2e
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+	"time"
+)
 
 func TestTwentyFourPeersInThreeGroups(t *testing.T) {
-	r := botRig(t, options{Peers: 24, HostArgs: []string{"--groups", "3"}})
+	// A third of them play, so that this fits two cores.
+	r := botRig(t, options{Peers: 24, HostArgs: []string{"--groups", "3"}, ChatEvery: time.Second, Idle: true, Args: func(number int) []string {
+		return []string{fmt.Sprint("--bot=", number%3 == 0)}
+	}})
 	grouped := func(members int) (now roles) {
 		r.must(r.AwaitRoles(t.Context(), func(agreed roles) bool {
 			now = agreed
@@ -21,6 +28,9 @@ func TestTwentyFourPeersInThreeGroups(t *testing.T) {
 	grouped(23)
 	r.find("coordinator").Kill()
 	grouped(22)
+	if !r.status(r.find("coordinator")).Playing {
+		t.Error("no match is under way")
+	}
 	r.pass()
 }
 

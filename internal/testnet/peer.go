@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,7 +67,11 @@ func (n *Net) Launch(spec Spec) (*Peer, error) {
 	} else if n.opts.Tmux != nil {
 		p.process, err = n.opts.Tmux.start(p.DataDir+".sock", n.opts.Program, args)
 	} else {
-		p.process, err = startProcess(spec.Command(n.opts.Program, append(args, "--json")...))
+		cmd := spec.Command(n.opts.Program, append(args, "--json")...)
+		if n.opts.Peers > 4*runtime.NumCPU() {
+			cmd.Env = append(cmd.Environ(), "GOMAXPROCS=1") // Spare threads would only spin.
+		}
+		p.process, err = startProcess(cmd)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%v cannot start: %w", p, err)

@@ -133,9 +133,9 @@ func (n *Net) populate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var joining errgroup.Group
-	joining.SetLimit(4)
-	for number := 2; number <= o.Peers && err == nil && ctx.Err() == nil; number++ {
+	joining, unfailed := errgroup.WithContext(ctx)
+	joining.SetLimit(2) // Handshakes are the costliest thing that a peer does.
+	for number := 2; number <= o.Peers && err == nil && unfailed.Err() == nil; number++ {
 		var p *Peer
 		if p, err = launch(number, "join", host.State().Addr); err == nil {
 			joining.Go(func() error { return p.AwaitReady(ctx) })
