@@ -12,8 +12,9 @@ import (
 // Most terminals report no release. A held key sends one press, nothing for
 // about half a second, and then a stream; until then it looks just like a tap.
 const (
-	// bridgeTime covers that silence, and ends before a walker starts a third cell.
-	bridgeTime = 440 * time.Millisecond
+	// bridgeTime ends just before a walker would start a third cell. Finishing
+	// its second takes it through most of that silence.
+	bridgeTime = 350 * time.Millisecond
 	// stepTime outlasts the gap between two repeats, and is less than a cell.
 	stepTime = 110 * time.Millisecond
 	// tapMemory is how long after a tap the next press is taken for one too.

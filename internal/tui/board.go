@@ -138,7 +138,7 @@ func (b *Board) grid(v games.View, places []image.Point) []string {
 			if v.Pick != 0 && b.Cursor == image.Pt(x, y) {
 				style = "1;7"
 				if b.Art {
-					style = picture{fg: max(pictures[v.Cells[y*v.Width+x].Art].fg, 16), bg: 39}.style()
+					style = picture{fg: max(pictures[v.Cells[y*v.Width+x].Art].fg, ink), bg: 39}.style()
 				}
 			}
 			c.stamp(image.Pt(x*cell.X, y*cell.Y), rows[:b.scale], style)
@@ -165,7 +165,7 @@ func (b *Board) look(c games.Cell, scale int) (rows [2]string, style string) {
 	case known:
 		style = p.style()
 	case strings.HasPrefix(c.Art, "player"):
-		p = picture{fg: 16, bg: shirts[int(c.Colour)%len(shirts)]}
+		p = picture{fg: ink, bg: shirts[int(c.Colour)%len(shirts)]}
 		if c.Art == "player" {
 			p.big = [2]string{"o  o", " " + glyph + " "}
 		}

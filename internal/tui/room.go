@@ -30,6 +30,7 @@ const (
 	gamePage
 	invitePage
 	guestPage
+	browserPage
 )
 
 type notice struct {
@@ -58,8 +59,7 @@ type roomScreen struct {
 	chat    *textinput.Model
 	form    *gameForm
 	confirm *confirmation
-	link    string // the invite, or the guests' address
-	ownLink string // of this peer's own seat in a browser
+	link    string // what the invite, guest or browser page shows
 }
 
 // A confirmation guards a key that cannot be taken back.
@@ -294,6 +294,13 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 		default:
 			s.command(room.OpSit)
 		}
+	case "w":
+		if web := s.options.Web; web != nil {
+			link, err := web.Open()
+			if s.report(err); err == nil {
+				s.page, s.link = browserPage, link
+			}
+		}
 	case "c":
 		s.form, cmd = newGameForm(s.node, "Change the game", live.Choice{Game: s.status.Game, Options: s.status.Options, Players: s.status.Seats, Bots: s.status.Bots})
 	case "e":
@@ -314,9 +321,6 @@ func (s *roomScreen) openToGuests() {
 		return
 	}
 	err := web.OpenToGuests()
-	if err == nil {
-		s.ownLink, err = web.Open()
-	}
 	if s.report(err); err == nil {
 		s.page, s.link = guestPage, web.GuestLink()
 	}

@@ -38,6 +38,8 @@ func (s *roomScreen) draw(width, height int) []string {
 	case invitePage:
 		body = []string{"", " On this network, others run", "   " + bold("understudy join "+s.node.Addr()), "", " From anywhere, give them this invite. It is on your clipboard, if the terminal allows.", ""}
 		body = append(body, strings.Split(ansi.Hardwrap(s.link, width, false), "\n")...)
+	case browserPage:
+		body = append([]string{"", " Your own seat, in a browser. Keep this address to yourself.", ""}, strings.Split(ansi.Hardwrap(s.link, width, false), "\n")...)
 	case guestPage:
 		body = s.drawGuests(width, space)
 	}
@@ -83,7 +85,7 @@ func (s *roomScreen) news(width int) string {
 	case !status.Playing && status.Outcome != "":
 		return " " + banner(status.Outcome)
 	}
-	return s.guestWarning()
+	return ""
 }
 
 func (s *roomScreen) guestWarning() string {
@@ -111,7 +113,7 @@ func (s *roomScreen) foot(width, height int) []string {
 	if s.page == gamePage {
 		keys = keys[:1] // The board must not jump as the legend changes.
 	}
-	return slices.Concat([]string{news, s.peerLine(width)}, keys)
+	return slices.Concat([]string{cmp.Or(news, s.guestWarning()), s.peerLine(width)}, keys)
 }
 
 func (s *roomScreen) legend() (keys []string) {
@@ -137,7 +139,7 @@ func (s *roomScreen) legend() (keys []string) {
 		}
 		keys = append(keys, "t", "chat", "s", map[bool]string{true: "stand", false: "sit"}[me.Seat >= 0 || me.Queue > 0], "i", "invite")
 		if s.options.Web != nil {
-			keys = append(keys, "v", "phones")
+			keys = append(keys, "v", "phones", "w", "browser")
 		}
 		if me.Owner && status.Playing {
 			keys = append(keys, "e", "end match", "x", "remove")
@@ -291,7 +293,7 @@ func (s *roomScreen) waitingFor() string {
 func (s *roomScreen) drawGuests(width, height int) []string {
 	code := QR(s.link)
 	text := func(width int) []string {
-		return wrap("Guests scan the code, or open\n"+bold(s.link)+"\n\nYour own seat, in a browser:\n"+s.ownLink, width)
+		return wrap("Guests scan the code, or open\n"+bold(s.link)+"\n\nEach gets a seat of their own, with nothing to install.", width)
 	}
 	if len(code) == 0 || len(code) > height || ansi.StringWidth(code[0])+20 > width {
 		return append(text(width), "", dim("The QR code needs a larger window."))

@@ -3,6 +3,7 @@
 import { PALETTE } from './art/shapes.js';
 import { button, byId, dialogById, el, setText, show, toast } from './dom.js';
 import { openGameForm, progressOf } from './lobby.js';
+import { poster } from './poster.js';
 
 /** @param {Status} status */
 export const meIn = (status) => status.players.find((player) => player.id === status.you);
@@ -33,7 +34,7 @@ export class RoomPanel {
     const peers = status.peers.slice(0, 8).map((peer) => ({ name: peer.name, role: peer.role, link: linkOf(peer) }));
     show(byId('peers'), peers, () => peers.map(({ name, role, link }) => el('span', `peer ${role}`, el('b', '', name), ` ${role === 'participant' ? '' : role} ${link}`)));
     const { playing, paused, cut_off: cutOff, outcome, fetching } = status;
-    show(byId('curtain'), [playing, paused, cutOff && Math.ceil(status.fork_in_ns / 1e9), outcome, fetching, players, status.game, status.you], () => this.#curtain(status, me));
+    show(byId('curtain'), [playing, paused, cutOff && Math.ceil(status.fork_in_ns / 1e9), outcome, fetching, players, status.game, status.you, state.guest_link], () => this.#curtain(state, status, me));
     show(byId('warning'), [state.serving, state.guest_link, state.role, players.some((p) => p.guest)], () => this.#warning(state, status));
     show(byId('qr'), [state.guest_link, state.role], () => this.#qr(state));
     if (this.#takeover !== undefined && status.takeover.at !== this.#takeover && status.takeover.text) toast(status.takeover.text, 'gold');
@@ -85,8 +86,8 @@ export class RoomPanel {
     ];
   }
 
-  /** @param {Status} status @param {Player} [me] */
-  #curtain(status, me) {
+  /** @param {RoomState} state @param {Status} status @param {Player} [me] */
+  #curtain(state, status, me) {
     if (status.cut_off) return [el('h2', '', 'Cut off from the others'), el('p', '', `Going on apart in ${Math.ceil(status.fork_in_ns / 1e9)} s`)];
     if (status.fetching.total) return progressOf(status.fetching);
     if (status.paused) return [el('h2', '', 'Paused'), me && me.seat >= 0 && this.#command('Resume', 'resume', 'primary')];
@@ -96,8 +97,9 @@ export class RoomPanel {
     let waiting = unready.length ? `Waiting for ${unready.join(', ')}` : `${seated.length} of ${status.seats} seats taken`;
     if (missing > 0) waiting = `Waiting for ${missing} more to join`;
     return [
-      el('h2', '', status.outcome || status.game), el('p', '', waiting),
+      !status.outcome && poster(status.game), el('h2', '', status.outcome || status.game), el('p', '', waiting),
       me && me.seat >= 0 && !me.ready && this.#command(status.outcome ? 'Play again' : 'Ready', 'ready', 'primary'),
+      ...(!status.outcome && state.guest_link && matchMedia('(pointer: fine)').matches ? this.#qr(state) : []),
     ];
   }
 
@@ -111,6 +113,7 @@ export class RoomPanel {
   /** @param {RoomState} state */
   #qr({ role, guest_link: link }) {
     if (!link) return [role === 'owner' ? this.#command('Open to phones on this network', 'guests', 'primary') : 'This peer is not open to guests.'];
+    if (this.link.origin !== location.origin) return [el('code', '', link)]; // The server of this page's pictures has gone.
     const code = Object.assign(el('img', ''), { src: `/qr.png?link=${encodeURIComponent(link)}`, alt: 'QR code of the address below' });
     return [code, el('code', '', link)];
   }

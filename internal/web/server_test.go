@@ -1,0 +1,155 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/bomber"
+	"github.com/understudy/understudy/internal/live"
+)
+
+const guestToken = "a-guest-of-the-tests"
+
+func serve(t testing.TB, password string) (*Server, *live.Room) {
+	node, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{bomber.Type()}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := New(Config{Node: node})
+	t.Cleanup(func() { _, _ = s.Close(), node.Close() })
+	r, err := node.Host(live.HostOptions{Choice: live.Choice{Game: "bomber", Players: 2}}, live.Player{Name: "ann", Password: password})
+	if err == nil {
+		err = s.Listen("127.0.0.1:0")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s, r
+}
+
+type client struct {
+	*testing.T
+	ctx  context.Context
+	conn *websocket.Conn
+}
+
+func dial(t *testing.T, s *Server, hello any) client {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	conn, _, err := websocket.Dial(ctx, s.guestsAt()+"/ws", nil) //nolint:bodyclose // Dial closes it.
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.CloseNow() })
+	c := client{t, ctx, conn}
+	c.send(hello)
+	return c
+}
+
+func (c client) send(v any) { _ = wsjson.Write(c.ctx, c.conn, v) }
+
+func (c client) until(wanted func(message, roomState) bool) message {
+	c.Helper()
+	for {
+		var state roomState
+		m := message{State: &state}
+		if err := wsjson.Read(c.ctx, c.conn, &m); err != nil {
+			c.Fatal(err)
+		}
+		if c.send(struct{}{}); wanted(m, state) {
+			return m
+		}
+	}
+}
+
+func (c client) end() string {
+	return c.until(func(m message, _ roomState) bool { return m.End != nil }).End.Code
+}
+
+func (c client) refusal(command, args string) string {
+	c.send(request{ID: 1, Do: command, Args: json.RawMessage(args)})
+	if m := c.until(func(m message, _ roomState) bool { return m.Re == 1 }); m.Error != nil {
+		return m.Error.Code
+	}
+	return ""
+}
+
+func TestHostAndOriginAreChecked(t *testing.T) {
+	s, _ := serve(t, "")
+	s.allow([]string{"http://127.0.0.1:2"})
+	for _, c := range []struct {
+		host, origin string
+		want         int
+	}{
+		{"", "", 200}, {"localhost:1", "", 200}, {"", s.guestsAt(), 200}, {"", "http://127.0.0.1:2", 200},
+		{"other.example", "", 403}, {"", "http://other.example", 403}, {"", "http://127.0.0.1:3", 403}, {"", "null", 403},
+	} {
+		req, _ := http.NewRequest("GET", s.guestsAt(), nil)
+		req.Host = c.host
+		req.Header.Set("Origin", c.origin)
+		res, err := http.DefaultClient.Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = res.Body.Close()
+		if res.StatusCode != c.want || res.Header.Get("Content-Security-Policy") != policy {
+			t.Errorf("%+v: %s", c, res.Status)
+		}
+	}
+}
+
+func TestAPageActsOnlyAsItself(t *testing.T) {
+	s, r := serve(t, "")
+	visitor, guest := dial(t, s, Hello{Source: "room"}), dial(t, s, Hello{Source: "room", Guest: guestToken, Name: "bo"})
+	got := []string{
+		dial(t, s, Hello{Source: "room", Token: "stale"}).end(), dial(t, s, "nonsense").end(), dial(t, s, Hello{Source: "other"}).end(),
+		visitor.refusal("chat", `{"text":"hi"}`), guest.refusal("invite", "{}"), guest.refusal("guests", "{}"),
+		guest.refusal("choose", `{"game":"/a/file.wasm"}`), guest.refusal("chat", `{"text":"hi"}`),
+		dial(t, s, Hello{Source: "room", Token: s.token}).refusal("invite", "{}"),
+	}
+	if want := []string{"token", "garbled", "source", "visitor", "command", "command", "game", "", ""}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	guest.until(func(message, roomState) bool {
+		return slices.ContainsFunc(r.Status().Chat, func(l live.ChatLine) bool { return l.Name == "bo" && l.Text == "hi" })
+	})
+	dial(t, s, Hello{Source: "room", Guest: guestToken})
+	if code := guest.end(); code != "lost" {
+		t.Errorf("the older page of a guest ended with %q", code)
+	}
+}
+
+func TestAPasswordKeepsOutGuestsWithNoLink(t *testing.T) {
+	s, r := serve(t, "sesame")
+	_, key, _ := strings.Cut(s.GuestLink(), "#key=")
+	if admit(r, Hello{}) == nil || admit(r, Hello{Key: "wrong", Guest: guestToken}) == nil || admit(r, Hello{Key: key}) != nil {
+		t.Error("only the key of the guests' link should admit")
+	}
+}
+
+func TestFloodingAndSilentPagesAreCutOff(t *testing.T) {
+	t.Parallel()
+	s, r := serve(t, "")
+	flood := dial(t, s, Hello{Source: "room"})
+	for range 4 * messageRate.Burst {
+		flood.send(struct{}{})
+	}
+	if code := flood.end(); code != "flood" {
+		t.Errorf("a flood ended with %q", code)
+	}
+	silent, sent := dial(t, s, Hello{Source: "room", Guest: guestToken}), 0
+	for ; wsjson.Read(silent.ctx, silent.conn, &message{}) == nil; sent++ {
+	}
+	if sent > maxUnread || silent.ctx.Err() != nil || !r.HasGuest(guestToken) {
+		t.Errorf("a silent page got %d messages (%v); seat kept: %v", sent, silent.ctx.Err(), r.HasGuest(guestToken))
+	}
+}
