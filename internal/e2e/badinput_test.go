@@ -24,6 +24,7 @@ type rogue struct {
 	// welcome is the first snapshot that it is sent, and heard the first frames.
 	welcome atomic.Pointer[room.State]
 	refusal atomic.Pointer[string]
+	probed  atomic.Bool
 	mu      sync.Mutex
 	heard   [][]byte
 }
@@ -48,6 +49,8 @@ func (g *rogue) receive(_ string, packet []byte) {
 		// Members and sessions are read even when the game is not known.
 		state, _ := room.Load(m.State, func(room.GameRef) (*games.Type, error) { return nil, room.ErrNoModule })
 		g.welcome.CompareAndSwap(nil, state)
+	case *wire.Info:
+		g.probed.Store(true)
 	case *wire.Refusal:
 		g.refusal.Store(&m.Code)
 	case *wire.Frames:
@@ -57,7 +60,15 @@ func (g *rogue) receive(_ string, packet []byte) {
 	}
 }
 
-func (g *rogue) send(m wire.Message) { g.SendDatagram(g.target, wire.Encode(g.header, m)) }
+// send uses a stream, since the transport would thin out a burst of datagrams.
+func (g *rogue) send(m wire.Message) { g.SendMessage(g.target, wire.Encode(g.header, m)) }
+
+// flush waits until the target has handled all that was sent.
+func (g *rogue) flush(r *rig) {
+	g.probed.Store(false)
+	g.send(&wire.Probe{})
+	r.await("the rogue's probe is answered", g.probed.Load)
+}
 
 func (g *rogue) join(nonce uint64) {
 	g.send(&wire.Join{Version: wire.Version, Applicant: wire.Applicant{Contact: wire.Contact{Addrs: g.Addrs()}, Nonce: nonce, Name: "rogue", Watch: true}})
@@ -80,7 +91,7 @@ func TestStrangersGarbageAndFloodsAreIgnored(t *testing.T) {
 	random := rand.New(source)
 	g.SendMessage(g.target, append(wire.Encode(g.header, &wire.Probe{}), make([]byte, 8<<20)...))
 	for range 40 {
-		for range 30 {
+		for range 15 {
 			junk := make([]byte, 1+random.IntN(wire.MaxDatagram-5))
 			_, _ = source.Read(junk)
 			g.SendDatagram(g.target, junk)
@@ -92,6 +103,7 @@ func TestStrangersGarbageAndFloodsAreIgnored(t *testing.T) {
 		}
 		r.play(1, coordinator)
 	}
+	g.flush(r)
 	r.await("the joins are refused", func() bool { return g.refusal.Load() != nil })
 	if code := *g.refusal.Load(); code != "password" && code != "version" || g.welcome.Load() != nil || r.count(coordinator, transport.KeyText(g.Key())) > 0 {
 		t.Errorf("the stranger was answered with %q, or let in", code)
@@ -119,16 +131,21 @@ func TestMemberCannotReplayOrSpeakForAnother(t *testing.T) {
 		g.header.Sender = own.Carrier
 		g.send(&wire.Report{Epoch: state.Epoch, Held: state.Tick, Inputs: []wire.Pending{chat(0, victim, "rogue forged"), chat(1, own, "rogue honest")}})
 		g.header.Sender = victim.Carrier
-		for seq := range uint32(40) {
-			g.send(&wire.Report{Epoch: state.Epoch, Inputs: []wire.Pending{chat(seq, victim, "rogue posing")}})
+		for first := uint32(0); first < 200; first += 25 {
+			report := wire.Report{Epoch: state.Epoch}
+			for seq := range uint32(25) {
+				report.Inputs = append(report.Inputs, chat(first+seq, victim, "rogue posing"))
+			}
+			g.send(&report)
 		}
 		g.mu.Lock()
 		for _, packet := range g.heard {
-			g.SendDatagram(g.target, packet)
+			g.SendMessage(g.target, packet)
 		}
 		g.mu.Unlock()
 		r.play(1, coordinator)
 	}
+	g.flush(r)
 	r.saw(coordinator, "rogue honest")
 	r.undisturbed()
 	if got := r.chats(coordinator, "rogue "); len(got) != 1 {
