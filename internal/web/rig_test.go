@@ -23,7 +23,7 @@ import (
 // The test binary doubles as the program, so that peers can be real processes.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && (os.Args[1] == "host" || os.Args[1] == "join") {
-		os.Exit(cli.Run(os.Args[1:], []*games.Type{gomoku.Type(), bomber.Type()}))
+		os.Exit(cli.Run(os.Args[1:], []*games.Type{gomoku.Type(), bomber.Type()}, nil))
 	}
 	os.Exit(m.Run())
 }

@@ -29,7 +29,7 @@ var static embed.FS
 
 const (
 	// defaultPort is tried first when no address is given.
-	defaultPort = 4748
+	defaultPort = 8747
 	// maxSockets limits the TCP connections to one address, and maxStreams the open pages.
 	maxSockets = 1024
 	maxStreams = 128

@@ -80,7 +80,7 @@ export function drawTimeline(canvas, arrivals, peers, notes, now) {
   notes.forEach(({ at, text }, i) => {
     const x = xOf(at), y = (0.55 + (i % 2) * 1.1) * em;
     if (x < left) return;
-    line(c, TEXT, 1, x, y + em * 0.55, x, height);
-    write(c, text, TEXT, Math.min(x, width - text.length * em * 0.27), y, em * 0.85);
+    line(c, TEXT, 1, x, y - em * 0.4, x, height);
+    write(c, text, TEXT, x - text.length * em * 0.27, y, em * 0.85);
   });
 }
