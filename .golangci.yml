@@ -16,7 +16,7 @@ linters:
         games:
           files: ["**/games/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/understudy/understudy/games]
+          allow: [$gostd, github.com/understudy/understudy/games, github.com/understudy/understudy/internal/abi]
         game-interface:
           files: ["**/games/*.go", "!$test"]
           list-mode: strict

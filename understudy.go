@@ -3,6 +3,7 @@
 package understudy
 
 import (
+	"embed"
 	"os"
 
 	"github.com/understudy/understudy/games"
@@ -12,8 +13,13 @@ import (
 	"github.com/understudy/understudy/internal/cli"
 )
 
+// sdk is what "understudy new" copies beside a game, so that it builds with nothing fetched.
+//
+//go:embed LICENSE games/*.go games/module games/gametest games/world games/contest internal/abi
+var sdk embed.FS
+
 // Main runs the command line on os.Args, with the built-in games and the extra
 // ones, and then exits. An extra game replaces a built-in one of the same name.
 func Main(extra ...*games.Type) {
-	os.Exit(cli.Run(os.Args[1:], append([]*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, extra...)))
+	os.Exit(cli.Run(os.Args[1:], append([]*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, extra...), sdk))
 }

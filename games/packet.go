@@ -44,6 +44,9 @@ type Op struct {
 	Code   Opcode
 	Name   string
 	Fields []Field
+	// CoordinatorOnly inputs are taken only from whoever coordinates the room.
+	// If that peer has no seat, Input.Seat is Watcher.
+	CoordinatorOnly bool
 }
 
 // A Field is one value in a packet's data. Fields are written in order.

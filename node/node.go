@@ -8,12 +8,14 @@ package node
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/opaque"
 )
 
 // Config says how a node starts. Name the fields that you set: more may come.
@@ -41,7 +43,7 @@ type Node struct {
 
 // New starts a node. Close it to hand over its rooms.
 func New(cfg Config) (*Node, error) {
-	n, err := live.Open(live.Config{Games: cfg.Games, Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log})
+	n, err := live.Open(live.Config{Games: append(slices.Clone(cfg.Games), opaque.Type()), Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log})
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +78,7 @@ func (p Player) live() live.Player {
 
 // RoomConfig describes a new room.
 type RoomConfig struct {
-	// Game is the name of one of Config.Games.
+	// Game is the name of one of Config.Games, or StateGame.
 	Game string
 	// Options are the game's, and "seed". Default: the game's defaults.
 	Options map[string]string

@@ -18,7 +18,11 @@ func wrap(r *live.Room, err error) (*Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Room{live: r, events: r.Subscribe(live.AllKinds &^ live.KindFrame)}, nil
+	wrapped := &Room{live: r, events: r.Subscribe(live.AllKinds &^ live.KindFrame)}
+	if status := r.Status(); status.Game == StateGame && !status.Playing {
+		_ = wrapped.Ready() // If the room has ended already, Next says why.
+	}
+	return wrapped, nil
 }
 
 // Send submits one of the game's packets. It never blocks. The packet is

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -22,6 +23,7 @@ import (
 // app is what every command shares.
 type app struct {
 	games          []*games.Type
+	sdk            fs.FS // the sources that a new game is built against
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	dataDir        string // as given; see dataFolder
@@ -37,13 +39,15 @@ func (a *app) commands() []*cobra.Command {
 		a.serveCommand(),
 		a.doctorCommand(),
 		a.labCommand(),
+		a.newCommand(),
+		a.checkCommand(),
 	}
 }
 
 // Run carries out a command line and returns its exit status. Of games with
 // one name, the last is kept.
-func Run(args []string, linked []*games.Type) int {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+func Run(args []string, linked []*games.Type, sdk fs.FS) int {
+	a := &app{sdk: sdk, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	for _, t := range linked {
 		a.games = append(slices.DeleteFunc(a.games, func(old *games.Type) bool { return old.Name == t.Name }), t)
 	}

@@ -65,7 +65,7 @@ func (f *roomFlags) add(flags *pflag.FlagSet) {
 // options keeps a zero that was typed apart from one that means the default.
 func (f *roomFlags) options(flags *pflag.FlagSet, game string) (live.HostOptions, error) {
 	o := f.HostOptions
-	o.Game, o.Options = game, map[string]string{}
+	o.Game = game
 	for _, name := range []string{"players", "max-members", "grace"} {
 		if flags.Changed(name) && strings.TrimSuffix(flags.Lookup(name).Value.String(), "s") == "0" {
 			return o, usagef("--%s cannot be 0; give more, or leave it out", name)
@@ -74,14 +74,22 @@ func (f *roomFlags) options(flags *pflag.FlagSet, game string) (live.HostOptions
 	if o.Hold == 0 {
 		o.Hold = live.NoHold
 	}
-	for _, pair := range f.set {
+	var err error
+	o.Options, err = parseSet(f.set)
+	return o, err
+}
+
+// parseSet reads the values of --set.
+func parseSet(pairs []string) (map[string]string, error) {
+	options := map[string]string{}
+	for _, pair := range pairs {
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok {
-			return o, usagef("option %q has no value; write --set KEY=VALUE", pair)
+			return nil, usagef("option %q has no value; write --set KEY=VALUE", pair)
 		}
-		o.Options[strings.ToLower(strings.TrimSpace(name))] = value
+		options[strings.ToLower(strings.TrimSpace(name))] = value
 	}
-	return o, nil
+	return options, nil
 }
 
 func (a *app) describeGames() string {

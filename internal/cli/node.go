@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/room"
 	"github.com/understudy/understudy/internal/transport"
+	"github.com/understudy/understudy/internal/wasm"
 )
 
 // anyPort is where a command listens that only looks: a peer may want the usual port.
@@ -57,7 +59,13 @@ func (a *app) nodeConfig(f *nodeFlags) (live.Config, error) {
 	if !f.onlyLooks {
 		cfg.DataDir = a.dataFolder()
 	}
+	cfg.Modules = a.catalog(cmp.Or(cfg.DataDir, a.dataDir)).Modules
 	return cfg, nil
+}
+
+// catalog has the linked games and the modules of a data folder, or of none.
+func (a *app) catalog(dataDir string) live.Catalog {
+	return live.Catalog{Linked: a.games, Modules: wasm.NewLibrary(dataDir)}
 }
 
 func (a *app) openNode(f *nodeFlags) (*live.Node, error) {

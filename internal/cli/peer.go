@@ -71,7 +71,12 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 		a.tellWeb(f.web)
 		return a.showScreen(ctx, f, node, nil)
 	}
+	bar := &fetchBar{w: a.stderr}
+	if a.hasTerminal() && !f.json {
+		f.player.OnProgress = bar.show
+	}
 	room, err := enter(node)
+	bar.done.Store(true)
 	if err == nil {
 		a.tellWeb(f.web)
 	}

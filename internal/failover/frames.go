@@ -216,6 +216,8 @@ func (n *Node) onStatus(from *remote, m *wire.Status) {
 	n.enter(m.Epoch)
 	if m.Epoch == n.epoch {
 		n.follow(m.Coordinator)
+	} else {
+		n.answer(from)
 	}
 	if m.Live && !n.Leading() {
 		n.liveAt = n.now.Ran

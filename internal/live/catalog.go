@@ -39,84 +39,95 @@ type Choice struct {
 	Bots int
 }
 
+// A Catalog is the games that this program can play.
+type Catalog struct {
+	Linked []*games.Type
+	// Modules may be nil.
+	Modules Modules
+}
+
 // Games lists the names that Choice.Game may have.
-func (n *Node) Games() []string {
+func (c Catalog) Games() []string {
 	var names []string
-	for _, t := range n.cfg.Games {
+	for _, t := range c.Linked {
 		names = append(names, t.Name)
 	}
-	if n.cfg.Modules != nil {
-		names = append(names, n.cfg.Modules.Names()...)
+	if c.Modules != nil {
+		for _, name := range c.Modules.Names() {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
 	}
 	return names
 }
 
 // Game returns a game by its name or its module's path. It may block to compile one.
-func (n *Node) Game(name string) (*games.Type, room.GameRef, error) {
-	for _, t := range n.cfg.Games {
+func (c Catalog) Game(name string) (*games.Type, room.GameRef, error) {
+	for _, t := range c.Linked {
 		if strings.EqualFold(t.Name, name) {
 			return t, room.GameRef{Name: t.Name, Rules: t.Rules}, nil
 		}
 	}
-	modules := n.cfg.Modules
+	modules := c.Modules
 	if modules == nil || !strings.HasSuffix(strings.ToLower(name), ".wasm") && !slices.Contains(modules.Names(), name) {
-		return nil, room.GameRef{}, errorf("game", "unknown game %q; use %s or a .wasm file", name, strings.Join(n.Games(), ", "))
+		return nil, room.GameRef{}, errorf("game", "unknown game %q; use %s or a .wasm file", name, strings.Join(c.Games(), ", "))
 	}
 	t, digest, err := modules.Open(name)
 	if err != nil {
-		return nil, room.GameRef{}, err
+		return nil, room.GameRef{}, errorf("game", "%v", err)
 	}
 	return t, room.GameRef{Name: t.Name, Rules: t.Rules, Digest: digest}, nil
 }
 
-// find is the room.Catalog.
-func (n *Node) find(ref room.GameRef) (*games.Type, error) {
+// Find is the room.Catalog. It never blocks, so a module must be ready.
+func (c Catalog) Find(ref room.GameRef) (*games.Type, error) {
 	name := plain.Text(ref.Name)
 	if ref.Digest != "" {
-		if n.cfg.Modules == nil {
+		if c.Modules == nil {
 			return nil, fmt.Errorf("the room plays the module %s, and this program loads no modules", name)
 		}
-		if t := n.cfg.Modules.Find(ref.Digest); t != nil {
+		if t := c.Modules.Find(ref.Digest); t != nil {
 			return t, nil
 		}
 		return nil, room.ErrNoModule
 	}
-	i := slices.IndexFunc(n.cfg.Games, func(t *games.Type) bool { return t.Name == ref.Name })
+	i := slices.IndexFunc(c.Linked, func(t *games.Type) bool { return t.Name == ref.Name })
 	if i < 0 {
 		return nil, fmt.Errorf("the room plays the unknown game %s; run the same program as its host", name)
 	}
-	if t := n.cfg.Games[i]; t.Rules != ref.Rules {
+	if t := c.Linked[i]; t.Rules != ref.Rules {
 		return nil, fmt.Errorf("the room plays version %d of %s's rules and this peer has version %d; run the same release", ref.Rules, name, t.Rules)
 	}
-	return n.cfg.Games[i], nil
+	return c.Linked[i], nil
 }
 
-// plan checks a choice, down to starting a match of it.
-func (n *Node) plan(c Choice) (room.Plan, error) {
-	t, ref, err := n.Game(c.Game)
+// Plan checks a choice, down to starting a match of it.
+func (c Catalog) Plan(choice Choice) (room.Plan, error) {
+	t, ref, err := c.Game(choice.Game)
 	if err != nil {
 		return room.Plan{}, err
 	}
 	most := min(t.MaxSeats, room.MaxSeats)
 	plan := room.Plan{
-		Game: ref, Seed: random64(), MinSeats: max(t.MinSeats, 1), Seats: c.Players, Bots: c.Bots,
-		DropIn: t.DropIn, AwaitAll: c.Players != 0,
+		Game: ref, Seed: random64(), MinSeats: max(t.MinSeats, 1), Seats: choice.Players, Bots: choice.Bots,
+		DropIn: t.DropIn, AwaitAll: choice.Players != 0,
 	}
 	if plan.Seats == 0 {
 		plan.Seats = most
 	}
 	switch {
 	case plan.Seats < plan.MinSeats || plan.Seats > most:
-		return plan, errorf("option", "%s cannot have %d players; use --players from %d to %d", t.Name, c.Players, plan.MinSeats, most)
-	case c.Bots < 0 || c.Bots > plan.Seats:
-		return plan, errorf("option", "%d bots do not fit; use --bots from 0 to %d", c.Bots, plan.Seats)
-	case c.Bots > 0 && t.NewBot == nil:
+		return plan, errorf("option", "%s cannot have %d players; use --players from %d to %d", t.Name, choice.Players, plan.MinSeats, most)
+	case choice.Bots < 0 || choice.Bots > plan.Seats:
+		return plan, errorf("option", "%d bots do not fit; use --bots from 0 to %d", choice.Bots, plan.Seats)
+	case choice.Bots > 0 && t.NewBot == nil:
 		return plan, errorf("option", "%s has no built-in bot; leave out --bots", t.Name)
 	case len(t.Options) > room.MaxOptions:
 		return plan, errorf("game", "%s has more than %d options", t.Name, room.MaxOptions)
 	}
 	given := map[string]string{}
-	for name, value := range c.Options {
+	for name, value := range choice.Options {
 		if !strings.EqualFold(strings.TrimSpace(name), "seed") {
 			given[name] = value
 		} else if plan.Seed, err = strconv.ParseUint(strings.TrimSpace(value), 10, 64); err != nil {

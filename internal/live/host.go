@@ -108,11 +108,11 @@ func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := n.plan(options.Choice)
+	plan, err := n.Plan(options.Choice)
 	if err != nil {
 		return nil, err
 	}
-	if t, err := n.find(plan.Game); err == nil && player.Bot && !player.Watch && t.NewBot == nil {
+	if t, err := n.Find(plan.Game); err == nil && player.Bot && !player.Watch && t.NewBot == nil {
 		return nil, errorf("option", "%s has no built-in bot; leave out --bot", t.Name)
 	}
 	settings.ID = n.freeID()
@@ -169,7 +169,7 @@ func (n *Node) start(id uint64, player Player, begin func(peer.Config, *Room) (*
 			Contact: wire.Contact{Key: n.endpoint.Key(), Addrs: n.endpoint.Addrs()},
 			Name:    player.Name, Priority: player.Priority, Watch: player.Watch, Bot: player.Bot,
 		},
-		Catalog: n.find, Seed: random64(), FlagTicks: n.cfg.FlagTicks,
+		Catalog: n.Find, Seed: random64(), FlagTicks: n.cfg.FlagTicks,
 		Power: n.power, UplinkKbps: min(max(n.cfg.UplinkKbps, 0), room.MaxMeasure),
 	}, r)
 	if err != nil {

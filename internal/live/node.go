@@ -74,6 +74,7 @@ func errorf(code, format string, args ...any) error {
 
 // A Node owns the socket and holds rooms. It is safe for concurrent use.
 type Node struct {
+	Catalog
 	cfg      Config
 	identity *identity.Identity
 	endpoint *transport.Endpoint
@@ -116,7 +117,7 @@ func listen(cfg Config) (*Node, error) {
 		cfg.UplinkKbps = interfaceKbps(cfg.Listen)
 	}
 	n := &Node{
-		cfg: cfg, identity: id, started: time.Now(), power: measurePower(),
+		Catalog: Catalog{cfg.Games, cfg.Modules}, cfg: cfg, identity: id, started: time.Now(), power: measurePower(),
 		rooms: map[uint16]*Room{}, users: map[string]int{}, expected: map[string]time.Time{},
 	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())

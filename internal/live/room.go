@@ -45,6 +45,7 @@ type Room struct {
 	peerIDs       map[string]string // by key
 	progress      Progress
 
+	offers
 	timeQuery
 	upkeep
 }
@@ -114,6 +115,7 @@ func (r *Room) drive(event func(local time.Duration)) {
 		go r.think(thoughts)
 	}
 	r.keepUp(local)
+	r.sendOffers(local)
 	if at := local + wait; r.wakeAt == 0 || at < r.wakeAt {
 		r.wakeAt = at
 		r.timer.Reset(at - r.node.local())

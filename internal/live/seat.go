@@ -65,7 +65,7 @@ func (s *Seat) Chat(text string) error {
 // Choose changes the game or its options, between matches. It may block to
 // compile a module.
 func (s *Seat) Choose(c Choice) error {
-	plan, err := s.room.node.plan(c)
+	plan, err := s.room.node.Plan(c)
 	if err != nil {
 		return err
 	}

@@ -145,10 +145,13 @@ func (s *State) maxLag(x *Session) int {
 }
 
 func (s *State) moveProblem(x *Session, p games.Packet) string {
+	reserved := !s.Match.Over && slices.ContainsFunc(s.gameType.Inputs, func(op games.Op) bool { return op.Code == p.Op && op.CoordinatorOnly })
 	switch {
+	case reserved && x.Carrier != s.Coordinator:
+		return "an input was dropped: only the coordinator may send it"
 	case s.Match.Over:
 		return "a move was dropped: no match is under way; send READY to start one"
-	case x.Seat < 0:
+	case x.Seat < 0 && !reserved:
 		return "a move was dropped: you have no seat; send SIT to queue for one"
 	case len(p.Data) > games.MaxInputBytes:
 		return fmt.Sprintf("a move was dropped: it is over %d bytes", games.MaxInputBytes)

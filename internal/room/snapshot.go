@@ -201,7 +201,7 @@ func (s *State) getFast(r *games.Reader) {
 	s.Tick = wire.GetTick(r)
 	s.Match.Ticks = r.Int()
 	s.Match.waiting = wire.GetList(r, 2*maxWaiting, func(r *games.Reader) games.Input {
-		in := games.Input{Seat: r.IntIn(0, s.Seats-1), Lag: r.IntIn(0, MaxSeatLag)}
+		in := games.Input{Seat: r.IntIn(games.Watcher, s.Seats-1), Lag: r.IntIn(0, MaxSeatLag)}
 		in.Op, in.Data = games.Opcode(r.IntIn(0, 0xffff)), bytes.Clone(r.Bytes(games.MaxInputBytes))
 		return in
 	})

@@ -1,0 +1,70 @@
+package abi
+
+import (
+	"cmp"
+
+	"github.com/understudy/understudy/games"
+)
+
+// A Guest answers the host's calls for one instance of a Go module, which holds
+// one match or one bot.
+type Guest struct {
+	Type   *games.Type
+	game   games.Game
+	bot    games.Bot
+	out    games.Output
+	answer games.Writer
+}
+
+// Answer returns bytes that are valid until the next call.
+func (g *Guest) Answer(call Call, request []byte) []byte {
+	r, w := &games.Reader{Data: request}, &g.answer
+	w.Data = w.Data[:0]
+	switch call {
+	case Describe:
+		PutType(w, g.Type)
+	case New:
+		var err error
+		g.game, err = g.Type.New(GetSetup(r))
+		_, observes := g.game.(games.Observer)
+		_, rewinds := g.game.(games.Rewinder)
+		putError(w, err)
+		w.Byte(bit(observes, Observes) | bit(rewinds, Rewinds))
+	case Step:
+		g.out = games.Output{Messages: g.out.Messages[:0]}
+		g.game.Step(GetInputs(r), &g.out)
+		PutOutput(w, &g.out)
+	case View:
+		view := g.game.View(r.Int())
+		PutView(w, &view)
+	case Save:
+		g.game.Save(w)
+	case Load:
+		r.Data = append([]byte(nil), request...) // A game may keep what it reads.
+		putError(w, g.game.Load(r))
+	case Observe:
+		PutPackets(w, g.game.(games.Observer).Observe(r.Int()))
+	case Mark:
+		g.game.(games.Rewinder).Mark()
+	case Rewind:
+		g.game.(games.Rewinder).Rewind()
+	case Hash:
+		w.Uint64(g.game.(games.Rewinder).Hash())
+	case NewBot:
+		g.bot = g.Type.NewBot(r.Int(), r.Uint64())
+	case Act:
+		PutPackets(w, g.bot.Act(GetPackets(r)))
+	}
+	return w.Data
+}
+
+func putError(w *games.Writer, err error) {
+	if err == nil {
+		w.Text("")
+	} else {
+		w.Text(cmp.Or(err.Error(), "failed"))
+	}
+}
+
+// GetError reads the text that starts the answers to New and Load: empty for success.
+func GetError(r *games.Reader) string { return r.Text(maxText) }

@@ -1,0 +1,63 @@
+package node
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/opaque"
+)
+
+// StateGame, as RoomConfig.Game, opens a room with no game logic, for up to 32
+// seats. Each seat publishes its own bytes, the coordinator shares the world's,
+// and a successor starts from the latest. Nothing need be deterministic.
+//
+// A tick carries 1,000 bytes for the whole room. Past that, updates come less often.
+const StateGame = opaque.Name
+
+func checkSize(what string, data []byte, limit int) error {
+	if len(data) > limit {
+		return &live.Error{Code: "too_large", Message: fmt.Sprintf("%s of %d bytes is over the limit of %d", what, len(data), limit)}
+	}
+	return nil
+}
+
+// Publish sets this seat's state in a state room, of at most 256 bytes. It never
+// blocks. Call it as often as you like: the latest is sent, once a tick.
+func (r *Room) Publish(state []byte) error {
+	err := checkSize("a seat's state", state, opaque.MaxSeatState)
+	if err == nil {
+		r.live.Offer(live.SeatSlot, opaque.Publish(state))
+	}
+	return err
+}
+
+// Share is Publish for the shared state, of at most 4,096 bytes. It has an
+// effect only while this peer is coordinator.
+func (r *Room) Share(state []byte) error {
+	err := checkSize("the shared state", state, opaque.MaxShared)
+	if err == nil {
+		r.live.Offer(live.SharedSlot, opaque.Share(state)...)
+	}
+	return err
+}
+
+// Post sends a reliable message of at most 500 bytes from this seat of a state
+// room. Every peer gets it once and in order, as a Confirmed input named "POST".
+func (r *Room) Post(message []byte) error {
+	if err := checkSize("a message", message, opaque.MaxPost); err != nil {
+		return err
+	}
+	return r.Send(games.Packet{Op: opaque.OpPost, Data: bytes.Clone(message)})
+}
+
+// Latest returns each seat's state, nil for none, and the shared state.
+func (r *Room) Latest() (seats [][]byte, shared []byte) {
+	r.Predicted(func(game games.Game, _ int) {
+		if g, ok := game.(*opaque.Game); ok {
+			seats, shared = g.Latest()
+		}
+	})
+	return seats, shared
+}
