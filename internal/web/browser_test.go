@@ -104,6 +104,11 @@ func TestPhoneKeepsItsSeatWhenItsPeerDies(t *testing.T) {
 	r.await(same)
 	thumbStep(r)
 
+	button := 12 + slices.Index([]string{"Up", "Down", "Left", "Right"}, r.openWay())
+	from := eval[string](r, fmt.Sprintf(`(document.hasFocus = () => true, navigator.getGamepads = () => [{axes: [], buttons: {%d: {pressed: true}}}], [me.x, me.y].join())`, button))
+	r.await(fmt.Sprintf(`me && [me.x, me.y].join() !== %q && delete navigator.getGamepads`, from))
+	r.await(`play.controls.held.length === 0`)
+
 	r.key("Arrow"+r.openWay(), input.DispatchKeyEventTypeKeyDown)
 	if held := eval[[]int](r, `[play.controls.held.length, dispatchEvent(new Event('blur')) && play.controls.held.length]`); !slices.Equal(held, []int{1, 0}) {
 		t.Errorf("keys held before and after losing focus: %v", held)

@@ -21,11 +21,10 @@ const (
 	pollEvery  = 5 * time.Millisecond
 	stateEvery = 125 * time.Millisecond
 	// patience is how long a page may be silent, or take over a message.
-	patience     = 10 * time.Second
-	maxUnread    = 24
-	maxRequest   = 8 << 10
-	maxUndone    = 256
-	closingGrace = time.Second
+	patience   = 10 * time.Second
+	maxUnread  = 24
+	maxRequest = 8 << 10
+	maxUndone  = 256
 )
 
 var (
@@ -98,7 +97,6 @@ func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
 	var refused *live.Error
 	if err := s.runStream(st, fromLoopback(r)); errors.As(err, &refused) && st.write(message{End: describe(err)}) == nil {
 		// Closing with its messages unread would reset the connection, and lose ours.
-		defer time.AfterFunc(closingGrace, func() { _ = conn.CloseNow() }).Stop()
 		_ = conn.Close(websocket.StatusNormalClosure, "")
 	}
 }

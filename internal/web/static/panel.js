@@ -1,4 +1,5 @@
 /** @import {View} from './types.js' */
+import { themeOf } from './art/index.js';
 import { PALETTE } from './art/shapes.js';
 import { el } from './dom.js';
 
@@ -9,7 +10,7 @@ const STONES = new Map([['X', '#0a0b10'], ['O', '#fff']]);
 
 /** Games lay their panels out in columns of text, so it keeps their spacing. @param {View} view */
 export function panelOf({ panel, grid }) {
-  const hasArt = grid.looks.some((look) => look.art);
+  const hasArt = themeOf(grid).mark !== '';
   return panel.map(({ text, colour }) => {
     const row = el('div', text ? '' : 'gap', text), parts = hasArt && GLYPH_LINE.exec(text);
     row.style.color = PALETTE[colour] ?? PALETTE[0];

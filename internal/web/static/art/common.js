@@ -48,7 +48,7 @@ export const common = {
 /** What a cell with no art looks like. @type {Painter} */
 export function glyphTile(c, { glyph, colour }) {
   if (!glyph.trim()) return;
-  box(c, `${colour}26`, 0.05, 0.05, 0.9, 0.9, 0.16);
+  for (const fill of ['#1d2240', `${colour}26`]) box(c, fill, 0.05, 0.05, 0.9, 0.9, 0.16);
   write(c, glyph.trim(), colour, 0.5, 0.53, 0.62, 'ui-monospace, monospace');
 }
 
