@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/plain"
 	"github.com/understudy/understudy/internal/rollback"
@@ -189,6 +191,7 @@ func newGame(gameType *games.Type, setup games.Setup) (games.Game, error) {
 }
 
 func (s *State) begin(match Match, game games.Game) {
+	match.ID = xxhash.Sum64(fmt.Appendf(nil, "%d %d %d", s.ID, s.Branch, match.Number))
 	s.Match, s.timeline = match, rollback.New(game)
 	s.gameHash = s.timeline.Hash()
 	s.Played++

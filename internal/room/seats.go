@@ -113,20 +113,26 @@ func (s *State) seat(x *Session, seating []*Session) {
 func (x *Session) entrant() Entrant { return Entrant{x.Name, x.Kind, x.Owner, x.Bot} }
 
 // passOwnership gives an ownerless room to the player who has been here
-// longest, a person before a program.
+// longest, a person before a program. A server owns a room only while alone.
 func (s *State) passOwnership() {
-	if s.Session(s.Owner) != nil {
+	if owner := s.Session(s.Owner); owner != nil && !s.serves(owner) {
 		return
 	}
 	var heir *Session
 	for _, x := range s.Sessions {
-		if x.Kind == Player && (heir == nil || heir.Bot && !x.Bot) {
+		if x.Kind == Player && (heir == nil || s.serves(heir) || heir.Bot && !x.Bot) {
 			heir = x
 		}
 	}
 	if s.Owner = 0; heir != nil {
 		s.Owner = heir.ID
 	}
+}
+
+// serves reports whether a session is a program that came to coordinate, not to play.
+func (s *State) serves(x *Session) bool {
+	m := s.byMember[x.Carrier]
+	return x.Kind == Player && m != nil && m.Bot && m.Watch && m.Priority > 0
 }
 
 // mayManage lets anyone seated change the game while the owner is away, or is

@@ -258,6 +258,7 @@ func getSession(r *games.Reader, seats int) *Session {
 }
 
 func putMatch(w *games.Writer, m *Match) {
+	w.Uint64(m.ID)
 	w.Int(m.Number)
 	putGameRef(w, m.Game)
 	wire.PutList(w, m.Setup.Players, (*games.Writer).Text)
@@ -277,7 +278,7 @@ func putMatch(w *games.Writer, m *Match) {
 
 func getMatch(r *games.Reader) Match {
 	m := Match{
-		Number: r.Int(), Game: getGameRef(r),
+		ID: r.Uint64(), Number: r.Int(), Game: getGameRef(r),
 		Setup:   games.Setup{Players: wire.GetList(r, MaxSeats, getName), Options: getOptions(r), Seed: r.Uint64(), Match: r.Int()},
 		EndedAt: wire.GetTick(r), Outcome: r.Text(MaxChatBytes),
 		Entrants: wire.GetList(r, MaxSeats, func(r *games.Reader) Entrant {

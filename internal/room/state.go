@@ -161,6 +161,8 @@ type Ancestor struct {
 
 // A Match is the current one, or the last.
 type Match struct {
+	// ID tells it from every other match, and stays with it when it is resumed.
+	ID      uint64
 	Number  int // counts the room's matches from 1
 	Game    GameRef
 	Setup   games.Setup
