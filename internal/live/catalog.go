@@ -102,6 +102,27 @@ func (c Catalog) Find(ref room.GameRef) (*games.Type, error) {
 	return c.Linked[i], nil
 }
 
+// Recorded finds the game of a replay or a saved match. It may block to compile a module.
+func (c Catalog) Recorded(ref room.GameRef) (*games.Type, error) {
+	name := plain.Text(ref.Name)
+	if ref.Digest != "" && c.Modules != nil {
+		if _, err := c.Modules.Load(ref.Digest); err != nil {
+			return nil, err
+		}
+	}
+	t, err := c.Find(ref)
+	i := slices.IndexFunc(c.Linked, func(t *games.Type) bool { return t.Name == ref.Name })
+	switch {
+	case err == nil:
+		return t, nil
+	case ref.Digest != "":
+		return nil, fmt.Errorf("it was played with a module of %s that is not in the data folder; use the --data-dir of a peer that played it", name)
+	case i < 0:
+		return nil, fmt.Errorf("it is of the unknown game %s; use the program that recorded it", name)
+	}
+	return nil, fmt.Errorf("it was played under version %d of %s's rules and this program has version %d; use the release that recorded it", ref.Rules, name, c.Linked[i].Rules)
+}
+
 // Plan checks a choice, down to starting a match of it.
 func (c Catalog) Plan(choice Choice) (room.Plan, error) {
 	t, ref, err := c.Game(choice.Game)

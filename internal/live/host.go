@@ -73,6 +73,8 @@ type HostOptions struct {
 	MaxMembers int
 	// Private hides the room from those without its invite or password.
 	Private bool
+	// Saved, unless nil, is the plan of a saved match, and replaces Choice.
+	Saved *room.Plan
 	// Prepare, unless nil, may put a saved match in the new state.
 	Prepare func(*room.State) error
 }
@@ -108,7 +110,7 @@ func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := n.Plan(options.Choice)
+	plan, err := n.planOf(options)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +124,14 @@ func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
 	return n.start(settings.ID, player, func(cfg peer.Config, r *Room) (*peer.Peer, error) {
 		return peer.Host(cfg, (*listener)(r), n.local(), settings, plan, options.Prepare)
 	})
+}
+
+func (n *Node) planOf(options HostOptions) (room.Plan, error) {
+	if options.Saved == nil {
+		return n.Plan(options.Choice)
+	}
+	_, err := n.Recorded(options.Saved.Game)
+	return *options.Saved, err
 }
 
 func (n *Node) freeID() uint64 {

@@ -18,6 +18,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/identity"
 	"github.com/understudy/understudy/internal/peer"
+	"github.com/understudy/understudy/internal/room"
 	"github.com/understudy/understudy/internal/transport"
 	"github.com/understudy/understudy/internal/wire"
 )
@@ -49,11 +50,17 @@ type Config struct {
 	Journal func(*Room) Journal
 	// Pool, unless nil, opens rooms for joiners who ask for a game.
 	Pool Pool
+	// OnTick, unless nil, is told how late each frame that this node makes was sent. It must not block.
+	OnTick func(late time.Duration)
+	// Transport, unless nil, replaces the sockets.
+	Transport func(transport.Config) (Transport, error)
 }
 
 // A Journal is called on the tick, so it must not block.
 type Journal interface {
 	peer.Listener
+	// Leaving comes before this peer gives up its seats of its own accord.
+	Leaving(*room.State)
 	// Close is called once, off the tick, when the room has ended here.
 	Close()
 }
@@ -77,7 +84,7 @@ type Node struct {
 	Catalog
 	cfg      Config
 	identity *identity.Identity
-	endpoint *transport.Endpoint
+	endpoint Transport
 	started  time.Time
 	power    int
 	// ctx ends when the node closes.
@@ -116,6 +123,9 @@ func listen(cfg Config) (*Node, error) {
 	if cfg.UplinkKbps == 0 {
 		cfg.UplinkKbps = interfaceKbps(cfg.Listen)
 	}
+	if cfg.Transport == nil {
+		cfg.Transport = sockets
+	}
 	n := &Node{
 		Catalog: Catalog{cfg.Games, cfg.Modules}, cfg: cfg, identity: id, started: time.Now(), power: measurePower(),
 		rooms: map[uint16]*Room{}, users: map[string]int{}, expected: map[string]time.Time{},
@@ -124,7 +134,7 @@ func listen(cfg Config) (*Node, error) {
 	// Packets can arrive before Listen returns, and their handlers take this lock.
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.endpoint, err = transport.Listen(transport.Config{
+	n.endpoint, err = cfg.Transport(transport.Config{
 		Identity: id, Listen: cfg.Listen, Log: cfg.Log.With().Str("component", "transport").Logger(),
 		OnDatagram: n.receive, OnMessage: n.receive, MaxMessage: n.maxMessage,
 		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP,
@@ -173,8 +183,11 @@ func PeerID(key string) string {
 // Addr returns the IP:PORT to tell others.
 func (n *Node) Addr() string { return n.endpoint.Addr() }
 
-// Endpoint returns the transport, for faults and diagnosis.
-func (n *Node) Endpoint() *transport.Endpoint { return n.endpoint }
+// Endpoint returns the sockets, for faults and diagnosis, or nil if they were replaced.
+func (n *Node) Endpoint() *transport.Endpoint {
+	endpoint, _ := n.endpoint.(*transport.Endpoint)
+	return endpoint
+}
 
 // Rooms returns the rooms that the node is in or joining.
 func (n *Node) Rooms() []*Room {

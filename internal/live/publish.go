@@ -158,6 +158,9 @@ func (r *Room) publish(e Event) {
 func (r *Room) publishArrivals() {
 	out := r.peer.Output()
 	for _, a := range out.Arrivals {
+		if onTick := r.node.cfg.OnTick; onTick != nil && a.From == r.peer.Self() {
+			onTick(r.peer.RoomTime(r.node.local()) - a.Tick.Due())
+		}
 		r.publish(Event{Kind: KindFrame, Tick: uint32(a.Tick), From: r.memberID(a.From)})
 	}
 	out.Arrivals = out.Arrivals[:0]

@@ -75,7 +75,12 @@ func (r *Room) Err() error {
 
 // Leave hands over this peer's roles, and returns once it is out.
 func (r *Room) Leave() {
-	r.drive(func(local time.Duration) { r.peer.Leave(local) })
+	r.drive(func(local time.Duration) {
+		if state := r.peer.State(); state != nil && r.journal != nil {
+			r.journal.Leaving(state)
+		}
+		r.peer.Leave(local)
+	})
 	<-r.done
 }
 

@@ -1,0 +1,28 @@
+package live
+
+import (
+	"context"
+	"time"
+
+	"github.com/understudy/understudy/internal/transport"
+)
+
+// Transport is what a node needs of a transport.Endpoint.
+type Transport interface {
+	Key() string
+	Addr() string
+	Addrs() []string
+	Learn(key string, addrs []string)
+	Forget(key string)
+	Link(key string) transport.LinkInfo
+	Probe(ctx context.Context, target string) (key string, err error)
+	Discover(found func(key string)) error
+	SendDatagram(key string, packet []byte)
+	SendMessage(key string, packet []byte) bool
+	AddRelay(target string) error
+	Relays() []transport.RelayStatus
+	AwaitRelays(ctx context.Context, limit time.Duration) []transport.RelayStatus
+	Close() error
+}
+
+func sockets(cfg transport.Config) (Transport, error) { return transport.Listen(cfg) }
