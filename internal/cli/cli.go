@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,10 +38,12 @@ func (a *app) commands() []*cobra.Command {
 		a.roomsCommand(),
 		a.testnetCommand(),
 		a.serveCommand(),
+		a.replayCommand(),
 		a.doctorCommand(),
 		a.labCommand(),
 		a.newCommand(),
 		a.checkCommand(),
+		a.manCommand(),
 	}
 }
 
@@ -51,6 +54,7 @@ func Run(args []string, linked []*games.Type, sdk fs.FS) int {
 	for _, t := range linked {
 		a.games = append(slices.DeleteFunc(a.games, func(old *games.Type) bool { return old.Name == t.Name }), t)
 	}
+	cobra.MousetrapHelpText = "" // Or cobra would refuse a double-click on Windows.
 	return a.run(untilSignal(), args)
 }
 
@@ -123,6 +127,9 @@ func (a *app) gameNames() []string {
 	return names
 }
 
+// stampedRelease is set by the linker in a release's binaries.
+var stampedRelease string
+
 func version() string {
 	const module = "github.com/understudy/understudy"
 	release := "(devel)"
@@ -133,5 +140,5 @@ func version() string {
 			}
 		}
 	}
-	return fmt.Sprintf("%s, protocol %d", release, wire.Version)
+	return fmt.Sprintf("%s, protocol %d", cmp.Or(stampedRelease, release), wire.Version)
 }
