@@ -38,7 +38,6 @@ func (a *app) commands() []*cobra.Command {
 		a.roomsCommand(),
 		a.testnetCommand(),
 		a.serveCommand(),
-		a.replayCommand(),
 		a.doctorCommand(),
 		a.labCommand(),
 		a.newCommand(),
