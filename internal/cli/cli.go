@@ -42,6 +42,7 @@ func (a *app) commands() []*cobra.Command {
 		a.labCommand(),
 		a.newCommand(),
 		a.checkCommand(),
+		a.replayCommand(),
 		a.manCommand(),
 	}
 }
