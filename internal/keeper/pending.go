@@ -1,0 +1,86 @@
+package keeper
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/understudy/understudy/internal/store"
+)
+
+// A result is a file in pending/ until the database has it, so that it
+// outlives a process that ends while the database is down or slow.
+type pendingFile struct {
+	Version int `json:"version"`
+	store.Result
+}
+
+// pendingPrefix keeps apart the results that are meant for different databases.
+func (k *Keeper) pendingPrefix() string {
+	return fmt.Sprintf("%08x-", crc32.ChecksumIEEE([]byte(k.cfg.Source.String())))
+}
+
+func (k *Keeper) pendingPath(id string) string {
+	return filepath.Join(k.cfg.Dir, "pending", k.pendingPrefix()+id+".json")
+}
+
+func (k *Keeper) dropPending(id string) {
+	if k.cfg.Dir != "" {
+		_ = os.Remove(k.pendingPath(id))
+	}
+}
+
+func (f *files) addResult(result store.Result) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.results = append(f.results, result)
+	f.wake()
+}
+
+// spoolResults hands results to the database's worker, whether or not the folder takes them.
+func (f *files) spoolResults() {
+	f.mu.Lock()
+	results := f.results
+	f.results = nil
+	f.mu.Unlock()
+	k := f.keeper
+	for _, result := range results {
+		if k.cfg.Dir != "" {
+			data, _ := json.Marshal(pendingFile{1, result}) // It holds nothing that JSON lacks.
+			path := k.pendingPath(result.ID)
+			draft := fmt.Sprintf("%s.%d", path, os.Getpid())
+			if writeAt(draft, data, 0) != nil || os.Rename(draft, path) != nil {
+				_ = os.Remove(draft)
+			}
+		}
+		k.database.add(result)
+	}
+}
+
+func (f *files) adoptPending() {
+	k := f.keeper
+	if k.cfg.Dir == "" {
+		return
+	}
+	dir := filepath.Join(k.cfg.Dir, "pending")
+	entries, _ := os.ReadDir(dir)
+	var results []store.Result
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), k.pendingPrefix()) {
+			continue
+		}
+		var file pendingFile
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err == nil && json.Unmarshal(data, &file) == nil && file.Version == 1 && entry.Name() == filepath.Base(k.pendingPath(file.ID)) {
+			results = append(results, file.Result)
+		}
+	}
+	slices.SortFunc(results, func(a, b store.Result) int { return a.Ended.Compare(b.Ended) })
+	for _, result := range results {
+		k.database.add(result)
+	}
+}

@@ -1,0 +1,243 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+)
+
+// MatchID names a match as played on one branch of its room.
+func MatchID(match uint64, branch uint32) string {
+	if branch == 0 {
+		return fmt.Sprintf("%016x", match)
+	}
+	return fmt.Sprintf("%016x-%08x", match, branch)
+}
+
+// original leaves out an id's branch.
+func original(id string) string {
+	id, _, _ = strings.Cut(id, "-")
+	return id
+}
+
+// A Result is a match that has ended.
+type Result struct {
+	ID      string            `json:"id"`
+	Game    string            `json:"game"`
+	Rules   int               `json:"rules"`
+	Options map[string]string `json:"options"`
+	Room    string            `json:"room"`
+	Ended   time.Time         `json:"ended"`
+	Ticks   int               `json:"ticks"`
+	Rated   bool              `json:"rated"`
+	Outcome string            `json:"outcome"`
+	Players []Player          `json:"players"`
+}
+
+// A Player is a seat in a result.
+type Player struct {
+	Seat int `json:"seat"`
+	// ID is a peer id, or begins with "guest:" or "bot:".
+	ID   string `json:"player"`
+	Name string `json:"name"`
+	Bot  bool   `json:"bot"`
+	// Place is 1 for the best, and 0 in a match that was stopped.
+	Place int `json:"place"`
+	Score int `json:"score"`
+}
+
+// A Standing is a player's record in the rated matches of one game.
+type Standing struct {
+	Game   string  `json:"game"`
+	Rank   int     `json:"rank"`
+	Player string  `json:"player"`
+	Name   string  `json:"name"`
+	Rating float64 `json:"rating"`
+	Played int     `json:"played"`
+	Wins   int     `json:"wins"`
+	Draws  int     `json:"draws"`
+	Losses int     `json:"losses"`
+}
+
+const firstRating, ratingStep = 1500, 32
+
+// Add stores results that are not there yet, rates them, and drops their saves.
+func (s *Store) Add(ctx context.Context, results ...Result) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		for _, r := range results {
+			if err := add(ctx, tx, r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func add(ctx context.Context, tx *sql.Tx, r Result) error {
+	if err := dropSaves(ctx, tx, r.ID); err != nil {
+		return err
+	}
+	if known, err := hasEnded(ctx, tx, r.ID); known || err != nil {
+		return err
+	}
+	options, _ := json.Marshal(r.Options) // It is only text.
+	_, err := tx.ExecContext(ctx, `INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.ID, storable(r.Game), r.Rules, string(options), storable(r.Room), r.Ended.UnixMilli(), r.Ticks, r.Rated, storable(r.Outcome))
+	for _, p := range r.Players {
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?)`, r.ID, p.Seat, p.ID, storable(p.Name), p.Bot, p.Place, p.Score)
+		}
+	}
+	if err != nil || !r.Rated {
+		return err
+	}
+	return rate(ctx, tx, storable(r.Game), r.Players)
+}
+
+// storable mends text that MySQL would refuse for ever.
+func storable(text string) string { return strings.ToValidUTF8(text, "?") }
+
+func hasEnded(ctx context.Context, tx *sql.Tx, id string) (bool, error) {
+	var n int
+	err := tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM matches WHERE id = ?`, id).Scan(&n)
+	return n > 0, err
+}
+
+// rate is Elo, with a match of several taken as every pair meeting for a share of the step.
+func rate(ctx context.Context, tx *sql.Tx, game string, players []Player) error {
+	before, firsts := make([]Standing, len(players)), 0
+	for i, p := range players {
+		b := &before[i]
+		b.Rating = firstRating
+		err := tx.QueryRowContext(ctx, `SELECT rating, wins, draws, losses FROM ratings WHERE game = ? AND player = ?`, game, p.ID).
+			Scan(&b.Rating, &b.Wins, &b.Draws, &b.Losses)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+		if p.Place == 1 {
+			firsts++
+		}
+	}
+	for i, p := range players {
+		after := before[i]
+		for j, other := range players {
+			if i != j {
+				expected := 1 / (1 + math.Pow(10, (before[j].Rating-before[i].Rating)/400))
+				actual := 0.5 + 0.5*float64(min(max(other.Place-p.Place, -1), 1))
+				after.Rating += ratingStep * (actual - expected) / float64(len(players)-1)
+			}
+		}
+		switch {
+		case firsts == 0 || firsts == len(players):
+			after.Draws++
+		case p.Place == 1:
+			after.Wins++
+		default:
+			after.Losses++
+		}
+		// Rounding hides the last bits, in which processors differ.
+		if _, err := tx.ExecContext(ctx, `REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			game, p.ID, storable(p.Name), math.Round(after.Rating*100)/100, after.Wins, after.Draws, after.Losses); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Void drops a match of a fork that has yielded, and its save. Such a match was never rated.
+func (s *Store) Void(ctx context.Context, id string) error {
+	return s.write(ctx, func(tx *sql.Tx) (err error) {
+		for _, rows := range []string{`players WHERE match_id`, `matches WHERE id`, `saves WHERE id`} {
+			if err == nil && id != original(id) {
+				_, err = tx.ExecContext(ctx, `DELETE FROM `+rows+` = ?`, id)
+			}
+		}
+		return err
+	})
+}
+
+// History returns the latest results, newest first. game may be "" for all, and limit 0 for no limit.
+func (s *Store) History(ctx context.Context, game string, limit int) ([]Result, error) {
+	if limit <= 0 {
+		limit = math.MaxInt32
+	}
+	results := []Result{}
+	err := each(s.db.QueryContext(ctx, `
+		SELECT m.id, m.game, m.rules, m.options, m.room, m.ended_ms, m.ticks, m.rated, m.outcome, p.seat, p.player, p.name, p.bot, p.place, p.score
+		FROM (SELECT * FROM matches WHERE ? = '' OR game = ? ORDER BY ended_ms DESC, id LIMIT ?) m JOIN players p ON p.match_id = m.id
+		ORDER BY m.ended_ms DESC, m.id, p.place, p.seat`, game, game, limit))(func(rows *sql.Rows) error {
+		var r Result
+		var p Player
+		var options []byte
+		var ended int64
+		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score)
+		if err == nil && (len(results) == 0 || results[len(results)-1].ID != r.ID) {
+			r.Ended, err = time.UnixMilli(ended).UTC(), json.Unmarshal(options, &r.Options)
+			results = append(results, r)
+		}
+		if err == nil {
+			last := &results[len(results)-1]
+			last.Players = append(last.Players, p)
+		}
+		return err
+	})
+	return results, err
+}
+
+// Leaderboard returns the best of each game. game may be "" for all, and limit 0 for no limit.
+func (s *Store) Leaderboard(ctx context.Context, game string, limit int) ([]Standing, error) {
+	board := []Standing{}
+	var last Standing
+	err := each(s.db.QueryContext(ctx, `
+		SELECT game, player, name, rating, wins, draws, losses FROM ratings WHERE ? = '' OR game = ?
+		ORDER BY game, rating DESC, player`, game, game))(func(rows *sql.Rows) error {
+		next := Standing{Rank: 1}
+		err := rows.Scan(&next.Game, &next.Player, &next.Name, &next.Rating, &next.Wins, &next.Draws, &next.Losses)
+		if next.Played = next.Wins + next.Draws + next.Losses; next.Game == last.Game {
+			next.Rank = last.Rank + 1
+		}
+		if last = next; limit <= 0 || next.Rank <= limit {
+			board = append(board, next)
+		}
+		return err
+	})
+	return board, err
+}
+
+// A Report is all that stats shows.
+type Report struct {
+	Leaderboard []Standing `json:"leaderboard"`
+	Matches     []Result   `json:"matches"`
+	Saved       []Save     `json:"saved"`
+}
+
+// ReadReport opens a store just to read it. One that is not there is empty.
+func ReadReport(ctx context.Context, source Source, game string, limit int) (Report, error) {
+	report := Report{[]Standing{}, []Result{}, []Save{}}
+	s, err := Read(ctx, source)
+	if errors.Is(err, ErrEmpty) {
+		return report, nil
+	}
+	if err == nil {
+		defer s.Close()
+		report.Leaderboard, err = s.Leaderboard(ctx, game, limit)
+	}
+	if err == nil {
+		report.Matches, err = s.History(ctx, game, limit)
+	}
+	if err == nil {
+		report.Saved, err = s.Saves(ctx, game)
+	}
+	if err != nil {
+		return report, fmt.Errorf("the database %v cannot be read: %w", source, err)
+	}
+	if limit > 0 {
+		report.Saved = report.Saved[:min(limit, len(report.Saved))]
+	}
+	return report, nil
+}
