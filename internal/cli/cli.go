@@ -28,6 +28,8 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	dataDir        string // as given; see dataFolder
+	configFile     string
+	settings       []setting // those in force
 	logs           logs
 }
 
@@ -43,6 +45,7 @@ func (a *app) commands() []*cobra.Command {
 		a.newCommand(),
 		a.checkCommand(),
 		a.replayCommand(),
+		a.statsCommand(),
 		a.manCommand(),
 	}
 }
@@ -65,14 +68,18 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.SetVersionTemplate("understudy {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().StringVar(&a.dataDir, "data-dir", "", "`folder` for the identity key and stored data (default: the per-user folder)")
+	root.PersistentFlags().StringVar(&a.configFile, "config", "", "`file` of settings (default: "+configName+" in the data folder)")
 	a.logs.addFlags(root.PersistentFlags())
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	// What fails before this hook is cobra's refusal of the command line.
 	parsed := false
-	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		parsed = true
+		if err := a.configure(cmd); err != nil {
+			return err
+		}
 		return a.logs.open(a.stderr)
 	}
 	cmd, err := root.ExecuteContextC(ctx)
@@ -83,7 +90,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if !parsed && !isUsage(err) {
 		err = usagef("%v; see %s --help", err, cmd.CommandPath())
 	}
-	a.say("%v", err)
+	a.say("%v", a.blame(err))
 	if isUsage(err) {
 		return 2
 	}

@@ -12,19 +12,31 @@ import (
 func (a *app) hostCommand() *cobra.Command {
 	var f peerFlags
 	var room roomFlags
+	var saved resumeFlags
 	cmd := &cobra.Command{
-		Use:       "host GAME",
-		Short:     "Open a room",
-		Long:      "Open a room, and play in it.\n\n" + a.describeGames(),
-		Example:   "  understudy host bomber --players 4 --bots 2\n  understudy host gomoku --set rule=renju --password sesame",
-		Args:      a.needsGame,
+		Use:     "host GAME",
+		Short:   "Open a room",
+		Long:    "Open a room, and play in it.\n\n" + a.describeGames(),
+		Example: "  understudy host bomber --players 4 --bots 2\n  understudy host gomoku --set rule=renju --password sesame\n  understudy host --resume",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if saved.wanted() && len(args) == 0 {
+				return nil
+			}
+			return a.needsGame(cmd, args)
+		},
 		ValidArgs: a.gameNames(),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if f.host, err = room.options(cmd.Flags(), args[0]); err != nil {
+			if f.host, err = room.options(cmd.Flags(), strings.Join(args, "")); err != nil {
 				return a.refused(&f, err)
 			}
 			return a.runPeer(cmd.Context(), &f, func(node *live.Node) (*live.Room, error) {
-				r, err := node.Host(f.host, f.player)
+				options := f.host
+				if saved.wanted() {
+					if options, err = a.resume(cmd.Context(), &saved, &f, node, cmd.Flags().Changed("password")); err != nil {
+						return nil, err
+					}
+				}
+				r, err := node.Host(options, f.player)
 				if codeOf(err) == "game" {
 					err = usageError{err}
 				}
@@ -35,6 +47,7 @@ func (a *app) hostCommand() *cobra.Command {
 	f.add(cmd.Flags())
 	f.addJSON(cmd.Flags())
 	room.add(cmd.Flags())
+	saved.add(cmd.Flags())
 	return cmd
 }
 

@@ -15,6 +15,7 @@ import (
 
 func (a *app) joinCommand() *cobra.Command {
 	var f peerFlags
+	var game string
 	cmd := &cobra.Command{
 		Use:               "join [ROOM|INVITE|HOST:PORT]",
 		Short:             "Join a room by way of any member",
@@ -22,10 +23,15 @@ func (a *app) joinCommand() *cobra.Command {
 		Example:           "  understudy join\n  understudy join 192.168.1.20 --name Bo",
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
+			// A room's name may have spaces, and so may an invite that a chat program has wrapped.
+			ctx, target := cmd.Context(), strings.Join(args, " ")
+			if game != "" && (target == "" || strings.ContainsAny(target, "/ ")) {
+				return a.refused(&f, usagef("--game needs a server's address; write join HOST:PORT --game GAME"))
+			} else if game != "" {
+				target += "/" + game
+			}
 			return a.runPeer(ctx, &f, func(node *live.Node) (*live.Room, error) {
-				// A room's name may have spaces, and so may an invite that a chat program has wrapped.
-				room, err := node.Join(ctx, strings.Join(args, " "), f.player)
+				room, err := node.Join(ctx, target, f.player)
 				var many *live.ManyRooms
 				if !errors.As(err, &many) {
 					return room, err
@@ -43,6 +49,7 @@ func (a *app) joinCommand() *cobra.Command {
 	}
 	f.add(cmd.Flags())
 	f.addJSON(cmd.Flags())
+	cmd.Flags().StringVar(&game, "game", "", "ask a server for a room of this `game`, as HOST:PORT/GAME does")
 	return cmd
 }
 

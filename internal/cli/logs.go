@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	stdlog "log"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -24,24 +25,49 @@ const (
 type logs struct {
 	zerolog.Logger
 	level, file string
-	// onScreen is set while a screen has the terminal.
-	onScreen atomic.Bool
-	lines    chan []byte // nil ends them
-	drained  chan struct{}
+	// levels is by component, with "" for the rest.
+	levels map[string]zerolog.Level
+	// onScreen is set while a screen has the terminal, and hid once that has cost a line.
+	onScreen, hid atomic.Bool
+	lines         chan []byte // nil ends them
+	drained       chan struct{}
 }
 
 func (l *logs) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&l.level, "log-level", "warn", "least `level` to log: debug, info, warn, error or off")
+	flags.StringVar(&l.level, "log-level", "warn", "least `level` to log: debug, info, warn, error or off; for one component, as in warn,pool=info")
 	flags.StringVar(&l.file, "log-file", "", "append logs to this `file`, as JSON lines (default: stderr, unless a screen is up)")
 }
 
-func (l *logs) open(stderr io.Writer) error {
-	level, known := map[string]zerolog.Level{
+var (
+	logLevels = map[string]zerolog.Level{
 		"debug": zerolog.DebugLevel, "info": zerolog.InfoLevel, "warn": zerolog.WarnLevel, "error": zerolog.ErrorLevel, "off": zerolog.Disabled,
-	}[strings.ToLower(l.level)]
-	if !known {
-		return usagef("unknown log level %q; use --log-level debug, info, warn, error or off", l.level)
 	}
+	logComponents = []string{"library", "pool", "room", "store", "transport"}
+)
+
+func (l *logs) parseLevels() error {
+	l.levels = map[string]zerolog.Level{"": zerolog.WarnLevel}
+	for _, part := range strings.Split(strings.ToLower(strings.ReplaceAll(l.level, " ", "")), ",") {
+		component, name, scoped := strings.Cut(part, "=")
+		if !scoped {
+			component, name = "", part
+		} else if !slices.Contains(logComponents, component) {
+			return usagef("unknown component %q in --log-level; use %s", component, strings.Join(logComponents, ", "))
+		}
+		level, known := logLevels[name]
+		if !known {
+			return usagef("unknown log level %q; use --log-level debug, info, warn, error or off", name)
+		}
+		l.levels[component] = level
+	}
+	return nil
+}
+
+func (l *logs) open(stderr io.Writer) error {
+	if err := l.parseLevels(); err != nil {
+		return err
+	}
+	level := slices.Min(slices.Collect(maps.Values(l.levels)))
 	var out io.WriteCloser = zerolog.ConsoleWriter{Out: struct{ io.Writer }{stderr}, NoColor: true, TimeFormat: "15:04:05.000"}
 	if l.file != "" {
 		file, err := os.OpenFile(l.file, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -65,12 +91,28 @@ func (l *logs) open(stderr io.Writer) error {
 	return nil
 }
 
+// WriteLevel drops what is below its component's level.
+func (l *logs) WriteLevel(level zerolog.Level, line []byte) (int, error) {
+	_, component, _ := bytes.Cut(line, []byte(`"component":"`))
+	component, _, _ = bytes.Cut(component, []byte(`"`))
+	least, set := l.levels[string(component)]
+	if !set {
+		least = l.levels[""]
+	}
+	if level < least {
+		return len(line), nil
+	}
+	return l.Write(line)
+}
+
 func (l *logs) Write(line []byte) (int, error) {
-	if l.file != "" || !l.onScreen.Load() {
-		select {
-		case l.lines <- slices.Clone(line):
-		default:
-		}
+	if l.file == "" && l.onScreen.Load() {
+		l.hid.Store(true)
+		return len(line), nil
+	}
+	select {
+	case l.lines <- slices.Clone(line):
+	default:
 	}
 	return len(line), nil
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -79,20 +80,20 @@ func (a *app) openNode(f *nodeFlags) (*live.Node, error) {
 // dataFolder returns --data-dir or the per-user folder. If that cannot be
 // used it warns, and returns "" for nothing to be stored.
 func (a *app) dataFolder() string {
-	if a.dataDir != "" {
-		return a.dataDir
+	dir, err := a.dataDir, error(nil)
+	if dir == "" {
+		dir, err = userFolder()
 	}
-	dir, err := userFolder()
 	if err == nil {
 		var id *identity.Identity
 		if id, err = identity.Open(dir); err == nil {
 			_ = id.Close()
-		} else if !errors.As(err, new(*os.PathError)) {
-			return dir // A damaged key is for its owner to mend.
+		} else if !errors.As(err, new(*os.PathError)) || a.dataDir != "" && errors.Is(err, syscall.ENOTDIR) {
+			return dir // A damaged key or a mistyped folder is for its owner to mend.
 		}
 	}
 	if err != nil {
-		a.say("warning: nothing will be stored, and this peer's identity lasts one run: %v", err)
+		a.say("warning: nothing is stored until the data folder can be written, and this peer's identity lasts one run: %v", err)
 		return ""
 	}
 	return dir

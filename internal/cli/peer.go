@@ -19,6 +19,7 @@ import (
 // peerFlags are those that the lobby, host and join share.
 type peerFlags struct {
 	nodeFlags
+	storageFlags
 	player live.Player
 	host   live.HostOptions // what the screen offers for a new room
 	json   bool
@@ -32,6 +33,7 @@ type peerFlags struct {
 
 func (f *peerFlags) add(flags *pflag.FlagSet) {
 	f.nodeFlags.add(flags)
+	f.addStorage(flags)
 	flags.StringVar(&f.player.Name, "name", "", "the player's `name` (default: the user's)")
 	flags.StringVar(&f.player.Password, "password", "", "the room's `password`")
 	flags.StringVar(&f.webAddr, "web", "", "serve the browser client at `IP:PORT`; any address but loopback lets guests in")
@@ -58,12 +60,13 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 	if err != nil {
 		return err
 	}
-	node, err := a.openNode(&f.nodeFlags)
+	kept, err := a.openKept(&f.nodeFlags, &f.storageFlags, nil)
 	if err != nil {
 		return a.refused(f, err)
 	}
-	defer node.Close()
-	if f.web, err = a.openWeb(f, node); err != nil {
+	defer a.closeKept(kept)
+	node := kept.Node
+	if f.web, err = a.openWeb(f, kept); err != nil {
 		return a.refused(f, err)
 	}
 	defer f.web.Close()

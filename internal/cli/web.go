@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/testnet"
 	"github.com/understudy/understudy/internal/web"
 )
@@ -18,8 +17,9 @@ const (
 )
 
 // openWeb returns a peer's server. It listens only if --web or a key asks for that.
-func (a *app) openWeb(f *peerFlags, node *live.Node) (*web.Server, error) {
-	server := web.New(web.Config{Node: node, Player: f.player, Host: f.host, Log: a.logs.Logger})
+func (a *app) openWeb(f *peerFlags, node *keptNode) (*web.Server, error) {
+	server := web.New(web.Config{Node: node.Node, Player: f.player, Host: f.host, Log: a.logs.Logger})
+	server.ShowStats(node.source)
 	if f.webAddr == "" {
 		return server, nil
 	}

@@ -182,8 +182,8 @@ func (n *Node) onProbe(from string, probe *wire.Probe) {
 	info, rooms := wire.Info{Version: wire.Version}, n.Rooms()
 	if pool := n.cfg.Pool; pool != nil {
 		info.Pools = pool.Games()
-		if slices.Contains(info.Pools, probe.Game) {
-			rooms = slices.DeleteFunc([]*Room{pool.Place(probe.Game, from)}, func(r *Room) bool { return r == nil })
+		if game := strings.ToLower(probe.Game); slices.Contains(info.Pools, game) {
+			rooms = slices.DeleteFunc([]*Room{pool.Place(game, from)}, func(r *Room) bool { return r == nil })
 		}
 	}
 	for _, r := range rooms {

@@ -89,7 +89,7 @@ func (o HostOptions) settings(player Player) (room.Settings, error) {
 	}
 	switch {
 	case strategy < 0:
-		return s, errorf("option", "unknown failover strategy %q; use reelect, standby or hot", o.Failover)
+		return s, errorf("option", "unknown failover strategy %q; use --failover reelect, standby or hot", o.Failover)
 	case len(o.Room) > room.MaxNameBytes:
 		return s, errorf("option", "the room's name has %d bytes; use --room with at most %d", len(o.Room), room.MaxNameBytes)
 	case s.Grace < minGrace || s.Grace > room.MaxGrace:
@@ -99,9 +99,15 @@ func (o HostOptions) settings(player Player) (room.Settings, error) {
 	case s.Groups < 0 || s.Groups > topology.MaxGroups:
 		return s, errorf("option", "there cannot be %d groups; use --groups up to %d", o.Groups, topology.MaxGroups)
 	case s.MemberLimit < 1 || s.MemberLimit > room.MaxMembers:
-		return s, errorf("option", "the member limit cannot be %d; use from 1 to %d", o.MaxMembers, room.MaxMembers)
+		return s, errorf("option", "the member limit cannot be %d; use --max-members from 1 to %d", o.MaxMembers, room.MaxMembers)
 	}
 	return s, player.check()
+}
+
+// Check refuses what Host would, but for the choice of game.
+func (o HostOptions) Check(player Player) error {
+	_, err := o.settings(player)
+	return err
 }
 
 // Host opens a room.

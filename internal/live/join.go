@@ -203,6 +203,8 @@ func (n *Node) locateAt(ctx context.Context, target string) (Found, error) {
 		return Found{}, &ManyRooms{rooms}
 	case slices.Contains(info.Pools, wanted):
 		return Found{}, errorf("full", "%s can open no more rooms of %s; try again later", addr, wanted)
+	case wanted != "" && len(info.Pools) > 0:
+		return Found{}, errorf("game", "%s has no room or game named %q; it serves %s", addr, wanted, plain.Text(strings.Join(info.Pools, ", ")))
 	case wanted != "":
 		return Found{}, errorf("game", "%s has no room or game named %q; run understudy rooms", addr, wanted)
 	}

@@ -35,9 +35,8 @@ type Config struct {
 
 // A Pool is a live.Pool. It places nobody before Start.
 type Pool struct {
-	cfg Config
-
 	mu        sync.Mutex
+	cfg       Config
 	node      *live.Node
 	instances []*instance // oldest first
 	opened    int
@@ -50,19 +49,21 @@ type instance struct {
 }
 
 // New returns a pool for live.Config.
-func New(cfg Config) *Pool {
-	cfg.Player.Watch, cfg.Player.Bot = true, true
-	return &Pool{cfg: cfg}
-}
+func New() *Pool { return &Pool{} }
 
 // Games lists what may be asked for.
-func (p *Pool) Games() []string { return slices.Sorted(maps.Keys(p.cfg.Games)) }
-
-// Start opens rooms on a node, and frees empty ones, until ctx ends.
-func (p *Pool) Start(ctx context.Context, node *live.Node) {
+func (p *Pool) Games() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.node = node
+	return slices.Sorted(maps.Keys(p.cfg.Games))
+}
+
+// Start opens rooms on a node, and frees empty ones, until ctx ends.
+func (p *Pool) Start(ctx context.Context, node *live.Node, cfg Config) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	cfg.Player.Watch, cfg.Player.Bot = true, true
+	p.node, p.cfg = node, cfg
 	go func() {
 		ticker := time.NewTicker(sweepEvery)
 		defer ticker.Stop()
@@ -107,7 +108,7 @@ func (p *Pool) Place(game, key string) *live.Room {
 
 func (p *Pool) open(game string) *instance {
 	options, pooled := p.cfg.Games[game]
-	if !pooled || p.node == nil || len(p.instances) >= p.cfg.MaxRooms {
+	if !pooled || len(p.instances) >= p.cfg.MaxRooms {
 		return nil
 	}
 	p.opened++

@@ -241,3 +241,20 @@ func ReadReport(ctx context.Context, source Source, game string, limit int) (Rep
 	}
 	return report, nil
 }
+
+// Names lists the players, best first.
+func (r Result) Names() string {
+	var names []string
+	for _, p := range r.Players {
+		names = append(names, p.Name)
+	}
+	return someOf(names)
+}
+
+func someOf(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

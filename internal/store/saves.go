@@ -132,3 +132,14 @@ func (s *Store) Load(ctx context.Context, id string) (save Save, err error) {
 	save.State = state[4:]
 	return save, nil
 }
+
+// Names lists the players who have a seat.
+func (s Save) Names() string {
+	var names []string
+	for _, seat := range s.Seats {
+		if seat.Name != "" {
+			names = append(names, seat.Name)
+		}
+	}
+	return someOf(names)
+}
