@@ -5,6 +5,8 @@ package understudy
 import (
 	"embed"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
@@ -21,5 +23,10 @@ var sdk embed.FS
 // Main runs the command line on os.Args, with the built-in games and the extra
 // ones, and then exits. An extra game replaces a built-in one of the same name.
 func Main(extra ...*games.Type) {
-	os.Exit(cli.Run(os.Args[1:], append([]*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, extra...), sdk))
+	args := os.Args[1:]
+	// Piskvork passes no arguments, and knows an engine by this prefix.
+	if len(args) == 0 && strings.HasPrefix(strings.ToLower(filepath.Base(os.Args[0])), "pbrain-") {
+		args = []string{"brain"}
+	}
+	os.Exit(cli.Run(args, append([]*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, extra...), sdk))
 }

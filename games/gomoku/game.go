@@ -121,12 +121,22 @@ func (g *game) handle(in games.Input, out *games.Output) {
 	case opPlace, opSwap, opOffer:
 		if in.Seat != g.mover {
 			g.refuse(in.Seat, "not your turn", out) // Never a foul: it may be a repeat that crossed the reply.
-		} else if err := g.move(in.Packet, out); err != nil {
+		} else if err := g.move(in.Packet, out); err == nil {
+			g.refundDelay(in)
+		} else {
 			g.refuse(in.Seat, err.Error(), out)
 			if g.foulLoses {
 				g.finish(1-in.Seat, "illegal move, "+err.Error(), out)
 			}
 		}
+	}
+}
+
+// refundDelay takes the network's share of a turn off the match clock: the
+// move's lag, and as much again for the news of the last move.
+func (g *game) refundDelay(in games.Input) {
+	if p := &g.players[in.Seat]; g.mover != in.Seat && in.Lag > 0 {
+		p.used = max(0, p.used-2*((in.Lag+games.TickMillis-1)/games.TickMillis))
 	}
 }
 

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -29,18 +29,11 @@ func (a *app) checkCommand() *cobra.Command {
 			if _, err := t.Resolve(opts.Set); err != nil {
 				return usageError{err}
 			}
-			if err := errors.Join(inRange("matches", opts.Matches, 1, 100_000), inRange("ticks", opts.Ticks, 1, 10_000_000)); err != nil {
+			if err := cmp.Or(inRange("matches", opts.Matches, 1, 100_000), inRange("ticks", opts.Ticks, 1, 10_000_000)); err != nil {
 				return err
 			}
-			verdict := make(chan error, 1)
-			go func() { verdict <- gametest.Check(t, opts) }()
-			select {
-			case <-cmd.Context().Done():
-				return errors.New("the check was interrupted")
-			case err := <-verdict:
-				if err != nil {
-					return fmt.Errorf("%s fails: %w", t.Name, err)
-				}
+			if err := interruptibly(cmd.Context(), func() error { return gametest.Check(t, opts) }); err != nil {
+				return fmt.Errorf("%s has not passed: %v", t.Name, err) //nolint:errorlint // An interrupted check must not exit 0.
 			}
 			_, err = fmt.Fprintf(a.stdout, "%s passes: determinism, snapshots, rollback and hostile packets, in %d matches\n", t.Name, opts.Matches)
 			return err

@@ -29,6 +29,7 @@ type peerFlags struct {
 	reportTo string
 	webAddr  string
 	web      *web.Server
+	engine   engineFlags
 }
 
 func (f *peerFlags) add(flags *pflag.FlagSet) {
@@ -43,6 +44,7 @@ func (f *peerFlags) add(flags *pflag.FlagSet) {
 }
 
 func (f *peerFlags) addJSON(flags *pflag.FlagSet) {
+	f.engine.add(flags)
 	flags.BoolVar(&f.json, "json", false, "no screen: events on stdout, inputs on stdin")
 	flags.BoolVar(&f.tethered, "tethered", false, "leave when stdin ends")
 	flags.BoolVar(&f.controlled, "controlled", false, "take FAULTS and PROBE on stdin")
@@ -55,6 +57,9 @@ func (f *peerFlags) addJSON(flags *pflag.FlagSet) {
 // runPeer opens a node, enters a room, and plays there until it is told to stop.
 // With no enter it shows the lobby.
 func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) (*live.Room, error)) error {
+	if err := f.engine.prepare(f); err != nil {
+		return a.refused(f, err)
+	}
 	f.player.Name = cmp.Or(f.player.Name, os.Getenv("USER"), os.Getenv("USERNAME"), "player")
 	report, err := dialTestnet(f.reportTo)
 	if err != nil {
@@ -80,6 +85,7 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 	}
 	room, err := enter(node)
 	bar.done.Store(true)
+	defer f.engine.play(ctx, room)()
 	if err == nil {
 		a.tellWeb(f.web)
 	}

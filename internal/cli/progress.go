@@ -17,13 +17,17 @@ type fetchBar struct {
 }
 
 func (b *fetchBar) show(p live.Progress) {
-	const width = 30
 	if b.done.Load() {
 		return
 	}
-	filled, end := int(min(int64(p.Have)*width/int64(p.Total), width)), ""
-	if filled == width {
-		end = ", compiling\n"
+	fmt.Fprintf(b.w, "\rfetching %s %s %d kB", plain.Text(p.Game), progressBar(p.Have, p.Total), p.Have>>10)
+	if p.Have >= p.Total {
+		fmt.Fprintln(b.w, ", compiling")
 	}
-	fmt.Fprintf(b.w, "\rfetching %s [%s%s] %d kB%s", plain.Text(p.Game), strings.Repeat("#", filled), strings.Repeat(" ", width-filled), p.Have>>10, end)
+}
+
+func progressBar(done, total int) string {
+	const width = 30
+	filled := int(min(int64(done)*width/int64(max(total, 1)), width))
+	return "[" + strings.Repeat("#", filled) + strings.Repeat(" ", width-filled) + "]"
 }

@@ -24,6 +24,7 @@ import (
 )
 
 type replayFlags struct {
+	recordFlags
 	verify, json bool
 	webAddr      string
 }
@@ -32,8 +33,8 @@ func (a *app) replayCommand() *cobra.Command {
 	var f replayFlags
 	cmd := &cobra.Command{
 		Use:     "replay FILE",
-		Short:   "Watch or verify a recorded match",
-		Long:    "Watch or verify a recorded match. Every peer records in replays/ in its data folder.\nFILE is a path, a name in that folder, or \"last\" for the newest there.",
+		Short:   "Watch, verify or convert a recorded match",
+		Long:    "Watch or verify a recorded match. Every peer records in replays/ in its data folder.\nFILE is a path, a name in that folder, or \"last\" for the newest there.\nA Piskvork .psq record is judged and drawn.",
 		Example: "  understudy replay last\n  understudy replay final.replay --verify\n  understudy replay last --web 127.0.0.1:8747",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -43,11 +44,17 @@ func (a *app) replayCommand() *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := a.findReplay(args[0])
+			if isPSQ(path) {
+				return a.showPSQ(&f, path)
+			}
 			recorded, err := replay.Open(path)
 			if errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("there is no replay %q; matches are recorded in %s", args[0], filepath.Join(a.storeFolder(), "replays"))
 			} else if err != nil {
 				return err
+			}
+			if f.to != "" {
+				return a.convertReplay(recorded, f.to)
 			}
 			return a.showReplay(cmd.Context(), &f, path, recorded)
 		},
@@ -55,6 +62,7 @@ func (a *app) replayCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.verify, "verify", false, "run the match again and compare its hashes; exit 1 if they differ")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the setup, inputs and result as one object")
 	cmd.Flags().StringVar(&f.webAddr, "web", "", "play it in a browser, served at `IP:PORT`")
+	f.add(cmd.Flags())
 	return cmd
 }
 

@@ -242,7 +242,7 @@ func (s *soak) cap(m *Machine, lasting time.Duration) {
 
 func (s *soak) uncap(m *Machine) {
 	if m.UplinkKbps != 0 && m.Process != nil {
-		m.Process.upSince = s.Now
+		m.Process.upSince = max(s.Now, m.busy-maxQueueing) // A large message may still be leaving.
 	}
 	m.UplinkKbps = 0
 }

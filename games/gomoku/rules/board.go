@@ -118,6 +118,14 @@ func (b *Board) Play(p Point) error {
 	return nil
 }
 
+// Put sets up a position: it places a stone on the board with no check, and
+// makes no move.
+func (b *Board) Put(p Point, stone Stone) {
+	if b.contains(p) {
+		b.cells[b.index(p)] = stone
+	}
+}
+
 // Five returns the winning line that the last move made, or nil.
 func (b *Board) Five() []Point {
 	if len(b.moves) == 0 {
