@@ -101,17 +101,24 @@ func (p *Peer) bestRival() *rival {
 	return best
 }
 
-// deserted reports whether so many voters are on other branches that this one
-// can never elect. A laptop that wakes learns so here, without waiting.
+// deserted reports whether so many voters have gone for good, to other branches
+// or by restarting, that this branch can never elect. Then the grace is not waited out.
 func (p *Peer) deserted() bool {
 	voters, left := p.node.Voters(), 0
 	for _, id := range voters {
 		m := p.state.Member(id)
-		if m != nil && slices.ContainsFunc(p.rivals, func(r rival) bool { return r.key == m.Key && p.since(r.at) <= rivalMemory }) {
+		elsewhere := m != nil && slices.ContainsFunc(p.rivals, func(r rival) bool { return r.key == m.Key && p.since(r.at) <= rivalMemory })
+		if elsewhere || p.restarted(id) {
 			left++
 		}
 	}
 	return p.node.Stalled() > 4*tick && 2*left >= len(voters)
+}
+
+// restarted reports whether a member's key has lately been asking to join afresh.
+func (p *Peer) restarted(id wire.Member) bool {
+	r := p.reviewed[id]
+	return r != nil && p.since(r.restartAt) <= 3*askEvery && !p.node.HeardWithin(id, 8*tick)
 }
 
 func (p *Peer) considerForks() {
@@ -126,14 +133,16 @@ func (p *Peer) considerForks() {
 		}
 		return
 	}
-	if stalled >= grace && !p.suspended && (p.bestSurvivor() == p.self || stalled >= grace+2*time.Second) {
+	// A coordinator has no need to: it drops such voters and goes on.
+	hopeless := !p.node.Leading() && len(p.rivals) == 0 && p.deserted()
+	if (stalled >= grace || hopeless) && !p.suspended && (p.bestSurvivor() == p.self || stalled >= grace+2*time.Second) {
 		p.fork()
 	}
 }
 
 func (p *Peer) bestSurvivor() wire.Member {
 	for _, m := range p.state.Members {
-		if m.ID == p.self || m.Leaving == room.Staying && p.node.HeardWithin(m.ID, failover.VoterSilence) {
+		if m.ID == p.self || m.Leaving == room.Staying && p.node.HeardWithin(m.ID, failover.VoterSilence) && !p.restarted(m.ID) {
 			return m.ID
 		}
 	}

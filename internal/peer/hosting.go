@@ -43,6 +43,7 @@ type review struct {
 	presenceAt time.Duration
 	presence   room.Presence
 	delayAt    time.Duration
+	restartAt  time.Duration // a new process with its key asked to join
 }
 
 func (p *Peer) reviewOf(m wire.Member) *review {
@@ -50,7 +51,7 @@ func (p *Peer) reviewOf(m wire.Member) *review {
 		p.reviewed = map[wire.Member]*review{}
 	}
 	if p.reviewed[m] == nil {
-		p.reviewed[m] = &review{welcomeAt: never, presenceAt: never, delayAt: never}
+		p.reviewed[m] = &review{welcomeAt: never, presenceAt: never, delayAt: never, restartAt: never}
 	}
 	return p.reviewed[m]
 }
@@ -83,6 +84,9 @@ func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
 	case i < 0 && p.state.Full(from):
 		refuse("full", "the room is full, with %d members; try again when one leaves", p.state.MemberLimit)
 	default:
+		if old := p.state.MemberByKey(from); old != nil && i < 0 && !m.Exact {
+			p.reviewOf(old.ID).restartAt = p.now.Ran
+		}
 		p.redirect(from)
 		if p.node.Leading() && p.node.Steady() {
 			m.Key = from

@@ -257,7 +257,10 @@ func (s *State) takeFromCoordinator(op games.Opcode, r *games.Reader) {
 		}
 	case opPresence:
 		if m, presence := s.byMember[wire.Get[wire.Member](r)], Presence(r.Byte()); r.End() == nil && m != nil {
-			m.StalledUntil = s.Tick + ticks(StallMemory)
+			// One that has yet to speak was loading the game, which is no fault of its link.
+			if m.Site != 0 || s.IsVoter(m.ID) {
+				m.StalledUntil = s.Tick + ticks(StallMemory)
+			}
 			if presence != Stalled {
 				s.setAway(m, presence == Away)
 			}

@@ -190,10 +190,11 @@ func (s *State) toggleVoter(id wire.Member) {
 func (s *State) takeOver(id wire.Member, epoch wire.Epoch) {
 	if i := slices.IndexFunc(s.Members, func(m *Member) bool { return m.ID == id }); i >= 0 {
 		m := s.Members[i]
-		if old := s.byMember[s.Coordinator]; i > 0 && old != nil {
-			old.StalledUntil = s.Tick + ticks(StallMemory)
-		}
 		s.Members = slices.Insert(slices.Delete(s.Members, i, i+1), 0, m)
+		if old := s.byMember[s.Coordinator]; i > 0 && old != nil && old != m {
+			old.StalledUntil = s.Tick + ticks(StallMemory)
+			s.Members = append(slices.DeleteFunc(s.Members, func(x *Member) bool { return x == old }), old)
+		}
 		s.setAway(m, false)
 		m.StalledUntil = 0
 	}

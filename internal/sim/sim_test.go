@@ -291,6 +291,21 @@ func TestFloodsAreThrottled(t *testing.T) {
 	}
 }
 
+func TestAFloodOfJoinsKeepsTheTickAndTheLimit(t *testing.T) {
+	w := New(1, counterType)
+	peers := settledRoom(t, w, Room{Game: "counter", Settings: room.Settings{MemberLimit: 40}}, 3, ms, Role{})
+	stranger := w.Add("stranger", ms)
+	for i := range 50_000 {
+		stranger.Name = fmt.Sprint("key", i)
+		peers[0].Inject(stranger, wire.Encode(wire.Header{Room: roomID}, &wire.Join{Version: wire.Version, Applicant: wire.Applicant{Watch: true}}))
+		w.Run(ms / 10)
+		if w.Now-peers[2].ConfirmedAt > 50*ms || len(peers[0].State().Members) > 40 {
+			t.Fatalf("after %d joins there are %d members, and the last tick was %v ago", i, len(peers[0].State().Members), w.Now-peers[2].ConfirmedAt)
+		}
+	}
+	verify(t, w)
+}
+
 // crowd opens a room of players at several sites, who each make four moves a second.
 func crowd(t testing.TB, w *World, r Room, size, sites, uplinkKbps int) []*Process {
 	r.Seats = size
