@@ -417,6 +417,14 @@ func (n *Node) Speculative(t wire.Tick) *wire.Frame {
 	return nil
 }
 
+// NextInput returns the number of a member's first input that is not yet applied.
+func (n *Node) NextInput(m wire.Member) uint32 {
+	if r := n.remotes[m]; r != nil {
+		return r.next
+	}
+	return 0
+}
+
 // Footprint returns how many frames and inputs the node holds.
 func (n *Node) Footprint() (frames, inputs int) {
 	for _, r := range n.ranked {

@@ -14,8 +14,8 @@ const MaxPrediction = 25
 // prediction is done only when someone looks, so a peer with no screen and no
 // bot never pays for it.
 type prediction struct {
-	predicted bool   // the timeline's predicted ticks still hold
-	ownNext   uint32 // this peer's first input that they do not include
+	predicted bool                   // the timeline's predicted ticks still hold
+	next      map[wire.Member]uint32 // for members with inputs in them, the first that they lack
 	moves     []games.Input
 
 	bots       map[room.SessionID]*bot
@@ -50,7 +50,8 @@ func (p *Peer) predictTo(target wire.Tick) (games.Game, wire.Tick) {
 	target = min(target, base+MaxPrediction)
 	if !p.predicted || timeline.Ahead() == 0 || base+wire.Tick(timeline.Ahead()) > target {
 		timeline.Confirmed()
-		p.predicted, p.ownNext = true, 0
+		p.predicted = true
+		clear(p.next)
 	}
 	last := p.lastFrame()
 	for t := base + wire.Tick(timeline.Ahead()) + 1; t <= target; t++ {
@@ -71,13 +72,16 @@ func (p *Peer) predictTo(target wire.Tick) (games.Game, wire.Tick) {
 	return timeline.Predicted(), target
 }
 
+// addMove takes each input once: a backup's frame may repeat what the
+// coordinator put in an earlier one.
 func (p *Peer) addMove(in wire.Input) {
-	if in.Member == p.self {
-		if in.Seq < p.ownNext {
-			return
-		}
-		p.ownNext = in.Seq + 1
+	if in.Seq < max(p.next[in.Member], p.node.NextInput(in.Member)) {
+		return
 	}
+	if p.next == nil {
+		p.next = map[wire.Member]uint32{}
+	}
+	p.next[in.Member] = in.Seq + 1
 	if move, ok := p.state.Move(in); ok {
 		p.moves = append(p.moves, move)
 	}

@@ -6,35 +6,35 @@ import (
 	"github.com/understudy/understudy/games"
 )
 
-// counter counts its moves.
-type counter struct{ moves int }
+// tally counts its moves.
+type tally struct{ moves int }
 
-func (c *counter) Step(inputs []games.Input, _ *games.Output) {
+func (c *tally) Step(inputs []games.Input, _ *games.Output) {
 	for _, in := range inputs {
 		if in.Op == 0x200 {
 			c.moves++
 		}
 	}
 }
-func (c *counter) View(int) games.View        { return games.View{} }
-func (c *counter) Save(w *games.Writer)       { w.Int(c.moves) }
-func (c *counter) Load(r *games.Reader) error { c.moves = r.Int(); return r.Err() }
+func (c *tally) View(int) games.View        { return games.View{} }
+func (c *tally) Save(w *games.Writer)       { w.Int(c.moves) }
+func (c *tally) Load(r *games.Reader) error { c.moves = r.Int(); return r.Err() }
 
 // Under loss, the coordinator and the backup put one input in different ticks.
 func TestPredictionShowsNoMoveTwice(t *testing.T) {
 	counting := &games.Type{
-		Name: "counter", Rules: 1, MinSeats: 2, MaxSeats: 4, RealTime: true,
+		Name: "tally", Rules: 1, MinSeats: 2, MaxSeats: 4, RealTime: true,
 		Inputs: []games.Op{{Code: 0x200, Name: "CMSG_COUNT"}},
-		New:    func(games.Setup) (games.Game, error) { return &counter{}, nil },
+		New:    func(games.Setup) (games.Game, error) { return &tally{}, nil },
 	}
 	w := New(1, counting)
-	peers := settledRoom(t, w, Room{Game: "counter"}, 4, 10*ms, Role{})
+	peers := settledRoom(t, w, Room{Game: "tally"}, 4, 25*ms, Role{})
 	w.Loss = 0.15
 	sent, shown := 0, 0
 	w.OnFrame = func(p *Process, _ uint32) {
 		w.After(0, func() {
 			game, _ := p.Predicted()
-			if shown = game.(*counter).moves; shown > sent {
+			if shown = game.(*tally).moves; shown > sent {
 				t.Fatalf("%s shows %d moves of %d", p.Machine.Name, shown, sent)
 			}
 		})
@@ -43,7 +43,7 @@ func TestPredictionShowsNoMoveTwice(t *testing.T) {
 		if sent++; peers[2].Input(games.NewPacket(0x200)) != nil {
 			t.Fatal("a move was refused")
 		}
-		w.Run(w.Between(200*ms, 240*ms))
+		w.Run(w.Between(400*ms, 440*ms))
 	}
 	if verify(t, w); shown < sent-1 {
 		t.Errorf("%d moves of %d were shown", shown, sent)
