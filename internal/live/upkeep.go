@@ -16,7 +16,12 @@ import (
 type upkeep struct {
 	keptAt    time.Duration
 	sentBytes uint64
+	// unrivalledAt is when this peer last had no cause to give way to one reached directly.
+	unrivalledAt time.Duration
 }
+
+// rivalTime is long enough for a newcomer to have said whether it is relayed.
+const rivalTime = 4 * time.Second
 
 func (r *Room) keepUp(local time.Duration) {
 	elapsed, state := local-r.keptAt, r.peer.State()
@@ -24,12 +29,13 @@ func (r *Room) keepUp(local time.Duration) {
 		return
 	}
 	var sent uint64
-	connected, relayed := 0, 0
+	connected, relayed, rival := 0, 0, false
 	for key := range r.learnt {
 		link := r.node.endpoint.Link(key)
 		sent += link.BytesSent
 		if m := state.MemberByKey(key); link.Connected && m != nil && m.Present() {
 			connected++
+			rival = rival || !m.Relayed
 			if link.Relayed {
 				relayed++
 			}
@@ -40,7 +46,15 @@ func (r *Room) keepUp(local time.Duration) {
 	}
 	kbps := min((sent-min(r.sentBytes, sent))*8/uint64(elapsed/time.Millisecond), room.MaxMeasure)
 	r.keptAt, r.sentBytes = local, sent
-	r.peer.SetNetwork(r.node.endpoint.Addrs(), relayed > 0 && 2*relayed >= connected, int(kbps))
+	byRelay := relayed > 0 && 2*relayed >= connected
+	if !byRelay || !rival {
+		r.unrivalledAt = local
+	}
+	// Where all are relayed, a coordinator that said so would hand over for nothing.
+	if r.peer.Node().Leading() && local-r.unrivalledAt < rivalTime {
+		byRelay = false
+	}
+	r.peer.SetNetwork(r.node.endpoint.Addrs(), byRelay, int(kbps))
 	r.reclaimGuests(local)
 }
 

@@ -94,7 +94,12 @@ func (p *Peer) onPong(from *room.Member, m *wire.Pong) {
 	known := sorted[:min(l.samples, len(sorted))]
 	slices.Sort(known)
 	l.smoothed = known[(len(known)-1)/2]
-	p.node.SetRoundTrip(from.ID, l.smoothed)
+	if l.samples < len(l.recent) {
+		// The first pings may have waited for a handshake, and would delay every input for seconds.
+		p.node.SetRoundTrip(from.ID, known[0])
+	} else {
+		p.node.SetRoundTrip(from.ID, l.smoothed)
+	}
 
 	// Voters' clocks cannot go back, so a coordinator that slept catches up.
 	if ahead := m.RoomTime - p.now.Room; ahead > 8*tick && p.node.Leading() && p.state.IsVoter(from.ID) {

@@ -9,7 +9,7 @@ package transport
 //	ack       nothing
 //
 // Numbers are big-endian. ack counts the datagram frames read, modulo 256.
-// Unknown kinds are skipped.
+// Unknown kinds are skipped, and so is a zero byte between frames.
 
 import (
 	"bufio"
@@ -45,7 +45,7 @@ const (
 	quicAckDelay = 24 * time.Millisecond // how long quic-go holds back an acknowledgement
 )
 
-var emptyFrame = []byte{frameAck, 0, 0, 0}
+var padding = []byte{0}
 
 // window bounds the datagrams inside a stream, where they cannot be dropped.
 // The rest wait in the queue, where they can.
@@ -103,9 +103,9 @@ func (p *path) write() {
 			}
 		case p.quic != nil && frame[0] == frameDatagram:
 			// quic-go adds a waiting acknowledgement to stream data, but not to a datagram.
-			// An empty frame in the same packet costs far less than a packet of its own.
+			// A byte of padding in the same packet costs far less than a packet of its own.
 			if p.r.e.now()-time.Duration(p.unanswered.Swap(0)) < quicAckDelay {
-				_, _ = link.Write(emptyFrame)
+				_, _ = link.Write(padding)
 			}
 			if p.quic.SendDatagram(frame[frameHeader:]) != nil {
 				return
@@ -156,7 +156,14 @@ func (e *Endpoint) readLink(stream network.Stream) {
 	hellos := rate.NewLimiter(hellosPerSecond, hellosPerSecond)
 	var header [frameHeader]byte
 	for {
-		if _, err := io.ReadFull(in, header[:]); err != nil {
+		kind, err := in.ReadByte()
+		if err != nil {
+			return
+		}
+		if header[0] = kind; kind == padding[0] {
+			continue
+		}
+		if _, err := io.ReadFull(in, header[1:]); err != nil {
 			return
 		}
 		size := binary.BigEndian.Uint16(header[2:])
