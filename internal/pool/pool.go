@@ -15,6 +15,7 @@ import (
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/peer"
 	"github.com/understudy/understudy/internal/room"
+	"github.com/understudy/understudy/internal/wire"
 )
 
 const (
@@ -45,7 +46,13 @@ type Pool struct {
 type instance struct {
 	room     *live.Room
 	game     string
-	reserved map[string]time.Time // by key: when it last asked
+	reserved map[string]promise // by key
+}
+
+// A promise of a seat is taken up when its key joins as a member later than after.
+type promise struct {
+	asked time.Time
+	after wire.Member
 }
 
 // New returns a pool for live.Config.
@@ -102,7 +109,7 @@ func (p *Pool) Place(game, key string) *live.Room {
 			return nil
 		}
 	}
-	chosen.reserved[key] = time.Now()
+	chosen.room.Inspect(func(self *peer.Peer) { chosen.reserved[key] = promise{time.Now(), memberOf(self.State(), key)} })
 	return chosen.room
 }
 
@@ -119,7 +126,7 @@ func (p *Pool) open(game string) *instance {
 		return nil
 	}
 	p.cfg.Log.Info().Str("name", options.Room).Msg("room opened")
-	in := &instance{room: r, game: game, reserved: map[string]time.Time{}}
+	in := &instance{room: r, game: game, reserved: map[string]promise{}}
 	p.instances = append(p.instances, in)
 	return in
 }
@@ -136,7 +143,7 @@ func (in *instance) offer(key string) (known, free bool) {
 		known = known || s.SessionOf(room.Player, key) != nil
 		wanted := len(in.reserved)
 		for _, x := range s.Sessions {
-			if x.Kind != room.HouseBot && (x.Seat >= 0 || x.Queued != 0) {
+			if _, returning := in.reserved[x.Owner]; !returning && x.Kind != room.HouseBot && (x.Seat >= 0 || x.Queued != 0) {
 				wanted++
 			}
 		}
@@ -149,17 +156,23 @@ func (in *instance) offer(key string) (known, free bool) {
 
 // settle ends the promises that have been taken up.
 func (in *instance) settle(s *room.State) {
-	maps.DeleteFunc(in.reserved, func(key string, _ time.Time) bool {
-		x := s.SessionOf(room.Player, key)
-		return x != nil && !x.Away
+	maps.DeleteFunc(in.reserved, func(key string, p promise) bool {
+		return s.SessionOf(room.Player, key) != nil && !s.SessionOf(room.Player, key).Away || memberOf(s, key) > p.after
 	})
+}
+
+func memberOf(s *room.State, key string) wire.Member {
+	if m := s.MemberByKey(key); m != nil {
+		return m.ID
+	}
+	return 0
 }
 
 func (p *Pool) sweep(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.instances = slices.DeleteFunc(p.instances, func(in *instance) bool {
-		maps.DeleteFunc(in.reserved, func(_ string, at time.Time) bool { return now.Sub(at) > reserveTime })
+		maps.DeleteFunc(in.reserved, func(_ string, p promise) bool { return now.Sub(p.asked) > reserveTime })
 		used := false
 		in.room.Inspect(func(self *peer.Peer) {
 			s := self.State()

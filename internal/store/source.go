@@ -60,7 +60,12 @@ func parseURL(text string) (Source, error) {
 	return source, err
 }
 
-func parseDSN(dsn string) (Source, error) {
+func parseDSN(dsn string) (_ Source, err error) {
+	defer func() {
+		if recover() != nil { // The driver panics at a parameter that it once had.
+			err = errDSN
+		}
+	}()
 	cfg, err := mysql.ParseDSN(dsn)
 	if err != nil || cfg.DBName == "" || !strings.HasPrefix(cfg.Net, "tcp") && cfg.Net != "unix" {
 		return Source{}, errDSN
