@@ -1,0 +1,166 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+const takeoverPeers = 5
+
+// A cluster is five peers of some system, ours or raft, sending a frame each tick.
+type cluster interface {
+	leader() int // or -1
+	leadersLost() int
+	close()
+}
+
+type contender struct {
+	name  string
+	lanes int // trials at a time
+	start func(*network, []*arrivals) cluster
+}
+
+type ourCluster struct {
+	members []member
+	stop    context.CancelFunc
+}
+
+func (c ourCluster) leader() int      { return slices.IndexFunc(c.members, member.leading) }
+func (c ourCluster) leadersLost() int { return int(c.members[2].Status().Epoch) }
+func (c ourCluster) close()           { c.stop(); closeAll(c.members) }
+
+func ours(strategy string) contender {
+	return contender{"Understudy " + strategy, 4, func(n *network, logs []*arrivals) cluster {
+		ctx, stop := context.WithCancel(context.Background())
+		c := ourCluster{openRoom(n, roomOptions{"tally", strategy, len(logs), plentyKbps}), stop}
+		for i, m := range c.members {
+			logs[i].follow(m)
+			go m.press(ctx, nil)
+		}
+		time.Sleep(time.Second) // Round trips and room time are still being measured.
+		return c
+	}}
+}
+
+func raftAt(timeout time.Duration) contender {
+	start := func(n *network, logs []*arrivals) cluster { return startRaft(n, timeout, logs) }
+	if timeout == 0 {
+		return contender{"raft, defaults", 20, start}
+	}
+	return contender{fmt.Sprintf("raft, %d ms timeouts", timeout.Milliseconds()), 4, start}
+}
+
+// settle starts a cluster, and gives it ten seconds to confirm ten frames.
+func (c contender) settle(n *network) (running cluster, logs []*arrivals, ok bool) {
+	for range takeoverPeers {
+		logs = append(logs, newArrivals())
+	}
+	running = c.start(n, logs)
+	deadline := time.Now().Add(10 * time.Second)
+	await("frames", func() bool { ok = worst(logs).confirmed >= 10; return ok || time.Now().After(deadline) })
+	return running, logs, ok
+}
+
+// stable reports whether four clusters all keep their leaders, with nothing killed.
+func (c contender) stable(l *lab, path conditions) bool {
+	var upset atomic.Bool
+	inLanes(4, 4, func(int) {
+		running, _, ok := c.settle(l.network(path))
+		defer running.close()
+		before, end := running.leadersLost(), time.Now().Add(scaled(l, 8*time.Second))
+		await("the watch to end", func() bool {
+			if !ok || running.leadersLost() != before {
+				upset.Store(true)
+			}
+			return upset.Load() || time.Now().After(end)
+		})
+	})
+	log.Printf("%s: stable %v", c.name, !upset.Load())
+	return !upset.Load()
+}
+
+// shortestStable searches by halves. No timeout under a round trip can hold a lease.
+func shortestStable(l *lab, path conditions) (timeout time.Duration, tried []string) {
+	var ladder []time.Duration
+	for _, millis := range []time.Duration{5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200, 300, 500} {
+		if millis*time.Millisecond > 2*path.delay {
+			ladder = append(ladder, millis*time.Millisecond)
+		}
+	}
+	timeout = time.Second
+	for len(ladder) > 0 {
+		middle := (len(ladder) - 1) / 2
+		stable := raftAt(ladder[middle]).stable(l, path)
+		tried = append(tried, fmt.Sprintf("%d ms %s", ladder[middle].Milliseconds(), verdict(stable)))
+		if stable {
+			timeout, ladder = ladder[middle], ladder[:middle]
+		} else {
+			ladder = ladder[middle+1:]
+		}
+	}
+	return timeout, tried
+}
+
+func verdict(stable bool) string {
+	if stable {
+		return "held"
+	}
+	return "failed"
+}
+
+// unplug cuts off the leader at a random moment, and returns the survivors' waits.
+func (c contender) unplug(n *network) waits {
+	running, logs, ok := c.settle(n)
+	defer running.close()
+	if !ok {
+		log.Fatalf("%s confirmed nothing", c.name)
+	}
+	time.Sleep(rand.N(5 * tick))
+	var leader int
+	await("a leader", func() bool { leader = running.leader(); return leader >= 0 })
+	survivors := slices.Delete(logs, leader, leader+1)
+	for _, a := range survivors {
+		a.begin()
+	}
+	n.locked(func() { n.unplugged = leader + 1 })
+	await(c.name+" to recover", func() bool { return worst(survivors).confirmed >= 15 })
+	return worst(survivors)
+}
+
+func takeover(l *lab) string {
+	t := newTable("network", "system", "wait for a frame: median", "worst", "ticks with no frame", "wait for a confirmation: median", "worst")
+	var bars []bar
+	var searches string
+	for _, path := range []struct {
+		name string
+		conditions
+	}{{"LAN", lan}, {"internet", internet}} {
+		timeout, tried := shortestStable(l, path.conditions)
+		searches += fmt.Sprintf("\nStability, %s: raft at %s; Understudy %s.\n", path.name, strings.Join(tried, ", "), verdict(ours("hot").stable(l, path.conditions)))
+		for i, c := range []contender{ours("hot"), ours("reelect"), raftAt(timeout), raftAt(0)} {
+			runs := scaled(l, 20)
+			frames, confirms := make([]time.Duration, runs), make([]time.Duration, runs)
+			var missed atomic.Int64
+			inLanes(runs, c.lanes, func(run int) {
+				w := c.unplug(l.network(path.conditions))
+				frames[run], confirms[run] = w.frame, w.confirm
+				missed.Add(int64(w.missed))
+			})
+			unframed := ""
+			if i == 0 { // The others make up for lost time, so they are late rather than missing.
+				unframed = fmt.Sprint(missed.Load())
+			}
+			t.row(path.name, c.name, quantile(frames, .5), slices.Max(frames), unframed, quantile(confirms, .5), slices.Max(confirms))
+			bars = append(bars, bar{path.name, c.name, millis(quantile(frames, .5))})
+		}
+	}
+	return t.String() + searches + l.plot("takeover", "Longest wait for a frame when the leader is unplugged, median (ms)", bars)
+}
