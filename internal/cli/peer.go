@@ -90,7 +90,7 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 		a.tellWeb(f.web)
 	}
 	switch {
-	case err != nil && ctx.Err() != nil:
+	case err != nil && ctx.Err() != nil && !isUsage(err):
 		return nil
 	case err != nil:
 		return a.refused(f, err)

@@ -5,7 +5,11 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 )
+
+// echoTime is how long a repeated signal counts as the first: timeout(1) signals both its child and their group.
+const echoTime = 300 * time.Millisecond
 
 // untilSignal returns a context that the first request to stop ends. A second
 // ends the process at once.
@@ -21,7 +25,8 @@ func untilSignal() context.Context {
 	go func() {
 		<-stop
 		cancel()
-		for <-stop == syscall.SIGHUP { // A closing terminal may send several.
+		// A closing terminal may send several SIGHUPs.
+		for first := time.Now(); <-stop == syscall.SIGHUP || time.Since(first) < echoTime; {
 		}
 		os.Exit(1)
 	}()

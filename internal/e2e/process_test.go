@@ -3,12 +3,14 @@ package e2e
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/understudy/understudy/internal/testnet"
@@ -43,6 +45,9 @@ func TestPeerLeavesCleanlyWhenItsReaderStallsOrGoes(t *testing.T) {
 	host := r.Peers()[0]
 	for name, end := range map[string]func(*exec.Cmd, *os.File) error{
 		"closed": func(_ *exec.Cmd, stdout *os.File) error { return stdout.Close() },
+		"signalled twice, as by timeout(1)": func(cmd *exec.Cmd, _ *os.File) error {
+			return errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Process.Signal(os.Interrupt))
+		},
 		"stalled": func(cmd *exec.Cmd, _ *os.File) error {
 			r.play(50, host) // By now the pipe is full, and the host needs this peer's vote.
 			return cmd.Process.Signal(os.Interrupt)
