@@ -120,7 +120,7 @@ func (s setting) flagIn(cmd *cobra.Command) *pflag.Flag {
 func (s setting) check(root *cobra.Command) (*pflag.Flag, error) {
 	nearest, best := "", 3
 	for _, cmd := range root.Commands() {
-		if !slices.Contains(peerCommands, cmd.Name()) {
+		if !slices.Contains(peerCommands, cmd.Name()) || s.scope != "" && s.scope != cmd.Name() {
 			continue
 		}
 		if flag := s.flagIn(cmd); flag != nil {
@@ -141,17 +141,23 @@ func (s setting) check(root *cobra.Command) (*pflag.Flag, error) {
 	return nil, usagef("%s: unknown setting %q; use the name of a flag of %s", s.where, s.name, cmp.Or(s.scope, "host, join or serve"))
 }
 
-// distance counts the letters that one name has and the other lacks.
+// distance is Levenshtein's.
 func distance(a, b string) int {
-	missing := 0
-	for _, letter := range a {
-		if before, after, found := strings.Cut(b, string(letter)); found {
-			b = before + after
-		} else {
-			missing++
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
 		}
 	}
-	return missing + len(b)
+	return row[len(b)]
 }
 
 func parseSwitch(value string) (on, ok bool) {

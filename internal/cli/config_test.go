@@ -75,7 +75,7 @@ func TestLogLevelsByComponent(t *testing.T) {
 }
 
 func TestCellsAreNeverFormulas(t *testing.T) {
-	for text, want := range map[string]string{"=1+1": "'=1+1", " @A1": "' @A1", "-2": "'-2", "a=b": "a=b", "": ""} {
+	for text, want := range map[string]string{"=1+1": "'=1+1", " @A1": "' @A1", "-2": "'-2", "a=b": "a=b", "\u00a0+1": "'\u00a0+1", "a;=1": "a;'=1", "": ""} {
 		if got := cell(text); got != want {
 			t.Errorf("%q became %q", text, got)
 		}

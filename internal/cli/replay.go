@@ -43,6 +43,9 @@ func (a *app) replayCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.webAddr != "" && (f.verify || f.json || f.to != "") {
+				return usagef("--web only plays a replay; leave it out to use --verify, --json or --to")
+			}
 			path := a.findReplay(args[0])
 			if isPSQ(path) {
 				return a.showPSQ(&f, path)

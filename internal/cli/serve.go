@@ -103,7 +103,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, options live.HostOptions
 		Metrics string   `json:"metrics,omitempty"`
 	}{Peer: node.ID(), Addr: node.Addr(), Relay: f.relayService}
 	if f.webAddr != "" {
-		server := a.statsServer(node.source)
+		server := a.statsServer(node.source, "")
 		if err := listenWeb(server, f.webAddr); err != nil {
 			return err
 		}

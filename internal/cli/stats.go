@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -36,8 +37,8 @@ func (a *app) statsCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
-			case asJSON && asCSV:
-				return usagef("give --json or --csv, not both")
+			case asJSON && asCSV || webAddr != "" && (asJSON || asCSV):
+				return usagef("give only one of --json, --csv and --web")
 			case limit < 0:
 				return usagef("the limit cannot be %d; use --limit from 1, or 0 for all", limit)
 			case !asJSON && !asCSV && !cmd.Flags().Changed("limit"):
@@ -45,12 +46,13 @@ func (a *app) statsCommand() *cobra.Command {
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), readTime)
 			defer cancel()
-			report, err := store.ReadReport(ctx, source, strings.ToLower(strings.Join(args, "")), limit)
+			game := strings.ToLower(strings.Join(args, ""))
+			report, err := store.ReadReport(ctx, source, game, limit)
 			switch {
 			case err != nil:
 				return err
 			case webAddr != "":
-				return a.servePage(cmd.Context(), a.statsServer(source), webAddr, "the results")
+				return a.servePage(cmd.Context(), a.statsServer(source, game), webAddr, "the results")
 			case asJSON:
 				return json.NewEncoder(a.stdout).Encode(report)
 			case asCSV && ratings:
@@ -77,9 +79,9 @@ func (a *app) statsCommand() *cobra.Command {
 }
 
 // statsServer has only the page of results.
-func (a *app) statsServer(source store.Source) *web.Server {
+func (a *app) statsServer(source store.Source, game string) *web.Server {
 	server := web.New(web.Config{Log: a.logs.Logger})
-	server.Handle("GET /{$}", server.ShowStats(source))
+	server.Handle("GET /{$}", server.ShowStats(source, game))
 	return server
 }
 
@@ -112,14 +114,11 @@ func printReport(out io.Writer, report store.Report) error {
 	return table.Flush()
 }
 
+// formula matches where a spreadsheet would start one. Many split rows at semicolons, whatever the quotes.
+var formula = regexp.MustCompile(`(^|;)([\s\pZ"]*[-=+@－＝＋＠])`)
+
 // cell keeps a spreadsheet from taking text for a formula.
-func cell(text string) string {
-	text = plain.Text(text)
-	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
-		return "'" + text
-	}
-	return text
-}
+func cell(text string) string { return formula.ReplaceAllString(plain.Text(text), "$1'$2") }
 
 func historyRows(matches []store.Result) [][]string {
 	rows := [][]string{{"match", "ended", "game", "room", "ticks", "rated", "outcome", "seat", "player", "name", "bot", "place", "score"}}

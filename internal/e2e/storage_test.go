@@ -7,9 +7,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/understudy/understudy/internal/store"
 	"github.com/understudy/understudy/internal/testnet"
@@ -103,6 +105,30 @@ func TestAKilledMatchIsResumedAndCountedOnce(t *testing.T) {
 	finish(t, command(t, "replay", files[1], "--verify")).failed(t, 1, "damaged at byte")
 }
 
+func TestATakeoverOnTheLastTickCountsOnce(t *testing.T) {
+	needsSignals(t)
+	t.Parallel()
+	r, db := emptyRig(t), "--db="+filepath.Join(t.TempDir(), "shared.db")
+	host := r.add("host", "gomoku", "--watch", "--priority=1", db)
+	ann := r.add("join", host.State().Addr, db)
+	bo := r.add("join", host.State().Addr, db)
+	r.settle(3)
+	r.saw(ann, "MSG_TURN")
+	// The coordinator dies having confirmed the end, and before the others can hear that it has.
+	host.SetFaults(testnet.Faults{Delay: 60 * time.Millisecond})
+	ann.Send(`{"op":"CMSG_RESIGN"}`)
+	r.saw(host, `"confirmed"`, "CMSG_RESIGN")
+	host.Kill()
+	for _, p := range []*peer{ann, bo} {
+		r.saw(p, "MSG_GAMEEND")
+	}
+	ann.Stop(syscall.SIGTERM)
+	bo.Stop(syscall.SIGTERM)
+	if got := r.stats(db); len(got.Matches) != 1 || len(got.Saved) != 0 || got.Leaderboard[0].Player != bo.State().ID || got.Leaderboard[0].Played != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestPlayersWhoStopOneByOneKeepTheirSeats(t *testing.T) {
 	needsSignals(t)
 	t.Parallel()
@@ -129,9 +155,12 @@ func TestPooledRoomsOutliveTheirServer(t *testing.T) {
 	server, process := r.serve("gomoku", "--web=127.0.0.1:0")
 	ann := r.add("join", server.Addr, "--name=<i>Ann")
 	bo := r.add("join", server.Addr, "--game=gomoku")
-	if roles := r.settle(3); roles.Coordinator != server.Peer {
-		t.Errorf("the server does not rank first: %+v", roles)
-	}
+	r.await("the server ranks first of three voters", func() bool {
+		return !slices.ContainsFunc(r.Running(), func(p *peer) bool {
+			roles := p.State().Roles
+			return len(roles.Voters) != 3 || roles.Coordinator != server.Peer
+		})
+	})
 	r.saw(ann, "MSG_TURN")
 	ann.Send(`{"op":"END"}`)
 	r.await("the page has the match", func() bool { return strings.Contains(get(t, server.Web), "&lt;i&gt;Ann ended the match") })

@@ -122,18 +122,24 @@ func eval[T any](r *rig, expression string) T {
 	return value
 }
 
-// await outlasts navigations, during which an evaluation fails.
 func (r *rig) await(condition string) {
+	r.Helper()
+	r.awaitScript(script("Boolean(" + condition + ")"))
+}
+
+// awaitScript outlasts navigations, during which an evaluation fails.
+func (r *rig) awaitScript(condition string) {
 	r.Helper()
 	poll := time.NewTicker(20 * time.Millisecond)
 	defer poll.Stop()
 	for start := time.Now(); ; <-poll.C {
-		met, err := chromedp.Run(r.ctx, chromedp.Evaluate[bool](script("Boolean("+condition+")"), chromedp.EvalAwaitPromise))
+		met, err := chromedp.Run(r.ctx, chromedp.Evaluate[bool](condition, chromedp.EvalAwaitPromise))
 		if met {
 			return
 		}
 		if time.Since(start) > testnet.Patience {
-			r.Fatalf("never true: %s (%v); the page says\n%s", condition, err, eval[string](r, "document.body.innerText"))
+			page, _ := chromedp.Run(r.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+			r.Fatalf("never true: %s (%v); the page says\n%s", condition, err, page)
 		}
 	}
 }

@@ -25,8 +25,8 @@ var statsPage = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{"clock": replay.Clock}).Parse(statsHTML))
 })
 
-// ShowStats adds the page of results, and returns it.
-func (s *Server) ShowStats(source store.Source) http.Handler {
+// ShowStats adds the page of a game's results, or with "" of all, and returns it.
+func (s *Server) ShowStats(source store.Source, game string) http.Handler {
 	var mu sync.Mutex
 	var readAt time.Time
 	var report store.Report
@@ -37,7 +37,7 @@ func (s *Server) ShowStats(source store.Source) http.Handler {
 		if time.Since(readAt) > statsLife {
 			ctx, cancel := context.WithTimeout(s.ctx, 10*time.Second)
 			defer cancel()
-			report, failure = store.ReadReport(ctx, source, "", statsRows)
+			report, failure = store.ReadReport(ctx, source, game, statsRows)
 			readAt = time.Now()
 		}
 		return report, failure
