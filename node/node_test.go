@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/understudy/understudy/node"
@@ -39,6 +40,9 @@ func TestStateRoom(t *testing.T) {
 		if err := joined.Post(fmt.Append(nil, i)); err != nil {
 			t.Fatal(err)
 		}
+	}
+	if err := joined.Chat(strings.Repeat("x", 501)); node.Code(err) != "too_large" {
+		t.Errorf("an oversized line gives %v", err)
 	}
 	hosted.Leave()
 	for next := 0; next < 20; {

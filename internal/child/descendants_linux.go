@@ -81,7 +81,7 @@ func killDescendants() {
 		}
 		for {
 			pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
-			if err == syscall.ECHILD { //nolint:errorlint // Wait4 returns a bare errno.
+			if err == syscall.ECHILD {
 				return
 			}
 			if pid <= 0 {

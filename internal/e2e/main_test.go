@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -37,6 +39,9 @@ func buildAndRun(m *testing.M) error {
 			return fmt.Errorf("%s%w", out, err)
 		}
 	}
+	if err := pinGoFolders(); err != nil {
+		return err
+	}
 	// No test may touch the user's own data folder.
 	for _, name := range []string{"HOME", "XDG_DATA_HOME", "AppData"} {
 		if err := os.Setenv(name, dir); err != nil {
@@ -45,4 +50,17 @@ func buildAndRun(m *testing.M) error {
 	}
 	m.Run()
 	return nil
+}
+
+// pinGoFolders keeps the go command's caches and settings, which would move with HOME.
+func pinGoFolders() error {
+	out, err := exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPATH", "GOENV").Output()
+	var folders map[string]string
+	if err = errors.Join(err, json.Unmarshal(out, &folders)); err != nil {
+		return err
+	}
+	for name, folder := range folders {
+		err = errors.Join(err, os.Setenv(name, folder))
+	}
+	return err
 }

@@ -71,11 +71,11 @@ func encode(session SessionID, op games.Opcode, write func(*games.Writer)) []byt
 	w := games.Writer{Data: make([]byte, 0, 16)}
 	switch head := uint64(op^usualOpcode) << 2; session {
 	case 0:
-		w.Uint64(head | forMember)
+		w.Uint64(head + forMember)
 	case Own:
-		w.Uint64(head | forOwn)
+		w.Uint64(head + forOwn)
 	default:
-		w.Uint64(head | forOther)
+		w.Uint64(head + forOther)
 		wire.Put(&w, session)
 	}
 	if write != nil {
@@ -94,9 +94,10 @@ func Split(data []byte) (SessionID, games.Packet) {
 	r := games.Reader{Data: data}
 	head := r.Uint64()
 	var session SessionID
-	if head&3 == forOwn {
+	switch head & 3 {
+	case forOwn:
 		session = Own
-	} else if head&3 == forOther {
+	case forOther:
 		session = wire.Get[SessionID](&r)
 	}
 	if head>>2 > 0xffff || head&3 > forOther || r.Err() != nil {

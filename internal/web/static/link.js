@@ -67,7 +67,7 @@ export class Link {
     };
   }
 
-  /** Sends a command. A refusal goes to the listener. @param {string} command @param {object} [args] */
+  /** Sends a command. A refusal goes to the listener. @param {string} command @param {unknown} [args] */
   send(command, args, id = 0) {
     if (this.up) this.#socket?.send(JSON.stringify({ do: command, args, id }));
     return this.up;
