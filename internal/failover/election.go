@@ -110,6 +110,11 @@ func (n *Node) onVoteRequest(from *remote, m *wire.VoteRequest) {
 	n.enter(m.Epoch)
 	better := n.log.end().betterThan(position{m.LastEpoch, m.LastTick})
 	tooFarBehind := better && (m.Confirmed < n.log.base || m.Confirmed >= n.log.last() || n.log.last()-m.Confirmed > wire.MaxFrames)
+	if m.Epoch == n.epoch && n.votes != nil && from.Member < n.Self && !tooFarBehind {
+		// Two candidates could split the vote for ever. Only this node counts its
+		// vote for itself, so it may give up the epoch and vote again.
+		n.votedFor, n.election = 0, election{}
+	}
 	if m.Epoch < n.epoch || n.coordinator != 0 || n.votedFor != 0 && n.votedFor != from.Member || tooFarBehind {
 		n.answer(from)
 		return
