@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/understudy/understudy/internal/keeper"
 	"github.com/understudy/understudy/internal/plain"
 	"github.com/understudy/understudy/internal/replay"
 	"github.com/understudy/understudy/internal/store"
@@ -46,6 +47,7 @@ func (a *app) statsCommand() *cobra.Command {
 			}
 			ctx, cancel := context.WithTimeout(cmd.Context(), readTime)
 			defer cancel()
+			keeper.Recover(ctx, a.storeFolder(), source)
 			game := strings.ToLower(strings.Join(args, ""))
 			report, err := store.ReadReport(ctx, source, game, limit)
 			switch {

@@ -145,7 +145,7 @@ func (a *app) resume(ctx context.Context, f *resumeFlags, peer *peerFlags, node 
 	if err != nil {
 		return options, err
 	}
-	save, err := findSave(ctx, source, game, strings.ToLower(f.match), node.ID())
+	save, err := a.findSave(ctx, source, game, strings.ToLower(f.match), node.ID())
 	switch {
 	case errors.Is(err, store.ErrEmpty):
 		return options, fmt.Errorf("there is no such saved match to resume in %v; see understudy stats, or use the --data-dir or --db of a peer that played it", source)
@@ -158,9 +158,10 @@ func (a *app) resume(ctx context.Context, f *resumeFlags, peer *peerFlags, node 
 }
 
 // findSave prefers a match in which this peer has a seat, since others may share the store.
-func findSave(ctx context.Context, source store.Source, game, prefix, self string) (store.Save, error) {
+func (a *app) findSave(ctx context.Context, source store.Source, game, prefix, self string) (store.Save, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTime)
 	defer cancel()
+	keeper.Recover(ctx, a.storeFolder(), source) // A match that has ended loses its save.
 	s, err := store.Read(ctx, source)
 	if err != nil {
 		return store.Save{}, err

@@ -47,6 +47,7 @@ func (d *database) add(result store.Result) {
 			d.results = append(d.results, result)
 		}
 	})
+	d.hurry()
 }
 
 func (d *database) save(save *store.Save) {
@@ -101,11 +102,8 @@ func (d *database) write(ctx context.Context) error {
 		do()
 	}
 	for batch := range slices.Chunk(results, maxBatch) {
-		if err := d.store.Add(ctx, batch...); err != nil {
+		if err := d.keeper.commit(ctx, d.store, batch); err != nil {
 			return err
-		}
-		for _, result := range batch {
-			d.keeper.dropPending(result.ID)
 		}
 		locked(func() { d.results = slices.Delete(d.results, 0, len(batch)) })
 	}

@@ -81,7 +81,9 @@ func (f *files) queue(t *tape) {
 func (f *files) work(context.Context, bool) bool {
 	if !f.adopted {
 		f.adopted = true
-		f.adoptPending()
+		for _, result := range f.keeper.pending() {
+			f.keeper.database.add(result)
+		}
 	}
 	f.spoolResults()
 	f.mu.Lock()

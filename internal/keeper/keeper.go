@@ -126,27 +126,29 @@ func (k *Keeper) askTime() {
 
 // A worker runs a job when woken, again while it fails, and once more on stopping.
 type worker struct {
-	wakes         chan struct{}
-	closing, done chan struct{}
-	cancel        context.CancelFunc
+	wakes, hurries chan struct{}
+	closing, done  chan struct{}
+	cancel         context.CancelFunc
 }
 
 // start runs the job at once. The pause between runs lets work gather.
 func (w *worker) start(job func(ctx context.Context, last bool) (ok bool), pause time.Duration) {
-	w.wakes, w.closing, w.done = make(chan struct{}, 1), make(chan struct{}), make(chan struct{})
+	w.wakes, w.hurries = make(chan struct{}, 1), make(chan struct{}, 1)
+	w.closing, w.done = make(chan struct{}), make(chan struct{})
 	ctx, cancel := context.WithCancel(context.Background())
 	w.cancel = cancel
 	go func() {
 		defer close(w.done)
 		defer job(ctx, true)
 		for {
-			rest := pause
+			rest, hurries := pause, w.hurries
 			if !job(ctx, false) {
-				rest = retryEvery
+				rest, hurries = retryEvery, nil
 				w.wake()
 			}
 			select {
 			case <-time.After(rest):
+			case <-hurries:
 			case <-w.closing:
 				return
 			}
@@ -159,9 +161,17 @@ func (w *worker) start(job func(ctx context.Context, last bool) (ok bool), pause
 	}()
 }
 
-func (w *worker) wake() {
+func (w *worker) wake() { signal(w.wakes) }
+
+// hurry also ends the pause, unless the job is failing.
+func (w *worker) hurry() {
+	signal(w.hurries)
+	w.wake()
+}
+
+func signal(c chan struct{}) {
 	select {
-	case w.wakes <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }

@@ -206,6 +206,20 @@ func TestAResultOutlivesItsProcess(t *testing.T) {
 	}
 }
 
+func TestAReaderRecoversWhatAKillLeft(t *testing.T) {
+	r := newRig(t, t.TempDir())
+	r.host("gomoku", nil)
+	r.leave()
+	killed := &Keeper{cfg: r.cfg} // It has no workers, so the result gets no further than its file.
+	killed.files.keeper = killed
+	killed.files.addResult(store.Result{ID: r.stored().Saved[0].ID, Players: []store.Player{{Name: "Ann"}}})
+	killed.files.spoolResults()
+	Recover(t.Context(), r.cfg.Dir, r.cfg.Source)
+	if got := r.stored(); len(got.Matches) != 1 || len(got.Saved) != 0 || len(killed.pending()) != 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAForkIsUnratedAndVoidIfItYields(t *testing.T) {
 	for _, yields := range []bool{false, true} {
 		r := newRig(t, t.TempDir())

@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
@@ -28,17 +29,11 @@ func (k *Keeper) pendingPath(id string) string {
 	return filepath.Join(k.cfg.Dir, "pending", k.pendingPrefix()+id+".json")
 }
 
-func (k *Keeper) dropPending(id string) {
-	if k.cfg.Dir != "" {
-		_ = os.Remove(k.pendingPath(id))
-	}
-}
-
 func (f *files) addResult(result store.Result) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.results = append(f.results, result)
-	f.wake()
+	f.hurry()
 }
 
 // spoolResults hands results to the database's worker, whether or not the folder takes them.
@@ -61,10 +56,41 @@ func (f *files) spoolResults() {
 	}
 }
 
-func (f *files) adoptPending() {
-	k := f.keeper
-	if k.cfg.Dir == "" {
+// Recover stores the results that an ended process left in dir, so that a reader
+// misses none. It makes no store. What fails stays for the next time.
+func Recover(ctx context.Context, dir string, source store.Source) {
+	k := &Keeper{cfg: Config{Dir: dir, Source: source}}
+	results := k.pending()
+	if len(results) == 0 {
 		return
+	}
+	s, err := store.Read(ctx, source)
+	if err != nil {
+		return
+	}
+	defer s.Close()
+	for batch := range slices.Chunk(results, maxBatch) {
+		if k.commit(ctx, s, batch) != nil {
+			return
+		}
+	}
+}
+
+// commit moves results from pending/ to a store.
+func (k *Keeper) commit(ctx context.Context, s *store.Store, results []store.Result) error {
+	if err := s.Add(ctx, results...); err != nil || k.cfg.Dir == "" {
+		return err
+	}
+	for _, result := range results {
+		_ = os.Remove(k.pendingPath(result.ID))
+	}
+	return nil
+}
+
+// pending reads the results that wait for this database, oldest first.
+func (k *Keeper) pending() []store.Result {
+	if k.cfg.Dir == "" {
+		return nil
 	}
 	dir := filepath.Join(k.cfg.Dir, "pending")
 	entries, _ := os.ReadDir(dir)
@@ -80,7 +106,5 @@ func (f *files) adoptPending() {
 		}
 	}
 	slices.SortFunc(results, func(a, b store.Result) int { return a.Ended.Compare(b.Ended) })
-	for _, result := range results {
-		k.database.add(result)
-	}
+	return results
 }
