@@ -38,7 +38,7 @@ func benchmarkRooms(b *testing.B, rooms int) {
 		defer mu.Unlock()
 		lateness = append(lateness, late)
 	}}, rooms)
-	empty := heap()
+	empty := r.heap()
 	var players []*live.Room
 	for range rooms / 10 {
 		players = append(players, r.join(slices.Repeat([]string{"bomber"}, 40)...)...)
@@ -78,12 +78,15 @@ func benchmarkRooms(b *testing.B, rooms int) {
 	}
 	leave(players)
 	clear(players)
-	b.ReportMetric(float64(heap()-empty)/1000/float64(len(r.server.Rooms())), "heap-kB/room")
+	b.ReportMetric(float64(r.heap()-empty)/1000/float64(len(r.server.Rooms())), "heap-kB/room")
 }
 
-func heap() int64 {
+// heap waits until closed nodes have let go. A room has no goroutine of its own.
+func (r *rig) heap() int64 {
+	r.await("only the server runs", func() bool { return runtime.NumGoroutine() < 12 })
 	var stats runtime.MemStats
 	runtime.GC()
+	runtime.GC() // The second empties sync.Pools.
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
 }

@@ -184,6 +184,9 @@ func tenMinutes(t testing.TB) []byte {
 }
 
 func TestTenMinutesOfBomberForEightAreSmall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays for ten minutes")
+	}
 	file := tenMinutes(t)
 	if r := parse(t, file); len(file) > 300_000 || r.LastTick != 15_000 {
 		t.Errorf("%d ticks take %d bytes", r.LastTick, len(file))
@@ -216,12 +219,17 @@ func TestHashesAreTheSameOnOtherProcessors(t *testing.T) {
 	if _, err := exec.LookPath("qemu-aarch64"); runtime.GOOS != "linux" || runtime.GOARCH != "amd64" || err != nil && os.Getenv("CI") != "true" {
 		t.Skip("it needs Linux on amd64, with qemu-aarch64")
 	}
+	if testing.Short() {
+		t.Skip("it cross-compiles")
+	}
 	dir, want := t.TempDir(), ""
 	var files []string
 	for _, game := range []*games.Type{bomber.Type(), gomoku.Type(), relic.Type()} {
-		file, hashes := record(t, game, min(game.MaxSeats, 6), nil, 0, 2000)
-		files, want = append(files, filepath.Join(dir, game.Name)), want+fmt.Sprintln(game.Name, len(hashes)-1)
-		must(t, os.WriteFile(files[len(files)-1], file, 0o600))
+		for _, from := range []int{0, 10} { // The second loads a state that this processor saved.
+			file, hashes := record(t, game, min(game.MaxSeats, 6), nil, from, 2000)
+			files, want = append(files, filepath.Join(dir, fmt.Sprint(game.Name, from))), want+fmt.Sprintln(game.Name, len(hashes)-1)
+			must(t, os.WriteFile(files[len(files)-1], file, 0o600))
+		}
 	}
 	for arch, runner := range map[string]string{"amd64": "env", "386": "env", "arm64": "qemu-aarch64"} {
 		program := filepath.Join(dir, arch)

@@ -38,6 +38,9 @@ func writeForEver(path, first string) error {
 }
 
 func TestKillsLoseNoReportedResult(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts 200 processes")
+	}
 	random, dir := rand.New(rand.NewPCG(1, 2)), t.TempDir()
 	var path string
 	var reported []string
