@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/replay"
-	"github.com/understudy/understudy/internal/store"
 )
 
 const (
@@ -33,7 +32,8 @@ type files struct {
 	mu      sync.Mutex
 	tapes   []*tape // those with something to do
 	backlog int
-	results []store.Result
+	results []unfiled
+	filed   <-chan struct{} // closed once the latest result is in pending/, or overdue
 
 	// These are the worker's own.
 	adopted   bool

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -203,6 +204,27 @@ func TestAResultOutlivesItsProcess(t *testing.T) {
 	r.await("the next run stores it", func() bool { return len(r.stored().Matches) == 1 })
 	if left, _ := os.ReadDir(filepath.Join(r.cfg.Dir, "pending")); len(left) != 0 || r.stored().Leaderboard[0].Name != "bot 2" {
 		t.Errorf("%v is left, with %+v", left, r.stored())
+	}
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
+
+func TestAResultIsFiledBeforeItIsReported(t *testing.T) {
+	for _, hung := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			k := &Keeper{cfg: Config{Dir: t.TempDir()}}
+			k.files.keeper = k
+			k.files.addResult(store.Result{ID: "1"})
+			if !hung {
+				time.AfterFunc(reportWait/2, k.files.spoolResults)
+			}
+			filed, _ := k.Reporter(writerFunc(func([]byte) (int, error) { return len(k.pending()), nil })).Write(nil)
+			if (filed == 0) != hung {
+				t.Errorf("with the disk hung %v, %d were filed", hung, filed)
+			}
+		})
 	}
 }
 

@@ -5,13 +5,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/understudy/understudy/internal/store"
 )
+
+// reportWait is how long news of a result waits for a slow disk.
+const reportWait = 250 * time.Millisecond
 
 // A result is a file in pending/ until the database has it, so that it
 // outlives a process that ends while the database is down or slow.
@@ -32,8 +37,32 @@ func (k *Keeper) pendingPath(id string) string {
 func (f *files) addResult(result store.Result) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.results = append(f.results, result)
+	ctx, filed := context.WithTimeout(context.Background(), reportWait)
+	f.results, f.filed = append(f.results, unfiled{result, filed}), ctx.Done()
 	f.hurry()
+}
+
+type unfiled struct {
+	store.Result
+	filed context.CancelFunc
+}
+
+// Reporter returns a writer that tells of no result before a kill would spare it.
+func (k *Keeper) Reporter(w io.Writer) io.Writer { return reporter{w, &k.files} }
+
+type reporter struct {
+	io.Writer
+	files *files
+}
+
+func (r reporter) Write(data []byte) (int, error) {
+	r.files.mu.Lock()
+	filed := r.files.filed
+	r.files.mu.Unlock()
+	if filed != nil {
+		<-filed
+	}
+	return r.Writer.Write(data)
 }
 
 // spoolResults hands results to the database's worker, whether or not the folder takes them.
@@ -45,14 +74,15 @@ func (f *files) spoolResults() {
 	k := f.keeper
 	for _, result := range results {
 		if k.cfg.Dir != "" {
-			data, _ := json.Marshal(pendingFile{1, result}) // It holds nothing that JSON lacks.
+			data, _ := json.Marshal(pendingFile{1, result.Result}) // It holds nothing that JSON lacks.
 			path := k.pendingPath(result.ID)
 			draft := fmt.Sprintf("%s.%d", path, os.Getpid())
 			if writeAt(draft, data, 0) != nil || os.Rename(draft, path) != nil {
 				_ = os.Remove(draft)
 			}
 		}
-		k.database.add(result)
+		result.filed()
+		k.database.add(result.Result)
 	}
 }
 
