@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/understudy/understudy/internal/wire"
@@ -95,13 +96,10 @@ func (w *World) Mend(from, to *Machine) {
 func (w *World) Partition(side ...*Machine) {
 	for _, a := range side {
 		for _, b := range w.Machines {
-			w.Cut(a, b)
-			w.Cut(b, a)
-		}
-	}
-	for _, a := range side {
-		for _, b := range side {
-			a.linkTo(b).cut = false
+			if !slices.Contains(side, b) {
+				w.Cut(a, b)
+				w.Cut(b, a)
+			}
 		}
 	}
 }
