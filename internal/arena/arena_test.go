@@ -106,17 +106,28 @@ func TestRemotePlayerSweptByAnSPRT(t *testing.T) {
 	tour := tournament(t, 1000, "name=near bot", "name=far turn=1s tolerance=0 remote")
 	tour.SPRT = &elo.SPRT{Elo1: 100, Alpha: 0.05, Beta: 0.05}
 	var err error
-	if tour.Remotes, err = OpenLobby("127.0.0.1:0", "sesame", []string{"far"}, func(string) {}); err != nil {
+	if tour.Remotes, err = tour.OpenLobby("127.0.0.1:0", "sesame", []string{"far"}, func(string) {}); err != nil {
 		t.Fatal(err)
 	}
 	offer := Offer{
-		Arena: tour.Remotes.Addr(), Listen: "127.0.0.1:0", Password: "wrong", Game: withBot(filler{quits: true}), Seats: 4,
+		Arena: tour.Remotes.Addr(), Listen: "127.0.0.1:0", Password: "sesame", Game: withBot(filler{quits: true}), Seats: 4,
 		Player: player.Spec{Name: "far", Kind: player.BuiltIn}, Notify: func(string) {},
 	}
-	if err := offer.Run(t.Context()); !strings.Contains(fmt.Sprint(err), "wrong password") {
-		t.Errorf("a wrong password: %v", err)
+	for cause, spoil := range map[string]func(*Offer){
+		"wrong password":  func(o *Offer) { o.Password = "barley" },
+		"plays gomoku":    func(o *Offer) { o.Game = &games.Type{Name: "chess", Rules: o.Game.Rules} },
+		"rules version":   func(o *Offer) { o.Game = &games.Type{Name: "gomoku", Rules: o.Game.Rules + 1} },
+		"--concurrency 2": func(o *Offer) { o.Seats = 1 },
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		bad := offer
+		bad.Notify = func(string) { cancel() }
+		spoil(&bad)
+		if err := bad.Run(ctx); !strings.Contains(fmt.Sprint(err), cause) {
+			t.Fatalf("want a refusal with %q, got %v", cause, err)
+		}
+		cancel()
 	}
-	offer.Password = "sesame"
 	ended := make(chan error, 1)
 	go func() { ended <- offer.Run(t.Context()) }()
 	table := play(t, tour, t.TempDir())
@@ -130,7 +141,7 @@ func TestRemotePlayerSweptByAnSPRT(t *testing.T) {
 func TestNetworkDelayIsNotCharged(t *testing.T) {
 	tour := tournament(t, 2, "name=near bot", "name=far turn=250ms match=250ms tolerance=0 remote")
 	var err error
-	if tour.Remotes, err = OpenLobby("127.0.0.1:0", "", []string{"far"}, func(string) {}); err != nil {
+	if tour.Remotes, err = tour.OpenLobby("127.0.0.1:0", "", []string{"far"}, func(string) {}); err != nil {
 		t.Fatal(err)
 	}
 	defer tour.Remotes.Close()

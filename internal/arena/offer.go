@@ -50,7 +50,10 @@ func (o Offer) Run(ctx context.Context) error {
 	defer playing.Wait()
 	defer cancel()
 
-	hello := note{Type: "hello", Name: o.Player.Name, Proof: proof(secretFor(o.Password, key), endpoint.Key())}
+	hello := note{
+		Type: "hello", Name: o.Player.Name, Proof: proof(secretFor(o.Password, key), endpoint.Key()),
+		Game: o.Game.Name, Rules: o.Game.Rules, Seats: o.Seats,
+	}
 	send(endpoint, key, hello)
 	seats, heardAt, welcomed := map[uint64]chan note{}, time.Now(), false
 	for beat := time.Tick(helloEvery); ; {

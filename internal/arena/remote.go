@@ -35,6 +35,9 @@ type note struct {
 	Type    string `json:"type"`
 	Name    string `json:"name,omitempty"`
 	Proof   []byte `json:"proof,omitempty"`
+	// Game, with Rules and Seats, is what a hello offers.
+	Game  string `json:"game,omitempty"`
+	Seats int    `json:"seats,omitempty"`
 	// Seat numbers one seat of one game, in all its messages.
 	Seat    uint64          `json:"seat,omitempty"`
 	Seating *player.Seating `json:"seating,omitempty"`
@@ -86,6 +89,8 @@ type Lobby struct {
 	endpoint *transport.Endpoint
 	secret   func() []byte
 	notify   func(string)
+	game     *games.Type
+	atOnce   int // the most games that one player is in
 
 	mu      sync.Mutex
 	guests  map[string]*guest // by name
@@ -102,8 +107,11 @@ type guest struct {
 func (g *guest) present() bool { return time.Since(g.heardAt) < 4*helloEvery }
 
 // OpenLobby listens for the players of these names. notify gets a line when one joins.
-func OpenLobby(addr, password string, names []string, notify func(string)) (l *Lobby, err error) {
-	l = &Lobby{notify: notify, guests: map[string]*guest{}, seats: map[uint64]*remoteSeat{}, changed: make(chan struct{})}
+func (t *Tournament) OpenLobby(addr, password string, names []string, notify func(string)) (l *Lobby, err error) {
+	l = &Lobby{
+		notify: notify, game: t.Type, atOnce: min(t.Concurrency, t.Total()),
+		guests: map[string]*guest{}, seats: map[uint64]*remoteSeat{}, changed: make(chan struct{}),
+	}
 	for _, name := range names {
 		l.guests[name] = &guest{}
 	}
@@ -146,6 +154,11 @@ func (l *Lobby) take(e *transport.Endpoint, from string, n note) {
 		reply.Error = "wrong password for this arena; give the right one with --password"
 	case g == nil:
 		reply.Error = fmt.Sprintf("the arena expects no player named %.64q; set name= to one that it does", n.Name)
+	// Let in, either of these would forfeit game after game.
+	case n.Game != l.game.Name || n.Rules != l.game.Rules:
+		reply.Error = fmt.Sprintf("the arena plays %s, rules version %d; name that game, in the same release", l.game.Name, l.game.Rules)
+	case n.Seats < l.atOnce:
+		reply.Error = fmt.Sprintf("the arena plays %[1]d games at once; give --concurrency %[1]d, or lower the arena's", l.atOnce)
 	case g.key != from && g.present():
 		reply.Type = "busy" // It may be the same user, whose last process has just died.
 	default:

@@ -55,7 +55,12 @@ func (a *app) arenaCommand() *cobra.Command {
 		Long:  arenaHelp,
 		Example: `  understudy arena gomoku bot "name=brain understudy brain" --games 20
   understudy arena gomoku ./pbrain-new ./pbrain-old --openings openings.txt --turn 200ms --sprt 0,10`,
-		Args: cobra.MinimumNArgs(2),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return usagef("arena takes a game and its players, as in understudy arena gomoku bot ./pbrain-mine")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := a.planArena(f, cmd.Flags(), args); err != nil {
 				return usageError{err}
@@ -242,7 +247,7 @@ func (a *app) runArena(ctx context.Context, f *arenaFlags) (err error) {
 		}
 	}
 	if len(remotes) > 0 {
-		if f.Remotes, err = arena.OpenLobby(f.listen, f.password, remotes, func(line string) { a.say("%s", line) }); err != nil {
+		if f.Remotes, err = f.OpenLobby(f.listen, f.password, remotes, func(line string) { a.say("%s", line) }); err != nil {
 			return err
 		}
 		defer f.Remotes.Close()
