@@ -46,7 +46,7 @@ func TestFlagsOverEnvironmentOverFile(t *testing.T) {
 func TestBadSettingsAreNamedWithTheirLine(t *testing.T) {
 	for setting, want := range map[string]string{
 		"pasword = s3cret": "did you mean password?", "colour = red": `unknown setting "colour"`, "join.players = 2": "a flag of join",
-		"players = many": "a whole number", "players = 7": "from 2 to 2", "players = 0": "cannot be 0", "bot = maybe": "true or false",
+		"players = many": "a whole number", "players = 7": "--players 2", "players = 0": "cannot be 0", "bot = maybe": "true or false",
 		"grace = 5": "with its unit", "grace = 1ms": "--grace", "failover = fast": "standby", "max_members = 999": "member limit",
 		"log_level = loud": "log level", "log_level = disk=info": "component", "set = size=99": "size", "set = shape=round": "shape",
 		"db = ann:s3cret@db/games": "--db", "metrics = 9747": "--metrics", "web = here": "--web", "name = Bo": "on line 1 too",

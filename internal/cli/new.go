@@ -13,7 +13,12 @@ func (a *app) newCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "new NAME",
 		Short: "Start a game of your own in the folder NAME",
-		Args:  cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usagef("new takes one name, as in understudy new mygame")
+			}
+			return nil
+		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			name, err := scaffold.Write(args[0], a.sdk)
 			if errors.Is(err, scaffold.ErrName) {

@@ -54,6 +54,7 @@ func refusals(t testing.TB) (*rig, []refusal) {
 	return r, []refusal{
 		{"wrong-password", []string{"join", addr, "--password=barley"}, 1, "password", "wrong password"},
 		{"no-password", []string{"join", addr}, 1, "password", "--password"},
+		{"invite-with-no-password", []string{"join", invite}, 1, "password", "needs a password"},
 		{"full-room", []string{"join", addr, "--password=sesame"}, 1, "full", "full"},
 		{"unknown-game", []string{"host", "chess"}, 2, "game", `unknown game "chess"`},
 		{"port-in-use", []string{"host", "gomoku", "--listen", addr}, 1, "failed", "port in use"},

@@ -138,6 +138,8 @@ func (c Catalog) Plan(choice Choice) (room.Plan, error) {
 		plan.Seats = most
 	}
 	switch {
+	case plan.MinSeats == most && plan.Seats != most:
+		return plan, errorf("option", "%s cannot have %d players; use --players %d", t.Name, choice.Players, most)
 	case plan.Seats < plan.MinSeats || plan.Seats > most:
 		return plan, errorf("option", "%s cannot have %d players; use --players from %d to %d", t.Name, choice.Players, plan.MinSeats, most)
 	case choice.Bots < 0 || choice.Bots > plan.Seats:

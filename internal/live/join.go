@@ -27,6 +27,8 @@ const (
 	relayTime = 2 * time.Second
 )
 
+var errNoPassword = errorf("password", "this room needs a password; give it with --password")
+
 // ManyRooms is the error of a join that matches several.
 type ManyRooms struct {
 	Rooms []Found
@@ -66,7 +68,7 @@ func (n *Node) JoinFound(ctx context.Context, f Found, player Player) (*Room, er
 	if !f.Locked {
 		player.Password = ""
 	} else if player.Password == "" {
-		return nil, errorf("password", "this room needs a password; give it with --password")
+		return nil, errNoPassword
 	}
 	contacts := make([]wire.Contact, len(f.keys))
 	for i, key := range f.keys {
@@ -103,8 +105,12 @@ func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Roo
 		secret = secretOf(player.Password, inv.Room)
 	}
 	r, err := n.enter(ctx, inv.Room, secret, contacts, player)
-	if failure := (*Error)(nil); errors.As(err, &failure) && failure.Code == "unreachable" {
+	switch failure := (*Error)(nil); {
+	case !errors.As(err, &failure):
+	case failure.Code == "unreachable":
 		return nil, errorf("unreachable", "no member named in the invite can be reached; ask for a new invite, or run understudy doctor")
+	case failure.Code == "password" && secret == "":
+		return nil, errNoPassword
 	}
 	return r, err
 }
