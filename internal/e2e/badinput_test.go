@@ -3,11 +3,21 @@ package e2e
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net/netip"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/libp2p/go-libp2p/core/crypto"
+	p2ppeer "github.com/libp2p/go-libp2p/core/peer"
+	p2pquic "github.com/libp2p/go-libp2p/p2p/transport/quic"
+	"github.com/libp2p/go-libp2p/p2p/transport/quicreuse"
+	"github.com/multiformats/go-multiaddr"
+	"github.com/multiformats/go-multistream"
+	"github.com/quic-go/quic-go"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/invite"
@@ -186,4 +196,77 @@ func TestBadLinesGetErrorsWhileTheRoomTicks(t *testing.T) {
 		t.Errorf("of %d lines, %d were confirmed and %d refused", flood, len(confirmed), refused)
 	}
 	r.noFrameMissed()
+}
+
+// dialStreams opens message streams to a peer without our transport, which would end each message.
+func dialStreams(r *rig, target *peer, count int) (streams []io.Writer) {
+	key, _, err := crypto.GenerateEd25519Key(nil)
+	r.must(err)
+	manager, err := quicreuse.NewConnManager(quic.StatelessResetKey{}, quic.TokenGeneratorKey{})
+	r.must(err)
+	r.t.Cleanup(func() { _ = manager.Close() })
+	dialer, err := p2pquic.NewTransport(key, manager, nil, nil, nil)
+	r.must(err)
+	id, err := p2ppeer.Decode(target.State().ID)
+	r.must(err)
+	at := netip.MustParseAddrPort(target.State().Addr)
+	conn, err := dialer.Dial(r.t.Context(), multiaddr.StringCast(fmt.Sprintf("/ip4/%s/udp/%d/quic-v1", at.Addr(), at.Port())), id)
+	r.must(err)
+	r.t.Cleanup(func() { _ = conn.Close() })
+	for range count {
+		stream, err := conn.OpenStream(r.t.Context())
+		r.must(err)
+		r.must(multistream.SelectProtoOrFail("/understudy/messages/1", stream))
+		streams = append(streams, stream)
+	}
+	return streams
+}
+
+func TestEndlessStreamLeavesTheRoomTicking(t *testing.T) {
+	t.Parallel()
+	r := botRig(t, options{Peers: 3, FlagTicks: patientFlag})
+	coordinator := r.find("coordinator")
+	streams := dialStreams(r, coordinator, 2)
+	// After a session and a sequence number, one promises 256 B and stalls, and one the most that a message may have.
+	_, err := streams[0].Write(append(make([]byte, 16), 0, 0, 1, 0, 'x'))
+	r.must(err)
+	_, err = streams[1].Write(append(make([]byte, 16), transport.MaxMessageSize>>24, 0, 0, 0))
+	r.must(err)
+	megabyte := make([]byte, 1<<20)
+	for range 48 {
+		_, err := streams[1].Write(megabyte)
+		r.must(err)
+		r.play(1, coordinator)
+	}
+	if probe, err := coordinator.Probe(t.Context()); err != nil || probe.HeapBytes > 24<<20 {
+		t.Errorf("it kept the stream: %+v, %v", probe, err)
+	}
+	r.undisturbed()
+}
+
+func TestPasswordIsNotOnTheWire(t *testing.T) {
+	const password, chat, last = "open-sesame-4747", "for members only", "the last packet"
+	lab, r := newLab(t)
+	lan := lab.LAN()
+	a, b := lan.Host(), lan.Host()
+	packets := r.capture(a, "-A")
+	host := r.addOn(a, hostBomber("--password", password)...)
+	r.addOn(b, "join", a.IP, "--password", password).Send(`{"op":"CHAT","text":"` + chat + `"}`)
+	r.addOn(b, "join", host.State().Invite, "--password", password)
+	r.saw(host, chat)
+	// Plain text ends the capture, and shows that it can be seen.
+	b.Run("bash", "-c", "echo "+last+" >/dev/udp/"+a.IP+"/9")
+
+	joining := 0
+	for packets.Scan() {
+		switch line := packets.Text(); {
+		case strings.Contains(line, password) || strings.Contains(line, chat):
+			t.Errorf("in the clear: %s", line)
+		case strings.Contains(line, "> "+a.IP+".4747:"):
+			joining++
+		case strings.Contains(line, last) && joining > 0:
+			return
+		}
+	}
+	t.Errorf("the capture missed the plain text, or the joins: it has %d of their packets", joining)
 }

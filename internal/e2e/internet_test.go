@@ -139,26 +139,33 @@ func TestDoctorNamesTheCause(t *testing.T) {
 	}
 }
 
-func TestNothingIsSentBeyondTheLAN(t *testing.T) {
+// capture returns the lines that tcpdump prints of a lab host's packets from now on.
+func (r *rig) capture(h *netlab.Host, flags ...string) *bufio.Scanner {
 	if _, err := exec.LookPath("tcpdump"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("tcpdump is not installed")
+		r.t.Skip("tcpdump is not installed")
 	}
-	lab, r := newLab(t)
-	internet := lab.Internet()
-	home, far := internet.NAT(netlab.PortPreserving), internet.Host()
-	capture := home.Router.Command("tcpdump", "-lnq", "--immediate-mode", "-i", "any", "tcp or udp")
-	packets, err := capture.StdoutPipe()
+	tcpdump := h.Command("tcpdump", append(flags, "-lnq", "--immediate-mode", "-s", "2048", "-B", "16384", "-i", "any", "tcp or udp")...)
+	packets, err := tcpdump.StdoutPipe()
 	r.must(err)
-	capture.Stderr = capture.Stdout
-	r.must(capture.Start())
-	defer func() {
-		_ = capture.Process.Kill()
-		_ = capture.Wait()
-	}()
-	defer time.AfterFunc(2*testnet.Patience, func() { _ = capture.Process.Kill() }).Stop()
+	tcpdump.Stderr = tcpdump.Stdout
+	r.must(tcpdump.Start())
+	limit := time.AfterFunc(2*testnet.Patience, func() { _ = tcpdump.Process.Kill() })
+	r.t.Cleanup(func() {
+		limit.Stop()
+		_ = tcpdump.Process.Kill()
+		_ = tcpdump.Wait()
+	})
 	lines := bufio.NewScanner(packets)
 	for lines.Scan() && !strings.Contains(lines.Text(), "listening on") {
 	}
+	return lines
+}
+
+func TestNothingIsSentBeyondTheLAN(t *testing.T) {
+	lab, r := newLab(t)
+	internet := lab.Internet()
+	home, far := internet.NAT(netlab.PortPreserving), internet.Host()
+	lines := r.capture(home.Router)
 
 	a, b := home.Host(), home.Host()
 	r.addOn(a, hostBomber()...)
