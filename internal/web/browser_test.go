@@ -92,6 +92,10 @@ func guestOfThree(r *rig) (server *testnet.Peer) {
 func TestPhoneKeepsItsSeatWhenItsPeerDies(t *testing.T) {
 	r := newRig(t)
 	server := guestOfThree(r)
+	r.do(chromedp.EmulateViewport(375, 667, chromedp.EmulateMobile, chromedp.EmulateTouch, chromedp.EmulatePortrait))
+	if height := eval[int](r, `document.getElementById('stage').clientHeight`); height < 667/2 {
+		t.Errorf("on a short phone the game has only %d px", height)
+	}
 	thumbStep(r)
 	seat, origin := eval[string](r, `me.id`), eval[string](r, `link.origin`)
 	r.checkConsole()
