@@ -15,6 +15,7 @@ import (
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/room"
 	"github.com/understudy/understudy/internal/testnet"
+	"github.com/understudy/understudy/internal/wasm"
 )
 
 const maxTestnetDelay = 2 * time.Second
@@ -100,9 +101,12 @@ func (a *app) planTestnet(f *testnetFlags, flags *pflag.FlagSet) error {
 		return err
 	}
 	defer node.Close()
-	t, _, err := node.Game(f.Game)
+	t, ref, err := node.Game(f.Game)
 	if err != nil {
 		return usageError{err}
+	}
+	if ref.Digest != "" { // The peers have data folders of their own.
+		f.Game = wasm.NewLibrary(a.dataFolder()).Path(f.Game)
 	}
 	f.Players = max(min(f.Peers, t.MaxSeats, room.MaxSeats), t.MinSeats)
 	options.Players, options.Bots = f.Players, max(f.Players-f.Peers, 0)

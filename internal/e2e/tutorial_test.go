@@ -35,7 +35,10 @@ func TestTutorial(t *testing.T) {
 	}
 	run("go", strings.Fields("test ./..."), "GOPROXY=off", "GOFLAGS=")
 	run("go", strings.Fields("build -buildmode=c-shared -o paint.wasm ."), "GOPROXY=off", "GOOS=wasip1", "GOARCH=wasm")
-	run(*binary, strings.Fields("check ./paint.wasm --matches 1 --ticks 100"))
+	run(*binary, strings.Fields("check ./paint.wasm --matches 1 --ticks 100 --data-dir data"))
+	r.must(os.MkdirAll(filepath.Join(dir, "data", "modules"), 0o700))
+	r.must(os.Link(filepath.Join(dir, "paint.wasm"), filepath.Join(dir, "data", "modules", "Kept.wasm")))
+	run(*binary, strings.Fields("testnet Kept --peers 1 --duration 200ms --data-dir data"))
 
 	host := r.add("host", filepath.Join(dir, "paint.wasm"), "--bot")
 	second := r.add("join", host.State().Addr, "--bot")

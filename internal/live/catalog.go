@@ -70,7 +70,7 @@ func (c Catalog) Game(name string) (*games.Type, room.GameRef, error) {
 		}
 	}
 	modules := c.Modules
-	if modules == nil || !strings.HasSuffix(strings.ToLower(name), ".wasm") && !slices.Contains(modules.Names(), name) {
+	if modules == nil || !strings.HasSuffix(strings.ToLower(name), ".wasm") && !slices.Contains(modules.Names(), strings.ToLower(name)) {
 		return nil, room.GameRef{}, errorf("game", "unknown game %q; use %s or a .wasm file", name, strings.Join(c.Games(), ", "))
 	}
 	t, digest, err := modules.Open(name)

@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -80,11 +81,7 @@ func (l *Library) Names() []string {
 
 // Open readies a module, by one of Names or by a path that ends in .wasm.
 func (l *Library) Open(nameOrPath string) (*games.Type, string, error) {
-	path := nameOrPath
-	if named, ok := l.files()[nameOrPath]; ok {
-		path = named
-	}
-	source, err := readModule(path)
+	source, err := readModule(l.Path(nameOrPath))
 	if err == nil {
 		err = l.Add(digestOf(source), source)
 	}
@@ -94,6 +91,9 @@ func (l *Library) Open(nameOrPath string) (*games.Type, string, error) {
 	digest := digestOf(source)
 	return l.Find(digest), digest, nil
 }
+
+// Path returns the file of a module that Names lists, in any letter case, or else the name as it is.
+func (l *Library) Path(name string) string { return cmp.Or(l.files()[strings.ToLower(name)], name) }
 
 func readModule(path string) ([]byte, error) {
 	info, err := os.Stat(path)
