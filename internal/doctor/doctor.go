@@ -143,7 +143,8 @@ func (c *checkup) checkInterfaces() finding {
 	for _, i := range c.interfaces {
 		names = append(names, fmt.Sprintf("%s (%s)", i.Prefix, i.Name))
 	}
-	return found(ok, "%s. Others should use %s.", strings.Join(names, ", "), c.own())
+	// The port is the doctor's own, and no room's.
+	return found(ok, "%s. Others should join %s.", strings.Join(names, ", "), c.own().Addr())
 }
 
 func (c *checkup) checkClock() finding {

@@ -78,6 +78,8 @@ func TestCauses(t *testing.T) {
 	onLAN("their firewall", func(_, there *netlab.Host) { there.FilterInput(uninvited) }, "FAIL outgoing The firewall on")
 	onLAN("no UDP", func(_, there *netlab.Host) { there.FilterInput("udp dport 4747 drop") }, "over TCP only")
 	onLAN("isolation", func(here, there *netlab.Host) { here.Link().Isolate(); there.Link().Isolate() }, "FAIL outgoing", "client isolation")
+	alone := lab.LAN().Host()
+	examine("no target", alone, Options{}, "Others should join "+alone.IP+". ")
 	empty := lab.LAN()
 	examine("no room", empty.Host(), Options{Target: empty.Host().IP}, "FAIL outgoing", "refuses port 4747")
 	examine("no network", lab.Host(), Options{}, "FAIL interfaces")

@@ -59,6 +59,7 @@ func refusals(t testing.TB) (*rig, []refusal) {
 		{"unknown-game", []string{"host", "chess"}, 2, "game", `unknown game "chess"`},
 		{"port-in-use", []string{"host", "gomoku", "--listen", addr}, 1, "failed", "port in use"},
 		{"dead-address", []string{"join", deadAddress(r)}, 1, "unreachable", "address"},
+		{"page-address", []string{"join", "http://" + addr + "/"}, 1, "unreachable", "browser, or join 127.0.0.1"},
 		{"other-version", []string{"join", futurePeer(r)}, 1, "version", "protocol version"},
 		{"cut-invite", []string{"join", invite[:len(invite)-9]}, 1, "invite", "invite"},
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -52,6 +53,9 @@ func (n *Node) Join(ctx context.Context, target string, player Player) (*Room, e
 	target = strings.TrimSpace(target)
 	if invite.Looks(target) {
 		return n.joinInvite(ctx, target, player)
+	}
+	if page, err := url.Parse(target); err == nil && page.Scheme == "http" && page.Host != "" {
+		return nil, errorf("unreachable", "that is the address of a page; open it in a browser, or join %s", page.Hostname())
 	}
 	found, err := n.locate(ctx, target)
 	if err != nil {

@@ -109,7 +109,7 @@ func Open(cfg Config) (*Node, error) {
 	}
 	for _, relay := range n.endpoint.AwaitRelays(n.ctx, relayTime) {
 		if !relay.Reserved {
-			cfg.Log.Warn().Err(relay.Err).Str("relay", relay.Target).Msg("the relay has given no slot yet; run understudy doctor --relay")
+			cfg.Log.Warn().Err(relay.Err).Msg("the relay has given no slot yet; run understudy doctor --relay " + relay.Target)
 		}
 	}
 	return n, nil
