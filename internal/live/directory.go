@@ -27,8 +27,10 @@ type directory struct {
 	directoryMu sync.Mutex
 	neighbours  map[string]*neighbour // found by mDNS
 	browsedAt   time.Time
-	asking      map[chan *wire.Info]string // to the key asked
+	asking      map[chan *wire.Info]question
 }
+
+type question struct{ key, game string }
 
 type neighbour struct {
 	foundAt, askedAt, toldAt time.Time
@@ -143,9 +145,9 @@ func (n *Node) ask(ctx context.Context, key, game string) (*wire.Info, error) {
 	answer := make(chan *wire.Info, 1)
 	n.directoryMu.Lock()
 	if n.asking == nil {
-		n.asking = map[chan *wire.Info]string{}
+		n.asking = map[chan *wire.Info]question{}
 	}
-	n.asking[answer] = key
+	n.asking[answer] = question{key, game}
 	n.directoryMu.Unlock()
 	defer func() {
 		n.directoryMu.Lock()
@@ -171,15 +173,15 @@ func (n *Node) onInfo(from string, info *wire.Info) {
 	if x := n.neighbours[from]; x != nil {
 		x.info, x.toldAt = *info, time.Now()
 	}
-	for answer, key := range n.asking {
-		if key == from && len(answer) == 0 {
+	for answer, q := range n.asking {
+		if q.key == from && (q.game == info.Asked || info.Version != wire.Version) && len(answer) == 0 {
 			answer <- info
 		}
 	}
 }
 
 func (n *Node) onProbe(from string, probe *wire.Probe) {
-	info, rooms := wire.Info{Version: wire.Version}, n.Rooms()
+	info, rooms := wire.Info{Version: wire.Version, Asked: probe.Game}, n.Rooms()
 	if pool := n.cfg.Pool; pool != nil {
 		info.Pools = pool.Games()
 		if game := strings.ToLower(probe.Game); slices.Contains(info.Pools, game) {

@@ -13,6 +13,8 @@ import (
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/room"
+	"github.com/understudy/understudy/internal/transport"
+	"github.com/understudy/understudy/internal/wire"
 )
 
 type rig struct {
@@ -109,6 +111,35 @@ func TestACrowdIsSeatedInAsFewRoomsAsWillDo(t *testing.T) {
 	}
 	leave(players)
 	r.await("every room is freed", func() bool { return len(r.server.Rooms()) == 0 })
+}
+
+// An echoing transport precedes each probe with a plain one, as a slow link does with a repeat of the last.
+type echoing struct{ live.Transport }
+
+func (e echoing) SendMessage(key string, data []byte) bool {
+	if wire.Kind(data[0]) == wire.KindProbe {
+		e.Transport.SendMessage(key, wire.Encode(wire.Header{}, &wire.Probe{}))
+	}
+	return e.Transport.SendMessage(key, data)
+}
+
+func (e echoing) SendDatagram(key string, data []byte) { e.SendMessage(key, data) }
+
+func TestTheAnswerToAnEarlierProbeIsNotTakenForAPlace(t *testing.T) {
+	r := newRig(t, live.Config{}, 10)
+	players := r.join(slices.Repeat([]string{"gomoku"}, 4)...)
+	defer leave(players)
+	node, err := live.Open(live.Config{Games: []*games.Type{gomoku.Type()}, Transport: func(cfg transport.Config) (live.Transport, error) {
+		inner, err := r.listen(cfg)
+		return echoing{inner}, err
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer node.Close()
+	if got, err := node.Join(t.Context(), r.server.Addr()+"/gomoku", live.Player{}); err != nil || got.Status().Room != "gomoku-3" {
+		t.Errorf("it is not in a new room: %v", err)
+	}
 }
 
 func TestPromisesAreKeptThenLapse(t *testing.T) {

@@ -49,6 +49,7 @@ const MaxListings = 256
 // Info answers Probe.
 type Info struct {
 	Version int
+	Asked   string   // the probe's Game, which tells apart the answers to different probes
 	Pools   []string // games for which the peer opens rooms on request
 	Rooms   []Listing
 }
@@ -58,6 +59,7 @@ func (*Info) Kind() Kind { return KindInfo }
 
 func (m *Info) write(w *games.Writer) {
 	w.Int(m.Version)
+	w.Text(m.Asked)
 	PutList(w, m.Pools, (*games.Writer).Text)
 	PutList(w, m.Rooms, func(w *games.Writer, l Listing) {
 		w.Uint64(l.ID)
@@ -76,6 +78,7 @@ func (m *Info) read(r *games.Reader) {
 		r.Data = nil
 		return
 	}
+	m.Asked = r.Text(MaxText)
 	m.Pools = GetList(r, MaxListings, func(r *games.Reader) string { return r.Text(MaxText) })
 	m.Rooms = GetList(r, MaxListings, func(r *games.Reader) Listing {
 		l := Listing{

@@ -18,7 +18,7 @@ func samples() []Message {
 	contact := Contact{Key: "key", Addrs: []string{"/ip4/192.0.2.1/udp/1/quic-v1"}}
 	return []Message{
 		&Probe{Game: "bomber"},
-		&Info{Version: Version, Pools: []string{"relic"}, Rooms: []Listing{{ID: 1 << 60, Name: "den", Game: "relic", Members: 3, Seated: 2, Seats: 4, Locked: true}}},
+		&Info{Version: Version, Asked: "relic", Pools: []string{"relic"}, Rooms: []Listing{{ID: 1 << 60, Name: "den", Game: "relic", Members: 3, Seated: 2, Seats: 4, Locked: true}}},
 		&Join{Version: Version, Applicant: Applicant{Contact: contact, Nonce: 5, Name: "Å", Priority: -1, Bot: true}, Proof: []byte{1}, Exact: true},
 		&Refusal{Code: "full", Message: "no space"},
 		&Redirect{Contacts: []Contact{contact}},
@@ -70,7 +70,7 @@ func TestEveryMessageSurvivesAndEveryTruncationFails(t *testing.T) {
 // Peers of any two versions must be able to tell each other that they differ.
 func TestGreetingsKeepTheirBytes(t *testing.T) {
 	for packet, want := range map[string]string{
-		"\x02\x00\x00\x00\x00\x7eanything": "&{63 [] []}",
+		"\x02\x00\x00\x00\x00\x7eanything": "&{63  [] []}",
 		"\x04\x00\x00\x00\x00\x01a\x01b":   "&{a b}",
 		"\x01\x00\x00\x00\x00\x00":         "&{}",
 	} {
