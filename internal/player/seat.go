@@ -84,8 +84,7 @@ func (s *seat) look() (now situation) {
 			return
 		}
 		x, match := state.Session(me.Session), &state.Match
-		now.unready = match.Over && !x.Ready && state.Tick >= match.EndedAt+rematchTicks && len(p.Node().Pending()) == 0 &&
-			(match.Number > 0 || !state.AwaitAll)
+		now.unready = match.Over && !x.Ready && state.Tick >= match.EndedAt+rematchTicks && len(p.Node().Pending()) == 0
 		if state.Timeline() == nil {
 			return
 		}

@@ -16,6 +16,9 @@ import (
 // intermission is how long a result stays up when only bots are seated.
 const intermission = 3 * time.Second
 
+// latecomers is how long bots wait for another seat to be taken, under AwaitAll.
+const latecomers = 5 * time.Second
+
 // tell queues an input for the game's next step. A pause keeps them, so that a
 // key released meanwhile is not lost.
 func (s *State) tell(in games.Input) {
@@ -143,7 +146,7 @@ func (s *State) shouldStart() bool {
 	case people > 0:
 		return !waiting
 	case first:
-		return !s.AwaitAll
+		return !s.AwaitAll || s.Tick-s.Match.EndedAt >= ticks(latecomers)
 	}
 	return s.Tick-s.Match.EndedAt >= ticks(intermission)
 }

@@ -227,3 +227,24 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestBotsWaitAWhileForEmptySeats(t *testing.T) {
+	plan := planOf("bomber", 4, 0)
+	plan.AwaitAll = true
+	bot := func(name string) wire.Applicant {
+		a := applicant(name)
+		a.Bot = true
+		return a
+	}
+	r := &table{Open(Settings{MemberLimit: 8}, plan, bot("ann"), catalog), t}
+	r.wait(2 * latecomers)
+	for _, name := range []string{"bo", "cy"} {
+		r.do("ann", AdmitInput(bot(name)))
+		if r.wait(latecomers - time.Second); r.Match.Running() {
+			t.Fatalf("it began too soon after %s came", name)
+		}
+	}
+	if r.wait(time.Second); !r.Match.Running() {
+		t.Error("three bots in four seats never began")
+	}
+}

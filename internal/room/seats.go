@@ -99,6 +99,9 @@ func (s *State) fillSeats() {
 func (s *State) seat(x *Session, seating []*Session) {
 	x.Seat, x.Queued = slices.Index(seating, nil), 0
 	seating[x.Seat] = x
+	if s.Match.Number == 0 {
+		s.Match.EndedAt = s.Tick
+	}
 	if s.Match.Over {
 		return
 	}

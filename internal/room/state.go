@@ -73,8 +73,8 @@ type Plan struct {
 	Seats    int
 	Bots     int
 	DropIn   bool
-	// AwaitAll makes bots, which are always ready, wait for every seat to be
-	// taken before the first match.
+	// AwaitAll makes bots, which are always ready, put off the first match for
+	// as long as seats are still being taken.
 	AwaitAll bool
 }
 
@@ -162,13 +162,14 @@ type Ancestor struct {
 // A Match is the current one, or the last.
 type Match struct {
 	// ID tells it from every other match, and stays with it when it is resumed.
-	ID      uint64
-	Number  int // counts the room's matches from 1
-	Game    GameRef
-	Setup   games.Setup
-	Ticks   int
-	Over    bool
-	Paused  bool
+	ID     uint64
+	Number int // counts the room's matches from 1
+	Game   GameRef
+	Setup  games.Setup
+	Ticks  int
+	Over   bool
+	Paused bool
+	// EndedAt is, before the first match, when a seat was last taken.
 	EndedAt wire.Tick
 	Outcome string // how it ended, in words
 	// Entrants has the latest player of each seat, who may have left since.
