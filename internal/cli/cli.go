@@ -76,6 +76,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
+	refuseUnknownTopics(root)
 	// What fails before this hook is cobra's refusal of the command line.
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -98,6 +99,27 @@ func (a *app) run(ctx context.Context, args []string) int {
 		return 2
 	}
 	return 1
+}
+
+// refuseUnknownTopics makes cobra's own commands fail on a wrong word, as ours do.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.RunE = func(*cobra.Command, []string) error {
+				return usagef("completion takes a shell: bash, zsh, fish or powershell")
+			}
+		case "help":
+			cmd.Args = func(_ *cobra.Command, topic []string) error {
+				if _, rest, _ := root.Find(topic); len(rest) > 0 {
+					return usagef("there is no command %q; understudy help lists them", strings.Join(topic, " "))
+				}
+				return nil
+			}
+		}
+	}
 }
 
 // say writes one line to stderr.

@@ -22,6 +22,8 @@ func TestMistakesAreOneLineAndStatusTwo(t *testing.T) {
 		"":                                 "needs a terminal",
 		"hots":                             "did you mean host?",
 		"host":                             "one game: gomoku",
+		"help hots":                        `no command "hots"`,
+		"completion csh":                   "completion --help",
 		"rooms now":                        "rooms --help",
 		"host chess --listen 127.0.0.1:0":  `unknown game "chess"`,
 		"host gomoku --listen here":        "IP:PORT",
@@ -71,6 +73,7 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	for line, want := range map[string]string{
 		"--help":          "testnet",
 		"host --help":     "--set rule=freestyle",
+		"help lab soak":   "--runs",
 		"--version":       "protocol 1",
 		"completion bash": "__start_understudy",
 	} {
