@@ -304,6 +304,7 @@ func (e *Endpoint) drop(r *remote) {
 	}
 	delete(e.peers, r.key)
 	r.dropped = true
+	r.dialer.settle()
 	for _, p := range r.paths {
 		p.close()
 	}

@@ -285,3 +285,18 @@ func TestRelayCarriesAPeerWithNoOtherAddress(t *testing.T) {
 	})
 	eventually(t, "AutoNAT has a verdict", func() bool { return b.Reachability() == ReachPublic })
 }
+
+func TestAForgottenPeerIsDialledNoMore(t *testing.T) {
+	t.Parallel()
+	a, b := pair(t)
+	_ = b.Close()
+	a.SendDatagram(b.Key(), []byte("anyone?"))
+	r := a.known(b.Key())
+	a.Forget(b.Key())
+	eventually(t, "it is dropped", func() bool { return a.known(b.Key()) == nil })
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dialer.ctx != nil {
+		t.Error("its dials' context lives as long as the endpoint")
+	}
+}
