@@ -34,7 +34,7 @@ func (n *Node) lead() {
 	n.fillFrames(wire.Official, max(n.log.base, n.log.applied-min(n.log.applied, 4)), n.matched, maxRepairBytes)
 	data := n.out.Encode(&n.frames)
 	for _, r := range n.ranked {
-		if r != n.self && n.since(r.direct) <= VoterSilence {
+		if r != n.self && n.served(r) {
 			n.out.SendEncoded(r.Member, data)
 		}
 	}
@@ -164,7 +164,7 @@ func (n *Node) broadcast(due, made wire.Tick) {
 	for _, r := range n.ranked {
 		switch {
 		case r == n.self:
-		case n.since(r.direct) <= VoterSilence:
+		case n.served(r):
 			n.sendNewest(r, &cache)
 		case onTick && n.since(r.reported) > VoterSilence && (uint32(due)+uint32(r.Member))%8 == 0:
 			n.answer(r) // Slowly, so that stale packets do not pile up on a dead path.

@@ -23,7 +23,7 @@ func (n *Node) electionTime() time.Duration {
 			farthest = max(farthest, r.rtt)
 		}
 	}
-	return 2*min(farthest, time.Second) + 4*n.jitter + 5*tick
+	return 2*min(farthest, time.Second) + 4*n.jitter + 5*tick + n.rounds.Due()
 }
 
 // awaitingResult reports whether the election that this node voted in may still succeed.
@@ -49,7 +49,7 @@ func (n *Node) campaignIfWanted() {
 // pollIfStuck asks all voters for their flags when they have not agreed on a
 // choice, as under a partial partition. The better ranked ask first.
 func (n *Node) pollIfStuck() {
-	if !n.flagging || (uint32(n.reportTick)+uint32(n.Self))%2 != 0 {
+	if !n.flagging || !n.narrow && (uint32(n.reportTick)+uint32(n.Self))%2 != 0 || !n.mayAskAll(n.flagAt) {
 		return
 	}
 	turn := n.electionTime() + time.Duration(slices.Index(n.ranked, n.self))*2*tick
@@ -88,7 +88,7 @@ func (n *Node) campaign() {
 
 // pursueVotes runs once a tick.
 func (n *Node) pursueVotes() {
-	if n.votes != nil && n.since(n.votedAt) >= tick/2 && n.since(n.votedAt) < n.electionTime() {
+	if n.votes != nil && n.since(n.votedAt) >= tick/2 && n.since(n.votedAt) < n.electionTime() && n.mayAskAll(n.votedAt) {
 		n.requestVotes()
 	}
 	n.pollIfStuck()

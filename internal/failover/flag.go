@@ -10,6 +10,7 @@ import (
 type watch struct {
 	progressAt time.Duration // the last new frame from upstream, or the last vote
 	liveAt     time.Duration // the last confirmation known of
+	appliedAt  time.Duration // the last confirmation here
 	headAt     time.Duration // the last frame from the group's head
 	deafAt     time.Duration // the coordinator said that it does not hear us
 

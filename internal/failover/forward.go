@@ -28,11 +28,15 @@ func (n *Node) mayForward(via wire.Member, member *remote) bool {
 }
 
 func (n *Node) canForward(member *remote) bool {
-	return n.coordinator != 0 && !n.flagging && n.mayForward(n.Self, member)
+	ownGroup := member.Head == n.Self || member.Deputy == n.Self
+	return n.narrow && ownGroup || n.coordinator != 0 && !n.flagging && n.mayForward(n.Self, member)
 }
 
 func (n *Node) addToBatch(member wire.Member, m *wire.Report) {
 	entry := wire.Forwarded{Member: member, Report: wire.Report{Epoch: m.Epoch, Held: m.Held, Inputs: slices.Clone(m.Inputs)}}
+	if n.narrow && m.Flag {
+		entry.Flag, entry.Confirmed = true, m.Confirmed
+	}
 	for i := range n.batch.Reports {
 		if n.batch.Reports[i].Member == member {
 			n.batch.Reports[i] = entry
@@ -53,6 +57,9 @@ func (n *Node) sendBatch(backup wire.Member) {
 		n.batch.Reports, rest = rest[:count], rest[count:]
 		n.sendTo(n.coordinator, &n.batch)
 		n.sendTo(backup, &n.batch)
+		if choice := n.report.Choice; n.narrow && choice != backup {
+			n.sendTo(choice, &n.batch)
+		}
 	}
 	n.batch.Reports = all[:0]
 }
@@ -64,6 +71,9 @@ func (n *Node) onBatch(via *remote, m *wire.Batch) {
 			n.onReport(r, &m.Reports[i].Report)
 		} else if r != nil && r != n.self && n.mayForward(via.Member, r) {
 			n.takeReport(r, &m.Reports[i].Report)
+			if n.narrow {
+				n.takeFlag(r, &m.Reports[i].Report, n.since(via.flagged) <= 2*tick)
+			}
 		}
 	}
 }

@@ -77,7 +77,7 @@ func (n *Node) repair(r *remote, source wire.Source, after, through wire.Tick) {
 		n.fillFrames(source, after, through, maxRepairBytes)
 		data := n.out.Encode(&n.frames)
 		r.repairedTo = after + wire.Tick(len(n.frames.Run))
-		r.repairAt = n.now.Ran + r.rtt + tick
+		r.repairAt = n.now.Ran + r.rtt + tick + n.rounds.Due()
 		if len(data) > wire.MaxDatagram {
 			r.repairAt += 10 * tick // The stream does its own resending.
 		}
@@ -202,7 +202,7 @@ func (n *Node) settle(from wire.Member, run []wire.Frame, confirmed wire.Tick) {
 
 // answer tells a member where the room stands, at most about once a tick.
 func (n *Node) answer(r *remote) {
-	if n.since(r.answered) < tick/2 {
+	if since := n.since(r.answered); since < tick/2 || n.narrow && since < 3*tick/2 {
 		return
 	}
 	r.answered = n.now.Ran

@@ -79,6 +79,9 @@ type Place struct {
 type Roster struct {
 	Strategy Strategy
 	Places   []Place // every member, best rank first
+	// Rounds is how many ticks the coordinator of a room in groups would need to
+	// send every member a frame. Over 1, the room is narrow.
+	Rounds int
 }
 
 // An Arrival is the first frame for a tick, from the network or made here.
@@ -140,6 +143,8 @@ type Node struct {
 	remotes  map[wire.Member]*remote
 	self     *remote
 	grouped  bool
+	narrow   bool
+	rounds   wire.Tick // 0 unless narrow
 
 	epoch       wire.Epoch
 	votedFor    wire.Member // in epoch
@@ -215,7 +220,10 @@ func (n *Node) Checkpoint() wire.Checkpoint {
 // SetRoster takes the roster as of Applied.
 func (n *Node) SetRoster(roster Roster) {
 	known := n.remotes
-	n.strategy, n.grouped = roster.Strategy, false
+	n.strategy, n.grouped, n.narrow, n.rounds = roster.Strategy, false, roster.Rounds > 1, 0
+	if n.narrow {
+		n.rounds = wire.Tick(min(roster.Rounds, maxRounds))
+	}
 	n.remotes = make(map[wire.Member]*remote, len(roster.Places))
 	n.ranked = n.ranked[:0]
 	for _, place := range roster.Places {
@@ -305,7 +313,7 @@ func (n *Node) NextConfirmed() (wire.Frame, bool) {
 	if f.Epoch == n.epoch {
 		n.deposed = 0
 	}
-	n.liveAt = n.now.Ran
+	n.liveAt, n.appliedAt = n.now.Ran, n.now.Ran
 	return f, true
 }
 

@@ -68,6 +68,8 @@ func (n *Node) sendReport() {
 	n.fillReport()
 	backup := n.Backup()
 	switch {
+	case n.flagging && n.sheltered():
+		n.flagInGroup()
 	case n.flagging:
 		n.sendFlags()
 		n.campaignIfWanted()
@@ -84,7 +86,7 @@ func (n *Node) sendReport() {
 		n.report.Forward = true
 		n.sendTo(n.self.Head, &n.report)
 		if n.self.Head != n.coordinator && n.since(n.headAt) > n.flagAfter() {
-			n.sendTo(n.coordinator, &n.report) // The head is new, or gone.
+			n.sendTo(n.pastHead(), &n.report) // The head is new, or gone.
 		}
 	case len(n.batch.Reports) > 0:
 		// One datagram, since each costs its receiver an acknowledgement.
@@ -131,6 +133,11 @@ func (n *Node) fillReport() {
 
 // onReport handles a report that came straight from its member.
 func (n *Node) onReport(r *remote, m *wire.Report) {
+	if polled := m.Flag && !m.Forward; polled && n.narrow {
+		n.takeReport(r, m)
+		n.takeFlag(r, m, m.Choice == n.Self)
+		return
+	}
 	r.direct, r.forwarding = n.now.Ran, m.Forward
 	n.takeReport(r, m)
 	if m.Flag || m.Epoch < n.epoch {
@@ -148,8 +155,13 @@ func (n *Node) onReport(r *remote, m *wire.Report) {
 	case m.Flag && m.Confirmed < n.log.applied:
 		n.repair(r, wire.Settled, m.Confirmed, n.log.applied)
 	}
+	n.takeFlag(r, m, m.Choice == n.Self || n.narrow && m.Choice == 0)
+}
+
+// takeFlag counts a flag toward this node's candidacy, if it is for this node.
+func (n *Node) takeFlag(r *remote, m *wire.Report, named bool) {
 	r.flagged = never
-	if m.Flag && m.Choice == n.Self && m.Epoch == n.epoch {
+	if m.Flag && named && m.Epoch == n.epoch {
 		r.flagged = n.now.Ran
 		n.campaignIfWanted()
 	}

@@ -186,6 +186,7 @@ func (p *Peer) presenceOf(m *room.Member) (presence room.Presence, changed bool)
 		return room.Away, !m.Away
 	case m.Away:
 		return room.Back, silence < stallSilence && p.node.Reported(m.ID)
+	case p.node.Narrow(): // Silence may be the uplink's, and the news of it would add to the load.
 	case silence > stallSilence+p.roundTrip(m.ID) && p.state.IsVoter(m.ID):
 		return room.Stalled, m.StalledUntil < p.state.Tick+wire.TickAt(room.StallMemory-time.Second)
 	}

@@ -108,6 +108,9 @@ func (p *Peer) onPong(from *room.Member, m *wire.Pong) {
 }
 
 func (p *Peer) measure() {
+	if p.node.Narrow() && p.node.Stalled() > 3*tick {
+		return // It would measure queues, and lengthen them.
+	}
 	p.pingUpstream()
 	p.pingRound()
 	every := timeEvery
@@ -136,7 +139,7 @@ func (p *Peer) pingUpstream() {
 			break
 		}
 		l, every := p.linkTo(m.ID), upstreamPing
-		if l.samples < 2 && l.serial < 8 {
+		if l.samples < 2 && l.serial < 8 && !p.node.Narrow() {
 			every = quickly
 		} else {
 			every *= p.thrift()
@@ -155,7 +158,10 @@ func (p *Peer) pingRound() {
 	// The longest unasked goes next, so a newcomer is measured at once.
 	var next wire.Member
 	oldest := p.now.Ran - upstreamPing
-	for _, m := range p.measured() {
+	members := p.measured()
+	for i := range members {
+		// A first ping costs its receiver a handshake, so each starts at another place.
+		m := members[(i+int(p.self))%len(members)]
 		if l := p.linkTo(m.ID); m.ID != p.self && l.pingedAt <= oldest {
 			next, oldest = m.ID, l.pingedAt
 		}

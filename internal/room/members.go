@@ -300,6 +300,9 @@ func (s *State) Roster() failover.Roster {
 		upstreams[head], upstreams[deputy] = upstream{deputy: deputy}, upstream{head: head}
 	}
 	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members))}
+	if len(s.Grouping) > 0 {
+		roster.Rounds = (len(s.Members)-2)/max(s.links(), 1) + 1
+	}
 	for i, m := range s.Members {
 		roster.Places[i] = failover.Place{Member: m.ID, Voting: m.Voting}
 		if up := upstreams[m.ID]; i >= 2 && m.ID != s.Coordinator {

@@ -403,6 +403,44 @@ func TestCrowdFitsItsUplinks(t *testing.T) {
 	}
 }
 
+func TestRoomOnFullUplinksRecovers(t *testing.T) {
+	for name, fault := range map[string]func(w *World, coordinator *Process){
+		"the coordinator hiccups": func(w *World, c *Process) { c.Pause(); w.After(150*ms, c.Resume) },
+		"the coordinator dies":    func(_ *World, c *Process) { c.Crash() },
+		"a head dies": func(w *World, c *Process) {
+			w.Named(c.State().Member(wire.Member(c.State().Grouping[3][0])).Key).Process.Crash()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if testing.Short() {
+				t.Skip("it takes long under the race detector, and has one goroutine")
+			}
+			const size, uplink = 62, 600
+			w := New(1, BuiltIn()...)
+			crowd(t, w, Room{Game: "relic", Options: map[string]string{"time": "0", "objects": "100"}}, size, 8, uplink)
+			w.Run(8 * time.Second)
+			for _, m := range w.Machines {
+				m.UplinkKbps = uplink
+			}
+			w.Run(time.Second)
+			var longest time.Duration
+			last := map[*Process]time.Duration{}
+			w.OnApplied = func(p *Process, _ *room.Applied) {
+				longest, last[p] = max(longest, w.Now-cmp.Or(last[p], w.Now)), w.Now
+			}
+			w.Run(200 * ms)
+			fault(w, w.Coordinator())
+			w.Run(6 * time.Second)
+			verify(t, w)
+			t.Logf("the longest wait for a confirmation was %v", longest)
+			stuck := slices.ContainsFunc(w.Running(), func(p *Process) bool { return w.Now-p.ConfirmedAt > 120*ms })
+			if stuck || longest > 2500*ms || w.Forks > 0 || w.Epochs > 1 {
+				t.Errorf("stuck %v, with %d forks and %d takeovers", stuck, w.Forks, w.Epochs)
+			}
+		})
+	}
+}
+
 func TestSteadyTickAllocatesNothing(t *testing.T) {
 	w := New(1, counterType)
 	settledRoom(t, w, Room{Game: "counter"}, 5, ms, Role{})

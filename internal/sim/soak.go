@@ -27,6 +27,8 @@ type soak struct {
 	longest   time.Duration // link
 	stormy    bool
 	chattiest int // the most filler in a chat line
+	// uplinkKbps is what members claim. A low one makes a room of groups narrow.
+	uplinkKbps int
 }
 
 // Soak runs one seed. The world's Err and Trace tell how it went.
@@ -73,7 +75,7 @@ func (s *soak) open() {
 		Hold:  pick(s.World, 500*ms, 3*time.Second, 90*time.Second),
 	}
 	if size >= 6 && s.Chance(0.5) {
-		s.room.Groups = 2 + s.Below(size/4+1)
+		s.room.Groups, s.uplinkKbps = 2+s.Below(size/4+1), pick(s.World, 0, 100)
 	}
 	s.machine().Host(s.room, s.role())
 	for range size - 1 {
@@ -92,7 +94,7 @@ func (s *soak) machine() *Machine {
 }
 
 func (s *soak) role() Role {
-	role := Role{Watch: s.Chance(0.15), Bot: s.Bots, Power: 1 + s.Below(16)}
+	role := Role{Watch: s.Chance(0.15), Bot: s.Bots, Power: 1 + s.Below(16), UplinkKbps: s.uplinkKbps}
 	if s.Chance(0.1) {
 		role.Priority = 1
 	}
