@@ -66,7 +66,7 @@ func (a *arrivals) begin() {
 func worst(logs []*arrivals) (w waits) {
 	for i, a := range logs {
 		a.mu.Lock()
-		w.frame, w.confirm, w.missed = max(w.frame, a.waits.frame), max(w.confirm, a.waits.confirm), w.missed+a.waits.missed
+		w.frame, w.confirm, w.missed = max(w.frame, a.waits.frame, time.Since(a.lastFrame)), max(w.confirm, a.waits.confirm), w.missed+a.waits.missed
 		if i == 0 || a.waits.confirmed < w.confirmed {
 			w.confirmed = a.waits.confirmed
 		}

@@ -15,13 +15,15 @@ func wireBytes(l *lab) string {
 	rooms := []roomOptions{
 		{"bomber", "hot", 8, plentyKbps}, {"bomber", "standby", 8, plentyKbps}, {"bomber", "reelect", 8, plentyKbps},
 		{"bomber", "hot", 21, plentyKbps}, {"bomber", "hot", 31, plentyKbps}, {"bomber", "hot", 31, paperKbps},
+		{"tally", "hot", 62, paperKbps},
 	}
 	rows := make([][]any, len(rooms))
 	measure := func(i int) { rows[i] = countBytes(l, rooms[i]) }
 	inLanes(4, 4, measure)
-	measure(4)
-	measure(5)
-	t := newTable("players", "strategy", "uplink", "participant", "backup", "coordinator", "its payload", "busiest peer", "ticks with no frame")
+	for i := 4; i < len(rooms); i++ {
+		measure(i)
+	}
+	t := newTable("players", "strategy", "uplink", "participant", "backup", "coordinator", "its payload", "busiest peer", "longest wait for a frame")
 	for _, row := range rows {
 		t.row(row...)
 	}
@@ -45,7 +47,7 @@ func countBytes(l *lab, o roomOptions) []any {
 		uplink = fmt.Sprint(o.uplinkKbps, " kbit/s")
 		n.locked(func() { n.uplinkKbps = o.uplinkKbps })
 	}
-	time.Sleep(4 * time.Second)
+	time.Sleep(4*time.Second + time.Duration(o.peers)*time.Second/4) // Members are still meeting one another.
 
 	for _, a := range logs {
 		a.begin()
@@ -71,6 +73,6 @@ func countBytes(l *lab, o roomOptions) []any {
 	}
 	return []any{
 		o.peers, strategy, uplink, kbps(quantile(sent[2:], .5)), backup, kbps(sent[0]),
-		kbps(int(members[0].endpoint.payload.Load())), kbps(slices.Max(sent)), worst(logs).missed,
+		kbps(int(members[0].endpoint.payload.Load())), kbps(slices.Max(sent)), worst(logs).frame,
 	}
 }
