@@ -33,7 +33,7 @@ func TestTutorial(t *testing.T) {
 	if listings[0][1] != string(written) || strings.Count(string(written), "\n") >= 150 {
 		t.Fatal("the tutorial must list the game that new writes, in under 150 lines")
 	}
-	run("go", strings.Fields("test ./..."), "GOPROXY=off", "GOFLAGS=")
+	run("go", strings.Fields("test ./..."), "GOPROXY=off")
 	run("go", strings.Fields("build -buildmode=c-shared -o paint.wasm ."), "GOPROXY=off", "GOOS=wasip1", "GOARCH=wasm")
 	run(*binary, strings.Fields("check ./paint.wasm --matches 1 --ticks 100 --data-dir data"))
 	r.must(os.MkdirAll(filepath.Join(dir, "data", "modules"), 0o700))

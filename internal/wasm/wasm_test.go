@@ -104,6 +104,9 @@ func record(t testing.TB, kind *games.Type, players, ticks int) (match [][]games
 }
 
 func TestModulesMatchTheNativeGames(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles two modules")
+	}
 	for native, players := range map[*games.Type]int{gomoku.Type(): 2, bomber.Type(): 8} {
 		loaded := load(t, build(t, native.Name))
 		if !reflect.DeepEqual(loaded.Inputs, native.Inputs) || !reflect.DeepEqual(loaded.Options, native.Options) {

@@ -14,6 +14,9 @@ import (
 var seeds = flag.Int("seeds", 400, "how many seeds TestSeeds tries")
 
 func TestSeeds(t *testing.T) {
+	if testing.Short() {
+		*seeds = 40
+	}
 	report, err := Run(t.Context(), 1, *seeds)
 	if err != nil || report.Failure != nil {
 		t.Fatal(err, report.Text())
