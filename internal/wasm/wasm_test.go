@@ -45,6 +45,10 @@ func TestMain(m *testing.M) {
 // build returns the path of gomoku, bomber or faulty as a module.
 func build(t testing.TB, name string) string {
 	t.Helper()
+	// That test is the one in which goroutines meet.
+	if testing.Short() && t.Name() != "TestFaultsAreContainedAndNamed" {
+		t.Skip("compiling a module takes long under the race detector")
+	}
 	building.Lock()
 	defer building.Unlock()
 	path, source := filepath.Join(scratch, name+".wasm"), "./testdata/builtin"
@@ -104,9 +108,6 @@ func record(t testing.TB, kind *games.Type, players, ticks int) (match [][]games
 }
 
 func TestModulesMatchTheNativeGames(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles two modules")
-	}
 	for native, players := range map[*games.Type]int{gomoku.Type(): 2, bomber.Type(): 8} {
 		loaded := load(t, build(t, native.Name))
 		if !reflect.DeepEqual(loaded.Inputs, native.Inputs) || !reflect.DeepEqual(loaded.Options, native.Options) {
