@@ -5,6 +5,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 )
@@ -19,8 +21,11 @@ func wireBytes(l *lab) string {
 	}
 	rows := make([][]any, len(rooms))
 	measure := func(i int) { rows[i] = countBytes(l, rooms[i]) }
+	// The peers share one heap here, and collecting it would stall them all at once.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	inLanes(4, 4, measure)
 	for i := 4; i < len(rooms); i++ {
+		runtime.GC()
 		measure(i)
 	}
 	t := newTable("players", "strategy", "uplink", "participant", "backup", "coordinator", "its payload", "busiest peer", "longest wait for a frame")

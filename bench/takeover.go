@@ -87,11 +87,11 @@ func (c contender) stable(l *lab, path conditions) bool {
 	return !upset.Load()
 }
 
-// shortestStable searches by halves. No timeout under a round trip can hold a lease.
-func shortestStable(l *lab, path conditions) (timeout time.Duration, tried []string) {
+// shortestStable searches by halves, above a floor.
+func shortestStable(l *lab, path conditions, floor time.Duration) (timeout time.Duration, tried []string) {
 	var ladder []time.Duration
 	for _, millis := range []time.Duration{5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200, 300, 500} {
-		if millis*time.Millisecond > 2*path.delay {
+		if millis*time.Millisecond > floor {
 			ladder = append(ladder, millis*time.Millisecond)
 		}
 	}
@@ -117,11 +117,12 @@ func verdict(stable bool) string {
 }
 
 // unplug cuts off the leader at a random moment, and returns the survivors' waits.
-func (c contender) unplug(n *network) waits {
+// It returns false if the cluster never got going.
+func (c contender) unplug(n *network) (waits, bool) {
 	running, logs, ok := c.settle(n)
 	defer running.close()
 	if !ok {
-		log.Fatalf("%s confirmed nothing", c.name)
+		return waits{}, false
 	}
 	time.Sleep(rand.N(5 * tick))
 	var leader int
@@ -132,7 +133,37 @@ func (c contender) unplug(n *network) waits {
 	}
 	n.locked(func() { n.unplugged = leader + 1 })
 	await(c.name+" to recover", func() bool { return worst(survivors).confirmed >= 15 })
-	return worst(survivors)
+	return worst(survivors), true
+}
+
+// trials returns each run's waits, or nil if a cluster never got going.
+func (c contender) trials(l *lab, path conditions) []waits {
+	all := make([]waits, scaled(l, 20))
+	var failed atomic.Bool
+	inLanes(len(all), c.lanes, func(run int) {
+		var ok bool
+		if all[run], ok = c.unplug(l.network(path)); !ok {
+			failed.Store(true)
+		}
+	})
+	if failed.Load() {
+		return nil
+	}
+	return all
+}
+
+// tunedRaft returns raft at its shortest stable timeouts, with its trials.
+func tunedRaft(l *lab, path conditions) (c contender, all []waits, tried []string) {
+	// No timeout under a round trip can hold a lease.
+	for floor := 2 * path.delay; floor < time.Second; {
+		timeout, searched := shortestStable(l, path, floor)
+		c, tried = raftAt(timeout), append(tried, searched...)
+		if all = c.trials(l, path); all != nil {
+			break
+		}
+		floor, tried = timeout, append(tried, fmt.Sprintf("%d ms failed to start in a later run", timeout.Milliseconds()))
+	}
+	return c, all, tried
 }
 
 func takeover(l *lab) string {
@@ -143,20 +174,24 @@ func takeover(l *lab) string {
 		name string
 		conditions
 	}{{"LAN", lan}, {"internet", internet}} {
-		timeout, tried := shortestStable(l, path.conditions)
+		tuned, tunedRuns, tried := tunedRaft(l, path.conditions)
 		searches += fmt.Sprintf("\nStability, %s: raft at %s; Understudy %s.\n", path.name, strings.Join(tried, ", "), verdict(ours("hot").stable(l, path.conditions)))
-		for i, c := range []contender{ours("hot"), ours("reelect"), raftAt(timeout), raftAt(0)} {
-			runs := scaled(l, 20)
-			frames, confirms := make([]time.Duration, runs), make([]time.Duration, runs)
-			var missed atomic.Int64
-			inLanes(runs, c.lanes, func(run int) {
-				w := c.unplug(l.network(path.conditions))
-				frames[run], confirms[run] = w.frame, w.confirm
-				missed.Add(int64(w.missed))
-			})
+		for i, c := range []contender{ours("hot"), ours("reelect"), tuned, raftAt(0)} {
+			runs := tunedRuns
+			if c.name != tuned.name {
+				runs = c.trials(l, path.conditions)
+			}
+			if runs == nil {
+				log.Fatalf("%s confirmed nothing", c.name)
+			}
+			var frames, confirms []time.Duration
+			missed := 0
+			for _, w := range runs {
+				frames, confirms, missed = append(frames, w.frame), append(confirms, w.confirm), missed+w.missed
+			}
 			unframed := ""
 			if i == 0 { // The others make up for lost time, so they are late rather than missing.
-				unframed = fmt.Sprint(missed.Load())
+				unframed = fmt.Sprint(missed)
 			}
 			t.row(path.name, c.name, quantile(frames, .5), slices.Max(frames), unframed, quantile(confirms, .5), slices.Max(confirms))
 			bars = append(bars, bar{path.name, c.name, millis(quantile(frames, .5))})

@@ -18,6 +18,9 @@ import (
 // maxRepeat limits the ticks of one step.
 const maxRepeat = 10_000
 
+// maxKnown limits the lists of inputs that are remembered.
+const maxKnown = 256
+
 // Config describes the episodes.
 type Config struct {
 	Type    *games.Type
@@ -44,6 +47,8 @@ type episode struct {
 	inputs []games.Input
 	sent   []games.Packet
 	line   []byte
+	// known spares parsing the few actions that a policy sends again and again.
+	known map[string][]games.Packet
 }
 
 // Serve answers each line of in with one on out, until in ends.
@@ -121,7 +126,7 @@ func (e *episode) step(r request) error {
 		if string(text) == "[]" {
 			continue
 		}
-		packets, err := player.ParseInputs(e.Type.Inputs, text)
+		packets, err := e.parse(text)
 		if err != nil {
 			return fmt.Errorf("seat %d: %w", seat, err)
 		}
@@ -136,6 +141,20 @@ func (e *episode) step(r request) error {
 		e.advance()
 	}
 	return nil
+}
+
+func (e *episode) parse(text []byte) ([]games.Packet, error) {
+	if packets, ok := e.known[string(text)]; ok {
+		return packets, nil
+	}
+	packets, err := player.ParseInputs(e.Type.Inputs, text)
+	if err == nil {
+		if e.known == nil || len(e.known) == maxKnown {
+			e.known = map[string][]games.Packet{}
+		}
+		e.known[string(text)] = packets
+	}
+	return packets, err
 }
 
 func (e *episode) observe(seat int) []games.Packet { return e.game.(games.Observer).Observe(seat) }

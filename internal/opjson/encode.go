@@ -77,12 +77,24 @@ func appendItem(dst []byte, item []games.Field, r *games.Reader) []byte {
 	return append(dst, '}')
 }
 
+// escaped marks the bytes that cannot be copied without a look.
+var escaped = func() (marks [256]bool) {
+	for b := range marks {
+		marks[b] = b < ' ' || b >= 0x7f || b == '"' || b == '\\'
+	}
+	return marks
+}()
+
 // AppendString adds a JSON string. It also escapes what a terminal would obey,
 // and what some readers take for the end of a line.
 func AppendString(dst []byte, s string) []byte {
 	const digits = "0123456789abcdef"
-	dst = append(dst, '"')
-	for _, r := range s {
+	plain := 0
+	for plain < len(s) && !escaped[s[plain]] {
+		plain++
+	}
+	dst = append(append(dst, '"'), s[:plain]...)
+	for _, r := range s[plain:] {
 		switch {
 		case r == '"' || r == '\\':
 			dst = append(dst, '\\', byte(r))
