@@ -108,7 +108,8 @@ func (p *Peer) onPong(from *room.Member, m *wire.Pong) {
 }
 
 func (p *Peer) measure() {
-	if p.node.Narrow() && p.node.Stalled() > 3*tick {
+	// A coordinator goes on, since pongs may show that the stall is its own slow clock's.
+	if p.node.Narrow() && p.node.Stalled() > 3*tick && !p.node.Leading() {
 		return // It would measure queues, and lengthen them.
 	}
 	p.pingUpstream()
