@@ -371,10 +371,9 @@ var large = flag.Bool("crowd", false, "simulate 256 players, which takes two min
 
 func TestCrowdFitsItsUplinks(t *testing.T) {
 	const seconds = 10
-	size, uplink, patience := 64, 700, 80*ms
+	size, uplink := 64, 700
 	if *large {
-		// A large frame queues for up to a tick in the coordinator's uplink, and again in a head's.
-		size, uplink, patience = 256, 2000, 120*ms
+		size, uplink = 256, 2000
 	}
 	w := New(1, BuiltIn()...)
 	peers := crowd(t, w, Room{Game: "relic", Options: map[string]string{"time": "0"}}, size, 8, uplink)
@@ -398,8 +397,8 @@ func TestCrowdFitsItsUplinks(t *testing.T) {
 	}
 	t.Logf("%d groups, %d moves a second, longest wait %v; uplinks in kbit/s: coordinator %d, most %d, median %d",
 		len(peers[0].State().Grouping), moves/seconds, longest, kbps[0], slices.Max(kbps), slices.Sorted(slices.Values(kbps))[size/2])
-	if slices.Max(kbps) > int64(uplink) || moves < size*4*seconds*9/10 || longest > patience || w.Epochs > 0 {
-		t.Errorf("want every move confirmed within %d kbit/s, with no wait over %v and no takeover", uplink, patience)
+	if slices.Max(kbps) > int64(uplink) || moves < size*4*seconds*9/10 || longest > 80*ms || w.Epochs > 0 {
+		t.Errorf("want every move confirmed within %d kbit/s, with no missed tick and no takeover", uplink)
 	}
 }
 
