@@ -109,12 +109,13 @@ func (n *Node) gather(t wire.Tick) []wire.Input {
 		}
 	}
 	var inputs []wire.Input
-	room, first := wire.MaxFrameBytes, int(t%wire.Tick(len(n.ranked)))
+	room, first := n.frameBytes, int(t%wire.Tick(len(n.ranked)))
 	for took := true; took; {
 		took = false
 		for i := range n.ranked {
 			r := n.ranked[(first+i)%len(n.ranked)]
-			if in, ok := r.inputFor(t); ok && in.Size() <= room {
+			// One input always fits, however small a narrow room's frames are.
+			if in, ok := r.inputFor(t); ok && (in.Size() <= room || inputs == nil) {
 				inputs = append(inputs, in)
 				room -= in.Size()
 				r.cursor++

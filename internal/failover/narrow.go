@@ -23,7 +23,7 @@ func (n *Node) sheltered() bool {
 		return false
 	}
 	// A head may answer and yet be of no use, so in the end members take turns to go past it.
-	if n.since(max(n.flagAt, n.appliedAt)) > shelterTime && (n.reportTick+wire.Tick(n.Self))%(2*n.rounds) == 0 {
+	if n.since(max(n.flagAt, n.appliedAt)) > shelterTime && (n.reportTick+wire.Tick(n.Self))%n.rounds == 0 {
 		return false
 	}
 	return n.answers(n.self.Head, 8*tick) || n.answers(n.self.Deputy, 8*tick)

@@ -82,6 +82,8 @@ type Roster struct {
 	// Rounds is how many ticks the coordinator of a room in groups would need to
 	// send every member a frame. Over 1, the room is narrow.
 	Rounds int
+	// FrameBytes is how large a frame that coordinator can send on every tick.
+	FrameBytes int
 }
 
 // An Arrival is the first frame for a tick, from the network or made here.
@@ -138,13 +140,14 @@ type Node struct {
 	out *Output
 	now Now
 
-	strategy Strategy
-	ranked   []*remote
-	remotes  map[wire.Member]*remote
-	self     *remote
-	grouped  bool
-	narrow   bool
-	rounds   wire.Tick // 0 unless narrow
+	strategy   Strategy
+	ranked     []*remote
+	remotes    map[wire.Member]*remote
+	self       *remote
+	grouped    bool
+	narrow     bool
+	rounds     wire.Tick // 0 unless narrow
+	frameBytes int
 
 	epoch       wire.Epoch
 	votedFor    wire.Member // in epoch
@@ -221,8 +224,8 @@ func (n *Node) Checkpoint() wire.Checkpoint {
 func (n *Node) SetRoster(roster Roster) {
 	known := n.remotes
 	n.strategy, n.grouped, n.narrow, n.rounds = roster.Strategy, false, roster.Rounds > 1, 0
-	if n.narrow {
-		n.rounds = wire.Tick(min(roster.Rounds, maxRounds))
+	if n.frameBytes = wire.MaxFrameBytes; n.narrow {
+		n.rounds, n.frameBytes = wire.Tick(min(roster.Rounds, maxRounds)), min(roster.FrameBytes, n.frameBytes)
 	}
 	n.remotes = make(map[wire.Member]*remote, len(roster.Places))
 	n.ranked = n.ranked[:0]

@@ -302,6 +302,7 @@ func (s *State) Roster() failover.Roster {
 	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members))}
 	if len(s.Grouping) > 0 {
 		roster.Rounds = (len(s.Members)-2)/max(s.links(), 1) + 1
+		roster.FrameBytes = topology.FrameBytes(s.Members[0].UplinkKbps, len(s.Grouping)+2, s.Seated())
 	}
 	for i, m := range s.Members {
 		roster.Places[i] = failover.Place{Member: m.ID, Voting: m.Voting}

@@ -26,6 +26,12 @@ func Links(uplinkKbps, players int) int {
 	return min(uplinkKbps, 1_000_000) * 5 / (linkBytes + playerBytes*players)
 }
 
+// FrameBytes returns how large a frame an uplink can send down so many links.
+// It is at least what the players usually need.
+func FrameBytes(uplinkKbps, links, players int) int {
+	return max(min(cmp.Or(uplinkKbps, assumedUplinkKbps), 1_000_000)*5/links-linkBytes, players*playerBytes*5/8, 64)
+}
+
 // GroupCount returns how many groups a room needs, given how many it has. The
 // coordinator serves the heads and each head its group, so the load is least
 // with about √members of them.
