@@ -16,19 +16,19 @@ linters:
         games:
           files: ["**/games/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/understudy/understudy/games, github.com/understudy/understudy/internal/abi]
+          allow: [$gostd, github.com/understudy/understudy/games, github.com/understudy/understudy/internal/module/abi]
         game-interface:
           files: ["**/games/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd]
         pure:
           files:
-            - "**/internal/failover/**"
-            - "**/internal/topology/**"
-            - "**/internal/room/**"
-            - "**/internal/rollback/**"
-            - "**/internal/peer/**"
-            - "**/internal/wire/**"
+            - "**/failover/**"
+            - "**/topology/**"
+            - "**/internal/core/room/**"
+            - "**/internal/core/rollback/**"
+            - "**/internal/core/peer/**"
+            - "**/internal/core/wire/**"
             - "!$test"
           deny:
             - { pkg: net, desc: pure packages have no sockets }
@@ -36,13 +36,13 @@ linters:
             - { pkg: sync, desc: pure packages have no goroutines }
             - { pkg: math/rand, desc: pure packages have no global random source }
             - { pkg: github.com/understudy/understudy/node, desc: imports point away from the drivers }
-            - { pkg: github.com/understudy/understudy/internal/transport, desc: pure packages have no sockets }
+            - { pkg: github.com/understudy/understudy/internal/net/transport, desc: pure packages have no sockets }
         node:
           files: ["**/node/**", "!$test"]
           deny:
-            - { pkg: github.com/understudy/understudy/internal/tui, desc: user interfaces import node }
-            - { pkg: github.com/understudy/understudy/internal/web, desc: user interfaces import node }
-            - { pkg: github.com/understudy/understudy/internal/cli, desc: user interfaces import node }
+            - { pkg: github.com/understudy/understudy/internal/ui/tui, desc: user interfaces import node }
+            - { pkg: github.com/understudy/understudy/internal/ui/web, desc: user interfaces import node }
+            - { pkg: github.com/understudy/understudy/internal/ui/cli, desc: user interfaces import node }
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -12,7 +12,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/understudy/understudy/internal/cli.stampedRelease=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/understudy/understudy/internal/ui/cli.stampedRelease=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -4,7 +4,7 @@ import globals from 'globals';
 const markup = ['innerHTML', 'outerHTML', 'insertAdjacentHTML'];
 
 export default [
-  { ignores: ['**/*', '!internal/', '!internal/web/', '!internal/web/static/**'] },
+  { ignores: ['**/*', '!internal/', '!internal/ui/', '!internal/ui/web/', '!internal/ui/web/static/**'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

@@ -12,12 +12,12 @@ import (
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/relic"
-	"github.com/understudy/understudy/internal/cli"
+	"github.com/understudy/understudy/internal/ui/cli"
 )
 
 // sdk is what "understudy new" copies beside a game, so that it builds with nothing fetched.
 //
-//go:embed LICENSE games/*.go games/module games/gametest games/world games/contest internal/abi
+//go:embed LICENSE games/*.go games/module games/gametest games/world games/contest internal/module/abi
 var sdk embed.FS
 
 // Main runs the command line on os.Args, with the built-in games and the extra

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/room"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/room"
 )
 
 const loopback = "127.0.0.1"

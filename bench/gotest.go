@@ -18,7 +18,7 @@ type results map[string]map[string]float64
 var resultLine = regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s+\d+\s+(.*)$`)
 
 func (l *lab) benchmark(pkg, pattern, length string) results {
-	cmd := command(filepath.Join(l.programs, pkg+".test"), "-test.run=^$", "-test.bench="+pattern, "-test.benchtime="+length)
+	cmd := command(filepath.Join(l.programs, filepath.Base(pkg)+".test"), "-test.run=^$", "-test.bench="+pattern, "-test.benchtime="+length)
 	cmd.Dir = filepath.Join("..", "internal", pkg)
 	return parseResults(output(cmd))
 }
@@ -46,8 +46,8 @@ func processes(l *lab) string {
 	runs := fmt.Sprint(scaled(l, 5), "x")
 	patterns := []string{"Takeover/^kill$", "Takeover/^(no-fault|interrupt|kill-both)$", "Restart|RoomTime|Discovery/plain"}
 	lanes := make([]results, len(patterns))
-	inLanes(len(patterns), len(patterns), func(i int) { lanes[i] = l.benchmark("e2e", patterns[i], runs) })
-	all := l.benchmark("e2e", "JoinWorld/100000", runs)
+	inLanes(len(patterns), len(patterns), func(i int) { lanes[i] = l.benchmark("verify/e2e", patterns[i], runs) })
+	all := l.benchmark("verify/e2e", "JoinWorld/100000", runs)
 	for _, lane := range lanes {
 		for name, figures := range lane {
 			all[name] = figures
@@ -78,7 +78,7 @@ func processes(l *lab) string {
 }
 
 func rollback(l *lab) string {
-	got := l.benchmark("wasm", "Rollback/^(native|module)$", "1s")
+	got := l.benchmark("module/wasm", "Rollback/^(native|module)$", "1s")
 	t := newTable("native", "as a module")
 	t.row(got.duration("Rollback/native", "ns/op", 1), got.duration("Rollback/module", "ns/op", 1))
 	return t.String()

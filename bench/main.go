@@ -98,8 +98,8 @@ func buildAndEnter(chosen []experiment) error {
 	defer os.RemoveAll(programs)
 	steps := map[string][]string{
 		"join":      {"go", "build", "-C", "..", "-o", filepath.Join(programs, "understudy"), "./cmd/understudy"},
-		"processes": {"go", "test", "-C", "..", "-c", "-o", programs, "./internal/e2e"},
-		"rollback":  {"go", "test", "-C", "..", "-c", "-o", programs, "./internal/wasm"},
+		"processes": {"go", "test", "-C", "..", "-c", "-o", programs, "./internal/verify/e2e"},
+		"rollback":  {"go", "test", "-C", "..", "-c", "-o", programs, "./internal/module/wasm"},
 	}
 	if _, err := os.Stat("colyseus/node_modules"); err != nil {
 		steps["latency"] = []string{"npm", "ci", "--prefix", "colyseus"}

@@ -14,10 +14,10 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/transport"
+	"github.com/understudy/understudy/internal/net/transport"
 )
 
 const (

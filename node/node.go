@@ -14,8 +14,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/opaque"
 )
 
 // Config says how a node starts. Name the fields that you set: more may come.
@@ -43,7 +43,7 @@ type Node struct {
 
 // New starts a node. Close it to hand over its rooms.
 func New(cfg Config) (*Node, error) {
-	n, err := live.Open(live.Config{Games: append(slices.Clone(cfg.Games), opaque.Type()), Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log})
+	n, err := live.Open(live.Config{Games: append(slices.Clone(cfg.Games), stateroom.Type()), Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log})
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/room"
 )
 
 // A Room is a node's part in one room. It is safe for concurrent use.

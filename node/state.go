@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/opaque"
 )
 
 // StateGame, as RoomConfig.Game, opens a room with no game logic, for up to 32
@@ -14,7 +14,7 @@ import (
 // and a successor starts from the latest. Nothing need be deterministic.
 //
 // A tick carries 1,000 bytes for the whole room. Past that, updates come less often.
-const StateGame = opaque.Name
+const StateGame = stateroom.Name
 
 func checkSize(what string, data []byte, limit int) error {
 	if len(data) > limit {
@@ -26,9 +26,9 @@ func checkSize(what string, data []byte, limit int) error {
 // Publish sets this seat's state in a state room, of at most 256 bytes. It never
 // blocks. Call it as often as you like: the latest is sent, once a tick.
 func (r *Room) Publish(state []byte) error {
-	err := checkSize("a seat's state", state, opaque.MaxSeatState)
+	err := checkSize("a seat's state", state, stateroom.MaxSeatState)
 	if err == nil {
-		r.live.Offer(live.SeatSlot, opaque.Publish(state))
+		r.live.Offer(live.SeatSlot, stateroom.Publish(state))
 	}
 	return err
 }
@@ -36,9 +36,9 @@ func (r *Room) Publish(state []byte) error {
 // Share is Publish for the shared state, of at most 4,096 bytes. It has an
 // effect only while this peer is coordinator.
 func (r *Room) Share(state []byte) error {
-	err := checkSize("the shared state", state, opaque.MaxShared)
+	err := checkSize("the shared state", state, stateroom.MaxShared)
 	if err == nil {
-		r.live.Offer(live.SharedSlot, opaque.Share(state)...)
+		r.live.Offer(live.SharedSlot, stateroom.Share(state)...)
 	}
 	return err
 }
@@ -46,16 +46,16 @@ func (r *Room) Share(state []byte) error {
 // Post sends a reliable message of at most 500 bytes from this seat of a state
 // room. Every peer gets it once and in order, as a Confirmed input named "POST".
 func (r *Room) Post(message []byte) error {
-	if err := checkSize("a message", message, opaque.MaxPost); err != nil {
+	if err := checkSize("a message", message, stateroom.MaxPost); err != nil {
 		return err
 	}
-	return r.Send(games.Packet{Op: opaque.OpPost, Data: bytes.Clone(message)})
+	return r.Send(games.Packet{Op: stateroom.OpPost, Data: bytes.Clone(message)})
 }
 
 // Latest returns each seat's state, nil for none, and the shared state.
 func (r *Room) Latest() (seats [][]byte, shared []byte) {
 	r.Predicted(func(game games.Game, _ int) {
-		if g, ok := game.(*opaque.Game); ok {
+		if g, ok := game.(*stateroom.Game); ok {
 			seats, shared = g.Latest()
 		}
 	})

@@ -3,7 +3,7 @@ package module
 import (
 	"unsafe"
 
-	"github.com/understudy/understudy/internal/abi"
+	"github.com/understudy/understudy/internal/module/abi"
 )
 
 // request stays reachable, so its memory stays put while the host fills it.

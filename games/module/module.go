@@ -6,7 +6,7 @@ package module
 
 import (
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/abi"
+	"github.com/understudy/understudy/internal/module/abi"
 )
 
 var guest abi.Guest

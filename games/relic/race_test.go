@@ -8,8 +8,8 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/internal/walk"
 	"github.com/understudy/understudy/games/relic"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/sim"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/verify/sim"
 )
 
 const ms = time.Millisecond

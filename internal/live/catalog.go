@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/plain"
-	"github.com/understudy/understudy/internal/room"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/room"
 )
 
 // Modules keeps games that are loaded at run time, by the SHA-256 of their bytes.

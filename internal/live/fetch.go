@@ -4,9 +4,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // chunkWait is how long one member has to send a chunk before the next is asked.

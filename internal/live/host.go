@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/understudy/understudy/internal/failover"
-	"github.com/understudy/understudy/internal/invite"
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/plain"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/topology"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/failover"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/internal/net/invite"
+	"github.com/understudy/understudy/topology"
 )
 
 // Defaults of HostOptions.

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/understudy/understudy/internal/invite"
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/plain"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/internal/net/invite"
 )
 
 const (

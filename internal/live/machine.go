@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/transport"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/net/transport"
 )
 
 // measurePower rates this machine as cores times their speed, where 1 is a

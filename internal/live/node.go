@@ -16,11 +16,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/identity"
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/transport"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/internal/net/identity"
+	"github.com/understudy/understudy/internal/net/transport"
 )
 
 // MaxRooms limits the rooms of one node.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // offers are inputs of which only the latest matters.

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // serverFull is paper C's word to a player who must wait for a seat.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/plain"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // A Room is this node's part in one room. It is safe for concurrent use.

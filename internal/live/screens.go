@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/plain"
+	"github.com/understudy/understudy/internal/core/plain"
 )
 
 // What the terminal and the browser both need.

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/invite"
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/plain"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/internal/net/invite"
 )
 
 // A Seat is a player or watcher that this peer carries: its own, or a guest.

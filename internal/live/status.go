@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/plain"
-	"github.com/understudy/understudy/internal/room"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/room"
 )
 
 // Status is all that a screen shows of a room besides the game. Its text is

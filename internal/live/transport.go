@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/understudy/understudy/internal/transport"
+	"github.com/understudy/understudy/internal/net/transport"
 )
 
 // Transport is what a node needs of a transport.Endpoint.

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/understudy/understudy/internal/clock"
-	"github.com/understudy/understudy/internal/peer"
-	"github.com/understudy/understudy/internal/room"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/clock"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // upkeep is the state of what a room does once a second.

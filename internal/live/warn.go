@@ -1,6 +1,6 @@
 package live
 
-import "github.com/understudy/understudy/internal/peer"
+import "github.com/understudy/understudy/internal/core/peer"
 
 // Warn shows this peer's user an error event.
 func (r *Room) Warn(code, message string) {

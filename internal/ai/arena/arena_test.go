@@ -1,0 +1,174 @@
+package arena
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/gomoku"
+	"github.com/understudy/understudy/games/gomoku/rules"
+	"github.com/understudy/understudy/internal/ai/contestant"
+	"github.com/understudy/understudy/internal/ai/elo"
+	"github.com/understudy/understudy/internal/ai/gomocup"
+	"github.com/understudy/understudy/internal/net/transport"
+)
+
+// filler is a bot that takes the first free point, or as "quitter" resigns.
+type filler struct{ quits bool }
+
+func (f filler) Act(observation []games.Packet) []games.Packet {
+	if f.quits {
+		return []games.Packet{{Op: 0x201}}
+	}
+	p := gomocup.ReadPosition(observation)
+	board := rules.NewBoard(p.Size, p.Rule)
+	for _, stone := range p.Moves {
+		_ = board.Play(stone)
+	}
+	for i := 0; ; i++ {
+		if stone := (rules.Point{X: i % p.Size, Y: i / p.Size}); board.Check(stone) == nil {
+			return []games.Packet{gomocup.Place(stone)}
+		}
+	}
+}
+
+func withBot(bot games.Bot) *games.Type {
+	t := gomoku.Type()
+	t.NewBot = func(int, uint64) games.Bot { return bot }
+	return t
+}
+
+func tournament(t testing.TB, count int, players ...string) *Tournament {
+	options, _ := gomoku.Type().Resolve(map[string]string{"size": "6", "foul": "lose", "turn": "0"})
+	tour := &Tournament{Type: withBot(filler{}), Games: count, Concurrency: 2, Rules: Rules{Game: "gomoku", GameVersion: 1, Options: options, MaxTicks: 1000}}
+	for _, text := range players {
+		spec, err := contestant.Parse(text, contestant.Defaults(), tour.Type)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tour.Players = append(tour.Players, spec)
+	}
+	return tour
+}
+
+func play(t testing.TB, tour *Tournament, dir string) Table {
+	t.Helper()
+	if err := tour.Open(dir); err != nil {
+		t.Fatal(err)
+	}
+	defer tour.Close()
+	if err := tour.Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return tour.Table()
+}
+
+func TestGauntletSwapsColoursOnEachOpening(t *testing.T) {
+	tour, dir := tournament(t, 4, "name=a bot", "name=b bot", "name=c bot"), t.TempDir()
+	tour.Gauntlet, tour.Openings = true, [][]rules.Point{{{X: 3, Y: 3}}, {{X: 4, Y: 4}, {X: 5, Y: 5}}}
+	if table := play(t, tour, dir); table.Played != 8 || table.Total != 8 {
+		t.Fatalf("%+v", table)
+	}
+	for i, want := range []string{"a b {3 3}", "b a {3 3}", "a c {3 3}", "c a {3 3}", "a b {4 4}", "b a {4 4}", "a c {4 4}", "c a {4 4}"} {
+		text, _ := gomocup.ReadText(filepath.Join(dir, "games", fmt.Sprintf("%05d.psq", i+1)))
+		r, err := gomocup.ParsePSQ(text, rules.Freestyle, 1)
+		if err != nil || fmt.Sprint(r.Black, " ", r.White, " ", r.Moves[0].Point) != want || len(r.Moves) != tour.results[i].Moves {
+			t.Errorf("game %d: %+v, %v; want %s", i+1, r, err, want)
+		}
+	}
+}
+
+// testdata/v1 was written by the first version, and was cut short by a crash.
+func TestResumesAFolderOfVersion1(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/v1")); err != nil {
+		t.Fatal(err)
+	}
+	other := tournament(t, 6, "name=a bot", "name=c bot")
+	if err := other.Open(dir); !strings.Contains(fmt.Sprint(err), "another tournament") {
+		t.Errorf("other players: %v", err)
+	}
+	tour, played := tournament(t, 6, "name=a bot", "name=b bot"), 0
+	tour.OnGame = func(Outcome) { played++ }
+	resumed, fresh := play(t, tour, dir), play(t, tournament(t, 6, "name=a bot", "name=b bot"), t.TempDir())
+	if played != 3 || resumed.Players[0].Score != fresh.Players[0].Score || resumed.Players[0].Pairs != fresh.Players[0].Pairs {
+		t.Errorf("%d games were played, giving %+v", played, resumed)
+	}
+}
+
+func TestRemotePlayerSweptByAnSPRT(t *testing.T) {
+	tour := tournament(t, 1000, "name=near bot", "name=far turn=1s tolerance=0 remote")
+	tour.SPRT = &elo.SPRT{Elo1: 100, Alpha: 0.05, Beta: 0.05}
+	var err error
+	if tour.Remotes, err = tour.OpenLobby("127.0.0.1:0", "sesame", []string{"far"}, func(string) {}); err != nil {
+		t.Fatal(err)
+	}
+	offer := Offer{
+		Arena: tour.Remotes.Addr(), Listen: "127.0.0.1:0", Password: "sesame", Game: withBot(filler{quits: true}), Seats: 4,
+		Player: contestant.Spec{Name: "far", Kind: contestant.BuiltIn}, Notify: func(string) {},
+	}
+	for cause, spoil := range map[string]func(*Offer){
+		"wrong password":  func(o *Offer) { o.Password = "barley" },
+		"plays gomoku":    func(o *Offer) { o.Game = &games.Type{Name: "chess", Rules: o.Game.Rules} },
+		"rules version":   func(o *Offer) { o.Game = &games.Type{Name: "gomoku", Rules: o.Game.Rules + 1} },
+		"--concurrency 2": func(o *Offer) { o.Seats = 1 },
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		bad := offer
+		bad.Notify = func(string) { cancel() }
+		spoil(&bad)
+		if err := bad.Run(ctx); !strings.Contains(fmt.Sprint(err), cause) {
+			t.Fatalf("want a refusal with %q, got %v", cause, err)
+		}
+		cancel()
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- offer.Run(t.Context()) }()
+	table := play(t, tour, t.TempDir())
+	tour.Remotes.Close()
+	// Each swept pair adds ln(0.640/0.5), so twelve pass ln(19).
+	if err := <-ended; err != nil || table.SPRT.Verdict != "H1" || table.Played < 24 || table.Played > 60 || table.Players[0].Losses > 0 {
+		t.Errorf("%v\n%s", err, table.Text())
+	}
+}
+
+func TestNetworkDelayIsNotCharged(t *testing.T) {
+	tour := tournament(t, 2, "name=near bot", "name=far turn=250ms match=250ms tolerance=0 remote")
+	var err error
+	if tour.Remotes, err = tour.OpenLobby("127.0.0.1:0", "", []string{"far"}, func(string) {}); err != nil {
+		t.Fatal(err)
+	}
+	defer tour.Remotes.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	go func() {
+		_ = Offer{
+			Arena: tour.Remotes.Addr(), Listen: "127.0.0.1:0", Game: withBot(filler{quits: true}), Seats: 2, Player: contestant.Spec{Name: "far", Kind: contestant.BuiltIn},
+			Notify: func(string) { tour.Remotes.endpoint.SetFaults(transport.Faults{Delay: 300 * time.Millisecond}) },
+		}.Run(ctx)
+	}()
+	if play(t, tour, t.TempDir()); tour.results[0].Reason != "resignation" || tour.results[1].Reason != "resignation" {
+		t.Errorf("%+v", tour.results)
+	}
+}
+
+func FuzzResults(f *testing.F) {
+	text, err := os.ReadFile("testdata/v1/results.jsonl")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(text)
+	rules := &tournament(f, 6, "name=a bot", "name=b bot").Rules
+	f.Fuzz(func(t *testing.T, text []byte) {
+		outcomes, whole, err := parseResults(text, rules)
+		if err == nil && len(outcomes) > bytes.Count(text[:whole], []byte("\n")) {
+			t.Errorf("%d outcomes from %d bytes", len(outcomes), whole)
+		}
+	})
+}

@@ -1,0 +1,170 @@
+package contestant
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/ai/gomocup"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/internal/live"
+)
+
+const (
+	// rematchTicks is how long a result stays up before the program is ready again.
+	rematchTicks = 75
+	// clockMargin is kept back from a room's clock, besides the network's delay.
+	clockMargin = 200 * time.Millisecond
+)
+
+// ToMove reports whether a seat of a turn-based game should be asked to act. A
+// game that has a packet named MSG_TURN says so with it; in others every seat may.
+func ToMove(game *games.Type, observation []games.Packet) bool {
+	i := slices.IndexFunc(game.Outputs, func(op games.Op) bool { return op.Name == "MSG_TURN" })
+	return game.RealTime || i < 0 || slices.ContainsFunc(observation, func(p games.Packet) bool { return p.Op == game.Outputs[i].Code })
+}
+
+// seat plays a room's own seat with a program.
+type seat struct {
+	room   *live.Room
+	spec   Spec
+	log    io.Writer
+	player Player
+	match  uint64 // that the program is in, or has lost by a fault
+	failed bool
+}
+
+// situation is what the seat sees after a tick.
+type situation struct {
+	Seating
+	Request
+	game    *games.Type
+	match   uint64 // 0 if it has no part in one now
+	unready bool
+	delay   time.Duration
+}
+
+// Play has a program play a room's own seat until the room or ctx ends. A
+// program that fails gives up that match, and is started again for the next.
+func Play(ctx context.Context, r *live.Room, spec Spec, log io.Writer) {
+	s := &seat{room: r, spec: spec, log: log}
+	defer func() { s.stop(nil) }()
+	events := r.Subscribe(live.KindConfirmed | live.KindGame | live.KindReset)
+	defer events.Close()
+	var seen uint32
+	for {
+		e, err := events.Next(ctx)
+		switch {
+		case err != nil:
+			return
+		case e.Kind == live.KindGame && e.Op.Name == "MSG_ILLEGAL" && s.player != nil:
+			reason := games.Reader{Data: e.Data}
+			s.fail(fmt.Errorf("made an illegal move: %s", reason.Text(len(e.Data))))
+		case e.Kind == live.KindReset:
+			seen = 0
+		case e.Kind == live.KindConfirmed && e.Tick > seen: // Those of its thinking time are stale.
+			s.turn(ctx)
+			r.Inspect(func(p *peer.Peer) { seen = uint32(p.State().Tick) })
+		}
+	}
+}
+
+func (s *seat) look() (now situation) {
+	s.room.Inspect(func(p *peer.Peer) {
+		state := p.State()
+		me := state.Member(p.Self())
+		game, err := state.Type()
+		if me == nil || err != nil || state.Session(me.Session) == nil || state.Session(me.Session).Seat < 0 {
+			return
+		}
+		x, match := state.Session(me.Session), &state.Match
+		now.unready = match.Over && !x.Ready && state.Tick >= match.EndedAt+rematchTicks && len(p.Node().Pending()) == 0
+		if state.Timeline() == nil {
+			return
+		}
+		now.game, now.Tick, now.delay = game, match.Ticks, 2*p.Node().Lead()+2*wire.TickPeriod
+		now.Seating = Seating{Game: game.Name, Options: match.Setup.Options, Seat: x.Seat, Seats: state.Seats, Seed: match.Setup.Seed}
+		if !match.Over {
+			now.match = uint64(match.Number)
+		}
+		shown := state.Timeline().Confirmed()
+		if game.RealTime {
+			shown, _ = p.Predicted()
+		} else if slices.ContainsFunc(p.Node().Pending(), isMove) {
+			return // Its last answer has yet to take effect.
+		}
+		if observer, ok := shown.(games.Observer); ok && !match.Paused && match.Ticks > 0 {
+			now.Observation = observer.Observe(x.Seat)
+		}
+	})
+	return now
+}
+
+func isMove(in wire.Pending) bool {
+	_, p := room.Split(in.Data)
+	return p.Op >= games.FirstOpcode
+}
+
+func (s *seat) turn(ctx context.Context) {
+	now := s.look()
+	if now.match != s.match {
+		s.stop(now.Observation)
+		s.match, s.failed = now.match, false
+	}
+	if now.unready {
+		_ = s.room.Send(games.Packet{Op: room.OpReady}) // Tried again on the next tick.
+	}
+	if now.match == 0 || s.failed {
+		return
+	}
+	if s.player == nil {
+		var err error
+		if s.player, _, err = Start(ctx, s.spec, now.game, now.Seating, s.log); err != nil {
+			s.fail(err)
+		}
+		return // Time has passed, so it looks again.
+	}
+	if now.Observation == nil || !ToMove(now.game, now.Observation) {
+		return
+	}
+	now.Turn = s.spec.Turn
+	if now.game.Name == "gomoku" {
+		position := gomocup.ReadPosition(now.Observation)
+		if now.Left = position.Left; position.TurnLeft != 0 {
+			now.Turn = min(now.Turn, max(position.TurnLeft-now.delay-clockMargin, 0))
+		}
+	}
+	answer, err := s.player.Act(ctx, now.Request)
+	if err != nil && ctx.Err() == nil {
+		s.fail(err)
+	}
+	for _, input := range answer.Inputs {
+		if err := s.room.Send(input); err != nil {
+			break // It sees that nothing happened.
+		}
+	}
+}
+
+func (s *seat) fail(err error) {
+	s.stop(nil)
+	s.failed = true
+	s.room.Warn("engine", fmt.Sprintf("%s gives up this match: %v", s.spec.Name, err))
+	ops := s.room.Ops()
+	if i := slices.IndexFunc(ops, func(op games.Op) bool { return op.Name == "CMSG_RESIGN" }); i >= 0 && s.look().match != 0 {
+		_ = s.room.Send(games.Packet{Op: ops[i].Code}) // Otherwise its clock ends the match.
+	}
+	_ = s.room.Chat(plain.Cut("my program gave up: "+err.Error(), room.MaxChatBytes))
+}
+
+func (s *seat) stop(last []games.Packet) {
+	if s.player != nil {
+		s.player.Close(last)
+		s.player = nil
+	}
+}

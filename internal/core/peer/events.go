@@ -1,0 +1,52 @@
+package peer
+
+import (
+	"fmt"
+
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+// EventKind says what happened.
+type EventKind uint8
+
+const (
+	// Reset: what this peer confirmed after Tick is void.
+	Reset EventKind = iota + 1
+	// Problem: something went wrong, and the peer goes on.
+	Problem
+	// Desync: this peer's State differed from the coordinator's at Tick.
+	Desync
+	// Healed: State is the coordinator's, which replaced it.
+	Healed
+	// Failed: the peer has stopped.
+	Failed
+	// Left: the peer has stopped, as asked.
+	Left
+)
+
+// An Event is something that the user should know.
+type Event struct {
+	Kind          EventKind
+	Tick          wire.Tick
+	Session       room.SessionID // whom a Problem concerns; 0 for the peer
+	Code, Message string
+	State         []byte
+}
+
+// An Error is a refusal with a code that programs can test.
+type Error struct {
+	Code, Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func errorf(code, format string, args ...any) *Error {
+	return &Error{code, fmt.Sprintf(format, args...)}
+}
+
+func (p *Peer) emit(e Event) { p.out.Events = append(p.out.Events, e) }
+
+func (p *Peer) fail(code, message string) {
+	p.finish(Event{Kind: Failed, Code: code, Message: message})
+}

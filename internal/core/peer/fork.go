@@ -1,0 +1,178 @@
+package peer
+
+import (
+	"slices"
+	"time"
+
+	"github.com/understudy/understudy/failover"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+const (
+	// rivalMemory is how long a beacon is believed.
+	rivalMemory = 1500 * time.Millisecond
+	// maxKnown bounds the past members that a peer remembers.
+	maxKnown = room.MaxMembers + 64
+)
+
+// forks is what a peer knows of other branches of its room.
+type forks struct {
+	// known lists members past and present, oldest first. A fork looks among
+	// them for the room that it left, and only they are heeded about branches.
+	known  []wire.Contact
+	rivals []rival // one for each key that has spoken from another branch
+	// metTick is the confirmed tick when a run of beacons began, whose latest was at beaconAt.
+	metTick  wire.Tick
+	beaconAt time.Duration
+}
+
+type rival struct {
+	key    string
+	branch uint32
+	wire.Beacon
+	at time.Duration
+}
+
+func (p *Peer) knownIndex(key string) int {
+	return slices.IndexFunc(p.known, func(c wire.Contact) bool { return c.Key == key })
+}
+
+// Knows reports whether a key is, or lately was, a member's.
+func (p *Peer) Knows(key string) bool { return p.knownIndex(key) >= 0 }
+
+func (p *Peer) remember(m *room.Member) {
+	l := p.linkTo(m.ID)
+	if m.Key == p.cfg.Key || m.Leaving == room.Replaced || l.remembered && slices.Equal(l.addrs, m.Addrs) {
+		return
+	}
+	l.remembered, l.addrs = true, m.Addrs
+	if i := p.knownIndex(m.Key); i >= 0 {
+		p.known = slices.Delete(p.known, i, i+1)
+	} else if len(p.known) >= maxKnown {
+		oldest := slices.IndexFunc(p.known, func(c wire.Contact) bool { return p.state.MemberByKey(c.Key) == nil })
+		p.known = slices.Delete(p.known, max(oldest, 0), max(oldest, 0)+1)
+	}
+	p.known = append(p.known, m.Contact)
+	p.out.Contacts = append(p.out.Contacts, m.Contact)
+}
+
+// beacon claims life only after a confirmation made since the branches met. A
+// machine that has just woken feels alive, and may be all that is left.
+func (p *Peer) beacon(to string) {
+	if p.since(p.beaconAt) > 10*time.Second || p.metTick == 0 {
+		p.metTick = p.state.Tick
+	}
+	p.beaconAt = p.now.Ran
+	live := p.state.Tick > p.metTick && p.node.Stalled() < failover.VoterSilence/2 && p.attempt == nil && p.leaveBy == 0 && p.node.Steady()
+	p.out.SendKey(to, &wire.Beacon{Live: live, Members: p.state.Present()})
+}
+
+func (p *Peer) onOtherBranch(from string, branch uint32, msg wire.Message) {
+	if !p.Knows(from) {
+		return
+	}
+	b, ok := msg.(*wire.Beacon)
+	if !ok {
+		if p.strangers.Take(p.local, strangerRate) {
+			p.beacon(from)
+		}
+		return
+	}
+	p.rivals = slices.DeleteFunc(p.rivals, func(r rival) bool { return r.key == from || p.since(r.at) > rivalMemory })
+	p.rivals = append(p.rivals, rival{from, branch, *b, p.now.Ran})
+}
+
+// beats orders branches: the original, then more members, then the lower number.
+func (r rival) beats(branch uint32, members int) bool {
+	if r.branch == 0 || branch == 0 {
+		return r.branch == 0 && branch != 0
+	}
+	return r.Members > members || r.Members == members && r.branch < branch
+}
+
+func (p *Peer) bestRival() *rival {
+	var best *rival
+	for i, r := range p.rivals {
+		if r.Live && p.since(r.at) <= rivalMemory && (best == nil || r.beats(best.branch, best.Members)) {
+			best = &p.rivals[i]
+		}
+	}
+	return best
+}
+
+// deserted reports whether so many voters have gone for good, to other branches
+// or by restarting, that this branch can never elect. Then the grace is not waited out.
+func (p *Peer) deserted() bool {
+	voters, left := p.node.Voters(), 0
+	for _, id := range voters {
+		m := p.state.Member(id)
+		elsewhere := m != nil && slices.ContainsFunc(p.rivals, func(r rival) bool { return r.key == m.Key && p.since(r.at) <= rivalMemory })
+		if elsewhere || p.restarted(id) {
+			left++
+		}
+	}
+	return p.node.Stalled() > 4*tick && 2*left >= len(voters)
+}
+
+// restarted reports whether a member's key has lately been asking to join afresh.
+func (p *Peer) restarted(id wire.Member) bool {
+	r := p.reviewed[id]
+	return r != nil && p.since(r.restartAt) <= 3*askEvery && !p.node.HeardWithin(id, 8*tick)
+}
+
+func (p *Peer) considerForks() {
+	if p.attempt != nil && !p.attempt.reload {
+		return
+	}
+	stalled := p.node.Stalled()
+	grace := p.state.Grace
+	if r := p.bestRival(); r != nil {
+		if stalled >= grace || p.deserted() || r.beats(p.state.Branch, p.state.Present()) {
+			p.moveTo(*r)
+		}
+		return
+	}
+	// A coordinator has no need to: it drops such voters and goes on.
+	hopeless := !p.node.Leading() && len(p.rivals) == 0 && p.deserted()
+	if (stalled >= grace || hopeless) && !p.suspended && (p.bestSurvivor() == p.self || stalled >= grace+2*time.Second) {
+		p.fork()
+	}
+}
+
+func (p *Peer) bestSurvivor() wire.Member {
+	for _, m := range p.state.Members {
+		if m.ID == p.self || m.Leaving == room.Staying && p.node.HeardWithin(m.ID, failover.VoterSilence) && !p.restarted(m.ID) {
+			return m.ID
+		}
+	}
+	return p.self
+}
+
+func (p *Peer) moveTo(r rival) {
+	nonce := p.cfg.Nonce
+	if slices.Contains(p.visited, r.branch) || len(p.visited) >= 64 {
+		nonce = p.rand.Uint64()
+	}
+	p.try(attempt{contacts: []wire.Contact{{Key: r.key}}, nonce: nonce, branch: r.branch, exact: true})
+}
+
+// fork carries on from the confirmed state with this peer as the only voter.
+func (p *Peer) fork() {
+	me := p.state.Member(p.self)
+	if me == nil || me.Leaving != room.Staying {
+		p.fail("unreachable", "this peer's place in the room has ended and no member answers; join again")
+		return
+	}
+	p.Output()
+	at, pending := p.node.Checkpoint(), p.node.Pending()
+	at.Epoch, at.Coordinator, at.Voters = at.Epoch+1, p.self, []wire.Member{p.self}
+	p.state.Fork(uint32(p.rand.Uint64())|1, p.self, at.Epoch)
+	p.enter(p.state, p.self, at, at.Tick.Due())
+	p.carryOver(pending, true, at.Cursors)
+	for _, m := range p.state.Members {
+		if m.ID != p.self {
+			p.out.Send(m.ID, &wire.Beacon{Live: true, Members: 1})
+		}
+	}
+}

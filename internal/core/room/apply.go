@@ -1,0 +1,289 @@
+package room
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/ratelimit"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+// chatCeiling holds back a member that ignores the sender's own, lower limit.
+var chatCeiling = ratelimit.Rate{Every: 40 * time.Millisecond, Burst: 512}
+
+// Applied is what one frame did. It is valid until the next Apply.
+type Applied struct {
+	// Accepted lists the sessions' inputs that took effect, in order.
+	Accepted []Accepted
+	Refused  []Refused
+	Admitted []wire.Member
+	// Seated lists sessions that took or regained a seat in a match under way.
+	Seated []SessionID
+	// Reordered: members, their rank, votes or groups have changed.
+	Reordered bool
+	// Started: a match began. It takes its first step on the next tick.
+	Started bool
+	// Stepped: the game advanced on GameInputs, and made Output.
+	Stepped    bool
+	GameInputs []games.Input
+	Output     games.Output
+	// Ended: the match is over, with Output.Result unless it was stopped.
+	Ended bool
+	// Messages is Output.Messages by session, as the seats stood at the time.
+	Messages []Delivery
+}
+
+// Accepted is an input that took effect.
+type Accepted struct {
+	Key     string // of the member that sent it
+	Session SessionID
+	Seat    int
+	games.Packet
+}
+
+// Refused is an input that had no effect, and why.
+type Refused struct {
+	Member        wire.Member
+	Session       SessionID
+	Code, Message string
+}
+
+// A Delivery is a game's packet for a session, or with Session 0 for those
+// whom Seat describes: games.Everyone or games.Watcher.
+type Delivery struct {
+	Session SessionID
+	games.Message
+}
+
+// Apply advances the room by a confirmed frame. It fails only if the frame
+// needs a game that this machine lacks, after which the state is unusable.
+func (s *State) Apply(f *wire.Frame) (*Applied, error) {
+	a := &s.applied
+	*a = Applied{
+		Accepted: a.Accepted[:0], Refused: a.Refused[:0], Admitted: a.Admitted[:0], Seated: a.Seated[:0],
+		GameInputs: a.GameInputs[:0], Messages: a.Messages[:0], Output: games.Output{Messages: a.Output.Messages[:0]},
+	}
+	s.Tick = f.Tick
+	if f.Leader != 0 && f.Epoch != s.Epoch {
+		s.takeOver(f.Leader, f.Epoch)
+	}
+	if f.Toggle != 0 {
+		s.toggleVoter(f.Toggle)
+	}
+	for _, in := range f.Inputs {
+		if m := s.byMember[in.Member]; m != nil {
+			s.take(m, in)
+		}
+	}
+	if !f.Idle {
+		s.step()
+	}
+	if s.Tick%chorePeriod == 0 {
+		s.expire()
+		s.reviewMeasures()
+	}
+	if s.unsorted {
+		s.arrange()
+	}
+	return a, s.startIfReady()
+}
+
+// chorePeriod is the ticks between checks of what changes with time alone.
+const chorePeriod = 5
+
+func (s *State) take(m *Member, in wire.Input) {
+	id, p := m.split(in.Data)
+	if id == 0 {
+		s.takeFromMember(m, p)
+		return
+	}
+	x := s.Session(id)
+	refuse := func(code, message string) {
+		s.applied.Refused = append(s.applied.Refused, Refused{m.ID, id, code, message})
+	}
+	if x == nil || !s.Carries(m.ID, x) {
+		refuse("lost_seat", "an input was dropped: its seat is not this peer's")
+		return
+	}
+	seat := x.Seat
+	var problem string
+	if p.Op >= games.FirstOpcode {
+		problem = s.takeMove(x, p, in.Lag)
+	} else {
+		problem = s.takeCommand(x, p)
+	}
+	if problem != "" {
+		refuse("refused", problem)
+		return
+	}
+	s.applied.Accepted = append(s.applied.Accepted, Accepted{m.Key, id, seat, p})
+}
+
+// Move returns what the game would get for an input, if it is a move that
+// counts. Prediction uses it too.
+func (s *State) Move(in wire.Input) (games.Input, bool) {
+	m := s.byMember[in.Member]
+	if m == nil {
+		return games.Input{}, false
+	}
+	id, p := m.split(in.Data)
+	x := s.Session(id)
+	if x == nil || p.Op < games.FirstOpcode || !s.Carries(m.ID, x) || s.moveProblem(x, p) != "" {
+		return games.Input{}, false
+	}
+	return games.Input{Packet: p, Seat: x.Seat, Lag: min(int(in.Lag), s.maxLag(x))}, true
+}
+
+func (s *State) maxLag(x *Session) int {
+	if m := s.byMember[x.Carrier]; m != nil && m.MaxLag != 0 {
+		return m.MaxLag
+	}
+	return games.DefaultMaxLag
+}
+
+func (s *State) moveProblem(x *Session, p games.Packet) string {
+	reserved := !s.Match.Over && slices.ContainsFunc(s.gameType.Inputs, func(op games.Op) bool { return op.Code == p.Op && op.CoordinatorOnly })
+	switch {
+	case reserved && x.Carrier != s.Coordinator:
+		return "an input was dropped: only the coordinator may send it"
+	case s.Match.Over:
+		return "a move was dropped: no match is under way; send READY to start one"
+	case x.Seat < 0 && !reserved:
+		return "a move was dropped: you have no seat; send SIT to queue for one"
+	case len(p.Data) > games.MaxInputBytes:
+		return fmt.Sprintf("a move was dropped: it is over %d bytes", games.MaxInputBytes)
+	case len(s.Match.waiting) >= maxWaiting:
+		return "a move was dropped: too many are waiting for the match to resume"
+	}
+	return ""
+}
+
+func (s *State) takeMove(x *Session, p games.Packet, lag uint32) string {
+	problem := s.moveProblem(x, p)
+	if problem == "" {
+		s.tell(games.Input{Packet: p, Seat: x.Seat, Lag: min(int(lag), s.maxLag(x))})
+	}
+	return problem
+}
+
+// takeCommand returns why the command is refused, or "".
+func (s *State) takeCommand(x *Session, p games.Packet) string {
+	r := games.Reader{Data: p.Data}
+	s.changed = true
+	switch p.Op {
+	case OpChat:
+		text := r.Text(MaxChatBytes)
+		if r.End() != nil || !x.chat.Take(s.Tick.Due(), chatCeiling) {
+			return "a chat line was dropped: it is too long, or one of too many"
+		}
+		s.say(x.Name, text)
+		return ""
+	case OpPlan:
+		plan := getPlan(&r)
+		if r.End() != nil {
+			return "the change of game is malformed"
+		}
+		return s.replan(x, plan)
+	case OpRemove:
+		target := SessionID(r.Int())
+		if r.End() != nil {
+			return "REMOVE is malformed"
+		}
+		return s.remove(x, s.Session(target))
+	}
+	if r.End() != nil {
+		return "the command takes no data"
+	}
+	switch p.Op {
+	case OpReady:
+		x.Ready = true
+		return ""
+	case OpPause, OpResume:
+		return s.pause(x, p.Op == OpPause)
+	case OpSit:
+		s.enqueue(x)
+		return ""
+	case OpStand:
+		s.stand(x)
+		return ""
+	case OpEnd:
+		return s.stop(x)
+	}
+	return fmt.Sprintf("opcode %#x is not one that players may send", uint16(p.Op))
+}
+
+// takeFromMember ignores what is malformed: only a faulty peer sends that.
+func (s *State) takeFromMember(m *Member, p games.Packet) {
+	r := games.Reader{Data: p.Data}
+	s.changed = true
+	switch p.Op {
+	case opMeasures:
+		if measures := getMeasures(&r); r.End() == nil {
+			m.Measures, s.unsorted = measures, true
+		}
+	case opAddrs:
+		if contact := wire.GetContact(&r); r.End() == nil {
+			m.Addrs, s.applied.Reordered = contact.Addrs, true
+		}
+	case opLeave:
+		s.depart(m, Quit)
+	case opGuestURL:
+		if url := r.Text(wire.MaxAddr); r.End() == nil {
+			m.GuestURL = url
+		}
+	case opGuest:
+		if token, name, watch := r.Text(wire.MaxKey), r.Text(wire.MaxText), r.Bool(); r.End() == nil {
+			s.hostGuest(m, token, name, watch)
+		}
+	case opGuestAway, opGuestLeave:
+		s.dropGuest(m, r.Text(wire.MaxKey), p.Op == opGuestLeave)
+	default:
+		if m.ID == s.Coordinator {
+			s.takeFromCoordinator(p.Op, &r)
+		}
+	}
+}
+
+func (s *State) takeFromCoordinator(op games.Opcode, r *games.Reader) {
+	switch op {
+	case opAdmit:
+		a := wire.GetApplicant(r)
+		known := slices.ContainsFunc(s.Members, func(m *Member) bool { return m.Key == a.Key && m.Nonce == a.Nonce })
+		if r.End() == nil && !known && !s.Full(a.Key) && !slices.Contains(s.Banned, a.Key) {
+			s.applied.Admitted = append(s.applied.Admitted, s.admit(a).ID)
+		}
+	case opPresence:
+		if m, presence := s.byMember[wire.Get[wire.Member](r)], Presence(r.Byte()); r.End() == nil && m != nil {
+			// One that has yet to speak was loading the game, which is no fault of its link.
+			if m.Site != 0 || s.IsVoter(m.ID) {
+				m.StalledUntil = s.Tick + ticks(StallMemory)
+			}
+			if presence != Stalled {
+				s.setAway(m, presence == Away)
+			}
+			s.unsorted = true
+		}
+	case opDelay:
+		m, most := s.byMember[wire.Get[wire.Member](r)], r.IntIn(1, MaxSeatLag)
+		if usual := r.IntIn(0, most); r.End() == nil && m != nil {
+			m.MaxLag, m.UsualLag = most, usual
+			for _, x := range s.Sessions {
+				if x.Carrier == m.ID {
+					s.tellDelay(x)
+				}
+			}
+		}
+	}
+}
+
+func (s *State) say(name, text string) {
+	s.Chat = lastOf(append(s.Chat, ChatLine{s.Tick, name, plain.Text(text)}), keptChat)
+	s.changed = true
+}
+
+func (s *State) notice(format string, args ...any) {
+	s.say("", plain.Cut(fmt.Sprintf(format, args...), MaxChatBytes))
+}

@@ -1,0 +1,267 @@
+package room
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/topology"
+)
+
+// An input is a varint, (opcode xor 0x200)<<2 | whose, then the session's
+// number if whose is forOther, then data. A player's usual move thus has one
+// byte before its data.
+const (
+	forMember = iota
+	forOwn
+	forOther
+
+	usualOpcode = 0x200
+)
+
+// Own stands for the sending member's own session.
+const Own SessionID = math.MaxUint32
+
+// What a session may send, besides its game's opcodes.
+const (
+	OpChat games.Opcode = 0x10 + iota
+	OpReady
+	OpPause
+	OpResume
+	OpSit
+	OpStand
+	OpEnd    // the owner stops the match
+	OpRemove // the owner removes a session and its member
+	OpPlan   // the owner changes the game
+)
+
+// What a member may send.
+const (
+	opMeasures games.Opcode = 0x20 + iota
+	opAddrs
+	opLeave
+	opGuestURL
+	opGuest
+	opGuestAway
+	opGuestLeave
+)
+
+// What the coordinator may send.
+const (
+	opAdmit games.Opcode = 0x30 + iota
+	opPresence
+	opDelay
+)
+
+// Ops names the room's opcodes that programs may send.
+var Ops = []games.Op{
+	{Code: OpChat, Name: "CHAT", Fields: []games.Field{{Name: "text", Kind: games.Text}}},
+	{Code: OpReady, Name: "READY"},
+	{Code: OpPause, Name: "PAUSE"},
+	{Code: OpResume, Name: "RESUME"},
+	{Code: OpSit, Name: "SIT"},
+	{Code: OpStand, Name: "STAND"},
+	{Code: OpEnd, Name: "END"},
+	{Code: OpRemove, Name: "REMOVE", Fields: []games.Field{{Name: "player", Kind: games.Int}}},
+}
+
+func encode(session SessionID, op games.Opcode, write func(*games.Writer)) []byte {
+	w := games.Writer{Data: make([]byte, 0, 16)}
+	switch head := uint64(op^usualOpcode) << 2; session {
+	case 0:
+		w.Uint64(head + forMember)
+	case Own:
+		w.Uint64(head + forOwn)
+	default:
+		w.Uint64(head + forOther)
+		wire.Put(&w, session)
+	}
+	if write != nil {
+		write(&w)
+	}
+	return w.Data
+}
+
+// Input encodes a session's packet.
+func Input(session SessionID, p games.Packet) []byte {
+	return append(encode(session, p.Op, nil), p.Data...)
+}
+
+// Split decodes an input. Session 0 is the member itself. A malformed input has opcode 0.
+func Split(data []byte) (SessionID, games.Packet) {
+	r := games.Reader{Data: data}
+	head := r.Uint64()
+	var session SessionID
+	switch head & 3 {
+	case forOwn:
+		session = Own
+	case forOther:
+		session = wire.Get[SessionID](&r)
+	}
+	if head>>2 > 0xffff || head&3 > forOther || r.Err() != nil {
+		return 0, games.Packet{}
+	}
+	return session, games.Packet{Op: games.Opcode(head>>2) ^ usualOpcode, Data: r.Data}
+}
+
+// split is Split with Own resolved.
+func (m *Member) split(data []byte) (SessionID, games.Packet) {
+	id, p := Split(data)
+	if id == Own {
+		id = m.Session
+	}
+	return id, p
+}
+
+// PlanPacket is the owner's change of game.
+func PlanPacket(plan Plan) games.Packet {
+	var w games.Writer
+	putPlan(&w, plan)
+	return games.Packet{Op: OpPlan, Data: w.Data}
+}
+
+// MeasuresInput is a member's word on itself.
+func MeasuresInput(m topology.Measures) []byte {
+	return encode(0, opMeasures, func(w *games.Writer) { putMeasures(w, m) })
+}
+
+// AddrsInput gives a member's new addresses.
+func AddrsInput(addrs []string) []byte {
+	return encode(0, opAddrs, func(w *games.Writer) { wire.PutContact(w, wire.Contact{Addrs: FitAddrs(addrs)}) })
+}
+
+// FitAddrs returns the first addresses, as many as an input has space for.
+func FitAddrs(addrs []string) []string {
+	var kept []string
+	space := 600
+	for _, addr := range addrs {
+		if len(addr) <= min(space, wire.MaxAddr) && len(kept) < wire.MaxAddrs {
+			kept, space = append(kept, addr), space-len(addr)
+		}
+	}
+	return kept
+}
+
+// LeaveInput starts a member's clean exit.
+func LeaveInput() []byte { return encode(0, opLeave, nil) }
+
+// GuestURLInput says where a member serves guests, or with "" that it stopped.
+func GuestURLInput(url string) []byte {
+	return encode(0, opGuestURL, func(w *games.Writer) { w.Text(url) })
+}
+
+// GuestInput brings a guest in or, if its token is known, moves it to the sender.
+func GuestInput(tokenHash, name string, watch bool) []byte {
+	return encode(0, opGuest, func(w *games.Writer) {
+		w.Text(tokenHash)
+		w.Text(name)
+		w.Bool(watch)
+	})
+}
+
+// GuestGoneInput says that a guest's connection has dropped, or that it has left for good.
+func GuestGoneInput(tokenHash string, forGood bool) []byte {
+	op := opGuestAway
+	if forGood {
+		op = opGuestLeave
+	}
+	return encode(0, op, func(w *games.Writer) { w.Text(tokenHash) })
+}
+
+// AdmitInput makes an applicant a member.
+func AdmitInput(a wire.Applicant) []byte {
+	a.Addrs, a.Name = FitAddrs(a.Addrs), cleanName(a.Name)
+	return encode(0, opAdmit, func(w *games.Writer) { wire.PutApplicant(w, a) })
+}
+
+// Presence is what the coordinator has noticed of a member.
+type Presence uint8
+
+// A member is back, has stalled for a moment, or is away.
+const (
+	Back Presence = iota
+	Stalled
+	Away
+)
+
+// PresenceInput reports a member's presence.
+func PresenceInput(m wire.Member, p Presence) []byte {
+	return encode(0, opPresence, func(w *games.Writer) {
+		wire.Put(w, m)
+		w.Byte(byte(p))
+	})
+}
+
+// DelayInput sets how far back a member's inputs may be dated.
+func DelayInput(m wire.Member, most, usual int) []byte {
+	return encode(0, opDelay, func(w *games.Writer) {
+		wire.Put(w, m)
+		w.Int(most)
+		w.Int(usual)
+	})
+}
+
+func putMeasures(w *games.Writer, m topology.Measures) {
+	w.Int(m.Power)
+	w.Int(m.UplinkKbps)
+	w.Int(m.Distance)
+	w.Int(m.Spread)
+	w.Bool(m.Relayed)
+	wire.Put(w, m.Site)
+}
+
+// MaxMeasure bounds each number in topology.Measures.
+const MaxMeasure = 100_000_000
+
+func getMeasures(r *games.Reader) topology.Measures {
+	return topology.Measures{
+		Power: r.IntIn(0, MaxMeasure), UplinkKbps: r.IntIn(0, MaxMeasure), Distance: r.IntIn(0, MaxMeasure),
+		Spread: r.IntIn(0, MaxMeasure), Relayed: r.Bool(), Site: wire.Get[uint32](r),
+	}
+}
+
+func putGameRef(w *games.Writer, ref GameRef) {
+	w.Text(ref.Name)
+	w.Int(ref.Rules)
+	w.Text(ref.Digest)
+}
+
+func getGameRef(r *games.Reader) GameRef {
+	return GameRef{Name: r.Text(MaxNameBytes), Rules: r.Int(), Digest: r.Text(wire.MaxKey)}
+}
+
+func putOptions(w *games.Writer, options games.Options) {
+	wire.PutList(w, slices.Sorted(maps.Keys(options)), func(w *games.Writer, name string) {
+		w.Text(name)
+		w.Text(options[name])
+	})
+}
+
+func getOptions(r *games.Reader) games.Options {
+	options := games.Options{}
+	for range r.Count(MaxOptions) {
+		name := r.Text(MaxNameBytes)
+		options[name] = r.Text(MaxNameBytes)
+	}
+	return options
+}
+
+func putPlan(w *games.Writer, p Plan) {
+	putGameRef(w, p.Game)
+	putOptions(w, p.Options)
+	w.Uint64(p.Seed)
+	w.Int(p.MinSeats)
+	w.Int(p.Seats)
+	w.Int(p.Bots)
+	w.Byte(wire.Bits(p.DropIn, p.AwaitAll))
+}
+
+func getPlan(r *games.Reader) Plan {
+	p := Plan{Game: getGameRef(r), Options: getOptions(r), Seed: r.Uint64(), MinSeats: r.IntIn(1, MaxSeats)}
+	p.Seats = r.IntIn(p.MinSeats, MaxSeats)
+	p.Bots = r.IntIn(0, p.Seats)
+	wire.GetBits(r, &p.DropIn, &p.AwaitAll)
+	return p
+}

@@ -1,0 +1,261 @@
+package room
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/rollback"
+)
+
+// intermission is how long a result stays up when only bots are seated.
+const intermission = 3 * time.Second
+
+// latecomers is how long bots wait for another seat to be taken, under AwaitAll.
+const latecomers = 5 * time.Second
+
+// tell queues an input for the game's next step. A pause keeps them, so that a
+// key released meanwhile is not lost.
+func (s *State) tell(in games.Input) {
+	if len(s.Match.waiting) < 2*maxWaiting {
+		s.Match.waiting = append(s.Match.waiting, in)
+	}
+}
+
+func (s *State) tellDelay(x *Session) {
+	if m := s.byMember[x.Carrier]; m != nil && m.MaxLag != 0 && x.Seat >= 0 && !s.Match.Over {
+		s.tell(games.Input{Packet: games.NewPacket(games.OpDelay, m.MaxLag, m.UsualLag), Seat: x.Seat})
+	}
+}
+
+// Running reports whether the game advances on the next tick.
+func (m *Match) Running() bool { return !m.Over && !m.Paused }
+
+func (s *State) step() {
+	if !s.Match.Running() {
+		return
+	}
+	a := &s.applied
+	a.Stepped = true
+	a.GameInputs, s.Match.waiting = s.Match.waiting, a.GameInputs
+	s.timeline.Confirm(a.GameInputs, &a.Output)
+	s.gameHash = s.timeline.Hash()
+	s.Match.Ticks++
+	for _, message := range a.Output.Messages {
+		delivery := Delivery{Message: message}
+		if i := slices.IndexFunc(s.Sessions, func(x *Session) bool { return x.Seat == message.Seat }); i >= 0 && message.Seat >= 0 {
+			delivery.Session = s.Sessions[i].ID
+		}
+		a.Messages = append(a.Messages, delivery)
+	}
+	if a.Output.Result != nil {
+		s.finish(s.score(a.Output.Result))
+	} else if s.Tick%chorePeriod == 0 && s.Seated() == 0 && !s.DropIn {
+		s.finish("everyone left")
+	}
+}
+
+// score counts a result, and returns it in words.
+func (s *State) score(result *games.Result) string {
+	var winners []string
+	players := 0
+	for seat, place := range result.Places[:min(len(result.Places), s.Seats)] {
+		if place > 0 {
+			players++
+		}
+		if place == 1 {
+			winners = append(winners, s.Match.Entrants[seat].Name)
+		}
+	}
+	drawn := len(winners) == 0 || len(winners) == players && players > 1
+	for _, x := range s.Sessions {
+		if x.Seat >= 0 && x.Seat < len(result.Places) && result.Places[x.Seat] > 0 {
+			x.Played++
+			if result.Places[x.Seat] == 1 && !drawn {
+				x.Wins++
+			}
+		}
+	}
+	verdict := strings.Join(winners, " and ") + " won"
+	if drawn {
+		verdict = "a draw"
+	}
+	if result.Reason != "" {
+		verdict += ": " + result.Reason
+	}
+	return verdict
+}
+
+func (s *State) finish(outcome string) {
+	m := &s.Match
+	m.Over, m.Paused, m.EndedAt, m.waiting = true, false, s.Tick, nil
+	m.Outcome = plain.Cut(plain.Text(outcome), MaxChatBytes)
+	s.notice("%s", m.Outcome)
+	s.applied.Ended, s.unsorted = true, true
+}
+
+func (s *State) pause(x *Session, paused bool) string {
+	switch {
+	case x.Seat < 0:
+		return "only a player with a seat can pause or resume"
+	case s.Match.Over:
+		return "no match is under way"
+	case paused && !s.Match.Paused:
+		s.notice("%s paused the match", x.Name)
+	case !paused && s.Match.Paused:
+		s.notice("%s resumed the match", x.Name)
+	}
+	s.Match.Paused = paused
+	return ""
+}
+
+func (s *State) stop(x *Session) string {
+	switch {
+	case !s.mayManage(x):
+		return "only the room's owner can end a match"
+	case s.Match.Over:
+		return "no match is under way"
+	}
+	s.finish(x.Name + " ended the match")
+	return ""
+}
+
+func (s *State) shouldStart() bool {
+	present, people, waiting := 0, 0, false
+	for _, x := range s.Sessions {
+		if x.Seat < 0 || x.Away {
+			continue
+		}
+		present++
+		if !x.Bot {
+			people++
+			waiting = waiting || !x.Ready
+		}
+	}
+	first := s.Match.Number == 0
+	switch {
+	case present < s.MinSeats || s.applied.Ended:
+		return false
+	case first && present == s.Seats:
+		return true
+	case people > 0:
+		return !waiting
+	case first:
+		return !s.AwaitAll || s.Tick-s.Match.EndedAt >= ticks(latecomers)
+	}
+	return s.Tick-s.Match.EndedAt >= ticks(intermission)
+}
+
+func (s *State) startIfReady() error {
+	if !s.Match.Over || !s.shouldStart() {
+		return nil
+	}
+	gameType, err := s.Type()
+	if err != nil {
+		return err
+	}
+	match := Match{
+		Number: s.Match.Number + 1, Game: s.Game, Entrants: make([]Entrant, s.Seats),
+		Setup: games.Setup{Players: make([]string, s.Seats), Options: s.Options, Seed: s.Seed + uint64(s.Played), Match: s.Played},
+	}
+	for _, x := range s.Sessions {
+		if x.Ready = false; x.Seat >= 0 {
+			match.Entrants[x.Seat], match.Setup.Players[x.Seat] = x.entrant(), x.Name
+		}
+	}
+	s.changed = true
+	game, err := newGame(gameType, match.Setup)
+	if err != nil {
+		s.Match.Number, s.Match.EndedAt = match.Number, s.Tick
+		s.notice("the match cannot start: %v", err)
+		return nil
+	}
+	s.begin(match, game)
+	s.applied.Started = true
+	return nil
+}
+
+// newGame checks a setup that came from another machine, and starts it.
+func newGame(gameType *games.Type, setup games.Setup) (games.Game, error) {
+	resolved, err := gameType.Resolve(setup.Options)
+	if err != nil {
+		return nil, err
+	}
+	if seats := len(setup.Players); seats < gameType.MinSeats || seats > gameType.MaxSeats {
+		return nil, fmt.Errorf("%s cannot have %d seats", gameType.Name, seats)
+	}
+	setup.Options, setup.Players = resolved, slices.Clone(setup.Players)
+	return gameType.New(setup)
+}
+
+func (s *State) begin(match Match, game games.Game) {
+	match.ID = xxhash.Sum64(fmt.Appendf(nil, "%d %d %d", s.ID, s.Branch, match.Number))
+	s.Match, s.timeline = match, rollback.New(game)
+	s.gameHash = s.timeline.Hash()
+	s.Played++
+	for _, x := range s.Sessions {
+		s.tellDelay(x)
+		if x.Seat >= 0 && x.Away {
+			s.tell(games.Input{Packet: games.Packet{Op: games.OpAway}, Seat: x.Seat})
+		}
+	}
+}
+
+// Resume puts a saved match in a room that has just opened with its plan. Each
+// entrant's seat is kept for its owner; the others wait in the queue.
+func (s *State) Resume(setup games.Setup, entrants []Entrant, played int, saved []byte) error {
+	gameType, err := s.Type()
+	if err != nil {
+		return err
+	}
+	if len(entrants) != s.Seats || len(setup.Players) != s.Seats {
+		return fmt.Errorf("the saved match does not have %d seats", s.Seats)
+	}
+	game, err := loadGame(gameType, setup, saved)
+	if err != nil {
+		return err
+	}
+	wanted := s.Seating()
+	s.Sessions = slices.DeleteFunc(s.Sessions, func(x *Session) bool { return x.Kind == HouseBot })
+	for _, x := range s.Sessions {
+		s.stand(x)
+	}
+	for seat, e := range entrants {
+		if e.Name == "" {
+			continue
+		}
+		x := s.SessionOf(e.Kind, e.Owner)
+		if x == nil || e.Kind == HouseBot {
+			x = s.addSession(e.Kind, e.Owner, cleanName(e.Name))
+			x.Away = e.Kind != HouseBot
+		}
+		x.Seat = seat
+	}
+	s.Played = setup.Match
+	s.begin(Match{Number: 1, Game: s.Game, Setup: setup, Ticks: played, Entrants: entrants}, game)
+	for _, x := range s.Sessions {
+		if x.Seat >= 0 && !x.Away {
+			s.tell(games.Input{Packet: games.Packet{Op: games.OpBack}, Seat: x.Seat})
+		} else if slices.Contains(wanted, x) {
+			s.enqueue(x)
+		}
+	}
+	s.arrange()
+	return nil
+}
+
+func loadGame(gameType *games.Type, setup games.Setup, saved []byte) (games.Game, error) {
+	game, err := newGame(gameType, setup)
+	if err != nil {
+		return nil, err
+	}
+	if err := game.Load(&games.Reader{Data: saved}); err != nil {
+		return nil, fmt.Errorf("loading %s: %w", gameType.Name, err)
+	}
+	return game, nil
+}

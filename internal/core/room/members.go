@@ -1,0 +1,330 @@
+package room
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/understudy/understudy/failover"
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/topology"
+)
+
+const (
+	// StallMemory is how long a member that went silent ranks low.
+	StallMemory = 10 * time.Second
+	// measureDwell is how long measures must argue for a change of rank. Members
+	// report them at different moments, so a short lead means nothing.
+	measureDwell = 8 * time.Second
+	// linger keeps a leaver until no frame can make it a voter again: the
+	// coordinator decides from a state that may be two windows old.
+	linger = 3 * failover.Window
+	// guestHold is the least time that a guest's seat is kept: phones lock.
+	guestHold = 10 * time.Minute
+	minVoters = 3
+)
+
+func cleanName(name string) string {
+	if name = plain.Cut(plain.Text(strings.TrimSpace(name)), MaxNameBytes); name == "" {
+		return "player"
+	}
+	return name
+}
+
+func (s *State) admit(a wire.Applicant) *Member {
+	a.Name = cleanName(a.Name)
+	for _, old := range s.Members {
+		if old.Key == a.Key {
+			s.depart(old, Replaced)
+		}
+	}
+	s.nextMember++
+	m := &Member{ID: s.nextMember, Applicant: a}
+	s.Members, s.byMember[m.ID] = append(s.Members, m), m
+	s.unsorted, s.applied.Reordered = true, true
+
+	x := s.SessionOf(Player, a.Key)
+	if x == nil {
+		x = s.addSession(Player, a.Key, a.Name)
+		s.notice("%s joined", a.Name)
+	}
+	x.Carrier, x.Name, x.Bot, m.Session = m.ID, a.Name, a.Bot, x.ID
+	s.setSessionAway(x, false)
+	if !a.Watch {
+		s.enqueue(x)
+	}
+	return m
+}
+
+func (s *State) depart(m *Member, why Departure) {
+	if m.Leaving != Staying {
+		return
+	}
+	m.Leaving, m.Since, m.GuestURL, s.unsorted = why, s.Tick, "", true
+	for _, x := range slices.Clone(s.Sessions) {
+		switch {
+		case x.Carrier != m.ID:
+		case x.Kind == Guest || why == Replaced:
+			s.setSessionAway(x, true)
+		default:
+			s.dropSession(x)
+		}
+	}
+}
+
+func (s *State) setAway(m *Member, away bool) {
+	if m.Away == away || m.Leaving != Staying {
+		return
+	}
+	m.Away, m.Since, s.unsorted = away, s.Tick, true
+	for _, x := range s.Sessions {
+		// A guest is back only when its own connection is.
+		if x.Carrier == m.ID && (away || x.Kind == Player) {
+			s.setSessionAway(x, away)
+		}
+	}
+}
+
+func (s *State) remove(by, x *Session) string {
+	switch {
+	case by.ID != s.Owner:
+		return "only the room's owner can remove a player"
+	case x == nil || x == by:
+		return "there is no such player to remove"
+	}
+	s.notice("%s removed %s", by.Name, x.Name)
+	if x.Kind != HouseBot {
+		s.Banned = lastOf(append(s.Banned, x.Owner), keptBans)
+	}
+	if m := s.byMember[x.Carrier]; m != nil && x.Kind == Player {
+		s.depart(m, Removed)
+	}
+	if x.Kind == HouseBot {
+		s.Bots = max(s.Bots-1, 0)
+	}
+	s.dropSession(x)
+	return ""
+}
+
+func (s *State) hostGuest(m *Member, token, name string, watch bool) {
+	x := s.SessionOf(Guest, token)
+	carried := count(s.Sessions, func(y *Session) bool { return y != x && y.Kind == Guest && y.Carrier == m.ID })
+	refuse := func(code, message string) {
+		s.applied.Refused = append(s.applied.Refused, Refused{Member: m.ID, Code: code, Message: message})
+	}
+	switch {
+	case m.Leaving != Staying:
+		return
+	case slices.Contains(s.Banned, token):
+		refuse("removed", "a guest was turned away: the room's owner removed it")
+		return
+	case carried >= MaxGuests || x == nil && len(s.Sessions) >= MaxSessions:
+		refuse("full", "a guest was turned away: there is no space for more")
+		return
+	case x == nil:
+		x = s.addSession(Guest, token, cleanName(name))
+		s.notice("%s joined as a guest", x.Name)
+		if !watch {
+			s.enqueue(x)
+		}
+	}
+	x.Carrier, s.unsorted = m.ID, true
+	s.setSessionAway(x, false)
+}
+
+func (s *State) dropGuest(m *Member, token string, forGood bool) {
+	switch x := s.SessionOf(Guest, token); {
+	case x == nil || x.Carrier != m.ID:
+	case forGood:
+		s.dropSession(x)
+	default:
+		s.setSessionAway(x, true)
+	}
+}
+
+// expire ends what has waited long enough. A voter is never forgotten, since
+// its vote could then not be counted.
+func (s *State) expire() {
+	for i := len(s.Members) - 1; i >= 0; i-- {
+		m := s.Members[i]
+		if m.StalledUntil != 0 && s.Tick >= m.StalledUntil {
+			m.StalledUntil, s.unsorted = 0, true
+		}
+		if m.Away && s.Tick-m.Since >= ticks(s.Hold) {
+			s.depart(m, Lost)
+		}
+		if m.Leaving != Staying && s.Tick-m.Since >= linger && !s.IsVoter(m.ID) && m.ID != s.Coordinator {
+			s.Members = slices.Delete(s.Members, i, i+1)
+			delete(s.byMember, m.ID)
+			s.unsorted, s.applied.Reordered = true, true
+		}
+	}
+	for i := len(s.Sessions) - 1; i >= 0; i-- {
+		// A player's session goes with its member, unless it has none: it was resumed.
+		x := s.Sessions[i]
+		if x.Away && (x.Kind == Guest || x.Carrier == 0) && s.Tick-x.Since >= ticks(max(s.Hold, guestHold)) {
+			s.dropSession(x)
+		}
+	}
+}
+
+// IsVoter reports whether a member is a confirmed voter.
+func (s *State) IsVoter(m wire.Member) bool { return slices.Contains(s.Voters, m) }
+
+func (s *State) toggleVoter(id wire.Member) {
+	if i, found := slices.BinarySearch(s.Voters, id); found {
+		s.Voters = slices.Delete(s.Voters, i, i+1)
+	} else {
+		s.Voters = slices.Insert(s.Voters, i, id)
+	}
+	if m := s.byMember[id]; m != nil && m.Leaving != Staying {
+		m.Since = s.Tick
+	}
+	s.unsorted, s.applied.Reordered = true, true
+}
+
+// takeOver puts an epoch's coordinator first. If it was not first already, the
+// handover was not planned, and the last one has stalled or worse.
+func (s *State) takeOver(id wire.Member, epoch wire.Epoch) {
+	if i := slices.IndexFunc(s.Members, func(m *Member) bool { return m.ID == id }); i >= 0 {
+		m := s.Members[i]
+		s.Members = slices.Insert(slices.Delete(s.Members, i, i+1), 0, m)
+		if old := s.byMember[s.Coordinator]; i > 0 && old != nil && old != m {
+			old.StalledUntil = s.Tick + ticks(StallMemory)
+			s.Members = append(slices.DeleteFunc(s.Members, func(x *Member) bool { return x == old }), old)
+		}
+		s.setAway(m, false)
+		m.StalledUntil = 0
+	}
+	s.Coordinator, s.Epoch = id, epoch
+	s.unsorted, s.applied.Reordered = true, true
+}
+
+// Table returns the members as the rank table sees them, in rank order.
+func (s *State) Table() []topology.Peer {
+	seated := make(map[wire.Member]bool, len(s.Members))
+	for _, x := range s.Sessions {
+		seated[x.Carrier] = seated[x.Carrier] || x.Seat >= 0
+	}
+	table := make([]topology.Peer, len(s.Members))
+	for i, m := range s.Members {
+		table[i] = topology.Peer{
+			ID: uint32(m.ID), Absent: !m.Present(), Stalled: m.StalledUntil != 0,
+			Priority: m.Priority, Seated: seated[m.ID], Measures: m.Measures,
+		}
+	}
+	return table
+}
+
+func (s *State) reviewMeasures() {
+	if s.outrankedSince != 0 && s.Tick-s.outrankedSince >= ticks(measureDwell) {
+		s.unsorted = true
+	}
+}
+
+// arrange brings seats, rank, votes and groups into line with the facts.
+func (s *State) arrange() {
+	s.fillSeats()
+	strategy := s.running
+	table := s.Table()
+	lasted := s.outrankedSince != 0 && s.Tick-s.outrankedSince >= ticks(measureDwell)
+	reordered := topology.Rank(table, lasted)
+	if lasted || !topology.Rank(slices.Clone(table), true) {
+		s.outrankedSince = 0
+	} else if s.outrankedSince == 0 {
+		s.outrankedSince = s.Tick
+	}
+
+	spare := minVoters - count(table, func(p topology.Peer) bool { return !p.Absent && (p.Seated || p.Priority > 0) })
+	for i, p := range table {
+		m := s.byMember[wire.Member(p.ID)]
+		voting := !p.Absent && (p.Seated || p.Priority > 0)
+		if !voting && !p.Absent && spare > 0 {
+			voting = true
+			spare--
+		}
+		reordered = reordered || voting != m.Voting
+		s.Members[i], m.Voting = m, voting
+	}
+
+	s.groupCount = topology.GroupCount(s.Present(), s.links(), s.groupCount)
+	if s.Groups > 0 {
+		s.groupCount = s.Groups
+	}
+	if s.Groups == 1 {
+		s.groupCount = 0
+	}
+	grouping := topology.Regroup(s.Grouping, table, s.groupCount)
+	reordered = reordered || !slices.EqualFunc(grouping, s.Grouping, slices.Equal)
+	s.Grouping = grouping
+
+	s.running = s.affordable()
+	s.applied.Reordered = s.applied.Reordered || reordered || s.running != strategy
+	s.unsorted, s.changed = false, true
+}
+
+func (s *State) links() int {
+	if len(s.Members) == 0 {
+		return 0
+	}
+	return topology.Links(s.Members[0].UplinkKbps, s.Seated())
+}
+
+// Running returns the strategy in force.
+func (s *State) Running() failover.Strategy { return s.running }
+
+// affordable: a hot backup sends as much as the coordinator does, so one whose
+// uplink cannot bear that stands by.
+func (s *State) affordable() failover.Strategy {
+	if s.Strategy == failover.Hot && len(s.Members) > 1 && len(s.Grouping) == 0 &&
+		topology.Links(s.Members[1].UplinkKbps, s.Seated()) < s.Present()-1 {
+		return failover.Standby
+	}
+	return s.Strategy
+}
+
+// Roster returns what the tick protocol needs to know.
+func (s *State) Roster() failover.Roster {
+	type upstream struct{ head, deputy wire.Member }
+	upstreams := map[wire.Member]upstream{}
+	for _, group := range s.Grouping {
+		if len(group) < 2 {
+			continue
+		}
+		head, deputy := wire.Member(group[0]), wire.Member(group[1])
+		for _, id := range group {
+			upstreams[wire.Member(id)] = upstream{head, deputy}
+		}
+		upstreams[head], upstreams[deputy] = upstream{deputy: deputy}, upstream{head: head}
+	}
+	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members))}
+	if len(s.Grouping) > 0 {
+		roster.Rounds = (len(s.Members)-2)/max(s.links(), 1) + 1
+		roster.FrameBytes = topology.FrameBytes(s.Members[0].UplinkKbps, len(s.Grouping)+2, s.Seated())
+	}
+	for i, m := range s.Members {
+		roster.Places[i] = failover.Place{Member: m.ID, Voting: m.Voting}
+		if up := upstreams[m.ID]; i >= 2 && m.ID != s.Coordinator {
+			roster.Places[i].Head, roster.Places[i].Deputy = up.head, up.deputy
+		}
+	}
+	return roster
+}
+
+func (s *State) setSessionAway(x *Session, away bool) {
+	if x.Away == away {
+		return
+	}
+	x.Away, x.Since, s.unsorted = away, s.Tick, true
+	if x.Seat < 0 || s.Match.Over {
+		return
+	}
+	op := games.OpAway
+	if !away {
+		op = games.OpBack
+		s.applied.Seated = append(s.applied.Seated, x.ID)
+	}
+	s.tell(games.Input{Packet: games.Packet{Op: op}, Seat: x.Seat})
+}

@@ -1,0 +1,290 @@
+package room
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/understudy/understudy/failover"
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/ratelimit"
+	"github.com/understudy/understudy/internal/core/rollback"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/topology"
+)
+
+// A snapshot is: what changes seldom, what changes on every tick, the game.
+// It crosses the network only, so wire.Version covers its form.
+
+// Bounds on Settings.
+const (
+	MaxGrace = time.Hour
+	MaxHold  = 24 * time.Hour
+)
+
+// Hash summarises the whole state.
+func (s *State) Hash() uint64 {
+	if s.changed {
+		s.encoded.Data = s.encoded.Data[:0]
+		s.putSlow(&s.encoded)
+		s.metaHash, s.changed = xxhash.Sum64(s.encoded.Data), false
+	}
+	s.encoded.Data = binary.LittleEndian.AppendUint64(s.encoded.Data[:0], s.metaHash)
+	s.encoded.Data = binary.LittleEndian.AppendUint64(s.encoded.Data, s.gameHash)
+	s.putFast(&s.encoded)
+	return xxhash.Sum64(s.encoded.Data)
+}
+
+// GameHash summarises the game alone.
+func (s *State) GameHash() uint64 { return s.gameHash }
+
+// Snapshot returns the whole state.
+func (s *State) Snapshot() []byte {
+	var w games.Writer
+	s.putSlow(&w)
+	s.putFast(&w)
+	w.Bool(s.timeline != nil)
+	if s.timeline != nil {
+		w.Bytes(s.timeline.Save())
+	}
+	return w.Data
+}
+
+// Load reads a snapshot. If only its game is missing, the error is the
+// catalog's, and the state says which game and who has it.
+func Load(snapshot []byte, catalog Catalog) (*State, error) {
+	r := &games.Reader{Data: snapshot}
+	s := &State{catalog: catalog, byMember: map[wire.Member]*Member{}, changed: true}
+	s.getSlow(r)
+	s.getFast(r)
+	var saved []byte
+	hasGame := r.Bool()
+	if hasGame {
+		saved = r.Bytes(wire.MaxSnapshot)
+	}
+	if r.End() != nil || !s.consistent(hasGame) {
+		return nil, games.ErrMalformed
+	}
+	s.running = s.affordable()
+	gameType, err := s.Type()
+	if err != nil || !hasGame {
+		return s, err
+	}
+	game, err := loadGame(gameType, s.Match.Setup, saved)
+	if err != nil {
+		return nil, err
+	}
+	s.timeline = rollback.New(game)
+	s.gameHash = s.timeline.Hash()
+	return s, nil
+}
+
+// consistent checks what the rest of the package relies on without looking.
+func (s *State) consistent(hasGame bool) bool {
+	for _, m := range s.Members {
+		if m.ID == 0 || m.ID > s.nextMember || s.byMember[m.ID] != nil {
+			return false
+		}
+		s.byMember[m.ID] = m
+	}
+	taken := make([]bool, s.Seats)
+	for i, x := range s.Sessions {
+		if x.ID == 0 || x.ID > s.nextSession || i > 0 && x.ID <= s.Sessions[i-1].ID || x.Seat >= 0 && taken[x.Seat] {
+			return false
+		}
+		if x.Seat >= 0 {
+			taken[x.Seat] = true
+		}
+	}
+	fits := len(s.Match.Entrants) == s.Seats && len(s.Match.Setup.Players) == s.Seats
+	return len(s.Members) > 0 && slices.IsSorted(s.Voters) && (hasGame && fits || !hasGame && s.Match.Over)
+}
+
+func putMillis(w *games.Writer, d time.Duration) { w.Int(int(d / time.Millisecond)) }
+
+func getMillis(r *games.Reader, most time.Duration) time.Duration {
+	return time.Duration(r.IntIn(0, int(most/time.Millisecond))) * time.Millisecond
+}
+
+func getKey(r *games.Reader) string  { return r.Text(wire.MaxKey) }
+func getName(r *games.Reader) string { return r.Text(MaxNameBytes) }
+
+func (s *State) putSlow(w *games.Writer) {
+	w.Uint64(s.ID)
+	w.Text(s.Name)
+	w.Int(int(s.Strategy))
+	putMillis(w, s.Grace)
+	putMillis(w, s.Hold)
+	w.Int(s.Groups)
+	w.Int(s.MemberLimit)
+	w.Text(s.Secret)
+	w.Bool(s.Private)
+	putPlan(w, s.Plan)
+
+	wire.Put(w, s.Branch)
+	wire.PutList(w, s.Ancestors, func(w *games.Writer, a Ancestor) {
+		wire.Put(w, a.Branch)
+		wire.Put(w, a.Tick)
+	})
+	wire.Put(w, s.Epoch)
+	wire.Put(w, s.Coordinator)
+	wire.PutList(w, s.Voters, wire.Put[wire.Member])
+	wire.PutList(w, s.Members, putMember)
+	wire.PutList(w, s.Grouping, func(w *games.Writer, group []uint32) { wire.PutList(w, group, wire.Put[uint32]) })
+	wire.PutList(w, s.Sessions, putSession)
+	wire.Put(w, s.Owner)
+	wire.PutList(w, s.Banned, (*games.Writer).Text)
+	wire.PutList(w, s.Chat, func(w *games.Writer, line ChatLine) {
+		wire.Put(w, line.Tick)
+		w.Text(line.Name)
+		w.Text(line.Text)
+	})
+	putMatch(w, &s.Match)
+	w.Int(s.Played)
+	wire.Put(w, s.nextMember)
+	wire.Put(w, s.nextSession)
+	wire.Put(w, s.nextTicket)
+	wire.Put(w, s.outrankedSince)
+	w.Int(s.groupCount)
+}
+
+func (s *State) getSlow(r *games.Reader) {
+	s.Settings = Settings{
+		ID: r.Uint64(), Name: getName(r), Strategy: failover.Strategy(r.IntIn(0, len(failover.StrategyNames)-1)),
+		Grace: getMillis(r, MaxGrace), Hold: getMillis(r, MaxHold), Groups: r.IntIn(0, topology.MaxGroups),
+		MemberLimit: r.IntIn(1, MaxMembers), Secret: getKey(r), Private: r.Bool(),
+	}
+	s.Plan = getPlan(r)
+
+	s.Branch = wire.Get[uint32](r)
+	s.Ancestors = wire.GetList(r, keptAncestors, func(r *games.Reader) Ancestor {
+		return Ancestor{wire.Get[uint32](r), wire.GetTick(r)}
+	})
+	s.Epoch = wire.Get[wire.Epoch](r)
+	s.Coordinator = wire.Get[wire.Member](r)
+	s.Voters = wire.GetList(r, wire.MaxMembers, wire.Get[wire.Member])
+	s.Members = wire.GetList(r, wire.MaxMembers, getMember)
+	s.Grouping = wire.GetList(r, topology.MaxGroups, func(r *games.Reader) []uint32 {
+		return wire.GetList(r, wire.MaxMembers, wire.Get[uint32])
+	})
+	s.Sessions = wire.GetList(r, MaxSessions+MaxSeats, func(r *games.Reader) *Session { return getSession(r, s.Seats) })
+	s.Owner = wire.Get[SessionID](r)
+	s.Banned = wire.GetList(r, keptBans, getKey)
+	s.Chat = wire.GetList(r, keptChat, func(r *games.Reader) ChatLine {
+		// Marks for control characters take three bytes each.
+		return ChatLine{wire.GetTick(r), getName(r), r.Text(3 * MaxChatBytes)}
+	})
+	s.Match = getMatch(r)
+	s.Played = r.Int()
+	s.nextMember = wire.Get[wire.Member](r)
+	s.nextSession = wire.Get[SessionID](r)
+	s.nextTicket = wire.Get[uint32](r)
+	s.outrankedSince = wire.GetTick(r)
+	s.groupCount = r.IntIn(0, topology.MaxGroups)
+}
+
+func (s *State) putFast(w *games.Writer) {
+	wire.Put(w, s.Tick)
+	w.Int(s.Match.Ticks)
+	wire.PutList(w, s.Match.waiting, func(w *games.Writer, in games.Input) {
+		w.Int(in.Seat)
+		w.Int(in.Lag)
+		w.Int(int(in.Op))
+		w.Bytes(in.Data)
+	})
+}
+
+func (s *State) getFast(r *games.Reader) {
+	s.Tick = wire.GetTick(r)
+	s.Match.Ticks = r.Int()
+	s.Match.waiting = wire.GetList(r, 2*maxWaiting, func(r *games.Reader) games.Input {
+		in := games.Input{Seat: r.IntIn(games.Watcher, s.Seats-1), Lag: r.IntIn(0, MaxSeatLag)}
+		in.Op, in.Data = games.Opcode(r.IntIn(0, 0xffff)), bytes.Clone(r.Bytes(games.MaxInputBytes))
+		return in
+	})
+}
+
+func putMember(w *games.Writer, m *Member) {
+	wire.Put(w, m.ID)
+	wire.PutApplicant(w, m.Applicant)
+	putMeasures(w, m.Measures)
+	wire.Put(w, m.Session)
+	w.Text(m.GuestURL)
+	w.Int(int(m.Leaving))
+	wire.Put(w, m.Since)
+	wire.Put(w, m.StalledUntil)
+	w.Int(m.MaxLag)
+	w.Int(m.UsualLag)
+	w.Byte(wire.Bits(m.Away, m.Voting))
+}
+
+func getMember(r *games.Reader) *Member {
+	m := &Member{
+		ID: wire.Get[wire.Member](r), Applicant: wire.GetApplicant(r), Measures: getMeasures(r),
+		Session: wire.Get[SessionID](r), GuestURL: r.Text(wire.MaxAddr), Leaving: Departure(r.IntIn(0, int(Removed))),
+		Since: wire.GetTick(r), StalledUntil: wire.GetTick(r),
+		MaxLag: r.IntIn(0, MaxSeatLag), UsualLag: r.IntIn(0, MaxSeatLag),
+	}
+	wire.GetBits(r, &m.Away, &m.Voting)
+	return m
+}
+
+func putSession(w *games.Writer, x *Session) {
+	wire.Put(w, x.ID)
+	w.Int(int(x.Kind))
+	w.Text(x.Name)
+	w.Text(x.Owner)
+	wire.Put(w, x.Carrier)
+	w.Int(x.Seat)
+	wire.Put(w, x.Queued)
+	wire.Put(w, x.Since)
+	w.Int(x.Wins)
+	w.Int(x.Played)
+	w.Uint64(uint64(x.chat))
+	w.Byte(wire.Bits(x.Bot, x.Ready, x.Away))
+}
+
+func getSession(r *games.Reader, seats int) *Session {
+	x := &Session{
+		ID: wire.Get[SessionID](r), Kind: SessionKind(r.IntIn(0, int(HouseBot))), Name: getName(r), Owner: getKey(r),
+		Carrier: wire.Get[wire.Member](r), Seat: r.IntIn(games.Watcher, seats-1), Queued: wire.Get[uint32](r),
+		Since: wire.GetTick(r), Wins: r.Int(), Played: r.Int(), chat: ratelimit.Bucket(r.Uint64()),
+	}
+	wire.GetBits(r, &x.Bot, &x.Ready, &x.Away)
+	return x
+}
+
+func putMatch(w *games.Writer, m *Match) {
+	w.Uint64(m.ID)
+	w.Int(m.Number)
+	putGameRef(w, m.Game)
+	wire.PutList(w, m.Setup.Players, (*games.Writer).Text)
+	putOptions(w, m.Setup.Options)
+	w.Uint64(m.Setup.Seed)
+	w.Int(m.Setup.Match)
+	wire.Put(w, m.EndedAt)
+	w.Text(m.Outcome)
+	wire.PutList(w, m.Entrants, func(w *games.Writer, e Entrant) {
+		w.Text(e.Name)
+		w.Int(int(e.Kind))
+		w.Text(e.Owner)
+		w.Bool(e.Bot)
+	})
+	w.Byte(wire.Bits(m.Over, m.Paused))
+}
+
+func getMatch(r *games.Reader) Match {
+	m := Match{
+		ID: r.Uint64(), Number: r.Int(), Game: getGameRef(r),
+		Setup:   games.Setup{Players: wire.GetList(r, MaxSeats, getName), Options: getOptions(r), Seed: r.Uint64(), Match: r.Int()},
+		EndedAt: wire.GetTick(r), Outcome: r.Text(MaxChatBytes),
+		Entrants: wire.GetList(r, MaxSeats, func(r *games.Reader) Entrant {
+			return Entrant{getName(r), SessionKind(r.IntIn(0, int(HouseBot))), getKey(r), r.Bool()}
+		}),
+	}
+	wire.GetBits(r, &m.Over, &m.Paused)
+	return m
+}

@@ -1,0 +1,118 @@
+package wasm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/module/abi"
+)
+
+// game is a match inside an instance.
+type game struct {
+	*instance
+	observes bool
+}
+
+// rewinder is a game that keeps its own marks and hash.
+type rewinder struct{ game }
+
+func (m *module) newGame(setup games.Setup) (games.Game, error) {
+	in, err := m.instantiate()
+	if err != nil {
+		// Other peers may not have failed, so this must not pass for a refusal, which is replicated.
+		panic(fmt.Errorf("module %s: %w", m.name, err))
+	}
+	var refusal string
+	var flags byte
+	abi.PutSetup(in.begin(), setup)
+	in.must(in.exchange(abi.New, func(r *games.Reader) { refusal, flags = abi.GetError(r), r.Byte() }))
+	if refusal != "" {
+		return nil, errors.New(plain.Text(refusal))
+	}
+	g := game{in, flags&abi.Observes != 0}
+	if flags&abi.Rewinds != 0 {
+		return rewinder{g}, nil
+	}
+	return g, nil
+}
+
+func (g game) Step(inputs []games.Input, out *games.Output) {
+	abi.PutInputs(g.begin(), inputs)
+	g.must(g.exchange(abi.Step, func(r *games.Reader) { abi.GetOutput(r, out) }))
+}
+
+func (g game) View(seat int) (view games.View) {
+	g.begin().Int(seat)
+	g.must(g.exchange(abi.View, func(r *games.Reader) { view = abi.GetView(r) }))
+	return view
+}
+
+func (g game) Save(w *games.Writer) {
+	g.begin()
+	saved, err := g.ask(abi.Save)
+	g.must(err)
+	w.Data = append(w.Data, saved...)
+}
+
+func (g game) Load(r *games.Reader) error {
+	g.request.Data, r.Data = append(g.begin().Data, r.Data...), nil
+	var refusal string
+	g.must(g.exchange(abi.Load, func(r *games.Reader) { refusal = abi.GetError(r) }))
+	if refusal != "" {
+		return errors.New(plain.Text(refusal))
+	}
+	return nil
+}
+
+func (g game) Observe(seat int) (packets []games.Packet) {
+	if g.observes {
+		g.begin().Int(seat)
+		g.must(g.exchange(abi.Observe, func(r *games.Reader) { packets = abi.GetPackets(r) }))
+	}
+	return packets
+}
+
+// Close frees the instance at once; otherwise the collector does.
+func (g game) Close() error { return g.module.Close(context.Background()) }
+
+func (g rewinder) Mark()   { g.tell(abi.Mark) }
+func (g rewinder) Rewind() { g.tell(abi.Rewind) }
+
+func (g rewinder) tell(call abi.Call) {
+	g.begin()
+	g.must(g.exchange(call, nil))
+}
+
+func (g rewinder) Hash() (hash uint64) {
+	g.begin()
+	g.must(g.exchange(abi.Hash, func(r *games.Reader) { hash = r.Uint64() }))
+	return hash
+}
+
+// bot starts its instance on its first thought, which is off the tick.
+type bot struct {
+	*instance
+	module *module
+	seat   int
+	seed   uint64
+}
+
+func (b *bot) Act(observation []games.Packet) (answer []games.Packet) {
+	if b.instance == nil {
+		in, err := b.module.instantiate()
+		if err != nil {
+			panic(fmt.Errorf("module %s: %w", b.module.name, err))
+		}
+		b.instance = in
+		b.begin().Int(b.seat)
+		b.request.Uint64(b.seed)
+		b.must(b.exchange(abi.NewBot, nil))
+	}
+	abi.PutPackets(b.begin(), observation)
+	b.must(b.exchange(abi.Act, func(r *games.Reader) { answer = abi.GetPackets(r) }))
+	return slices.DeleteFunc(answer, func(p games.Packet) bool { return p.Op < games.FirstOpcode })
+}

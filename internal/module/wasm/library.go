@@ -1,0 +1,230 @@
+package wasm
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+const (
+	// maxLoaded limits the modules that one process compiles.
+	maxLoaded = 64
+	// Beyond these sizes the longest unused files are deleted.
+	maxPlayedBytes = 256 << 20
+	maxCacheBytes  = 512 << 20
+)
+
+// A Library is the modules of a data folder. It is safe for concurrent use.
+//
+//	modules/NAME.wasm         put there by the user, and shown in the lobby
+//	modules/played/HASH.wasm  hosted or fetched, kept for replays and rejoining
+//	cache/                    compiled code
+type Library struct {
+	dataDir string // "" stores nothing
+	runtime func() wazero.Runtime
+
+	compiling sync.Mutex
+	loaded    sync.Map // from digest to *module
+	count     int
+}
+
+// NewLibrary does no work until a module is needed.
+func NewLibrary(dataDir string) *Library {
+	l := &Library{dataDir: dataDir}
+	l.runtime = sync.OnceValue(func() wazero.Runtime { return newRuntime(l.path("cache")) })
+	return l
+}
+
+func (l *Library) path(parts ...string) string {
+	if l.dataDir == "" {
+		return ""
+	}
+	return filepath.Join(append([]string{l.dataDir}, parts...)...)
+}
+
+// files returns the path of each of the user's modules, by name.
+func (l *Library) files() map[string]string {
+	files := map[string]string{}
+	entries, _ := os.ReadDir(l.path("modules")) // With no folder there are none.
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(strings.ToLower(entry.Name()), ".wasm"); ok && !entry.IsDir() && !strings.HasPrefix(name, ".") {
+			files[name] = l.path("modules", entry.Name())
+		}
+	}
+	return files
+}
+
+// Names lists the user's modules.
+func (l *Library) Names() []string {
+	var names []string
+	for name := range l.files() {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Open readies a module, by one of Names or by a path that ends in .wasm.
+func (l *Library) Open(nameOrPath string) (*games.Type, string, error) {
+	source, err := readModule(l.Path(nameOrPath))
+	if err == nil {
+		err = l.Add(digestOf(source), source)
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("the game module %q cannot be used: %w", nameOrPath, err)
+	}
+	digest := digestOf(source)
+	return l.Find(digest), digest, nil
+}
+
+// Path returns the file of a module that Names lists, in any letter case, or else the name as it is.
+func (l *Library) Path(name string) string { return cmp.Or(l.files()[strings.ToLower(name)], name) }
+
+func readModule(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, errors.New("there is no such file")
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a file")
+	case info.Size() > wire.MaxModule:
+		return nil, fmt.Errorf("it is over the limit of %d MB", wire.MaxModule>>20)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, wire.MaxModule))
+}
+
+func digestOf(source []byte) string {
+	sum := sha256.Sum256(source)
+	return hex.EncodeToString(sum[:])
+}
+
+func (l *Library) find(digest string) *module {
+	m, _ := l.loaded.Load(digest)
+	found, _ := m.(*module)
+	return found
+}
+
+// Find returns a module that is ready, or nil. It never blocks.
+func (l *Library) Find(digest string) *games.Type {
+	if m := l.find(digest); m != nil {
+		return m.gameType
+	}
+	return nil
+}
+
+// Bytes returns a module that is ready, or nil.
+func (l *Library) Bytes(digest string) []byte {
+	if m := l.find(digest); m != nil {
+		return m.source
+	}
+	return nil
+}
+
+// Load readies a stored module, and reports whether there is one.
+func (l *Library) Load(digest string) (bool, error) {
+	if l.find(digest) != nil {
+		return true, nil
+	}
+	if _, err := hex.DecodeString(digest); err != nil || len(digest) != 2*sha256.Size {
+		return false, errors.New("its hash is malformed")
+	}
+	paths := []string{l.path("modules", "played", digest+".wasm")}
+	for _, path := range l.files() {
+		paths = append(paths, path)
+	}
+	for _, path := range paths {
+		if source, err := readModule(path); err == nil && digestOf(source) == digest {
+			return true, l.Add(digest, source)
+		}
+	}
+	return false, nil
+}
+
+// Add checks, compiles and keeps a module.
+func (l *Library) Add(digest string, source []byte) error {
+	if digestOf(source) != digest {
+		return errors.New("it does not match its hash")
+	}
+	l.compiling.Lock()
+	defer l.compiling.Unlock()
+	if l.find(digest) != nil {
+		return nil
+	}
+	if l.count == maxLoaded {
+		return fmt.Errorf("%d modules are loaded, which is the limit; restart to load others", maxLoaded)
+	}
+	m, err := compile(l.runtime(), source)
+	if err != nil && l.dataDir != "" {
+		// The fault may be the cache's: a full disk, or a damaged entry.
+		m, err = compile(newRuntime(""), source)
+	}
+	if err != nil {
+		return err
+	}
+	l.count++
+	l.loaded.Store(digest, m)
+	l.keep(digest, source)
+	return nil
+}
+
+// keep stores a module if it can. If not, it is fetched again next time.
+func (l *Library) keep(digest string, source []byte) {
+	if l.dataDir == "" {
+		return
+	}
+	path, now := l.path("modules", "played", digest+".wasm"), time.Now()
+	if stored, err := readModule(path); err == nil && digestOf(stored) == digest {
+		_ = os.Chtimes(path, now, now)
+		return
+	}
+	// A torn file is harmless: it fails its hash.
+	if os.MkdirAll(filepath.Dir(path), 0o700) == nil && os.WriteFile(path, source, 0o600) == nil {
+		trim(filepath.Dir(path), maxPlayedBytes)
+		trim(l.path("cache"), maxCacheBytes)
+	}
+}
+
+// trim deletes the oldest files under a folder until the rest fit a size.
+func trim(dir string, limit int64) {
+	type file struct {
+		path string
+		fs.FileInfo
+	}
+	var files []file
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				files = append(files, file{path, info})
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(files, func(a, b file) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, f := range files {
+		if limit -= f.Size(); limit < 0 {
+			_ = os.Remove(f.path)
+		}
+	}
+}

@@ -1,0 +1,155 @@
+package replay
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/rollback"
+)
+
+const (
+	firstKeyframeGap = 250
+	maxKeyframeBytes = 32 << 20
+)
+
+// A Player runs a replay's game, and compares its hashes with those recorded.
+// Its errors follow a file's name, and are final.
+type Player struct {
+	*Replay
+	timeline *rollback.Timeline
+	tick     int
+	output   games.Output
+	err      error
+
+	// keyframes[i] is the state at FirstTick + i*gap. With a gap of 0 only the first is kept.
+	keyframes     [][]byte
+	gap, keyBytes int
+}
+
+// Play starts the game, which must be of the recorded name and rules.
+func (r *Replay) Play(t *games.Type) (p *Player, err error) {
+	p = &Player{Replay: r, tick: r.FirstTick, gap: firstKeyframeGap}
+	defer p.contain(&err)
+	if t.Name != r.Game || t.Rules != r.Rules {
+		return nil, fmt.Errorf("is of %s with version %d of its rules, not %s with version %d", r.Game, r.Rules, t.Name, t.Rules)
+	}
+	setup := r.Setup()
+	if setup.Options, err = t.Resolve(setup.Options); err == nil && (len(r.Players) < t.MinSeats || len(r.Players) > t.MaxSeats) {
+		err = fmt.Errorf("%s cannot have %d seats", t.Name, len(r.Players))
+	}
+	var game games.Game
+	if err == nil {
+		game, err = t.New(setup)
+	}
+	if err == nil && r.State != nil {
+		err = game.Load(&games.Reader{Data: r.State})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot be started: %w", err)
+	}
+	p.timeline = rollback.New(game)
+	p.keep()
+	return p, p.compare()
+}
+
+// Verify plays a whole replay. A file that is merely cut short passes.
+func (r *Replay) Verify(t *games.Type) error {
+	if r.Damage != nil {
+		return r.Damage
+	}
+	p, err := r.Play(t)
+	if err != nil {
+		return err
+	}
+	p.gap = 0
+	if err := p.Seek(r.LastTick); err != nil || r.End == nil {
+		return err
+	}
+	if result := cmp.Or(p.output.Result, &games.Result{}); !slices.Equal(result.Places, r.End.Places) || !slices.Equal(result.Scores, r.End.Scores) {
+		return errors.New("records another result than the game gives")
+	}
+	return nil
+}
+
+// Tick returns how many steps the game has taken.
+func (p *Player) Tick() int { return p.tick }
+
+// Current returns the game, for reading. A module's methods may panic.
+func (p *Player) Current() games.Game { return p.timeline.Confirmed() }
+
+// View returns the screen of a seat or of games.Watcher, with nothing to press.
+func (p *Player) View(seat int) (view games.View, err error) {
+	defer p.contain(&err)
+	if p.err == nil {
+		view = p.Current().View(seat)
+		view.Keys, view.Pick = nil, 0
+	}
+	return view, p.err
+}
+
+// Seek goes to a tick, or as near as the replay does.
+func (p *Player) Seek(tick int) (err error) {
+	defer p.contain(&err)
+	tick = min(max(tick, p.FirstTick), p.LastTick)
+	i := min((tick-p.FirstTick)/max(p.gap, 1), len(p.keyframes)-1)
+	if at := p.FirstTick + i*p.gap; p.err == nil && (tick < p.tick || at > p.tick) {
+		if err := p.Current().Load(&games.Reader{Data: p.keyframes[i]}); err != nil {
+			panic(err)
+		}
+		p.timeline, p.tick, p.output.Result = rollback.New(p.Current()), at, nil
+	}
+	for p.err == nil && p.tick < tick {
+		p.err = p.step()
+	}
+	return p.err
+}
+
+func (p *Player) step() error {
+	if p.output.Result != nil {
+		return fmt.Errorf("goes on after tick %d, where the game ends", p.tick)
+	}
+	p.tick++
+	var inputs []games.Input
+	if i, found := slices.BinarySearchFunc(p.Steps, p.tick, func(s Step, tick int) int { return s.Tick - tick }); found {
+		inputs = p.Steps[i].Inputs
+	}
+	p.output.Messages = p.output.Messages[:0]
+	p.timeline.Confirm(inputs, &p.output)
+	if p.gap > 0 && p.tick == p.FirstTick+len(p.keyframes)*p.gap {
+		p.keep()
+	}
+	return p.compare()
+}
+
+func (p *Player) compare() error {
+	i, found := slices.BinarySearchFunc(p.checks, p.tick, func(c check, tick int) int { return c.tick - tick })
+	if found && p.checks[i].hash != p.timeline.Hash() {
+		return fmt.Errorf("differs at tick %d: the game's hash is %016x, and %016x was recorded; the game is not deterministic, or its rules have changed", p.tick, p.timeline.Hash(), p.checks[i].hash)
+	}
+	return nil
+}
+
+// keep adds a keyframe, and drops every other one when they take too much space.
+func (p *Player) keep() {
+	state := slices.Clone(p.timeline.Save())
+	p.keyframes, p.keyBytes = append(p.keyframes, state), p.keyBytes+len(state)
+	if p.keyBytes <= maxKeyframeBytes || len(p.keyframes) < 3 {
+		return
+	}
+	all := p.keyframes
+	p.keyframes, p.keyBytes, p.gap = nil, 0, 2*p.gap
+	for i := 0; i < len(all); i += 2 {
+		p.keyframes, p.keyBytes = append(p.keyframes, all[i]), p.keyBytes+len(all[i])
+	}
+}
+
+// contain turns a game's panic, or a module's trap, into an error.
+func (p *Player) contain(err *error) {
+	if fault := recover(); fault != nil {
+		p.err = fmt.Errorf("makes its game fail at tick %d: %v", p.tick, fault)
+		*err = p.err
+	}
+}

@@ -1,0 +1,100 @@
+// Package metrics serves a node's Prometheus metrics and its health.
+package metrics
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"golang.org/x/net/netutil"
+
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/record/archive"
+)
+
+const maxConnections = 32
+
+// A Server holds its address from Listen, and answers from Serve.
+type Server struct {
+	listener net.Listener
+	http     http.Server
+	lateness prometheus.Histogram
+}
+
+// Listen takes a TCP address.
+func Listen(addr string) (*Server, error) {
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return nil, fmt.Errorf("metrics cannot be served (%w); use --metrics with another address or port", err)
+	}
+	return &Server{listener: listener, lateness: prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name: "understudy_tick_lateness_seconds", Help: "How long after its time each frame made here was sent.",
+		Buckets: []float64{.001, .002, .005, .01, .02, .04, .1, 1},
+	})}, nil
+}
+
+// Addr returns the IP:PORT in use.
+func (s *Server) Addr() string { return s.listener.Addr().String() }
+
+// OnTick is for live.Config.
+func (s *Server) OnTick(late time.Duration) { s.lateness.Observe(late.Seconds()) }
+
+// Serve answers /metrics and /healthz in the background.
+func (s *Server) Serve(node *live.Node, kept *archive.Archive) {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(s.lateness, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	gauge := func(name, help string, read func() int) {
+		registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "understudy_" + name, Help: help}, func() float64 { return float64(read()) }))
+	}
+	overRooms := func(count func(*peer.Peer) int) func() int {
+		return func() (total int) {
+			for _, r := range node.Rooms() {
+				r.Inspect(func(p *peer.Peer) { total += count(p) })
+			}
+			return total
+		}
+	}
+	gauge("rooms", "Rooms that this peer is in.", overRooms(func(*peer.Peer) int { return 1 }))
+	gauge("rooms_coordinated", "Rooms that this peer coordinates.", overRooms(func(p *peer.Peer) int { return one(p.Node().Leading()) }))
+	gauge("rooms_stalled", "Rooms that have confirmed nothing for a second.", overRooms(func(p *peer.Peer) int { return one(p.Node().Stalled() > time.Second) }))
+	gauge("matches", "Matches under way.", overRooms(func(p *peer.Peer) int { return one(!p.State().Match.Over) }))
+	gauge("members", "Members present, over all rooms.", overRooms(func(p *peer.Peer) int { return p.State().Present() }))
+	gauge("seats_taken", "Seats taken, over all rooms.", overRooms(func(p *peer.Peer) int { return p.State().Seated() }))
+	gauge("storage_up", "1 unless the database or the data folder is failing.", func() int { return one(kept.Trouble() == nil) })
+	gauge("results_waiting", "Results that the database has yet to take.", kept.Waiting)
+
+	// Failing storage stops no game, so it is no reason for a supervisor to restart the peer.
+	health := func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		if err := kept.Trouble(); err != nil {
+			fmt.Fprintln(w, "degraded:", plain.Text(err.Error()))
+		} else {
+			fmt.Fprintln(w, "ok")
+		}
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4, DisableCompression: true}))
+	mux.HandleFunc("GET /healthz", health)
+	mux.HandleFunc("GET /health", health)
+	s.http.Handler, s.http.ReadTimeout, s.http.WriteTimeout = mux, 10*time.Second, 10*time.Second
+	go func() { _ = s.http.Serve(netutil.LimitListener(s.listener, maxConnections)) }() // It ends with Close.
+}
+
+// Close frees the address.
+func (s *Server) Close() {
+	_ = s.http.Close()
+	_ = s.listener.Close()
+}
+
+func one(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,161 @@
+package pool
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/bomber"
+	"github.com/understudy/understudy/games/gomoku"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/net/transport"
+)
+
+type rig struct {
+	testing.TB
+	network
+	pool   *Pool
+	server *live.Node
+}
+
+func newRig(t testing.TB, cfg live.Config, maxRooms int) *rig {
+	r := &rig{TB: t, pool: New()}
+	cfg.Pool = r.pool
+	r.server = r.open(cfg)
+	t.Cleanup(func() { _ = r.server.Close() })
+	r.pool.Start(t.Context(), r.server, Config{Player: live.Player{Name: "server", Priority: 1}, MaxRooms: maxRooms, Games: map[string]live.HostOptions{
+		"gomoku": {Choice: live.Choice{Game: "gomoku"}},
+		"bomber": {Choice: live.Choice{Game: "bomber", Players: 4, Options: map[string]string{"rounds": "0"}}},
+	}})
+	return r
+}
+
+func (r *rig) open(cfg live.Config) *live.Node {
+	cfg.Games, cfg.Transport, cfg.UplinkKbps = []*games.Type{gomoku.Type(), bomber.Type()}, r.listen, room.MaxMeasure
+	node, err := live.Open(cfg)
+	if err != nil {
+		r.Fatal(err)
+	}
+	return node
+}
+
+// join has new players ask all at once.
+func (r *rig) join(wanted ...string) []*live.Room {
+	rooms := make([]*live.Room, len(wanted))
+	var asking sync.WaitGroup
+	for i, game := range wanted {
+		node := r.open(live.Config{})
+		asking.Go(func() {
+			var err error
+			if rooms[i], err = node.Join(r.Context(), r.server.Addr()+"/"+game, live.Player{}); err != nil {
+				r.Error(err)
+			}
+		})
+	}
+	if asking.Wait(); r.Failed() {
+		r.FailNow()
+	}
+	return rooms
+}
+
+func leave(rooms []*live.Room) {
+	var leaving sync.WaitGroup
+	for _, r := range rooms {
+		leaving.Go(func() { _ = r.Node().Close() })
+	}
+	leaving.Wait()
+}
+
+func (r *rig) await(what string, done func() bool) {
+	r.Helper()
+	for poll, limit := time.Tick(10*time.Millisecond), time.Now().Add(time.Minute); !done(); <-poll {
+		if time.Now().After(limit) {
+			r.Fatalf("waiting until %s", what)
+		}
+	}
+}
+
+func TestACrowdIsSeatedInAsFewRoomsAsWillDo(t *testing.T) {
+	r := newRig(t, live.Config{}, 10)
+	players := r.join(append(slices.Repeat([]string{"gomoku"}, 6), slices.Repeat([]string{"BOMBER"}, 8)...)...)
+	sizes := map[string]int{}
+	for _, p := range players {
+		r.await("the match starts", func() bool { return p.Status().Playing })
+		status := p.Status()
+		sizes[status.Room]++
+		for _, player := range status.Players {
+			if (player.Seat < 0) != (player.Name == "server") || player.Owner && player.Seat < 0 {
+				t.Errorf("in %s: %+v", status.Room, player)
+			}
+		}
+	}
+	for name, size := range sizes {
+		if len(sizes) != 5 || size != map[bool]int{true: 2, false: 4}[strings.HasPrefix(name, "gomoku")] {
+			t.Fatalf("the rooms hold %v", sizes)
+		}
+	}
+
+	freed := players[13].Status().Room
+	leave(players[13:])
+	r.await("the server sees the free seat", func() bool {
+		return slices.ContainsFunc(r.server.Rooms(), func(x *live.Room) bool { return len(x.Status().Players) == 4 })
+	})
+	if players[13] = r.join("bomber")[0]; players[13].Status().Room != freed {
+		t.Errorf("the free seat in %s was passed over", freed)
+	}
+	leave(players)
+	r.await("every room is freed", func() bool { return len(r.server.Rooms()) == 0 })
+}
+
+// An echoing transport precedes each probe with a plain one, as a slow link does with a repeat of the last.
+type echoing struct{ live.Transport }
+
+func (e echoing) SendMessage(key string, data []byte) bool {
+	if wire.Kind(data[0]) == wire.KindProbe {
+		e.Transport.SendMessage(key, wire.Encode(wire.Header{}, &wire.Probe{}))
+	}
+	return e.Transport.SendMessage(key, data)
+}
+
+func (e echoing) SendDatagram(key string, data []byte) { e.SendMessage(key, data) }
+
+func TestTheAnswerToAnEarlierProbeIsNotTakenForAPlace(t *testing.T) {
+	r := newRig(t, live.Config{}, 10)
+	players := r.join(slices.Repeat([]string{"gomoku"}, 4)...)
+	defer leave(players)
+	node, err := live.Open(live.Config{Games: []*games.Type{gomoku.Type()}, Transport: func(cfg transport.Config) (live.Transport, error) {
+		inner, err := r.listen(cfg)
+		return echoing{inner}, err
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer node.Close()
+	if got, err := node.Join(t.Context(), r.server.Addr()+"/gomoku", live.Player{}); err != nil || got.Status().Room != "gomoku-3" {
+		t.Errorf("it is not in a new room: %v", err)
+	}
+}
+
+func TestPromisesAreKeptThenLapse(t *testing.T) {
+	r := newRig(t, live.Config{}, 2)
+	var got []*live.Room
+	for _, key := range strings.Fields("a a b c a d e b") {
+		got = append(got, r.pool.Place("gomoku", key))
+	}
+	first, second := got[0], got[3]
+	if want := []*live.Room{first, first, first, second, first, second, nil, first}; first == second || !slices.Equal(got, want) {
+		t.Errorf("got %s", fmt.Sprint(got))
+	}
+	r.pool.sweep(time.Now().Add(2 * reserveTime))
+	<-first.Done()
+	<-second.Done()
+	if r.pool.Place("gomoku", "e") == nil || r.pool.Place("chess", "e") != nil {
+		t.Error("freed rooms should make way for new ones, of pooled games only")
+	}
+}

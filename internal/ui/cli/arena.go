@@ -1,0 +1,292 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/ai/arena"
+	"github.com/understudy/understudy/internal/ai/contestant"
+	"github.com/understudy/understudy/internal/ai/elo"
+	"github.com/understudy/understudy/internal/ai/gomocup"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/ui/web"
+)
+
+const arenaHelp = `Run a tournament between programs. The same command resumes one that was interrupted.
+
+Each PLAYER is one argument: settings, then a command.
+
+  COMMAND   a Gomocup engine in gomoku, and otherwise a bot that speaks JSON lines
+  bot       the game's built-in AI
+  remote    a peer that joins with: understudy arena GAME "name=NAME COMMAND" --join HOST:PORT
+
+The settings are name=, dir=, proto=json, info.KEY= (an extra INFO line), and those of the flags
+turn, match, increment, tolerance, start and memory, which they override for that player.`
+
+// sprtGames is how many an SPRT may take, unless told.
+const sprtGames = 100_000
+
+type arenaFlags struct {
+	arena.Tournament
+	defaults                     contestant.Spec
+	set                          []string
+	openings, sprt, out, webAddr string
+	listen, password, join       string
+	json                         bool
+}
+
+func (a *app) arenaCommand() *cobra.Command {
+	f := &arenaFlags{defaults: contestant.Defaults()}
+	cmd := &cobra.Command{
+		Use:   "arena GAME PLAYER...",
+		Short: "Run a tournament between AIs",
+		Long:  arenaHelp,
+		Example: `  understudy arena gomoku bot "name=brain understudy brain" --games 20
+  understudy arena gomoku ./pbrain-new ./pbrain-old --openings openings.txt --turn 200ms --sprt 0,10`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return usagef("arena takes a game and its players, as in understudy arena gomoku bot ./pbrain-mine")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.planArena(f, cmd.Flags(), args); err != nil {
+				return usageError{err}
+			}
+			if f.join == "" {
+				return a.runArena(cmd.Context(), f)
+			}
+			return arena.Offer{
+				Arena: f.join, Listen: cmp.Or(f.listen, anyPort), Password: f.password, Game: f.Type, Player: f.Players[0],
+				Seats: f.Concurrency, Notify: func(line string) { a.say("%s", line) },
+			}.Run(cmd.Context())
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&f.Games, "games", 2, "games between each two players, half with each seat")
+	flags.BoolVar(&f.Gauntlet, "gauntlet", false, "the first player meets each other, and they do not meet")
+	flags.IntVar(&f.Concurrency, "concurrency", 1, "games at once; with --join, the most that this machine takes (16)")
+	flags.StringArrayVar(&f.set, "set", nil, "a game option, as `KEY=VALUE`, such as rule=renju or moves=200 for a draw")
+	flags.StringVar(&f.openings, "openings", "", "gomoku: a `file` of openings, each played with both colours")
+	flags.StringVar(&f.sprt, "sprt", "", "stop once the first of two players is shown `ELO0,ELO1[,ALPHA,BETA]` stronger")
+	flags.IntVar(&f.MaxTicks, "max-ticks", 90_000, "ticks after which a game is a draw")
+	flags.StringVar(&f.out, "out", "", "the `folder` for results and records (default: under arena in the data folder)")
+	flags.BoolVar(&f.Log, "log", false, "keep each program's input, output and stderr, with times")
+	flags.BoolVar(&f.json, "json", false, "print an event for each game, and then the table, as JSON")
+	flags.StringVar(&f.webAddr, "web", "", "show the games live at `IP:PORT`")
+	flags.StringVar(&f.listen, "listen", "", "the `IP:PORT` at which remote players join (default: 4747)")
+	flags.StringVar(&f.password, "password", "", "needed by remote players")
+	flags.StringVar(&f.join, "join", "", "offer the one PLAYER to the arena at `HOST:PORT`")
+	for name, help := range map[string]string{
+		"turn": "`time` for one move (default 5s)", "match": "`time` for all of a player's moves (default: no limit)",
+		"increment": "`time` added after each move", "tolerance": "`time` allowed past either limit (default 1s)",
+		"start": "`time` for a program to start (default 15s)", "memory": "`megabytes` for each program, enforced on Linux (default 1024)",
+	} {
+		flags.Func(name, help, func(value string) error { return f.defaults.Set(name, value) })
+	}
+	return cmd
+}
+
+func (a *app) planArena(f *arenaFlags, flags *pflag.FlagSet, args []string) error {
+	if err := a.planArenaGame(f, args[0]); err != nil {
+		return err
+	}
+	for _, text := range args[1:] {
+		spec, err := contestant.Parse(text, f.defaults, f.Type)
+		if err != nil {
+			return err
+		}
+		for n, name := 2, spec.Name; slices.ContainsFunc(f.Players, func(p contestant.Spec) bool { return p.Name == spec.Name }); n++ {
+			spec.Name = fmt.Sprint(name, "-", n)
+		}
+		f.Players = append(f.Players, spec)
+	}
+	if f.sprt != "" && !flags.Changed("games") {
+		f.Games = sprtGames
+	}
+	if f.join != "" && !flags.Changed("concurrency") {
+		f.Concurrency = 16
+	}
+	err := cmp.Or(inRange("games", f.Games, 2, arena.MaxGames), inRange("concurrency", f.Concurrency, 1, arena.MaxConcurrency), inRange("max-ticks", f.MaxTicks, 1, 1<<30))
+	switch {
+	case err != nil:
+		return err
+	case f.join != "" && (len(f.Players) != 1 || f.Players[0].Kind == contestant.Remote):
+		return errors.New("--join takes one player, which runs on this machine")
+	case f.join == "" && (len(f.Players) < 2 || len(f.Players) > arena.MaxPlayers):
+		return fmt.Errorf("a tournament needs from 2 to %d players", arena.MaxPlayers)
+	case f.Games%2 != 0:
+		return errors.New("--games must be even, since each opening is played from both seats")
+	case f.Total() > arena.MaxGames:
+		return fmt.Errorf("that makes %d games, and the limit is %d", f.Total(), arena.MaxGames)
+	case f.sprt != "" && len(f.Players) != 2:
+		return errors.New("--sprt needs exactly two players")
+	case f.sprt != "":
+		f.SPRT, err = parseSPRT(f.sprt)
+	}
+	return err
+}
+
+func (a *app) planArenaGame(f *arenaFlags, game string) error {
+	catalog := a.catalog(a.dataDir)
+	t, _, err := catalog.Game(game)
+	if err != nil {
+		return err
+	}
+	set, err := parseSet(f.set)
+	if err != nil {
+		return err
+	}
+	set["seed"] = cmp.Or(set["seed"], "1")
+	if t.Name == "gomoku" {
+		// The arena keeps the clocks, in real time, and an illegal move loses.
+		for _, clock := range []string{"turn", "match"} {
+			if value := set[clock]; value != "" && value != "0" {
+				err = cmp.Or(err, f.defaults.Set(clock, value))
+			}
+		}
+		set["turn"], set["match"], set["foul"] = "0", "0", "lose"
+	}
+	plan, planErr := catalog.Plan(live.Choice{Game: game, Options: set, Players: 2})
+	if err = cmp.Or(err, planErr); err != nil {
+		return err
+	}
+	f.Type, f.Game, f.GameVersion, f.Options, f.Seed = t, t.Name, t.Rules, plan.Options, plan.Seed
+	if f.openings == "" {
+		return nil
+	}
+	return f.loadOpenings(t)
+}
+
+func (f *arenaFlags) loadOpenings(t *games.Type) error {
+	if t.Name != "gomoku" || f.Options["opening"] != "none" {
+		return errors.New("--openings is for gomoku with no Swap2")
+	}
+	text, err := gomocup.ReadText(f.openings)
+	if err != nil {
+		return err
+	}
+	rule, _ := gomocup.ParseRule(f.Options["rule"]) // Plan has checked it.
+	if f.Openings, err = gomocup.ParseOpenings(text, f.Options.Int("size"), rule); err != nil {
+		return fmt.Errorf("%s: %w", f.openings, err)
+	}
+	return nil
+}
+
+func parseSPRT(text string) (*elo.SPRT, error) {
+	s := &elo.SPRT{Alpha: 0.05, Beta: 0.05}
+	parts, numbers := strings.Split(text, ","), []*float64{&s.Elo0, &s.Elo1, &s.Alpha, &s.Beta}
+	ok := len(parts) == 2 || len(parts) == 4
+	for i := 0; ok && i < len(parts); i++ {
+		var err error
+		*numbers[i], err = strconv.ParseFloat(strings.TrimSpace(parts[i]), 64)
+		ok = err == nil
+	}
+	if ok = ok && s.Elo0 >= -1000 && s.Elo0 < s.Elo1 && s.Elo1 <= 1000 && min(s.Alpha, s.Beta) > 0 && max(s.Alpha, s.Beta) < 0.5; !ok {
+		return nil, fmt.Errorf("--sprt cannot be %q; write ELO0,ELO1 with the first lower, such as 0,10, and optionally ALPHA,BETA under 0.5", text)
+	}
+	return s, nil
+}
+
+// openArena resumes this tournament's last folder, or starts one if that is finished.
+func (a *app) openArena(f *arenaFlags) error {
+	if f.out != "" {
+		return f.Open(f.out)
+	}
+	data := a.dataFolder()
+	if data == "" {
+		return usagef("the results need a folder; name one with --out")
+	}
+	for run := 1; ; run++ {
+		dir := func(run int) string {
+			return filepath.Join(data, "arena", fmt.Sprintf("%s-%s-%d", f.Game, f.Fingerprint(), run))
+		}
+		if _, err := os.Stat(dir(run + 1)); err == nil {
+			continue
+		}
+		if err := f.Open(dir(run)); err != nil || !f.Finished() {
+			return err
+		}
+		f.Close()
+	}
+}
+
+func (a *app) runArena(ctx context.Context, f *arenaFlags) (err error) {
+	if err := a.openArena(f); err != nil {
+		return err
+	}
+	defer f.Close()
+	if table := f.Table(); table.Played > 0 {
+		a.say("resuming, with %d of %d games played", table.Played, table.Total)
+	}
+	if f.webAddr != "" {
+		server := web.New(web.Config{Log: a.logs.Logger})
+		f.Serve(server)
+		if err := listenWeb(server, f.webAddr); err != nil {
+			return err
+		}
+		defer server.Close()
+		a.say("watch at %s", server.URL())
+	}
+	var remotes []string
+	for _, spec := range f.Players {
+		if spec.Kind == contestant.Remote {
+			remotes = append(remotes, spec.Name)
+		}
+	}
+	if len(remotes) > 0 {
+		if f.Remotes, err = f.OpenLobby(f.listen, f.password, remotes, func(line string) { a.say("%s", line) }); err != nil {
+			return err
+		}
+		defer f.Remotes.Close()
+		a.say("waiting for %s, who join with --join %s", strings.Join(remotes, ", "), f.Remotes.Addr())
+	}
+	bar := a.hasTerminal() && !f.json
+	f.OnGame = func(o arena.Outcome) { a.showGame(f, o, bar) }
+	err = f.Run(ctx)
+	if bar {
+		fmt.Fprint(a.stderr, clearLine)
+	}
+	if f.json {
+		_, _ = a.stdout.Write(jsonio.AppendObject(nil, "table", f.Table()))
+	} else {
+		fmt.Fprint(a.stdout, f.Table().Text())
+	}
+	if ctx.Err() != nil {
+		return errors.New("the tournament was interrupted; the same command resumes it")
+	}
+	return err
+}
+
+const clearLine = "\r\x1b[K"
+
+func (a *app) showGame(f *arenaFlags, o arena.Outcome, bar bool) {
+	first, second := f.Players[o.First].Name, f.Players[o.Second].Name
+	switch {
+	case f.json:
+		_, _ = a.stdout.Write(jsonio.AppendObject(nil, "result", map[string]any{
+			"game": o.Number + 1, "first": first, "second": second, "winner": o.Winner, "reason": o.Reason, "forfeit": o.Forfeit, "moves": o.Moves,
+		}))
+	case bar:
+		table := f.Table()
+		fmt.Fprintf(a.stderr, "%s%s %d/%d", clearLine, progressBar(table.Played, table.Total), table.Played, table.Total)
+		if table.SPRT != nil {
+			fmt.Fprintf(a.stderr, "  LLR %.2f in (%.2f, %.2f)", table.SPRT.LLR, table.SPRT.Lower, table.SPRT.Upper)
+		}
+	default:
+		score := map[string]string{"first": "1-0", "second": "0-1", "none": "draw"}[o.Winner]
+		fmt.Fprintf(a.stderr, "game %d: %s v %s %s, %s\n", o.Number+1, first, second, score, o.Reason)
+	}
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/understudy/understudy/internal/ai/env"
+	"github.com/understudy/understudy/internal/live"
+)
+
+func (a *app) envCommand() *cobra.Command {
+	var choice live.Choice
+	var set []string
+	cmd := &cobra.Command{
+		Use:   "env GAME",
+		Short: "Reset and step a game over JSON lines, for training",
+		Long: `Reset and step a game over JSON lines, with no network and no waiting. Each line gets one in answer.
+
+  {"op":"reset","seed":1}
+  {"op":"step","inputs":[[{"op":"CMSG_MOVE","dir":"up"}],[]]}
+
+inputs has a list for each of your seats. The answer has tick, done, observations and messages by seat, and at the end result.`,
+		Args:      a.needsGame,
+		ValidArgs: a.gameNames(),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			catalog := a.catalog(a.dataDir)
+			t, _, err := catalog.Game(args[0])
+			if err != nil {
+				return usageError{err}
+			}
+			if choice.Options, err = parseSet(set); err != nil {
+				return err
+			}
+			choice.Options["seed"] = cmp.Or(choice.Options["seed"], "1")
+			choice.Game, choice.Players = args[0], cmp.Or(choice.Players, max(min(t.MaxSeats, 4), t.MinSeats))
+			plan, err := catalog.Plan(choice)
+			if err != nil {
+				return err
+			}
+			cfg := env.Config{Type: t, Options: plan.Options, Players: plan.Seats, Bots: plan.Bots, Seed: plan.Seed}
+			return interruptibly(cmd.Context(), func() error { return env.Serve(cfg, a.stdin, a.stdout) })
+		},
+	}
+	cmd.Flags().IntVar(&choice.Players, "players", 0, "the `number` of seats (default: 4, or as near as the game allows)")
+	cmd.Flags().IntVar(&choice.Bots, "bots", 0, "the `number` of last seats that the built-in AI takes")
+	cmd.Flags().StringArrayVar(&set, "set", nil, "a game option, as `KEY=VALUE`; may be repeated")
+	return cmd
+}

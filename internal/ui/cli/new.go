@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/understudy/understudy/internal/ui/scaffold"
+)
+
+func (a *app) newCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "new NAME",
+		Short: "Start a game of your own in the folder NAME",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usagef("new takes one name, as in understudy new mygame")
+			}
+			return nil
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			name, err := scaffold.Write(args[0], a.sdk)
+			if errors.Is(err, scaffold.ErrName) {
+				return usageError{err}
+			} else if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(a.stdout, `%[1]s has a small game, its bot and a test. In that folder:
+
+  go test ./...
+  GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o %[2]s.wasm .
+  understudy host ./%[2]s.wasm --players 3 --bots 2
+`, args[0], name)
+			return err
+		},
+	}
+}

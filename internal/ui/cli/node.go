@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/module/wasm"
+	"github.com/understudy/understudy/internal/net/identity"
+	"github.com/understudy/understudy/internal/net/transport"
+)
+
+// anyPort is where a command listens that only looks: a peer may want the usual port.
+const anyPort = ":0"
+
+// nodeFlags are those of every command that opens a node.
+type nodeFlags struct {
+	listen       string
+	relays       []string
+	upnp         bool
+	uplinkKbps   int
+	flagTicks    int
+	relayService bool
+	// onlyLooks leaves the stored identity to a peer.
+	onlyLooks bool
+}
+
+func (f *nodeFlags) addListen(flags *pflag.FlagSet) {
+	flags.StringVar(&f.listen, "listen", "", "UDP address, as `IP:PORT`; port 0 picks a free one (default: 4747, or the next free port)")
+	flags.BoolVar(&f.upnp, "upnp", false, "ask the router to forward the port")
+	flags.IntVar(&f.uplinkKbps, "uplink", 0, "this machine's uplink in `kbit/s`, for rank and groups (default: the interface's speed)")
+}
+
+func (f *nodeFlags) add(flags *pflag.FlagSet) {
+	f.addListen(flags)
+	flags.StringArrayVar(&f.relays, "relay", nil, "be reachable through the relay at `HOST:PORT`; may be repeated")
+	flags.IntVar(&f.flagTicks, "flag-ticks", 0, "silent ticks before the departure flag, for experiments")
+	flags.Lookup("flag-ticks").Hidden = true
+}
+
+// nodeConfig is the one place where a node's configuration is made.
+func (a *app) nodeConfig(f *nodeFlags) (live.Config, error) {
+	if f.uplinkKbps < 0 || f.uplinkKbps > room.MaxMeasure {
+		return live.Config{}, usagef("the uplink cannot be %d kbit/s; use --uplink from 1 to %d", f.uplinkKbps, room.MaxMeasure)
+	}
+	if err := transport.CheckAddresses(f.listen, f.relays...); err != nil {
+		return live.Config{}, usageError{err}
+	}
+	cfg := live.Config{
+		Games: a.games, Log: a.logs.Logger, Listen: f.listen,
+		Relays: f.relays, RelayService: f.relayService, UPnP: f.upnp, UplinkKbps: f.uplinkKbps, FlagTicks: f.flagTicks,
+	}
+	if !f.onlyLooks {
+		cfg.DataDir = a.dataFolder()
+	}
+	cfg.Modules = a.catalog(cmp.Or(cfg.DataDir, a.dataDir)).Modules
+	return cfg, nil
+}
+
+// catalog has the linked games and the modules of a data folder, or of none.
+func (a *app) catalog(dataDir string) live.Catalog {
+	return live.Catalog{Linked: a.games, Modules: wasm.NewLibrary(dataDir)}
+}
+
+func (a *app) openNode(f *nodeFlags) (*live.Node, error) {
+	cfg, err := a.nodeConfig(f)
+	if err != nil {
+		return nil, err
+	}
+	return live.Open(cfg)
+}
+
+// dataFolder returns --data-dir or the per-user folder. If that cannot be
+// used it warns, and returns "" for nothing to be stored.
+func (a *app) dataFolder() string {
+	dir, err := a.dataDir, error(nil)
+	if dir == "" {
+		dir, err = userFolder()
+	}
+	if err == nil {
+		var id *identity.Identity
+		if id, err = identity.Open(dir); err == nil {
+			_ = id.Close()
+		} else if !errors.As(err, new(*os.PathError)) || a.dataDir != "" && errors.Is(err, syscall.ENOTDIR) {
+			return dir // A damaged key or a mistyped folder is for its owner to mend.
+		}
+	}
+	if err != nil {
+		a.say("warning: nothing is stored until the data folder can be written, and this peer's identity lasts one run: %v", err)
+		return ""
+	}
+	return dir
+}
+
+func userFolder() (string, error) {
+	base, err := os.UserConfigDir()
+	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" {
+		if base, err = os.Getenv("XDG_DATA_HOME"), nil; !filepath.IsAbs(base) {
+			base, err = os.UserHomeDir()
+			base = filepath.Join(base, ".local", "share")
+		}
+	}
+	return filepath.Join(base, "understudy"), err
+}

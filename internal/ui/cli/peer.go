@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/ui/web"
+	"github.com/understudy/understudy/internal/verify/cluster/control"
+)
+
+// peerFlags are those that the lobby, host and join share.
+type peerFlags struct {
+	nodeFlags
+	storageFlags
+	player live.Player
+	host   live.HostOptions // what the screen offers for a new room
+	json   bool
+	// tethered ends the peer with its stdin, and controlled lets stdin set faults.
+	tethered, controlled bool
+	// reportTo is a testnet's socket, for events and inputs beside the screen.
+	reportTo string
+	webAddr  string
+	web      *web.Server
+	engine   engineFlags
+}
+
+func (f *peerFlags) add(flags *pflag.FlagSet) {
+	f.nodeFlags.add(flags)
+	f.addStorage(flags)
+	flags.StringVar(&f.player.Name, "name", "", "the player's `name` (default: the user's)")
+	flags.StringVar(&f.player.Password, "password", "", "the room's `password`")
+	flags.StringVar(&f.webAddr, "web", "", "serve the browser client at `IP:PORT`; any address but loopback lets guests in")
+	flags.BoolVar(&f.player.Bot, "bot", false, "let the built-in AI play this seat")
+	flags.BoolVar(&f.player.Watch, "watch", false, "take no seat")
+	flags.IntVar(&f.player.Priority, "priority", 0, "rank ahead of every peer with a lower `N`, and vote even with no seat")
+}
+
+func (f *peerFlags) addJSON(flags *pflag.FlagSet) {
+	f.engine.add(flags)
+	flags.BoolVar(&f.json, "json", false, "no screen: events on stdout, inputs on stdin")
+	flags.BoolVar(&f.tethered, "tethered", false, "leave when stdin ends")
+	flags.BoolVar(&f.controlled, "controlled", false, "take FAULTS and PROBE on stdin")
+	flags.StringVar(&f.reportTo, "report-to", "", "a testnet's socket")
+	for _, name := range []string{"tethered", "controlled", "report-to"} {
+		flags.Lookup(name).Hidden = true
+	}
+}
+
+// runPeer opens a node, enters a room, and plays there until it is told to stop.
+// With no enter it shows the lobby.
+func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) (*live.Room, error)) error {
+	if err := f.engine.prepare(f); err != nil {
+		return a.refused(f, err)
+	}
+	f.player.Name = cmp.Or(f.player.Name, os.Getenv("USER"), os.Getenv("USERNAME"), "player")
+	report, err := dialTestnet(f.reportTo)
+	if err != nil {
+		return err
+	}
+	kept, err := a.openKept(&f.nodeFlags, &f.storageFlags, nil)
+	if err != nil {
+		return a.refused(f, err)
+	}
+	defer a.closeKept(kept)
+	node := kept.Node
+	if f.web, err = a.openWeb(f, kept); err != nil {
+		return a.refused(f, err)
+	}
+	defer f.web.Close()
+	if enter == nil {
+		a.tellWeb(f.web)
+		return a.showScreen(ctx, f, node, nil)
+	}
+	bar := &fetchBar{w: a.stderr}
+	if a.hasTerminal() && !f.json {
+		f.player.OnProgress = bar.show
+	}
+	room, err := enter(node)
+	bar.done.Store(true)
+	defer f.engine.play(ctx, room)()
+	if err == nil {
+		a.tellWeb(f.web)
+	}
+	switch {
+	case err != nil && ctx.Err() != nil && !isUsage(err):
+		return nil
+	case err != nil:
+		return a.refused(f, err)
+	case f.json:
+		allowBackground()
+		return playJSON(ctx, f, room, a.stdin, kept.keeper.Reporter(a.stdout))
+	case report != nil:
+		go func() { _ = playJSON(ctx, f, room, report, report) }() // The screen has the same error.
+		return a.showScreen(ctx, f, node, room)
+	case a.hasTerminal():
+		return a.showScreen(ctx, f, node, room)
+	}
+	a.stdout = kept.keeper.Reporter(a.stdout)
+	return a.playPlain(ctx, room)
+}
+
+// refused tells a program, as well as the user, why the peer is not in a room.
+func (a *app) refused(f *peerFlags, err error) error {
+	if f.json {
+		_, _ = a.stdout.Write(jsonio.AppendError(nil, "failed", err)) // stderr has it too.
+	}
+	return err
+}
+
+func playJSON(ctx context.Context, f *peerFlags, room *live.Room, in io.Reader, out io.Writer) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	opts := jsonio.Options{Web: f.web.URL()}
+	if f.tethered {
+		opts.OnEnd = cancel
+	}
+	if f.controlled {
+		opts.Extra = control.Handlers(room)
+	}
+	return jsonio.Serve(ctx, room, in, out, opts)
+}
+
+// dialTestnet tells the testnet that put this peer in tmux which process it is.
+func dialTestnet(socket string) (net.Conn, error) {
+	if socket == "" {
+		return nil, nil
+	}
+	conn, err := net.Dial("unix", socket)
+	if err == nil {
+		_, err = fmt.Fprintln(conn, os.Getpid())
+	}
+	return conn, err
+}

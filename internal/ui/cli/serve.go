@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/serve/pool"
+	"github.com/understudy/understudy/internal/ui/jsonio"
+)
+
+type serveFlags struct {
+	nodeFlags
+	storageFlags
+	room     roomFlags
+	player   live.Player
+	games    []string
+	maxRooms int
+	webAddr  string
+	json     bool
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve [GAME...]",
+		Short: "Run an always-on peer that pools rooms and may relay",
+		Long: "Run an always-on peer that pools rooms and may relay. With no GAME it serves every game.\n" +
+			"understudy join HOST:PORT/GAME puts a player in a room with a free seat, or a new one.",
+		Example:   "  understudy serve\n  understudy serve gomoku bomber --players 4 --set gomoku.rule=renju --relay",
+		ValidArgs: a.gameNames(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				f.games = args
+			}
+			options, err := f.room.options(cmd.Flags(), "")
+			if err == nil {
+				err = a.serve(cmd.Context(), &f, options)
+			}
+			if err != nil {
+				return a.refused(&peerFlags{json: f.json}, err)
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	f.addListen(flags)
+	f.addStorage(flags)
+	f.room.addRules(flags)
+	flags.Lookup("set").Usage = "an option of every game that has it, as `KEY=VALUE`, or of one, as GAME.KEY=VALUE; may be repeated"
+	flags.BoolVar(&f.relayService, "relay", false, "relay for peers that cannot reach each other")
+	flags.StringArrayVar(&f.games, "game", nil, "a `game` to serve, in place of arguments; may be repeated")
+	flags.IntVar(&f.room.Players, "players", 0, "the `number` of seats in a room, as far as each game allows (default: its most)")
+	flags.IntVar(&f.room.Bots, "bots", 0, "the `number` of seats that bots take; one is always left for a player")
+	flags.IntVar(&f.room.MaxMembers, "max-members", 0, "the most peers in a room, watchers included (default 300)")
+	flags.IntVar(&f.maxRooms, "max-rooms", live.MaxRooms, "the most `rooms` at once; 0 only relays")
+	flags.StringVar(&f.player.Name, "name", "server", "this peer's `name` in its rooms")
+	flags.StringVar(&f.player.Password, "password", "", "the `password` of every room")
+	flags.IntVar(&f.player.Priority, "priority", 1, "rank ahead of every peer with a lower `N`")
+	flags.StringVar(&f.webAddr, "web", "", "serve the page of results at `IP:PORT`")
+	flags.BoolVar(&f.json, "json", false, "print a ready event in place of text")
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context, f *serveFlags, options live.HostOptions) error {
+	switch {
+	case f.maxRooms < 0 || f.maxRooms > live.MaxRooms:
+		return usagef("there cannot be %d rooms; use --max-rooms from 0 to %d", f.maxRooms, live.MaxRooms)
+	case f.maxRooms == 0 && !f.relayService:
+		return usagef("there is nothing to serve with --max-rooms 0; add --relay")
+	case options.Players < 0 || options.Bots < 0:
+		return usagef("--players and --bots cannot be negative")
+	}
+	if err := options.Check(f.player); err != nil {
+		return err
+	}
+	cfg := pool.Config{Player: f.player, MaxRooms: f.maxRooms, Log: a.logs.With().Str("component", "pool").Logger()}
+	rooms := pool.New()
+	node, err := a.openKept(&f.nodeFlags, &f.storageFlags, rooms)
+	if err != nil {
+		return err
+	}
+	defer a.closeKept(node)
+	if f.maxRooms > 0 {
+		if cfg.Games, err = pooledGames(node.Catalog, f.games, options); err != nil {
+			return usageError{err}
+		}
+	}
+	ready := struct {
+		Peer    string   `json:"peer"`
+		Addr    string   `json:"addr"`
+		Games   []string `json:"games"`
+		Relay   bool     `json:"relay"`
+		Web     string   `json:"web,omitempty"`
+		Metrics string   `json:"metrics,omitempty"`
+	}{Peer: node.ID(), Addr: node.Addr(), Relay: f.relayService}
+	if f.webAddr != "" {
+		server := a.statsServer(node.source, "")
+		if err := listenWeb(server, f.webAddr); err != nil {
+			return err
+		}
+		defer server.Close()
+		ready.Web, _, _ = strings.Cut(server.URL(), "#")
+	}
+	if node.metrics != nil {
+		ready.Metrics = "http://" + node.metrics.Addr() + "/metrics"
+	}
+	rooms.Start(ctx, node.Node, cfg)
+	ready.Games = append([]string{}, rooms.Games()...)
+	if f.json {
+		_, _ = a.stdout.Write(jsonio.AppendObject(nil, "ready", ready)) // A server goes on with no reader.
+	} else {
+		tell := func(wanted bool, format string, args ...any) {
+			if wanted {
+				fmt.Fprintln(a.stdout, plain.Text(fmt.Sprintf(format, args...)))
+			}
+		}
+		tell(len(ready.Games) > 0, "Serving %s at %s. Players run: understudy join %[2]s/GAME", strings.Join(ready.Games, ", "), ready.Addr)
+		tell(ready.Relay, "Relaying at %s. Hosts name it with --relay, and their invites pass it on.", ready.Addr)
+		tell(ready.Web != "", "Results are at %s", ready.Web)
+		tell(ready.Metrics != "", "Metrics are at %s", ready.Metrics)
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// pooledGames fits one set of options to each game, and checks that each can start.
+func pooledGames(catalog live.Catalog, names []string, shared live.HostOptions) (map[string]live.HostOptions, error) {
+	if len(names) == 0 {
+		names = catalog.Games()
+	}
+	pooled, unused := map[string]live.HostOptions{}, maps.Clone(shared.Options)
+	for _, name := range strings.Split(strings.Join(names, ","), ",") {
+		o := shared
+		o.Game, o.Options = strings.TrimSpace(name), map[string]string{}
+		t, _, err := catalog.Game(o.Game)
+		if err != nil {
+			return nil, err
+		}
+		for _, option := range append(slices.Clone(t.Options), games.Option{Name: "seed"}) {
+			for _, key := range []string{option.Name, t.Name + "." + option.Name} {
+				if value, given := shared.Options[key]; given {
+					o.Options[option.Name] = value
+					delete(unused, key)
+				}
+			}
+		}
+		if o.Players > 0 {
+			o.Players = min(max(o.Players, t.MinSeats), t.MaxSeats)
+		}
+		if o.Bots = min(o.Bots, cmp.Or(o.Players, t.MaxSeats)-1); t.NewBot == nil {
+			o.Bots = 0
+		}
+		if _, err := catalog.Plan(o.Choice); err != nil {
+			return nil, fmt.Errorf("%s: %w", t.Name, err)
+		}
+		pooled[t.Name] = o
+	}
+	if keys := slices.Sorted(maps.Keys(unused)); len(keys) > 0 {
+		return nil, fmt.Errorf("no game that is served has the option %q; see understudy host --help", keys[0])
+	}
+	return pooled, nil
+}

@@ -1,0 +1,305 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/live"
+)
+
+const maxPasted = 4096
+
+type lobby struct {
+	*app
+	rooms []live.Found
+	names []string // of games
+	at    int      // among rooms, then games
+	moved bool
+	form  *gameForm
+	ask   *question
+	trip  *trip
+	link  string // of the browser client
+	fault error
+}
+
+// A question takes one line.
+type question struct {
+	label  string
+	input  *textinput.Model
+	answer func(string) tea.Cmd
+}
+
+// A trip is an attempt to enter a room.
+type trip struct {
+	label    string
+	enter    func(context.Context, live.Player) (*live.Room, error)
+	cancel   context.CancelFunc
+	progress atomic.Pointer[live.Progress]
+}
+
+type arrivedMsg struct {
+	trip *trip
+	room *live.Room
+	err  error
+}
+
+func newLobby(a *app) *lobby { return &lobby{app: a, names: a.node.Games()} }
+
+func (l *lobby) reset(err error) {
+	l.form, l.ask, l.trip, l.fault, l.names = nil, nil, nil, err, l.node.Games()
+}
+
+func (l *lobby) tick() {
+	var chosen uint64
+	if l.at < len(l.rooms) {
+		chosen = l.rooms[l.at].ID
+	}
+	before := len(l.rooms)
+	l.rooms = l.node.Browse()
+	if l.moved && l.at >= before {
+		l.at += len(l.rooms) - before
+	}
+	for i, found := range l.rooms {
+		if found.ID == chosen {
+			l.at = i
+		}
+	}
+	l.at = max(min(l.at, len(l.rooms)+len(l.names)-1), 0)
+	// The browser's lobby may have entered a room.
+	for _, r := range l.node.Rooms() {
+		if l.trip == nil && r.Status().You != 0 {
+			l.room = newRoomScreen(l.app, r)
+			return
+		}
+	}
+}
+
+func (l *lobby) update(msg tea.Msg) tea.Cmd {
+	if arrived, ok := msg.(arrivedMsg); ok {
+		l.arrive(arrived)
+		return nil
+	}
+	key := ""
+	if press, ok := msg.(tea.KeyPressMsg); ok {
+		key = press.String()
+	}
+	switch {
+	case l.trip != nil:
+		if key == "esc" {
+			l.trip.cancel()
+		}
+	case key == "esc":
+		l.reset(nil)
+	case l.ask != nil && key == "enter":
+		ask := l.ask
+		l.ask, l.fault = nil, nil
+		return ask.answer(ask.input.Value())
+	case l.ask != nil:
+		*l.ask.input, _ = l.ask.input.Update(msg)
+	case l.form != nil:
+		sent, cmd := l.form.update(msg)
+		if sent {
+			return l.hostForm()
+		}
+		return cmd
+	case key != "":
+		return l.press(key)
+	default:
+		if paste, ok := msg.(tea.PasteMsg); ok {
+			l.askAddress(paste.Content)
+		}
+	}
+	return nil
+}
+
+func (l *lobby) chosenGame() string {
+	if i := l.at - len(l.rooms); i >= 0 && i < len(l.names) {
+		return l.names[i]
+	}
+	return l.options.Host.Game
+}
+
+func (l *lobby) press(key string) (cmd tea.Cmd) {
+	l.fault = nil
+	switch count := max(len(l.rooms)+len(l.names), 1); key {
+	case "q":
+		return tea.Quit
+	case "up":
+		l.at, l.moved = (l.at+count-1)%count, true
+	case "down", "tab":
+		l.at, l.moved = (l.at+1)%count, true
+	case "enter", "space":
+		if l.at >= len(l.rooms) {
+			return l.playBots(l.chosenGame())
+		}
+		found := l.rooms[l.at]
+		return l.travel("Joining "+found.Name, l.options.Player, func(ctx context.Context, p live.Player) (*live.Room, error) {
+			return l.node.JoinFound(ctx, found, p)
+		})
+	case "b":
+		if game := l.chosenGame(); game != "" || len(l.names) == 0 {
+			return l.playBots(game)
+		}
+		return l.playBots(l.names[0])
+	case "h":
+		start := l.options.Host.Choice
+		if game := l.chosenGame(); game != start.Game {
+			start = live.Choice{Game: game}
+		}
+		password := newField("password", l.options.Player.Password, "empty lets anyone in")
+		password.input.EchoMode = textinput.EchoPassword
+		l.form, cmd = newGameForm(l.node, "Host a room", start, newField("room", l.options.Host.Room, "its name; by default yours"), password)
+	case "j":
+		l.askAddress("")
+	case "n":
+		l.ask = &question{"Your name", newInput(l.options.Player.Name, room.MaxNameBytes), func(name string) tea.Cmd {
+			if name = strings.TrimSpace(name); name != "" {
+				l.options.Player.Name = plain.Cut(name, room.MaxNameBytes)
+			}
+			return nil
+		}}
+	case "w":
+		if l.options.Web != nil {
+			l.link, l.fault = l.options.Web.Open()
+		}
+	default:
+		if n := int(key[0]) - '1'; len(key) == 1 && n >= 0 && n < min(len(l.names), 9) {
+			return l.playBots(l.names[n])
+		}
+	}
+	return cmd
+}
+
+func (l *lobby) askAddress(text string) {
+	l.ask = &question{"Address or invite", newInput(text, maxPasted), func(target string) tea.Cmd {
+		return l.travel("Joining", l.options.Player, func(ctx context.Context, p live.Player) (*live.Room, error) {
+			return l.node.Join(ctx, target, p)
+		})
+	}}
+}
+
+func (l *lobby) playBots(game string) tea.Cmd {
+	options := l.options.Host
+	return l.travel("Starting "+game, l.options.Player, func(_ context.Context, p live.Player) (*live.Room, error) {
+		return l.node.PlayBots(game, options, p)
+	})
+}
+
+func (l *lobby) hostForm() tea.Cmd {
+	options, player := l.options.Host, l.options.Player
+	if options.Choice, l.form.err = l.form.choice(); l.form.err != nil {
+		return nil
+	}
+	options.Room, player.Password = l.form.extra[0].value(), l.form.extra[1].value()
+	return l.travel("Opening the room", player, func(_ context.Context, p live.Player) (*live.Room, error) {
+		return l.node.Host(options, p)
+	})
+}
+
+func (l *lobby) travel(label string, player live.Player, enter func(context.Context, live.Player) (*live.Room, error)) tea.Cmd {
+	ctx, cancel := context.WithCancel(l.ctx)
+	t := &trip{label: label, enter: enter, cancel: cancel}
+	l.trip = t
+	player.OnProgress = func(p live.Progress) { t.progress.Store(&p) }
+	return func() tea.Msg {
+		defer cancel()
+		r, err := enter(ctx, player)
+		return arrivedMsg{t, r, err}
+	}
+}
+
+func (l *lobby) arrive(msg arrivedMsg) {
+	l.trip = nil
+	var refusal *live.Error
+	switch {
+	case msg.err == nil:
+		l.room = newRoomScreen(l.app, msg.room)
+	case errors.Is(msg.err, context.Canceled):
+	case l.form != nil:
+		l.form.err = msg.err
+	case errors.As(msg.err, &refusal) && refusal.Code == "password":
+		l.fault = errors.New("this room needs its password")
+		l.ask = &question{"Password", newInput("", maxPasted), func(password string) tea.Cmd {
+			player := l.options.Player
+			player.Password = password
+			return l.travel("Checking the password", player, msg.trip.enter)
+		}}
+		if msg.trip.label == "Checking the password" {
+			l.fault = errors.New("that password is wrong; try again")
+		}
+		l.ask.input.EchoMode = textinput.EchoPassword
+	default:
+		l.fault = msg.err
+	}
+}
+
+var logo = []string{
+	" ╻ ╻┏┓╻╺┳┓┏━╸┏━┓┏━┓╺┳╸╻ ╻╺┳┓╻ ╻",
+	" ┃ ┃┃┗┫ ┃┃┣╸ ┣┳┛┗━┓ ┃ ┃ ┃ ┃┃┗┳┛",
+	" ┗━┛╹ ╹╺┻┛┗━╸╹┗╸┗━┛ ╹ ┗━┛╺┻┛ ╹ ",
+}
+
+func (l *lobby) draw(width, height int) []string {
+	if l.form != nil && l.trip == nil {
+		return l.form.draw(width, height)
+	}
+	var body []string
+	if height >= 18 && width >= 32 {
+		body = []string{"", accent(logo[0]), accent(logo[1]), accent(logo[2])}
+	}
+	body = append(body, " "+dim("Understudy: games that outlive their host. You are ")+bold(plain.Text(l.options.Player.Name)), "", " "+bold("Rooms on this network"))
+	keep := len(body) + l.at
+	for i, r := range l.rooms {
+		state := map[bool]string{true: "playing", false: "waiting"}[r.Playing]
+		if r.Locked {
+			state += ", password"
+		}
+		body = append(body, pointer(i == l.at)+fit(r.Name, 19)+" "+fit(r.Game, 9)+fit(fmt.Sprintf(" %d/%d", r.Seated, r.Seats), 8)+fit(state, 19)+dim(r.Addr))
+	}
+	if len(l.rooms) == 0 {
+		body = append(body, dim("   None yet. Host one, or join by address."))
+	}
+	body = append(body, "", " "+bold("Play against bots"))
+	for i, name := range l.names {
+		if len(l.rooms)+i == l.at {
+			keep = len(body)
+		}
+		number := " "
+		if i < 9 {
+			number = fmt.Sprint(i + 1)
+		}
+		body = append(body, pointer(len(l.rooms)+i == l.at)+accent(number)+" "+fit(plain.Text(name), 18)+dim(plain.Text(l.node.Summary(name))))
+	}
+	if l.link != "" {
+		body = append(body, "", " "+bold("Play in your browser"), "   "+l.link)
+	}
+	return frame(body, keep, l.foot(width), height)
+}
+
+func (l *lobby) foot(width int) []string {
+	foot := problem(l.fault, width)
+	switch {
+	case l.trip != nil:
+		line := " " + plain.Text(l.trip.label) + "…"
+		if p := l.trip.progress.Load(); p != nil {
+			line = progressBar(*p)
+		}
+		return append([]string{line}, legend(width, "esc", "cancel")...)
+	case l.ask != nil:
+		foot = append(foot, " "+bold(l.ask.label+": ")+inputLine(l.ask.input, width-len(l.ask.label)-4))
+		return append(foot, legend(width, "enter", "go", "esc", "back")...)
+	}
+	keys := []string{"enter", "play", "b", "bots", "h", "host", "j", "join by address", "n", "name"}
+	if l.options.Web != nil {
+		keys = append(keys, "w", "browser")
+	}
+	return append(foot, legend(width, append(keys, "q", "quit")...)...)
+}

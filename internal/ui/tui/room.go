@@ -1,0 +1,286 @@
+package tui
+
+import (
+	"context"
+	"image"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/ui/controls"
+)
+
+const (
+	statusRefresh = 100 * time.Millisecond
+	noticeTime    = 4 * time.Second
+	// resultTime is how long the last position stays up after a match.
+	resultTime = 5 * time.Second
+)
+
+type page int
+
+const (
+	roomPage page = iota
+	gamePage
+	invitePage
+	guestPage
+	browserPage
+)
+
+type notice struct {
+	text string
+	at   time.Time
+}
+
+// roomScreen is all that is shown while in a room.
+type roomScreen struct {
+	*app
+	room    *live.Room
+	events  *live.Subscription
+	refusal atomic.Pointer[notice]
+
+	now      time.Time
+	status   live.Status
+	statusAt time.Time
+	view     games.View
+	hasView  bool
+	endedAt  time.Time // of the match whose result is up
+
+	page    page
+	board   Board
+	keys    controls.Holder
+	at      int // among the players
+	chat    *textinput.Model
+	form    *gameForm
+	confirm *confirmation
+	link    string // what the invite, guest or browser page shows
+}
+
+// A confirmation guards a key that cannot be taken back.
+type confirmation struct {
+	question string
+	do       func() tea.Cmd
+}
+
+type chosenMsg struct{ err error }
+
+func newRoomScreen(a *app, r *live.Room) *roomScreen {
+	s := &roomScreen{app: a, room: r, events: r.Subscribe(live.KindGame | live.KindError)}
+	go func() {
+		for {
+			event, err := s.events.Next(context.Background())
+			if err != nil {
+				return
+			}
+			if text := event.Refusal(); text != "" {
+				s.refusal.Store(&notice{text, time.Now()})
+			}
+		}
+	}()
+	s.tick(time.Now())
+	return s
+}
+
+func (s *roomScreen) close() { s.events.Close() }
+
+func (s *roomScreen) ended() bool {
+	select {
+	case <-s.room.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *roomScreen) tick(now time.Time) {
+	s.now = now
+	if packets := s.keys.Expire(now); len(packets) > 0 {
+		s.send(packets...)
+	}
+	s.view, _, s.hasView = s.room.View()
+	if now.Sub(s.statusAt) < statusRefresh {
+		return
+	}
+	before := s.status
+	s.status, s.statusAt = s.room.Status(), now
+	s.at = max(min(s.at, len(s.status.Players)-1), 0)
+	switch {
+	case s.status.Playing && (!before.Playing || before.Match != s.status.Match):
+		s.keys, s.endedAt, s.form = controls.Holder{}, time.Time{}, nil
+		s.board = Board{Cursor: image.Pt(s.view.Width/2, s.view.Height/2)}
+		if s.page == roomPage || s.status.Me().Seat >= 0 {
+			s.page = gamePage
+		}
+	case before.Playing && !s.status.Playing:
+		s.keys, s.endedAt = controls.Holder{}, now
+	case s.page == gamePage && (!s.hasView || !s.endedAt.IsZero() && now.Sub(s.endedAt) > resultTime):
+		s.page, s.endedAt = roomPage, time.Time{}
+	}
+}
+
+func (s *roomScreen) report(err error) {
+	if err != nil {
+		s.refusal.Store(&notice{err.Error(), time.Now()})
+	}
+}
+
+// send looks at the game again at once, so that the move is in the next frame.
+func (s *roomScreen) send(packets ...games.Packet) {
+	for _, p := range packets {
+		s.report(s.room.Send(p))
+	}
+	s.view, _, s.hasView = s.room.View()
+}
+
+func (s *roomScreen) command(op games.Opcode) { s.send(games.Packet{Op: op}) }
+
+func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
+	key := ""
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		key = msg.String()
+	case tea.KeyReleaseMsg:
+		s.send(s.keys.Up(s.control(msg.Key()))...)
+		return nil
+	case tea.BlurMsg:
+		s.send(s.keys.ReleaseAll()...)
+	case tea.MouseClickMsg:
+		if cell, ok := s.board.CellAt(msg.X, msg.Y-headLines); ok && msg.Button == tea.MouseLeft && s.page == gamePage {
+			s.board.Cursor = cell
+			s.pick()
+		}
+	case chosenMsg:
+		if msg.err == nil {
+			s.form = nil
+		} else if s.form != nil {
+			s.form.err = msg.err
+		}
+	}
+	switch {
+	case key == "esc" && (s.chat != nil || s.form != nil):
+		s.chat, s.form = nil, nil
+	case s.chat != nil && key == "enter":
+		if text := strings.TrimSpace(s.chat.Value()); text != "" {
+			if err := s.room.Chat(text); err != nil {
+				s.report(err)
+				return nil
+			}
+		}
+		s.chat = nil
+	case s.chat != nil:
+		*s.chat, _ = s.chat.Update(msg)
+	case s.form != nil:
+		return s.updateForm(msg)
+	case key != "" && s.confirm != nil:
+		confirm := s.confirm
+		if s.confirm = nil; key == "y" {
+			return confirm.do()
+		}
+	case key != "" && (s.page != gamePage || !s.play(msg.(tea.KeyPressMsg).Key())):
+		s.send(s.keys.ReleaseAll()...)
+		return s.press(key)
+	}
+	return nil
+}
+
+func (s *roomScreen) updateForm(msg tea.Msg) tea.Cmd {
+	sent, cmd := s.form.update(msg)
+	if !sent {
+		return cmd
+	}
+	choice, err := s.form.choice()
+	if s.form.err = err; err != nil {
+		return nil
+	}
+	return func() tea.Msg { return chosenMsg{s.room.Choose(choice)} }
+}
+
+func (s *roomScreen) press(key string) (cmd tea.Cmd) {
+	me, players := s.status.Me(), s.status.Players
+	switch key {
+	case "tab", "esc":
+		if s.endedAt = (time.Time{}); s.page != gamePage && s.hasView && (s.status.Playing || s.page == roomPage) {
+			s.page = gamePage
+		} else {
+			s.page = roomPage
+		}
+	case "t", "/":
+		s.chat = newInput("", room.MaxChatBytes)
+	case "r", "enter":
+		if !s.status.Playing && (key == "r" || s.page == roomPage) {
+			s.command(room.OpReady)
+		}
+	case "p":
+		s.command(map[bool]games.Opcode{false: room.OpPause, true: room.OpResume}[s.status.Paused])
+	case "i":
+		s.page, s.link = invitePage, s.room.Invite()
+		return tea.SetClipboard(s.link)
+	case "v":
+		s.openToGuests()
+	case "q":
+		if !s.status.Playing || me.Seat < 0 {
+			return s.leave()
+		}
+		s.confirm = &confirmation{"Leave the match?", s.leave}
+	}
+	if s.page != roomPage || len(players) == 0 {
+		return nil
+	}
+	switch key {
+	case "up":
+		s.at = (s.at + len(players) - 1) % len(players)
+	case "down":
+		s.at = (s.at + 1) % len(players)
+	case "s":
+		switch stand := func() tea.Cmd { s.command(room.OpStand); return nil }; {
+		case me.Seat >= 0 && s.status.Playing:
+			s.confirm = &confirmation{"Give up your seat in this match?", stand}
+		case me.Seat >= 0 || me.Queue > 0:
+			stand()
+		default:
+			s.command(room.OpSit)
+		}
+	case "w":
+		if web := s.options.Web; web != nil {
+			link, err := web.Open()
+			if s.report(err); err == nil {
+				s.page, s.link = browserPage, link
+			}
+		}
+	case "c":
+		s.form, cmd = newGameForm(s.node, "Change the game", live.Choice{Game: s.status.Game, Options: s.status.Options, Players: s.status.Seats, Bots: s.status.Bots})
+	case "e":
+		s.confirm = &confirmation{"End the match for everyone?", func() tea.Cmd { s.command(room.OpEnd); return nil }}
+	case "x":
+		target := players[s.at]
+		s.confirm = &confirmation{"Remove " + target.Name + " from the room?", func() tea.Cmd {
+			s.send(games.NewPacket(room.OpRemove, int(target.ID)))
+			return nil
+		}}
+	}
+	return cmd
+}
+
+func (s *roomScreen) openToGuests() {
+	web := s.options.Web
+	if web == nil {
+		return
+	}
+	err := web.OpenToGuests()
+	if s.report(err); err == nil {
+		s.page, s.link = guestPage, web.GuestLink()
+	}
+}
+
+func (s *roomScreen) leave() tea.Cmd {
+	if s.lobby == nil {
+		return tea.Quit
+	}
+	return func() tea.Msg { s.room.Leave(); return nil }
+}

@@ -1,0 +1,113 @@
+package web
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base32"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skip2/go-qrcode"
+
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/live"
+)
+
+const followEvery = 100 * time.Millisecond
+
+// followRooms keeps the room told where this peer serves guests, and notes
+// where the others do. Their pages arrive here after they have gone.
+func (s *Server) followRooms() {
+	ticker := time.NewTicker(followEvery)
+	defer ticker.Stop()
+	var toldAt time.Time
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		r := s.room()
+		if r == nil {
+			continue
+		}
+		var own string
+		var origins []string
+		r.Inspect(func(p *peer.Peer) {
+			for _, m := range p.State().Members {
+				if m.ID == p.Self() {
+					own = m.GuestURL
+				} else if isOrigin(m.GuestURL) {
+					origins = append(origins, m.GuestURL)
+				}
+			}
+		})
+		s.allow(origins)
+		if at := s.guestsAt(); at != own && time.Since(toldAt) > time.Second {
+			toldAt = time.Now()
+			_ = r.ServeGuests(at) // It is tried again until it shows.
+		}
+	}
+}
+
+func (s *Server) allow(origins []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, origin := range origins {
+		if !slices.Contains(s.members, origin) {
+			s.members = append(s.members[max(len(s.members)-2*room.MaxMembers, 0):], origin)
+		}
+	}
+}
+
+// isOrigin accepts only http://IP:PORT, so that no member sends guests to a site by name.
+func isOrigin(url string) bool {
+	addr, ok := strings.CutPrefix(url, "http://")
+	parsed, err := netip.ParseAddrPort(addr)
+	return ok && err == nil && parsed.Addr().Zone() == ""
+}
+
+// guestKey stands in for a room's password in the guests' link. Every member
+// derives the same one. It is "" for an open room.
+func guestKey(r *live.Room) (key string) {
+	r.Inspect(func(p *peer.Peer) {
+		if secret := p.State().Secret; secret != "" {
+			mac := hmac.New(sha256.New, []byte(secret))
+			mac.Write([]byte("understudy guests"))
+			key = base32.StdEncoding.EncodeToString(mac.Sum(nil)[:10])
+		}
+	})
+	return key
+}
+
+// GuestLink returns the address for guests, or "" while it is closed to them.
+func (s *Server) GuestLink() string {
+	link := s.guestsAt()
+	if r := s.room(); r != nil && link != "" {
+		if key := guestKey(r); key != "" {
+			link += "/#key=" + key
+		}
+	}
+	return link
+}
+
+// serveQR draws the guests' link for a page that knows it already.
+func (s *Server) serveQR(w http.ResponseWriter, r *http.Request) {
+	link := s.GuestLink()
+	if link == "" || !sameSecret(link, r.URL.Query().Get("link")) {
+		http.NotFound(w, r)
+		return
+	}
+	const pixelsToASquare = -8
+	image, err := qrcode.Encode(link, qrcode.Medium, pixelsToASquare)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "image/png")
+	_, _ = w.Write(image)
+}

@@ -1,0 +1,255 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/understudy/understudy/internal/core/ratelimit"
+	"github.com/understudy/understudy/internal/live"
+)
+
+// A page sends a Hello, then requests. It answers every message with an empty
+// request, so that one that has stopped reading is sent nothing to catch up on.
+const (
+	pollEvery  = 5 * time.Millisecond
+	stateEvery = 125 * time.Millisecond
+	// patience is how long a page may be silent, or take over a message.
+	patience   = 10 * time.Second
+	maxUnread  = 24
+	maxRequest = 8 << 10
+	maxUndone  = 256
+)
+
+var (
+	messageRate = ratelimit.Rate{Every: 4 * time.Millisecond, Burst: 500}
+	commandRate = ratelimit.Rate{Every: 20 * time.Millisecond, Burst: 200}
+	errFlood    = refusal("flood", "this page sent too much too fast; reload it")
+	errGarbled  = refusal("garbled", "this page's message was not understood; reload it")
+)
+
+func refusal(code, message string) error { return &live.Error{Code: code, Message: message} }
+
+type request struct {
+	ID   int             `json:"id"`
+	Do   string          `json:"do"`
+	Args json.RawMessage `json:"args"`
+}
+
+type message struct {
+	Pages []page          `json:"pages,omitempty"`
+	View  json.RawMessage `json:"view,omitempty"`
+	State any             `json:"state,omitempty"`
+	// Re is the request that Answer or Error is for.
+	Re     int      `json:"re,omitempty"`
+	Answer any      `json:"answer,omitempty"`
+	Error  *problem `json:"error,omitempty"`
+	// End is why the stream closes.
+	End *problem `json:"end,omitempty"`
+}
+
+type problem struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func describe(err error) *problem {
+	if refused := (*live.Error)(nil); errors.As(err, &refused) {
+		return &problem{refused.Code, refused.Message}
+	} else if err != nil {
+		return &problem{"failed", err.Error()}
+	}
+	return nil
+}
+
+// A stream is one page's connection. The tick never waits for it: it looks at
+// its source when the page is ready for more.
+type stream struct {
+	conn     *websocket.Conn
+	unread   atomic.Int32
+	requests chan request
+	done     chan message // one for each request
+	shown    int64
+	lastView []byte
+}
+
+func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
+	select {
+	case s.streams <- struct{}{}:
+		defer func() { <-s.streams }()
+	default:
+		http.Error(w, "Too many pages are open here; use another member's address.", http.StatusServiceUnavailable)
+		return
+	}
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // guard has checked the origin.
+	if err != nil {
+		return
+	}
+	defer func() { _ = conn.CloseNow() }()
+	conn.SetReadLimit(maxRequest)
+	st := &stream{conn: conn, requests: make(chan request, maxUndone), done: make(chan message, 1), shown: -1}
+	var refused *live.Error
+	if err := s.runStream(st, fromLoopback(r)); errors.As(err, &refused) && st.write(message{End: describe(err)}) == nil {
+		// Closing with its messages unread would reset the connection, and lose ours.
+		_ = conn.Close(websocket.StatusNormalClosure, "")
+	}
+}
+
+func (s *Server) runStream(st *stream, local bool) error {
+	var hello Hello
+	if err := st.read(&hello); err != nil {
+		return err
+	}
+	hello.Owner, hello.Local = sameSecret(hello.Token, s.token), local
+	open := s.sources[hello.Source]
+	switch {
+	case hello.Token != "" && !hello.Owner:
+		return refusal("token", "this address is from an earlier run; open the one that the program printed")
+	case open == nil:
+		return refusal("source", "this program does not serve that page")
+	}
+	ctx, stop := context.WithCancelCause(s.ctx)
+	defer stop(nil)
+	go func() { stop(st.listen()) }()
+
+	opened := make(chan Source)
+	finished := make(chan struct{})
+	defer close(finished)
+	go func() {
+		source, err := open(ctx, hello)
+		if err != nil {
+			failure := describe(err)
+			stop(refusal(failure.Code, failure.Message))
+			return
+		}
+		defer source.Close()
+		select {
+		case opened <- source:
+			st.work(ctx, source)
+		case <-ctx.Done():
+		}
+		<-finished
+	}()
+	if err := st.write(message{Pages: s.pages}); err != nil {
+		return err
+	}
+	return st.speak(ctx, opened)
+}
+
+func (st *stream) read(into any) error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	_, data, err := st.conn.Read(ctx)
+	if err == nil && json.Unmarshal(data, into) != nil {
+		return errGarbled
+	}
+	return err
+}
+
+func (st *stream) write(m message) error {
+	data, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	st.unread.Add(1)
+	return st.conn.Write(ctx, websocket.MessageText, data)
+}
+
+func (st *stream) listen() error {
+	var messages, commands ratelimit.Bucket
+	for start := time.Now(); ; {
+		var req request
+		if err := st.read(&req); err != nil {
+			return err
+		}
+		now := time.Since(start)
+		switch {
+		case !messages.Take(now, messageRate):
+			return errFlood
+		case req.Do == "":
+			st.unread.Add(-1)
+		case !commands.Take(now, commandRate) || len(st.requests) == maxUndone:
+			return errFlood
+		default:
+			st.requests <- req
+		}
+	}
+}
+
+func (st *stream) work(ctx context.Context, source Source) {
+	for {
+		select {
+		case req := <-st.requests:
+			answer, err := source.Do(ctx, req.Do, req.Args)
+			select {
+			case st.done <- message{Re: req.ID, Answer: answer, Error: describe(err)}:
+			case <-ctx.Done():
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// speak sends views as they change. State doubles as the sign of life, which
+// goes out while the source is still opening too.
+func (st *stream) speak(ctx context.Context, opened <-chan Source) error {
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
+	var source Source
+	for stateAt := time.Now(); ; {
+		var m message
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case source = <-opened:
+			stateAt = time.Time{}
+		case m = <-st.done:
+			st.shown = -1 // The player's own move goes out at once.
+		case <-poll.C:
+		}
+		reply := m.Re != 0 || m.Error != nil
+		if st.unread.Load() >= maxUnread && !reply {
+			continue
+		}
+		due := time.Since(stateAt) >= stateEvery
+		if source != nil {
+			m.View = st.view(source)
+		}
+		if due {
+			stateAt = time.Now()
+		}
+		var err error
+		if due && source != nil {
+			m.State, err = source.State()
+		}
+		if err == nil && (due || reply || m.View != nil) {
+			err = st.write(m)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (st *stream) view(source Source) json.RawMessage {
+	frame, ok := source.Frame(st.shown)
+	if !ok {
+		return nil
+	}
+	st.shown = frame.Tick
+	data := encodeFrame(frame)
+	if bytes.Equal(data, st.lastView) {
+		return nil
+	}
+	st.lastView = data
+	return data
+}

@@ -1,0 +1,71 @@
+// Package control is the inputs by which a testnet spoils and measures one of
+// its peers. A peer takes them only when started with --controlled.
+package control
+
+import (
+	"encoding/json"
+	"runtime"
+	"runtime/metrics"
+	"time"
+
+	p2p "github.com/libp2p/go-libp2p/core/peer"
+
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/net/transport"
+	"github.com/understudy/understudy/internal/ui/jsonio"
+)
+
+// Faults spoil what a peer sends. As the input FAULTS they replace those before.
+type Faults struct {
+	Delay  time.Duration `json:"delay_ns"`
+	Jitter time.Duration `json:"jitter_ns"`
+	Loss   float64       `json:"loss"`
+	// Block lists the ids of peers to which nothing is sent.
+	Block []string `json:"block"`
+}
+
+// Probe is the event that answers the input PROBE.
+type Probe struct {
+	// RoomZero is when room time began, by this peer's reckoning, on the system's clock.
+	RoomZero   time.Time `json:"room_zero"`
+	Goroutines int       `json:"goroutines"`
+	// HeapBytes is what the last garbage collection found live.
+	HeapBytes uint64 `json:"heap_bytes"`
+}
+
+// Handlers carries out FAULTS and PROBE for a room.
+func Handlers(r *live.Room) map[string]jsonio.Handler {
+	return map[string]jsonio.Handler{
+		"FAULTS": func(line []byte) ([]byte, error) { return nil, setFaults(r.Node(), line) },
+		"PROBE":  func([]byte) ([]byte, error) { return jsonio.AppendObject(nil, "probe", probe(r)), nil },
+	}
+}
+
+func setFaults(node *live.Node, line []byte) error {
+	var f Faults
+	if err := json.Unmarshal(line, &f); err != nil {
+		return err
+	}
+	faults := transport.Faults{Delay: f.Delay, Jitter: f.Jitter, Loss: f.Loss}
+	for _, id := range f.Block {
+		key, err := p2p.Decode(id)
+		if err != nil {
+			return err
+		}
+		faults.Block = append(faults.Block, string(key))
+	}
+	node.Endpoint().SetFaults(faults)
+	return nil
+}
+
+func probe(r *live.Room) Probe {
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(heap)
+	result := Probe{Goroutines: runtime.NumGoroutine(), HeapBytes: heap[0].Value.Uint64()}
+	r.Inspect(func(p *peer.Peer) {
+		now := time.Now()
+		result.RoomZero = now.Add(-p.RoomTime(r.Node().LocalTime(now)))
+	})
+	return result
+}

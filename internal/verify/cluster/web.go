@@ -1,0 +1,230 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/ui/web"
+)
+
+// peerWeb lets the dashboard see a peer's game and status.
+var peerWeb = []string{"--web", "127.0.0.1:0"}
+
+// A Dashboard is the topology page of a testnet, with buttons that break it.
+// It shows the room as one sound peer, the witness, sees it.
+type Dashboard struct {
+	acting sync.Mutex
+
+	mu       sync.Mutex
+	net      *Net
+	urls     map[*Peer]string
+	cut      []*Peer
+	witness  *Peer
+	unfollow context.CancelFunc
+	status   live.Status
+	frame    web.Frame
+	pages    map[*dashboardPage]bool
+}
+
+// NewDashboard adds its page to a server, and what it needs to a net's options.
+func NewDashboard(server *web.Server, opts *Options) *Dashboard {
+	d := &Dashboard{urls: map[*Peer]string{}, pages: map[*dashboardPage]bool{}, unfollow: func() {}}
+	opts.OnEvent, opts.Args = d.onEvent, func(int) []string { return peerWeb }
+	server.Handle("GET /{$}", web.StaticPage("topology.html"))
+	server.AddSource("topology", func(_ context.Context, hello web.Hello) (web.Source, error) {
+		page := &dashboardPage{Dashboard: d, owner: hello.Owner}
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.pages[page] = true
+		return page, nil
+	})
+	return d
+}
+
+// Show starts showing a net. The function that it returns stops that, and
+// undoes pauses and partitions so that a verdict can be reached.
+func (d *Dashboard) Show(n *Net) (stop func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.net = n
+	return func() {
+		d.acting.Lock()
+		defer d.acting.Unlock()
+		d.mu.Lock()
+		cut := d.cut
+		d.net = nil
+		d.unfollow()
+		d.mu.Unlock()
+		if len(cut) > 0 {
+			n.Heal()
+		}
+		for _, p := range n.Running() {
+			if p.State().Paused {
+				n.must(p.Resume())
+			}
+		}
+	}
+}
+
+func (d *Dashboard) onEvent(p *Peer, e *Event) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if e.Kind == "ready" {
+		d.urls[p] = e.Web
+	}
+	for page := range d.pages {
+		if e.Kind == "frame" && p == d.witness {
+			page.arrivals.Add(e.At, e.Tick, e.From)
+		}
+	}
+}
+
+// chooseWitness prefers a peer that gets its frames over the network. The lock is held.
+func (d *Dashboard) chooseWitness(spare *Peer) {
+	best, bestScore := d.witness, 0
+	for _, p := range d.net.Running() {
+		state, score := p.State(), 1
+		for _, merit := range []bool{
+			!slices.Contains(d.cut, p), p != spare, state.ID != state.Roles.Coordinator, state.ID != state.Roles.Backup, p == d.witness,
+		} {
+			if score *= 2; merit {
+				score++
+			}
+		}
+		if score >= bestScore && !state.Paused && d.urls[p] != "" {
+			best, bestScore = p, score
+		}
+	}
+	if best == d.witness {
+		return
+	}
+	d.unfollow()
+	ctx, cancel := context.WithCancel(context.Background())
+	d.witness, d.unfollow = best, cancel
+	go d.follow(ctx, d.urls[best])
+}
+
+func (d *Dashboard) follow(ctx context.Context, url string) {
+	for ctx.Err() == nil {
+		_ = web.Follow(ctx, url, func(view json.RawMessage, status *live.Status) { // It fails whenever its peer is broken.
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			if view != nil {
+				d.frame = web.Frame{Encoded: view, Tick: d.frame.Tick + 1}
+			}
+			if status != nil {
+				d.status = *status
+			}
+		})
+		time.Sleep(200 * time.Millisecond)
+	}
+}
+
+type dashboardPage struct {
+	*Dashboard
+	owner    bool
+	arrivals web.Arrivals
+}
+
+func (p *dashboardPage) Frame(shown int64) (web.Frame, bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.frame, p.frame.Encoded != nil && p.frame.Tick != shown
+}
+
+func (p *dashboardPage) State() (any, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.net != nil {
+		p.chooseWitness(nil)
+	}
+	if p.net == nil || p.status.Peers == nil {
+		return nil, nil
+	}
+	state := p.arrivals.Take(p.status)
+	state.Control, state.Faults = p.owner, map[string]string{}
+	for _, peer := range p.net.Peers() { // A restarted peer comes after its dead self.
+		switch now := peer.State(); {
+		case now.Ended:
+			state.Faults[now.ID] = "killed"
+		case now.Paused:
+			state.Faults[now.ID] = "paused"
+		case slices.Contains(p.cut, peer):
+			state.Faults[now.ID] = "partitioned"
+		default:
+			delete(state.Faults, now.ID)
+		}
+	}
+	return state, nil
+}
+
+func (p *dashboardPage) Do(ctx context.Context, command string, raw json.RawMessage) (any, error) {
+	var args struct{ Peer string }
+	if !p.owner || json.Unmarshal(raw, &args) != nil {
+		return nil, errors.New("faults need the address that understudy testnet printed")
+	}
+	p.acting.Lock()
+	defer p.acting.Unlock()
+	p.mu.Lock()
+	n := p.net
+	p.mu.Unlock()
+	if n == nil {
+		return nil, errors.New("the testnet is not running")
+	}
+	if command == "restart" {
+		return nil, p.restart(ctx, n, args.Peer)
+	}
+	peer, err := n.Find(args.Peer)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	p.chooseWitness(peer)
+	if command == "partition" || command == "heal" {
+		if p.cut = slices.DeleteFunc(p.cut, func(other *Peer) bool { return other == peer }); command == "partition" {
+			p.cut = append(p.cut, peer)
+		}
+	}
+	cut := slices.Clone(p.cut)
+	p.mu.Unlock()
+	switch command {
+	case "kill":
+		peer.Kill()
+	case "pause":
+		err = peer.Pause()
+	case "resume":
+		err = peer.Resume()
+	case "partition", "heal":
+		n.Partition(cut...)
+	default:
+		err = fmt.Errorf("there is no fault named %q", command)
+	}
+	return nil, err
+}
+
+// restart brings a killed peer back with its key, and so to its seat.
+func (d *Dashboard) restart(ctx context.Context, n *Net, id string) error {
+	d.mu.Lock()
+	witness := d.witness
+	d.mu.Unlock()
+	peers := n.Peers()
+	i := slices.IndexFunc(peers, func(p *Peer) bool { return p.State().ID == id })
+	if _, err := n.Find(id); err == nil || i < 0 || witness == nil || witness.State().Ended {
+		return errors.New("only a killed peer can restart, and only while another runs")
+	}
+	args := []string{"join", witness.State().Addr, "--name", peers[i].String(), fmt.Sprint("--bot=", !n.opts.Idle)}
+	_, err := n.Add(ctx, Spec{Args: append(args, peerWeb...), DataDir: peers[i].DataDir})
+	return err
+}
+
+func (p *dashboardPage) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.pages, p)
+}

@@ -1,0 +1,66 @@
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/understudy/understudy"
+)
+
+var binary = flag.String("binary", "", "the understudy binary to test (default: build it)")
+
+func TestMain(m *testing.M) {
+	// As a peer, the test binary is the command line with one more game.
+	if len(os.Args) > 1 && (os.Args[1] == "host" || os.Args[1] == "join") {
+		understudy.Main(driftType())
+	}
+	flag.Parse()
+	if err := buildAndRun(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func buildAndRun(m *testing.M) error {
+	dir, err := os.MkdirTemp("", "understudy-e2e-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if *binary == "" {
+		*binary = filepath.Join(dir, "understudy.exe")
+		if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", *binary, "../../../cmd/understudy").CombinedOutput(); err != nil {
+			return fmt.Errorf("%s%w", out, err)
+		}
+	}
+	if err := pinGoFolders(); err != nil {
+		return err
+	}
+	// No test may touch the user's own data folder.
+	for _, name := range []string{"HOME", "XDG_DATA_HOME", "AppData"} {
+		if err := os.Setenv(name, dir); err != nil {
+			return err
+		}
+	}
+	m.Run()
+	return nil
+}
+
+// pinGoFolders keeps the go command's caches and settings, which would move with HOME.
+func pinGoFolders() error {
+	out, err := exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPATH", "GOENV").Output()
+	var folders map[string]string
+	if err = errors.Join(err, json.Unmarshal(out, &folders)); err != nil {
+		return err
+	}
+	for name, folder := range folders {
+		err = errors.Join(err, os.Setenv(name, folder))
+	}
+	return err
+}

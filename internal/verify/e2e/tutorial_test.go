@@ -1,0 +1,60 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// TestTutorial follows docs/tutorial.md, outside the checkout.
+func TestTutorial(t *testing.T) {
+	t.Parallel()
+	r, dir := emptyRig(t), filepath.Join(t.TempDir(), "paint")
+	run := func(program string, args []string, env ...string) {
+		t.Helper()
+		cmd := exec.Command(program, args...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%s %v: %v\n%s", program, args, err, out)
+		}
+	}
+	if out, err := command(t, "new", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	finish(t, command(t, "new", dir)).failed(t, 1, "not empty")
+	page, err := os.ReadFile("../../../docs/tutorial.md")
+	r.must(err)
+	written, err := os.ReadFile(filepath.Join(dir, "game.go"))
+	r.must(err)
+	listings := regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	if listings[0][1] != string(written) || strings.Count(string(written), "\n") >= 150 {
+		t.Fatal("the tutorial must list the game that new writes, in under 150 lines")
+	}
+	run("go", strings.Fields("test ./..."), "GOPROXY=off")
+	run("go", strings.Fields("build -buildmode=c-shared -o paint.wasm ."), "GOPROXY=off", "GOOS=wasip1", "GOARCH=wasm")
+	run(*binary, strings.Fields("check ./paint.wasm --matches 1 --ticks 100 --data-dir data"))
+	r.must(os.MkdirAll(filepath.Join(dir, "data", "modules"), 0o700))
+	r.must(os.Link(filepath.Join(dir, "paint.wasm"), filepath.Join(dir, "data", "modules", "Kept.wasm")))
+	run(*binary, strings.Fields("testnet Kept --peers 1 --duration 200ms --data-dir data"))
+
+	host := r.add("host", filepath.Join(dir, "paint.wasm"), "--bot")
+	second := r.add("join", host.State().Addr, "--bot")
+	r.add("join", host.State().Addr, "--bot")
+	r.settle(3)
+	r.play(15)
+	host.Kill()
+	r.settle(2)
+	fourth := r.add("join", second.State().Addr, "--bot")
+	r.settle(3)
+	r.saw(fourth, "CMSG_MOVE")
+	r.pass()
+
+	clone, err := filepath.Abs("../../..")
+	r.must(err)
+	r.must(os.WriteFile(filepath.Join(dir, "main.go"), []byte(listings[1][1]), 0o600))
+	run("go", []string{"work", "init", ".", clone})
+	run("go", strings.Fields("run . testnet paint --peers 3 --duration 2s"))
+}
