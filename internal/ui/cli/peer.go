@@ -96,14 +96,14 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 		return a.refused(f, err)
 	case f.json:
 		allowBackground()
-		return playJSON(ctx, f, room, a.stdin, kept.keeper.Reporter(a.stdout))
+		return playJSON(ctx, f, room, a.stdin, kept.archive.Reporter(a.stdout))
 	case report != nil:
 		go func() { _ = playJSON(ctx, f, room, report, report) }() // The screen has the same error.
 		return a.showScreen(ctx, f, node, room)
 	case a.hasTerminal():
 		return a.showScreen(ctx, f, node, room)
 	}
-	a.stdout = kept.keeper.Reporter(a.stdout)
+	a.stdout = kept.archive.Reporter(a.stdout)
 	return a.playPlain(ctx, room)
 }
 

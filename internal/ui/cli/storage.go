@@ -59,7 +59,7 @@ func (a *app) source(dsn string) (store.Source, error) {
 type keptNode struct {
 	*live.Node
 	source  store.Source
-	keeper  *archive.Archive
+	archive *archive.Archive
 	metrics *metrics.Server // may be nil
 }
 
@@ -87,17 +87,17 @@ func (a *app) openKept(nf *nodeFlags, f *storageFlags, pool live.Pool) (*keptNod
 		cfg.OnTick = n.metrics.OnTick
 	}
 	// No room opens before this returns, and a node that fails to start touches no store.
-	cfg.Pool, cfg.Journal = pool, func(r *live.Room) live.Journal { return n.keeper.Journal(r) }
+	cfg.Pool, cfg.Journal = pool, func(r *live.Room) live.Journal { return n.archive.Journal(r) }
 	if n.Node, err = live.Open(cfg); err != nil {
 		n.closeMetrics()
 		return nil, err
 	}
-	n.keeper = archive.New(archive.Config{
+	n.archive = archive.New(archive.Config{
 		Dir: a.storeFolder(), Source: source, ReplayBytes: int64(f.replayMB) << 20, NTP: f.ntp,
 		Log: a.logs.With().Str("component", "store").Logger(), Warned: cfg.DataDir == "" && f.db == "",
 	})
 	if n.metrics != nil {
-		n.metrics.Serve(n.Node, n.keeper)
+		n.metrics.Serve(n.Node, n.archive)
 	}
 	return n, nil
 }
@@ -112,8 +112,8 @@ func (n *keptNode) closeMetrics() {
 func (a *app) closeKept(n *keptNode) {
 	n.closeMetrics()
 	_ = n.Close()
-	n.keeper.Close()
-	if err := n.keeper.Trouble(); err != nil && a.logs.hid.Load() {
+	n.archive.Close()
+	if err := n.archive.Trouble(); err != nil && a.logs.hid.Load() {
 		a.say("warning: %v", err)
 	}
 }
