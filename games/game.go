@@ -56,8 +56,11 @@ type Type struct {
 	// Summary is one line for the lobby.
 	Summary string
 	// Rules is raised by every change that alters the outcome of a Step or the
-	// saved form. Peers and replays with other rules are refused.
+	// saved form. Peers with other rules are refused.
 	Rules int
+	// Earlier are the game as it was under each released version of its rules,
+	// so that replays and saves made then still open.
+	Earlier []*Type
 	// MinSeats players are needed to start; MaxSeats is the most that fit.
 	MinSeats, MaxSeats int
 	// RealTime games move with no input: programs get an observation every
@@ -69,10 +72,27 @@ type Type struct {
 	Options []Option
 	// Inputs are the packets that players send, and Outputs those they get.
 	Inputs, Outputs []Op
+	// Signals say which of those packets mean something outside the game. Read
+	// them with Declared, which gives the default.
+	Signals *Signals
 	// New starts a match. It may refuse options that do not go together.
 	New func(Setup) (Game, error)
 	// NewBot is nil for a game with no built-in AI.
 	NewBot func(seat int, seed uint64) Bot
+}
+
+// Under returns the game under a version of its rules, today's or one of
+// Earlier, or nil if it has no such version.
+func (t *Type) Under(rules int) *Type {
+	if t.Rules == rules {
+		return t
+	}
+	for _, earlier := range t.Earlier {
+		if earlier.Rules == rules {
+			return earlier
+		}
+	}
+	return nil
 }
 
 // Setup is all that a match starts from.

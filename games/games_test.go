@@ -92,3 +92,22 @@ func TestRandIsSplitMix64(t *testing.T) {
 		t.Errorf("Below is uneven: %v", counts)
 	}
 }
+
+func TestSignalsAreDeclaredOrFoundByName(t *testing.T) {
+	kind := Type{
+		Inputs:  []Op{{Code: 0x300, Name: "CMSG_RESIGN"}},
+		Outputs: []Op{{Code: 0x110, Name: "MSG_TURN"}, {Code: 0x111, Name: "MSG_ILLEGAL"}, {Code: 0x105, Name: "SMSG_ROUND"}},
+	}
+	foul := &Result{Reason: "illegal move, twice"}
+	got := kind.Declared()
+	if want := (Signals{Turn: 0x110, Refusal: 0x111, Resign: 0x300, Forfeit: "illegal move"}); got != want || !got.IsForfeit(foul) {
+		t.Errorf("by name: got %+v, want %+v", got, want)
+	}
+	if op := kind.Output(got.RoomFull); op != nil {
+		t.Errorf("a full room is told with %s", op.Name)
+	}
+	kind.Signals = &Signals{Turn: 0x105}
+	if got := kind.Declared(); got != *kind.Signals || got.IsForfeit(foul) {
+		t.Errorf("declared: got %+v", got)
+	}
+}

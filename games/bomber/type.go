@@ -78,7 +78,8 @@ func Type() *games.Type {
 			{Code: opDie, Name: "SMSG_DIE", Fields: other},
 			{Code: opRound, Name: "SMSG_ROUND", Fields: []games.Field{{Name: "round"}, {Name: "winner"}}},
 		}, walk.ContestOps()...),
-		New:    newGame,
-		NewBot: newBot,
+		Signals: &games.Signals{},
+		New:     newGame,
+		NewBot:  newBot,
 	}
 }

@@ -12,6 +12,7 @@ const (
 	ticksPerSecond = 1000 / games.TickMillis
 	nobody         = -1
 	deserted       = "opponent left"
+	foul           = "illegal move"
 	maxReason      = 100
 )
 
@@ -126,7 +127,7 @@ func (g *game) handle(in games.Input, out *games.Output) {
 		} else {
 			g.refuse(in.Seat, err.Error(), out)
 			if g.foulLoses {
-				g.finish(1-in.Seat, "illegal move, "+err.Error(), out)
+				g.finish(1-in.Seat, foul+", "+err.Error(), out)
 			}
 		}
 	}

@@ -96,7 +96,8 @@ func Type() *games.Type {
 			{Code: opIllegal, Name: "MSG_ILLEGAL", Fields: []games.Field{reason}},
 			{Code: opServerFull, Name: "MSG_SERVERFULL"},
 		},
-		New:    newGame,
-		NewBot: newBot,
+		Signals: &games.Signals{Turn: opTurn, Refusal: opIllegal, Resign: opResign, RoomFull: opServerFull, Forfeit: foul},
+		New:     newGame,
+		NewBot:  newBot,
 	}
 }

@@ -23,6 +23,13 @@ func call(what, size uint32) uint64 {
 	if guest.Type == nil {
 		panic("module.Register was not called from an init function")
 	}
-	answer := guest.Answer(abi.Call(what), request[:size])
+	return place(guest.Answer(abi.Call(what), request[:size]))
+}
+
+//go:wasmexport understudy_sections
+func sections() uint64 { return place(guest.Sections()) }
+
+// place packs an answer's address and length.
+func place(answer []byte) uint64 {
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(answer))))<<32 | uint64(len(answer))
 }

@@ -60,7 +60,8 @@ func Type() *games.Type {
 			walk.PlayersField("score"),
 			{Name: "things", Kind: games.List, Item: []games.Field{kind, {Name: "x"}, {Name: "y"}}},
 		}}}, walk.ContestOps()...),
-		New:    newGame,
-		NewBot: newBot,
+		Signals: &games.Signals{},
+		New:     newGame,
+		NewBot:  newBot,
 	}
 }

@@ -53,7 +53,7 @@ func Start(ctx context.Context, spec Spec, game *games.Type, seating Seating, lo
 		p = builtIn{game.NewBot(seating.Seat, seating.Seed)}
 	case len(spec.Args) == 0:
 		err = fmt.Errorf("it cannot play %s here", game.Name)
-	case spec.Kind == JSON || game.Name != "gomoku":
+	case spec.Kind == JSON || !gomocup.Plays(game):
 		p, err = startJSON(spec, process, game, seating)
 	default:
 		e := &engine{spec: spec, process: process}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/ai/gomocup"
 	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
@@ -23,21 +22,15 @@ const (
 	clockMargin = 200 * time.Millisecond
 )
 
-// ToMove reports whether a seat of a turn-based game should be asked to act. A
-// game that has a packet named MSG_TURN says so with it; in others every seat may.
-func ToMove(game *games.Type, observation []games.Packet) bool {
-	i := slices.IndexFunc(game.Outputs, func(op games.Op) bool { return op.Name == "MSG_TURN" })
-	return game.RealTime || i < 0 || slices.ContainsFunc(observation, func(p games.Packet) bool { return p.Op == game.Outputs[i].Code })
-}
-
 // seat plays a room's own seat with a program.
 type seat struct {
-	room   *live.Room
-	spec   Spec
-	log    io.Writer
-	player Player
-	match  uint64 // that the program is in, or has lost by a fault
-	failed bool
+	room    *live.Room
+	spec    Spec
+	log     io.Writer
+	player  Player
+	match   uint64 // that the program is in, or has lost by a fault
+	failed  bool
+	signals games.Signals // of that match's game
 }
 
 // situation is what the seat sees after a tick.
@@ -63,9 +56,8 @@ func Play(ctx context.Context, r *live.Room, spec Spec, log io.Writer) {
 		switch {
 		case err != nil:
 			return
-		case e.Kind == live.KindGame && e.Op.Name == "MSG_ILLEGAL" && s.player != nil:
-			reason := games.Reader{Data: e.Data}
-			s.fail(fmt.Errorf("made an illegal move: %s", reason.Text(len(e.Data))))
+		case e.Kind == live.KindGame && s.player != nil && e.Op.Code == s.signals.Refusal:
+			s.fail(illegalMove(e.Op, e.Data))
 		case e.Kind == live.KindReset:
 			seen = 0
 		case e.Kind == live.KindConfirmed && e.Tick > seen: // Those of its thinking time are stale.
@@ -125,6 +117,7 @@ func (s *seat) turn(ctx context.Context) {
 	}
 	if s.player == nil {
 		var err error
+		s.signals = now.game.Declared()
 		if s.player, _, err = Start(ctx, s.spec, now.game, now.Seating, s.log); err != nil {
 			s.fail(err)
 		}
@@ -134,11 +127,9 @@ func (s *seat) turn(ctx context.Context) {
 		return
 	}
 	now.Turn = s.spec.Turn
-	if now.game.Name == "gomoku" {
-		position := gomocup.ReadPosition(now.Observation)
-		if now.Left = position.Left; position.TurnLeft != 0 {
-			now.Turn = min(now.Turn, max(position.TurnLeft-now.delay-clockMargin, 0))
-		}
+	var turnLeft time.Duration
+	if turnLeft, now.Left = clocks(now.game, now.Observation); turnLeft != 0 {
+		now.Turn = min(now.Turn, max(turnLeft-now.delay-clockMargin, 0))
 	}
 	answer, err := s.player.Act(ctx, now.Request)
 	if err != nil && ctx.Err() == nil {
@@ -155,9 +146,8 @@ func (s *seat) fail(err error) {
 	s.stop(nil)
 	s.failed = true
 	s.room.Warn("engine", fmt.Sprintf("%s gives up this match: %v", s.spec.Name, err))
-	ops := s.room.Ops()
-	if i := slices.IndexFunc(ops, func(op games.Op) bool { return op.Name == "CMSG_RESIGN" }); i >= 0 && s.look().match != 0 {
-		_ = s.room.Send(games.Packet{Op: ops[i].Code}) // Otherwise its clock ends the match.
+	if s.signals.Resign != 0 && s.look().match != 0 {
+		_ = s.room.Send(games.Packet{Op: s.signals.Resign}) // Otherwise its clock ends the match.
 	}
 	_ = s.room.Chat(plain.Cut("my program gave up: "+err.Error(), room.MaxChatBytes))
 }

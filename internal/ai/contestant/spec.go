@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/ai/gomocup"
 	"github.com/understudy/understudy/internal/ai/subprocess"
 	"github.com/understudy/understudy/internal/core/plain"
 )
@@ -96,7 +97,7 @@ func (s *Spec) setCommand(words []string, game *games.Type) error {
 	case alone && (words[0] == BuiltIn || words[0] == Remote):
 		s.Kind = words[0]
 		return nil
-	case game != nil && s.Kind == Gomocup && game.Name != "gomoku":
+	case game != nil && s.Kind == Gomocup && !gomocup.Plays(game):
 		return fmt.Errorf("a Gomocup engine cannot play %s", game.Name)
 	}
 	s.Args = words

@@ -58,6 +58,13 @@ func (g *Guest) Answer(call Call, request []byte) []byte {
 	return w.Data
 }
 
+// Sections answers SectionsExport, with bytes that are valid until the next call.
+func (g *Guest) Sections() []byte {
+	g.answer.Data = g.answer.Data[:0]
+	PutSections(&g.answer, g.Type)
+	return g.answer.Data
+}
+
 func putError(w *games.Writer, err error) {
 	if err == nil {
 		w.Text("")

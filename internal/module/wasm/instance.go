@@ -145,7 +145,12 @@ func (in *instance) ask(call abi.Call) ([]byte, error) {
 	if !in.module.Memory().Write(in.at, request) {
 		return nil, errors.New("its buffer lies outside its memory")
 	}
-	place, err := in.run(in.call, uint32(call), uint32(len(request)))
+	return in.answerOf(in.call, uint32(call), uint32(len(request)))
+}
+
+// answerOf runs an export that returns the place of its answer.
+func (in *instance) answerOf(f api.Function, a, b uint32) ([]byte, error) {
+	place, err := in.run(f, a, b)
 	if err != nil {
 		return nil, err
 	}

@@ -99,6 +99,9 @@ func (m *module) describe() error {
 		return err
 	}
 	t := m.gameType
+	if err := in.describeSections(t); err != nil {
+		return err
+	}
 	if !validName.MatchString(t.Name) {
 		return fmt.Errorf("its name is %q; use lower-case letters, digits and hyphens", t.Name)
 	}
@@ -111,6 +114,27 @@ func (m *module) describe() error {
 	}
 	if hasBot {
 		t.NewBot = func(seat int, seed uint64) games.Bot { return &bot{module: m, seat: seat, seed: seed} }
+	}
+	return nil
+}
+
+// describeSections adds the optional parts of a description, if the module has any.
+func (in *instance) describeSections(t *games.Type) error {
+	export := in.module.ExportedFunction(abi.SectionsExport)
+	if export == nil {
+		return nil
+	}
+	if f := export.Definition(); len(f.ParamTypes()) != 0 || !slices.Equal(f.ResultTypes(), []api.ValueType{api.ValueTypeI64}) {
+		return fmt.Errorf("it does not export %s as the ABI says", abi.SectionsExport)
+	}
+	answer, err := in.answerOf(export, 0, 0)
+	if err != nil {
+		return err
+	}
+	r := games.Reader{Data: answer}
+	abi.GetSections(&r, t)
+	if r.End() != nil {
+		return fmt.Errorf("its answer to %s is malformed, or past a limit", abi.SectionsExport)
 	}
 	return nil
 }
