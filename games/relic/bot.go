@@ -50,7 +50,11 @@ func (b *bot) Act(observation []games.Packet) []games.Packet {
 		return nil
 	}
 	x, y := b.me.Next(b)
-	if x == b.lastX && y == b.lastY && b.me.Heading != walk.Stop || !b.sight.Contains(x, y) {
+	// On a centre, an input may act here or at the next cell. Once it has left, there is no doubt.
+	targetX, targetY := b.me.Target()
+	leaving := x != targetX || y != targetY
+	planned := x == b.lastX && y == b.lastY && b.me.Heading != walk.Stop
+	if leaving || planned || !b.sight.Contains(x, y) {
 		return nil
 	}
 	b.lastX, b.lastY = x, y

@@ -2,6 +2,7 @@ package relic
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -220,5 +221,41 @@ func BenchmarkWorld(b *testing.B) {
 				start(b, 32, options)
 			}
 		})
+	}
+}
+
+func TestBotNeverGetsStuck(t *testing.T) {
+	const patience = 40 * ticksPerSecond
+	for seed := range uint64(9) {
+		s := setup(t, 2, nil)
+		s.Seed = seed
+		started, _ := newGame(s)
+		g, bot := started.(*game), newBot(1, seed)
+		for score, scoredAt := 0, 0; g.tick < 3000; {
+			var inputs []games.Input
+			for _, p := range bot.Act(g.Observe(1)) {
+				inputs = append(inputs, games.Input{Packet: p, Seat: 1})
+			}
+			g.Step(inputs, &games.Output{})
+			if g.players[1].score > score {
+				score, scoredAt = g.players[1].score, g.tick
+			}
+			if g.tick > scoredAt+patience {
+				t.Errorf("seed %d: the bot has found nothing since tick %d", seed, scoredAt)
+				break
+			}
+		}
+	}
+}
+
+func TestNoMarkHidesTheRelic(t *testing.T) {
+	g := start(t, 2, nil)
+	g.teleport(0, g.relicX, g.relicY)
+	g.teleport(1, g.relicX, g.relicY)
+	for viewer, want := range map[int]string{0: "@*", games.Watcher: "**"} {
+		cells := g.View(viewer).Minimap.Cells
+		if i := slices.IndexFunc(cells, func(c games.Cell) bool { return c.Art == "treasure-relic" }); i < 0 || cells[i].Glyph != want {
+			t.Errorf("seat %d sees %v", viewer, cells)
+		}
 	}
 }

@@ -93,18 +93,22 @@ func (g *game) npcSprite(e world.Entity) games.Sprite {
 
 func (g *game) minimap(viewer int) games.Grid {
 	cells := slices.Repeat([]games.Cell{minimapCell}, minimapSide*minimapSide)
-	mark := func(x, y int, c games.Cell) { cells[y*minimapSide/g.size*minimapSide+x*minimapSide/g.size] = c }
+	square := func(x, y int) *games.Cell { return &cells[y*minimapSide/g.size*minimapSide+x*minimapSide/g.size] }
 	markSeat := func(seat int) {
 		if g.seated(seat) {
-			x, y := g.referee.Walkers[seat].Cell()
-			mark(x, y, g.sprite(seat, viewer).Cell)
+			*square(g.referee.Walkers[seat].Cell()) = g.sprite(seat, viewer).Cell
 		}
 	}
 	for seat := range g.players {
 		markSeat(seat)
 	}
-	mark(g.relicX, g.relicY, thingCells[relic])
 	markSeat(viewer)
+	// The relic goes on top, since everyone crowds round it, and shares its square with the viewer.
+	look := thingCells[relic]
+	if g.seated(viewer) && square(g.referee.Walkers[viewer].Cell()) == square(g.relicX, g.relicY) {
+		look.Glyph = "@*"
+	}
+	*square(g.relicX, g.relicY) = look
 	return games.Grid{Width: minimapSide, Height: minimapSide, Cells: cells}
 }
 
