@@ -12,11 +12,30 @@ var ErrMalformed = errors.New("malformed data")
 // A Writer appends values to Data, in the same form on every machine.
 type Writer struct {
 	Data []byte
+	cut  bool
 }
 
-// Int writes a zigzag varint. Keep n within 32 bits: int is no wider on some
-// machines, so Reader.Int refuses more.
-func (w *Writer) Int(n int) { w.Data = binary.AppendVarint(w.Data, int64(n)) }
+// ErrTooWide is the error of a Writer that had to cut an Int down to 32 bits.
+var ErrTooWide = errors.New("a number beyond 32 bits was given to Writer.Int; keep it in an int64, and use Int64")
+
+// Err returns ErrTooWide if any Int did not fit.
+func (w *Writer) Err() error {
+	if w.cut {
+		return ErrTooWide
+	}
+	return nil
+}
+
+// Int writes the low 32 bits of n, as a zigzag varint. An int is no wider on
+// some machines, so a larger number wraps here just as it does there, and all
+// write the same bytes. Use Int64 for a number that may grow so large.
+func (w *Writer) Int(n int) {
+	w.cut = w.cut || int(int32(n)) != n
+	w.Int64(int64(int32(n)))
+}
+
+// Int64 writes a zigzag varint.
+func (w *Writer) Int64(n int64) { w.Data = binary.AppendVarint(w.Data, n) }
 
 // Uint64 writes an unsigned varint.
 func (w *Writer) Uint64(n uint64) { w.Data = binary.AppendUvarint(w.Data, n) }
@@ -85,7 +104,14 @@ func (r *Reader) Uint64() uint64 {
 	return n
 }
 
-// Int reads what Writer.Int wrote.
+// Int64 reads what Writer.Int64 or Writer.Int wrote.
+func (r *Reader) Int64() int64 {
+	zigzag := r.Uint64()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
+}
+
+// Int reads what Writer.Int wrote. It refuses more than 32 bits on every
+// machine, so that no packet means one thing here and another there.
 func (r *Reader) Int() int {
 	zigzag := r.Uint64()
 	if zigzag > math.MaxUint32 {

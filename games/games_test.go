@@ -111,3 +111,18 @@ func TestSignalsAreDeclaredOrFoundByName(t *testing.T) {
 		t.Errorf("declared: got %+v", got)
 	}
 }
+
+func TestAWideIntWrapsAsOnA32BitMachine(t *testing.T) {
+	wide := int64(5_000_000_000)
+	var w, narrow Writer
+	w.Int(int(wide))
+	narrow.Int(705_032_704)
+	if string(w.Data) != string(narrow.Data) || narrow.Err() != nil || (w.Err() != nil) != (math.MaxInt > math.MaxInt32) {
+		t.Errorf("wrote %x (%v), want %x (%v)", w.Data, w.Err(), narrow.Data, narrow.Err())
+	}
+	w.Int64(-wide)
+	r := Reader{Data: w.Data}
+	if a, b := r.Int(), r.Int64(); a != 705_032_704 || b != -wide || r.End() != nil {
+		t.Errorf("read %d and %d, %v", a, b, r.Err())
+	}
+}

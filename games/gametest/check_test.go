@@ -3,6 +3,8 @@ package gametest_test
 import (
 	"errors"
 	"fmt"
+	"math"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -56,6 +58,9 @@ func (g *tally) Save(w *games.Writer) {
 	w.Int(g.slot)
 	w.Int(g.tick)
 	w.Int(g.sum)
+	if g.has("wide int") {
+		w.Int(math.MaxInt)
+	}
 	if g.bug != "unsaved field" {
 		w.Int(g.bonus)
 	}
@@ -132,6 +137,8 @@ func TestCheckRefusesABadType(t *testing.T) {
 		"name":    func(t *games.Type) { t.Name = "My Game" },
 		"0x100":   func(t *games.Type) { t.Inputs[0].Code = 1 },
 		"repeats": func(t *games.Type) { t.Outputs = append(t.Outputs, t.Outputs...) },
+		"signal":  func(t *games.Type) { t.Signals = &games.Signals{Turn: 0x101} },
+		"Earlier": func(t *games.Type) { t.Earlier = []*games.Type{tallyType("")} },
 		"default": func(t *games.Type) { t.Options = []games.Option{{Name: "n", Default: "9", Max: 5}} },
 	} {
 		kind := tallyType("")
@@ -139,5 +146,22 @@ func TestCheckRefusesABadType(t *testing.T) {
 		if err := gametest.Check(kind, gametest.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestCheckSaysWhereAGamePanicked(t *testing.T) {
+	for bug, want := range map[string]string{"trusts input": `, at \S+/check_test.go:28$`, "trusts snapshot": `, at \S+/check_test.go:54; have Load`} {
+		if err := gametest.Check(tallyType(bug), gametest.Options{}); !regexp.MustCompile(want).MatchString(fmt.Sprint(err)) {
+			t.Errorf("%s: got %v, want %s", bug, err, want)
+		}
+	}
+}
+
+func TestCheckNamesAnIntThatIsTooWide(t *testing.T) {
+	if math.MaxInt == math.MaxInt32 {
+		t.Skip("no int is too wide here")
+	}
+	if err := gametest.Check(tallyType("wide int"), gametest.Options{}); !strings.Contains(fmt.Sprint(err), "use Int64") {
+		t.Error(err)
 	}
 }

@@ -36,7 +36,25 @@ func checkType(t *games.Type) error {
 			}
 		}
 	}
-	return nil
+	for i, earlier := range t.Earlier {
+		if earlier.Name != t.Name || earlier.Rules >= t.Rules || t.Under(earlier.Rules) != earlier {
+			return fmt.Errorf("Earlier[%d] needs the game's name, and a lower Rules of its own", i) //nolint:staticcheck // It starts with a field's name.
+		}
+	}
+	return checkSignals(t)
+}
+
+func checkSignals(t *games.Type) error {
+	s := t.Declared()
+	for _, code := range []games.Opcode{s.Turn, s.Refusal, s.RoomFull} {
+		if code != 0 && t.Output(code) == nil {
+			return fmt.Errorf("the signal %#x is not among the Outputs", code)
+		}
+	}
+	if t.Signals == nil || s.Resign == 0 {
+		return nil
+	}
+	return checkPackets("the Resign signal", t.Inputs, games.Packet{Op: s.Resign})
 }
 
 func checkFields(fields []games.Field) error {

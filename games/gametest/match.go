@@ -28,15 +28,16 @@ type match struct {
 
 	plain, twin, watched, restored, reloaded, rewound games.Game
 
-	bots  [][2]games.Bot // A pair for each of the first seats.
-	saved []byte         // Of plain, before this tick.
-	hash  uint64
+	bots    [][2]games.Bot // A pair for each of the first seats.
+	saved   []byte         // Of plain, before this tick.
+	saveErr error          // Of the last Save.
+	hash    uint64
 }
 
 func (m *match) play(ticks int) (problem error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			problem = fmt.Errorf("panic in %s: %v", m.doing, cause)
+			problem = fmt.Errorf("panic in %s: %v%s", m.doing, cause, panicPlace())
 		}
 	}()
 	for _, g := range []*games.Game{&m.plain, &m.twin, &m.watched, &m.restored, &m.reloaded, &m.rewound} {
@@ -91,6 +92,7 @@ func (m *match) save(g games.Game) []byte {
 	m.doing = "Save"
 	w := games.Writer{Data: make([]byte, 0, len(m.saved))}
 	g.Save(&w)
+	m.saveErr = w.Err()
 	return w.Data
 }
 
@@ -144,6 +146,9 @@ func (m *match) advance(late bool) (over bool, err error) {
 	}
 	before := m.saved
 	m.saved = m.save(m.plain)
+	if m.saveErr != nil {
+		return false, fmt.Errorf("in Save, %w", m.saveErr)
+	}
 	if r, ok := m.plain.(games.Rewinder); ok {
 		m.doing = "Hash"
 		hash := r.Hash()
@@ -280,7 +285,7 @@ func (m *match) askBots() (inputs []games.Input, err error) {
 func (m *match) attackSnapshot() (problem error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			problem = fmt.Errorf("panic in %s, given a damaged snapshot: %v; have Load check every count and index", m.doing, cause)
+			problem = fmt.Errorf("panic in %s, given a damaged snapshot: %v%s; have Load check every count and index", m.doing, cause, panicPlace())
 		}
 	}()
 	for range damagedSnapshots {

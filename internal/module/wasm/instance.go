@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -116,9 +117,22 @@ func (in *instance) run(f api.Function, a, b uint32) (uint64, error) {
 	case strings.Contains(said, "out of memory"), in.module.Memory().Size() > MaxMemory-MaxMemory/16:
 		return 0, fmt.Errorf("it ran out of memory; the limit is %d MB", MaxMemory>>20)
 	case said != "":
-		return 0, fmt.Errorf("it trapped, saying %s", firstLine(said))
+		return 0, fmt.Errorf("it trapped, saying %s%s", firstLine(said), panicPlace(said))
 	}
 	return 0, fmt.Errorf("it trapped: %s", firstLine(err.Error()))
+}
+
+// goFrame matches a call in a Go traceback: the function, then its file and line.
+var goFrame = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(.+\.go:\d+)`)
+
+// panicPlace finds where a Go module panicked, in what it printed.
+func panicPlace(said string) string {
+	for _, frame := range goFrame.FindAllStringSubmatch(said, -1) {
+		if function := frame[1]; function != "panic" && !strings.HasPrefix(function, "runtime.") {
+			return ", at " + firstLine(frame[2])
+		}
+	}
+	return ""
 }
 
 func firstLine(text string) string {

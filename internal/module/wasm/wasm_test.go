@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -144,14 +145,14 @@ func stepUntilFault(g games.Game) (out games.Output, fault any) {
 func TestFaultsAreContainedAndNamed(t *testing.T) {
 	faulty := load(t, build(t, "faulty"))
 	for fault, want := range map[string]string{
-		"trap": "saying panic: oh ␛[2J no", "loop": "endless loop", "recurse": "endless loop", "fill": "endless loop",
+		"trap": `saying panic: oh ␛\[2J no, at \S+/faulty/main.go:33$`, "loop": "endless loop", "recurse": "endless loop", "fill": "endless loop",
 		"wasi": "endless loop", "hoard": "256 MB", "grow": "it ran ", "exit": "exit",
 	} {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
 			g := start(t, faulty, 1, map[string]string{"fault": fault})
 			go runtime.GC() // It stops the world, and must not wait on the module for ever.
-			if _, got := stepUntilFault(g); !strings.Contains(fmt.Sprint(got), want) {
+			if _, got := stepUntilFault(g); !regexp.MustCompile(want).MatchString(fmt.Sprint(got)) {
 				t.Errorf("got %v, want %q", got, want)
 			}
 		})
