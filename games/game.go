@@ -79,6 +79,9 @@ type Type struct {
 	New func(Setup) (Game, error)
 	// NewBot is nil for a game with no built-in AI.
 	NewBot func(seat int, seed uint64) Bot
+	// Spaces, unless nil, lets programs learn the game. Its matches must then be
+	// Perceivers.
+	Spaces func(options Options, seats int) Spaces
 }
 
 // Under returns the game under a version of its rules, today's or one of

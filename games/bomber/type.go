@@ -81,5 +81,6 @@ func Type() *games.Type {
 		Signals: &games.Signals{},
 		New:     newGame,
 		NewBot:  newBot,
+		Spaces:  spaces,
 	}
 }

@@ -23,6 +23,7 @@ type match struct {
 	setup  games.Setup
 	random games.Rand
 	crowd  crowd
+	spaces games.Spaces
 	tick   int
 	doing  string // For the report of a panic.
 
@@ -45,6 +46,9 @@ func (m *match) play(ticks int) (problem error) {
 			return problem
 		}
 		defer func() { discard(*g) }()
+	}
+	if problem = m.findSpaces(); problem != nil {
+		return problem
 	}
 	m.seatPlayers()
 	m.saved = m.save(m.plain)
@@ -191,12 +195,19 @@ func (m *match) compare(inputs []games.Input, want games.Output) error {
 	if err := checkPackets("Observe", m.kind.Outputs, packets...); err != nil {
 		return err
 	}
+	percept := m.perceive(m.watched, seat)
+	if err := m.checkPercept(percept); err != nil {
+		return err
+	}
 	if !bytes.Equal(m.save(m.watched), m.saved) {
-		return errors.New("a call of View or Observe changed the saved state")
+		return errors.New("a call of View or Observe changed the saved state, or one of Perceive did")
 	}
 	for _, c := range copies[1:] {
 		if v, p := m.watch(c.game, seat); !sameView(v, view) || !reflect.DeepEqual(p, packets) {
 			return fmt.Errorf(c.problem, "view or observation")
+		}
+		if !reflect.DeepEqual(m.perceive(c.game, seat), percept) {
+			return fmt.Errorf(c.problem, "what it perceives")
 		}
 	}
 	return nil

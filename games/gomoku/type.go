@@ -99,5 +99,6 @@ func Type() *games.Type {
 		Signals: &games.Signals{Turn: opTurn, Refusal: opIllegal, Resign: opResign, RoomFull: opServerFull, Forfeit: foul},
 		New:     newGame,
 		NewBot:  newBot,
+		Spaces:  spaces,
 	}
 }

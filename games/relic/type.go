@@ -63,5 +63,6 @@ func Type() *games.Type {
 		Signals: &games.Signals{},
 		New:     newGame,
 		NewBot:  newBot,
+		Spaces:  spaces,
 	}
 }

@@ -52,6 +52,21 @@ func Keys() []games.Key {
 	return keys
 }
 
+// Actions returns a learning program's moves, numbered as a Dir is.
+func Actions() (actions []games.Action) {
+	for dir, name := range DirField("").Choices {
+		actions = append(actions, games.Action{Name: name, Inputs: []games.Packet{games.NewPacket(OpMove, dir)}})
+	}
+	return actions
+}
+
+// AllowMoves marks all of Actions as legal: a turn into a wall waits for its junction.
+func AllowMoves(mask []byte) {
+	for dir := Up; dir <= Stop; dir++ {
+		mask[dir] = 1
+	}
+}
+
 // Ground says where walkers may go.
 type Ground interface{ Open(x, y int) bool }
 

@@ -17,7 +17,7 @@ const Version = 1
 type Call uint32
 
 // The calls. A module may leave those from Observe on unanswered, unless it
-// claims them in Describe or New.
+// claims them in Describe, in New or in a section.
 const (
 	Describe Call = iota
 	New
@@ -31,6 +31,8 @@ const (
 	Hash
 	NewBot
 	Act
+	Spaces
+	Perceive
 )
 
 // The bits of a Type's flags, and of those that New answers with.

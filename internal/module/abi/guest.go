@@ -54,6 +54,14 @@ func (g *Guest) Answer(call Call, request []byte) []byte {
 		g.bot = g.Type.NewBot(r.Int(), r.Uint64())
 	case Act:
 		PutPackets(w, g.bot.Act(GetPackets(r)))
+	case Spaces:
+		setup := GetSetup(r)
+		PutSpaces(w, g.Type.Spaces(setup.Options, len(setup.Players)))
+	case Perceive:
+		seat := r.Int()
+		p := games.Percept{Array: make([]byte, r.Int()), Mask: make([]byte, r.Int())}
+		g.game.(games.Perceiver).Perceive(seat, &p)
+		PutPercept(w, &p)
 	}
 	return w.Data
 }

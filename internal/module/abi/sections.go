@@ -17,6 +17,13 @@ type section struct {
 
 var sections = []section{
 	{tag: 1, present: func(t *games.Type) bool { return t.Signals != nil }, put: putSignals, get: getSignals},
+	// This one is empty: it says that the module answers Spaces and Perceive.
+	{
+		tag: 2, present: func(t *games.Type) bool { return t.Spaces != nil }, put: func(*games.Writer, *games.Type) {},
+		get: func(_ *games.Reader, t *games.Type) {
+			t.Spaces = func(games.Options, int) games.Spaces { panic("the module's host has not bound Spaces") }
+		},
+	},
 }
 
 // PutSections writes what SectionsExport answers.
@@ -36,7 +43,7 @@ func PutSections(w *games.Writer, t *games.Type) {
 }
 
 // GetSections adds what PutSections wrote to t. A section may be longer than
-// this host knows.
+// this host knows. Functions that it sets are the caller's to replace.
 func GetSections(r *games.Reader, t *games.Type) {
 	for range r.Count(maxOps) {
 		tag, body := r.Int(), games.Reader{Data: r.Bytes(maxPacket)}

@@ -20,12 +20,18 @@ type game struct {
 // rewinder is a game that keeps its own marks and hash.
 type rewinder struct{ game }
 
-func (m *module) newGame(setup games.Setup) (games.Game, error) {
+// mustInstantiate panics, since other peers may not have failed: its error must
+// not pass for a game's refusal, which is replicated.
+func (m *module) mustInstantiate() *instance {
 	in, err := m.instantiate()
 	if err != nil {
-		// Other peers may not have failed, so this must not pass for a refusal, which is replicated.
 		panic(fmt.Errorf("module %s: %w", m.name, err))
 	}
+	return in
+}
+
+func (m *module) newGame(setup games.Setup) (games.Game, error) {
+	in := m.mustInstantiate()
 	var refusal string
 	var flags byte
 	abi.PutSetup(in.begin(), setup)
@@ -76,6 +82,23 @@ func (g game) Observe(seat int) (packets []games.Packet) {
 	return packets
 }
 
+// Perceive is for a game whose Type has Spaces.
+func (g game) Perceive(seat int, p *games.Percept) {
+	w := g.begin()
+	w.Int(seat)
+	w.Int(len(p.Array))
+	w.Int(len(p.Mask))
+	g.must(g.exchange(abi.Perceive, func(r *games.Reader) { abi.GetPercept(r, p) }))
+}
+
+func (m *module) spaces(options games.Options, seats int) (spaces games.Spaces) {
+	in := m.mustInstantiate()
+	defer in.module.Close(context.Background())
+	abi.PutSetup(in.begin(), games.Setup{Players: make([]string, seats), Options: options})
+	in.must(in.exchange(abi.Spaces, func(r *games.Reader) { spaces = abi.GetSpaces(r) }))
+	return spaces
+}
+
 // Close frees the instance at once; otherwise the collector does.
 func (g game) Close() error { return g.module.Close(context.Background()) }
 
@@ -103,11 +126,7 @@ type bot struct {
 
 func (b *bot) Act(observation []games.Packet) (answer []games.Packet) {
 	if b.instance == nil {
-		in, err := b.module.instantiate()
-		if err != nil {
-			panic(fmt.Errorf("module %s: %w", b.module.name, err))
-		}
-		b.instance = in
+		b.instance = b.module.mustInstantiate()
 		b.begin().Int(b.seat)
 		b.request.Uint64(b.seed)
 		b.must(b.exchange(abi.NewBot, nil))

@@ -112,6 +112,9 @@ func (m *module) describe() error {
 			o.Choices[j] = plain.Text(choice)
 		}
 	}
+	if t.Spaces != nil {
+		t.Spaces = m.spaces
+	}
 	if hasBot {
 		t.NewBot = func(seat int, seed uint64) games.Bot { return &bot{module: m, seat: seat, seed: seed} }
 	}

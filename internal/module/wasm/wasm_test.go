@@ -114,6 +114,16 @@ func TestModulesMatchTheNativeGames(t *testing.T) {
 		if !reflect.DeepEqual(loaded.Inputs, native.Inputs) || !reflect.DeepEqual(loaded.Options, native.Options) {
 			t.Errorf("%s describes itself differently", native.Name)
 		}
+		options, _ := native.Resolve(nil)
+		spaces := native.Spaces(options, players)
+		if loaded.Signals == nil || *loaded.Signals != *native.Signals || fmt.Sprint(loaded.Spaces(options, players)) != fmt.Sprint(spaces) {
+			t.Errorf("%s has other signals or spaces", native.Name)
+		}
+		perceive := func(timeline *rollback.Timeline) *games.Percept {
+			p := spaces.NewPercept()
+			timeline.Confirmed().(games.Perceiver).Perceive(1, p)
+			return p
+		}
 		a, b := rollback.New(start(t, native, players, nil)), rollback.New(start(t, loaded, players, nil))
 		match := record(t, native, players, 1500)
 		for tick, inputs := range match {
@@ -126,6 +136,9 @@ func TestModulesMatchTheNativeGames(t *testing.T) {
 			}
 			if tick%50 == 0 && fmt.Sprint(a.Confirmed().View(0)) != fmt.Sprint(b.Confirmed().View(0)) {
 				t.Fatalf("%s looks different at tick %d", native.Name, tick)
+			}
+			if tick%10 == 0 && !reflect.DeepEqual(perceive(a), perceive(b)) {
+				t.Fatalf("%s is perceived differently at tick %d", native.Name, tick)
 			}
 		}
 		if opening := record(t, loaded, players, 4); fmt.Sprint(opening) != fmt.Sprint(match[:4]) {
