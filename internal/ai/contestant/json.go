@@ -20,22 +20,30 @@ type jsonBot struct {
 	spec    Spec
 	process *subprocess.Process
 	game    *games.Type
+	spaces  games.Spaces
 	started bool
 	line    []byte
 }
 
 func startJSON(spec Spec, process subprocess.Spec, game *games.Type, seating Seating) (Player, error) {
-	started, err := subprocess.Start(process)
-	if err != nil {
-		return nil, err
-	}
+	b := &jsonBot{spec: spec, game: game}
 	seating.Seed %= 1 << 53 // JSON readers may hold numbers as doubles.
-	begin, _ := json.Marshal(struct {
+	begin := struct {
 		Event string `json:"event"`
 		Seating
-	}{"begin", seating})
-	started.Send(time.Now().Add(spec.Start), "\n", string(begin))
-	return &jsonBot{spec: spec, process: started, game: game}, nil
+		*SpacesJSON
+	}{Event: "begin", Seating: seating}
+	if game.Spaces != nil {
+		b.spaces = game.Spaces(seating.Options, seating.Seats)
+		begin.SpacesJSON = DescribeSpaces(b.spaces)
+	}
+	var err error
+	if b.process, err = subprocess.Start(process); err != nil {
+		return nil, err
+	}
+	line, _ := json.Marshal(begin)
+	b.process.Send(time.Now().Add(spec.Start), "\n", string(line))
+	return b, nil
 }
 
 // AppendPackets adds packets as a JSON list.
@@ -83,8 +91,11 @@ func (b *jsonBot) Act(ctx context.Context, r Request) (Answer, error) {
 		deadline = deadline.Add(b.spec.Start) // It has no other way to say that it is ready.
 	}
 	b.line = fmt.Appendf(b.line[:0], `{"event":"observe","tick":%d,"time_left_ms":%d,"packets":`, r.Tick, r.Turn.Milliseconds())
-	b.line = append(AppendPackets(b.line, b.game.Outputs, r.Observation), '}')
-	b.process.Send(deadline, "\n", string(b.line))
+	b.line = AppendPackets(b.line, b.game.Outputs, r.Observation)
+	if r.Percept != nil {
+		b.line = appendPercept(b.line, r.Percept)
+	}
+	b.process.Send(deadline, "\n", string(b.line)+"}")
 	line, err := b.process.Read(ctx, deadline)
 	if err != nil {
 		return Answer{}, err
@@ -93,7 +104,7 @@ func (b *jsonBot) Act(ctx context.Context, r Request) (Answer, error) {
 	if !b.started {
 		b.started, answer.Took = true, min(answer.Took, r.Turn)
 	}
-	if answer.Inputs, err = ParseInputs(b.game.Inputs, []byte(line)); err != nil {
+	if answer.Inputs, err = b.parseAnswer(line); err != nil {
 		return answer, fmt.Errorf("gave a bad answer: %w", err)
 	}
 	return answer, nil

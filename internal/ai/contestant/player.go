@@ -25,6 +25,8 @@ type Seating struct {
 type Request struct {
 	Tick        int
 	Observation []games.Packet
+	// Percept is the same as an array, in a game that has Spaces.
+	Percept *games.Percept `json:",omitempty"`
 	// Turn is the time for this answer. Left is the match clock, or 0 for none.
 	Turn, Left time.Duration
 }
@@ -53,7 +55,7 @@ func Start(ctx context.Context, spec Spec, game *games.Type, seating Seating, lo
 		p = builtIn{game.NewBot(seating.Seat, seating.Seed)}
 	case len(spec.Args) == 0:
 		err = fmt.Errorf("it cannot play %s here", game.Name)
-	case spec.Kind == JSON || !gomocup.Plays(game):
+	case spec.speaksJSON(game):
 		p, err = startJSON(spec, process, game, seating)
 	default:
 		e := &engine{spec: spec, process: process}

@@ -31,6 +31,7 @@ type seat struct {
 	match   uint64 // that the program is in, or has lost by a fault
 	failed  bool
 	signals games.Signals // of that match's game
+	spaces  *games.Spaces // likewise, if it has any
 }
 
 // situation is what the seat sees after a tick.
@@ -93,6 +94,10 @@ func (s *seat) look() (now situation) {
 		}
 		if observer, ok := shown.(games.Observer); ok && !match.Paused && match.Ticks > 0 {
 			now.Observation = observer.Observe(x.Seat)
+			if perceiver, ok := shown.(games.Perceiver); ok && s.spaces != nil && now.match == s.match {
+				now.Percept = s.spaces.NewPercept()
+				perceiver.Perceive(x.Seat, now.Percept)
+			}
 		}
 	})
 	return now
@@ -107,7 +112,7 @@ func (s *seat) turn(ctx context.Context) {
 	now := s.look()
 	if now.match != s.match {
 		s.stop(now.Observation)
-		s.match, s.failed = now.match, false
+		s.match, s.failed, s.spaces = now.match, false, nil
 	}
 	if now.unready {
 		_ = s.room.Send(games.Packet{Op: room.OpReady}) // Tried again on the next tick.
@@ -118,6 +123,9 @@ func (s *seat) turn(ctx context.Context) {
 	if s.player == nil {
 		var err error
 		s.signals = now.game.Declared()
+		if s.spec.Perceives(now.game) {
+			s.spaces = new(now.game.Spaces(now.Options, now.Seats))
+		}
 		if s.player, _, err = Start(ctx, s.spec, now.game, now.Seating, s.log); err != nil {
 			s.fail(err)
 		}

@@ -1,7 +1,6 @@
 package contestant
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -49,9 +48,24 @@ func clocks(game *games.Type, observation []games.Packet) (turn, match time.Dura
 
 // illegalMove puts a game's Refusal signal into words.
 func illegalMove(op *games.Op, data []byte) error {
+	return fmt.Errorf("made an illegal move: %s", refusalReason(op, data))
+}
+
+// Refused returns why a game refused one of a seat's moves, if its messages say so.
+func Refused(game *games.Type, seat int, messages []games.Message) (reason string, refused bool) {
+	op := game.Output(game.Declared().Refusal)
+	for _, m := range messages {
+		if op != nil && m.Op == op.Code && m.Seat == seat {
+			return refusalReason(op, m.Data), true
+		}
+	}
+	return "", false
+}
+
+func refusalReason(op *games.Op, data []byte) string {
 	if len(op.Fields) == 0 || op.Fields[0].Kind != games.Text {
-		return errors.New("made an illegal move")
+		return "the game refused it"
 	}
 	r := games.Reader{Data: data}
-	return fmt.Errorf("made an illegal move: %s", r.Text(len(data)))
+	return r.Text(len(data))
 }

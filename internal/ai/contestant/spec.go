@@ -105,6 +105,13 @@ func (s *Spec) setCommand(words []string, game *games.Type) error {
 	return err
 }
 
+// Perceives reports whether the player may have a use for Request.Percept.
+func (s *Spec) Perceives(game *games.Type) bool {
+	return game.Spaces != nil && (s.Kind == Remote || s.Kind != BuiltIn && s.speaksJSON(game))
+}
+
+func (s *Spec) speaksJSON(game *games.Type) bool { return s.Kind == JSON || !gomocup.Plays(game) }
+
 // nameOf prefers a script to the interpreter that runs it.
 func nameOf(words []string) string {
 	name := words[0]

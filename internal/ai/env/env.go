@@ -1,5 +1,5 @@
-// Package env steps a game on request over JSON lines, with no network and no
-// waiting, for training AIs. docs/arena.md has the protocol.
+// Package env steps games on request, with no network and no waiting, for
+// training AIs. docs/training.md has the protocol.
 package env
 
 import (
@@ -7,19 +7,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/ai/contestant"
+	"github.com/understudy/understudy/internal/ai/runner"
 	"github.com/understudy/understudy/internal/ui/jsonio"
 )
 
-// maxRepeat limits the ticks of one step.
-const maxRepeat = 10_000
-
-// maxKnown limits the lists of inputs that are remembered.
-const maxKnown = 256
+const (
+	// maxEnvs limits the environments of one process.
+	maxEnvs = 4096
+	// maxRepeat limits the ticks of one step.
+	maxRepeat = 10_000
+	// maxLine has room for a saved state of relic's largest world.
+	maxLine = 8 << 20
+	// maxKnown limits the lists of inputs that are remembered, and maxKnownBytes the text of each.
+	maxKnown, maxKnownBytes = 256, 1024
+)
 
 // Config describes the episodes.
 type Config struct {
@@ -31,192 +36,182 @@ type Config struct {
 	Seed uint64
 }
 
+// callers is the number of seats that the caller plays.
+func (c *Config) callers() int { return c.Players - c.Bots }
+
 type request struct {
-	Op     string            `json:"op"`
-	Seed   *uint64           `json:"seed"`
-	Inputs []json.RawMessage `json:"inputs"`
-	Ticks  int               `json:"ticks"`
+	Op      string            `json:"op"`
+	Env     int               `json:"env"`
+	Seed    *uint64           `json:"seed"`
+	Match   uint16            `json:"match"`
+	Inputs  []json.RawMessage `json:"inputs"`
+	Actions []int             `json:"actions"`
+	Ticks   int               `json:"ticks"`
+	Arrays  bool              `json:"arrays"`
+	State   []byte            `json:"state"`
+	Envs    int               `json:"envs"`
+	Packed  []byte            `json:"packed"`
 }
 
-type episode struct {
+type server struct {
 	Config
-	game   games.Game
-	bots   []games.Bot
-	tick   int
-	out    games.Output
-	inputs []games.Input
-	sent   []games.Packet
-	line   []byte
-	// known spares parsing the few actions that a policy sends again and again.
-	known map[string][]games.Packet
+	spaces   games.Spaces
+	percept  *games.Percept // Scratch; nil for a game with no Spaces.
+	episodes map[int]*episode
+	batch    batch
+	// known spares parsing the few inputs that a policy sends again and again.
+	known  map[string][]games.Packet
+	answer []byte
 }
 
-// Serve answers each line of in with one on out, until in ends.
+func newServer(cfg Config) *server {
+	s := &server{Config: cfg, episodes: map[int]*episode{}}
+	if cfg.Type.Spaces != nil {
+		s.spaces = cfg.Type.Spaces(cfg.Options, cfg.Players)
+		s.percept = s.spaces.NewPercept()
+	}
+	return s
+}
+
+// Serve answers each line of in on out, until in ends.
 func Serve(cfg Config, in io.Reader, out io.Writer) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("the game failed: %v", fault)
-		}
-	}()
-	e := &episode{Config: cfg}
-	write := func(line []byte) {
+	defer runner.Contain(&err)
+	s := newServer(cfg)
+	write := func(answer []byte) {
 		if err == nil {
-			_, err = out.Write(line)
+			_, err = out.Write(answer)
 		}
 	}
 	refuse := func(err error) { write(jsonio.AppendError(nil, "input", err)) }
-	jsonio.EachLine(in, func(line []byte) {
-		if err := e.handle(line); err != nil {
+	jsonio.EachLineUpTo(maxLine, in, func(line []byte) {
+		if answer, err := s.handle(line); err != nil {
 			refuse(err)
 		} else {
-			write(e.describe())
+			write(answer)
 		}
 	}, refuse)
 	return err
 }
 
-func (e *episode) handle(line []byte) error {
+// handle returns an answer that is valid until the next. A refused request changes nothing.
+func (s *server) handle(line []byte) ([]byte, error) {
 	var r request
 	if err := json.Unmarshal(line, &r); err != nil {
-		return fmt.Errorf(`the line is not a request such as {"op":"reset","seed":1}: %w`, err)
+		return nil, fmt.Errorf(`the line is not a request such as {"op":"reset","seed":1}: %w`, err)
 	}
-	switch strings.ToLower(r.Op) {
-	case "reset":
-		if r.Seed != nil {
-			e.Seed = *r.Seed
-		}
-		return e.reset()
-	case "step":
-		return e.step(r)
-	}
-	return fmt.Errorf("unknown op %.20q; use reset or step", r.Op)
-}
-
-func (e *episode) reset() error {
-	setup := games.Setup{Players: make([]string, e.Players), Options: e.Options, Seed: e.Seed}
-	for seat := range setup.Players {
-		setup.Players[seat] = "player " + strconv.Itoa(seat+1)
-	}
-	game, err := e.Type.New(setup)
-	if err != nil {
-		return err
-	}
-	if _, ok := game.(games.Observer); !ok {
-		return fmt.Errorf("programs cannot play %s: it has no Observe", e.Type.Name)
-	}
-	e.game, e.bots, e.tick, e.out = game, nil, 0, games.Output{}
-	for seat := e.Players - e.Bots; seat < e.Players; seat++ {
-		e.bots = append(e.bots, e.Type.NewBot(seat, e.Seed))
-	}
-	e.Seed++
-	return nil
-}
-
-func (e *episode) step(r request) error {
+	op := strings.ToLower(r.Op)
+	needsSpaces := r.Arrays || r.Actions != nil || strings.HasPrefix(op, "batch_")
 	switch {
-	case e.game == nil || e.out.Result != nil:
-		return errors.New("no episode is under way; send reset")
-	case len(r.Inputs) > e.Players-e.Bots:
-		return fmt.Errorf("inputs has %d entries, and you play %d seats; give a list of inputs for each", len(r.Inputs), e.Players-e.Bots)
+	case r.Env < 0 || r.Env >= maxEnvs:
+		return nil, fmt.Errorf("env must be from 0 to %d", maxEnvs-1)
+	case needsSpaces && s.percept == nil:
+		return nil, fmt.Errorf("%s declares no actions or arrays; step it with inputs", s.Type.Name)
+	}
+	switch op {
+	case "spec":
+		return s.describeSpec(), nil
+	case "reset":
+		return s.reset(r)
+	case "step":
+		return s.step(r)
+	case "save":
+		return s.save(r)
+	case "load":
+		return s.load(r)
+	case "batch_reset":
+		return s.resetBatch(r)
+	case "batch_step":
+		return s.stepBatch(r)
+	}
+	return nil, fmt.Errorf("unknown op %.20q; use reset or step, or spec, save, load, batch_reset or batch_step", r.Op)
+}
+
+// put makes an episode that of an environment.
+func (s *server) put(env int, e *episode) {
+	if old := s.episodes[env]; old != nil {
+		old.Close()
+	}
+	s.episodes[env] = e
+}
+
+func (s *server) reset(r request) ([]byte, error) {
+	seed := s.Seed
+	if r.Seed != nil {
+		seed = *r.Seed
+	}
+	e, err := s.newEpisode(seed, int(r.Match))
+	if err != nil {
+		return nil, err
+	}
+	if r.Match != 0 {
+		e.awaitCaller()
+	}
+	s.Seed = seed + 1
+	s.put(r.Env, e)
+	e.settle(s.percept)
+	return s.describe(e, r.Arrays, false), nil
+}
+
+var errNoEpisode = errors.New("no episode is under way; send reset")
+
+func (s *server) step(r request) ([]byte, error) {
+	e := s.episodes[r.Env]
+	switch {
+	case e == nil || e.Over():
+		return nil, errNoEpisode
+	case len(r.Inputs) > s.callers():
+		return nil, fmt.Errorf("inputs has %d entries, and you play %d seats; give a list of inputs for each", len(r.Inputs), s.callers())
+	case r.Actions != nil && (r.Inputs != nil || len(r.Actions) != s.callers()):
+		return nil, fmt.Errorf("actions needs a number for each of your %d seats, and no inputs beside it", s.callers())
 	case r.Ticks < 0 || r.Ticks > maxRepeat:
-		return fmt.Errorf("ticks must be from 1 to %d", maxRepeat)
+		return nil, fmt.Errorf("ticks must be from 1 to %d", maxRepeat)
 	}
-	e.inputs = e.inputs[:0]
+	inputs := make([][]games.Packet, s.callers())
 	for seat, text := range r.Inputs {
-		if string(text) == "[]" {
-			continue
+		var err error
+		if inputs[seat], err = s.parse(text); err != nil {
+			return nil, fmt.Errorf("seat %d: %w", seat, err)
 		}
-		packets, err := e.parse(text)
-		if err != nil {
-			return fmt.Errorf("seat %d: %w", seat, err)
+	}
+	for seat, action := range r.Actions {
+		if err := s.checkAction(action); err != nil {
+			return nil, fmt.Errorf("seat %d: %w", seat, err)
 		}
-		e.add(seat, packets)
+		inputs[seat] = s.inputsOf(e, seat, action)
 	}
-	e.out.Messages = e.out.Messages[:0]
-	for range max(r.Ticks, 1) {
-		e.advance()
+	for seat, packets := range inputs {
+		e.Send(seat, packets...)
 	}
-	// In a game of turns, the bots reply before the caller is asked again.
-	for tries := 0; !e.Type.RealTime && e.Bots < e.Players && e.Bots > 0 && !e.callerToMove() && tries < 16; tries++ {
-		e.advance()
+	e.advance(r.Ticks)
+	e.settle(s.percept)
+	return s.describe(e, r.Arrays, true), nil
+}
+
+func (s *server) checkAction(action int) error {
+	if action < 0 || action >= len(s.spaces.Actions) {
+		return fmt.Errorf("there is no action %d; use 0 to %d", action, len(s.spaces.Actions)-1)
 	}
 	return nil
 }
 
-func (e *episode) parse(text []byte) ([]games.Packet, error) {
-	if packets, ok := e.known[string(text)]; ok {
+// inputsOf ignores the action of a seat that has no legal one, since a caller must give every seat a number.
+func (s *server) inputsOf(e *episode, seat, action int) []games.Packet {
+	if !e.seats[seat].mayAct {
+		return nil
+	}
+	return s.spaces.Actions[action].Inputs
+}
+
+func (s *server) parse(text []byte) ([]games.Packet, error) {
+	if packets, ok := s.known[string(text)]; ok {
 		return packets, nil
 	}
-	packets, err := contestant.ParseInputs(e.Type.Inputs, text)
-	if err == nil {
-		if e.known == nil || len(e.known) == maxKnown {
-			e.known = map[string][]games.Packet{}
+	packets, err := contestant.ParseInputs(s.Type.Inputs, text)
+	if err == nil && len(text) <= maxKnownBytes {
+		if s.known == nil || len(s.known) == maxKnown {
+			s.known = map[string][]games.Packet{}
 		}
-		e.known[string(text)] = packets
+		s.known[string(text)] = packets
 	}
 	return packets, err
-}
-
-func (e *episode) observe(seat int) []games.Packet { return e.game.(games.Observer).Observe(seat) }
-
-func (e *episode) callerToMove() bool {
-	for seat := range e.Players - e.Bots {
-		if contestant.ToMove(e.Type, e.observe(seat)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (e *episode) add(seat int, packets []games.Packet) {
-	for _, p := range packets {
-		e.inputs = append(e.inputs, games.Input{Packet: p, Seat: seat})
-	}
-}
-
-func (e *episode) advance() {
-	if e.out.Result != nil {
-		return
-	}
-	for i, bot := range e.bots {
-		seat := e.Players - e.Bots + i
-		e.add(seat, bot.Act(e.observe(seat)))
-	}
-	e.game.Step(e.inputs, &e.out)
-	e.tick, e.inputs = e.tick+1, e.inputs[:0]
-}
-
-func (e *episode) describe() []byte {
-	line := strconv.AppendInt(append(e.line[:0], `{"event":"state","tick":`...), int64(e.tick), 10)
-	line = strconv.AppendBool(append(line, `,"done":`...), e.out.Result != nil)
-	line = e.appendSeats(append(line, `,"observations":`...), e.observe)
-	line = e.appendSeats(append(line, `,"messages":`...), e.messages)
-	if r := e.out.Result; r != nil {
-		result, _ := json.Marshal(map[string]any{"places": r.Places, "scores": r.Scores, "reason": r.Reason})
-		line = append(append(line, `,"result":`...), result...)
-	}
-	e.line = append(line, "}\n"...)
-	return e.line
-}
-
-func (e *episode) messages(seat int) []games.Packet {
-	e.sent = e.sent[:0]
-	for _, m := range e.out.Messages {
-		if m.Seat == seat || m.Seat == games.Everyone {
-			e.sent = append(e.sent, m.Packet)
-		}
-	}
-	return e.sent
-}
-
-// appendSeats adds a list of packets for each of the caller's seats.
-func (e *episode) appendSeats(line []byte, packets func(seat int) []games.Packet) []byte {
-	line = append(line, '[')
-	for seat := range e.Players - e.Bots {
-		if seat > 0 {
-			line = append(line, ',')
-		}
-		line = contestant.AppendPackets(line, e.Type.Outputs, packets(seat))
-	}
-	return append(line, ']')
 }

@@ -44,10 +44,14 @@ func TestBadLinesLoseNothingAndTheEndHasAResult(t *testing.T) {
 
 func FuzzServe(f *testing.F) {
 	f.Add(`{"op":"step","inputs":[[{"op":"CMSG_PLANT"}],{"op":"CMSG_MOVE","dir":"up"}],"ticks":2}`)
+	f.Add(`{"op":"batch_reset","envs":2}` + "\n" + `{"op":"batch_step","packed":"AAABAAIABQA="}`)
+	f.Add(`{"op":"step","actions":[5,1],"arrays":true}` + "\n" + `{"op":"load","state":"AAAAAA=="}`)
 	f.Fuzz(func(t *testing.T, line string) {
-		for _, answer := range run(t, bomber.Type(), 2, 0, `{"op":"reset"}`+"\n"+line) {
-			if !strings.HasPrefix(answer, `{"event":"`) {
-				t.Error(answer)
+		options, _ := bomber.Type().Resolve(nil)
+		s := newServer(Config{Type: bomber.Type(), Options: options, Players: 2})
+		for line := range strings.Lines(`{"op":"reset"}` + "\n" + line) {
+			if answer, err := s.handle([]byte(line)); err == nil && !strings.HasPrefix(string(answer), `{"event":"`) {
+				t.Errorf("%.80s", answer)
 			}
 		}
 	})
@@ -55,12 +59,13 @@ func FuzzServe(f *testing.F) {
 
 func BenchmarkStep(b *testing.B) {
 	options, _ := bomber.Type().Resolve(map[string]string{"rounds": "0"})
-	e := &episode{Config: Config{Type: bomber.Type(), Options: options, Players: 4}}
-	_ = e.reset()
+	s := newServer(Config{Type: bomber.Type(), Options: options, Players: 4})
+	_, _ = s.reset(request{})
 	for b.Loop() {
-		if err := e.handle([]byte(`{"op":"step","inputs":[[{"op":"CMSG_MOVE","dir":"up"}],[],[],[]]}`)); err != nil {
+		answer, err := s.handle([]byte(`{"op":"step","inputs":[[{"op":"CMSG_MOVE","dir":"up"}],[],[],[]]}`))
+		if err != nil {
 			b.Fatal(err)
 		}
-		b.SetBytes(int64(len(e.describe())))
+		b.SetBytes(int64(len(answer)))
 	}
 }

@@ -17,10 +17,16 @@ func (a *app) envCommand() *cobra.Command {
 		Short: "Reset and step a game over JSON lines, for training",
 		Long: `Reset and step a game over JSON lines, with no network and no waiting. Each line gets one in answer.
 
+  {"op":"spec"}
   {"op":"reset","seed":1}
   {"op":"step","inputs":[[{"op":"CMSG_MOVE","dir":"up"}],[]]}
+  {"op":"step","actions":[0,4],"arrays":true}
+  {"op":"save"}
+  {"op":"load","state":"..."}
 
-inputs has a list for each of your seats. The answer has tick, done, observations and messages by seat, and at the end result.`,
+inputs has a list for each of your seats, or actions a number. The answer has tick and done; observations,
+messages, rewards and terminated by seat; and at the end result. Add "env":N to keep many games at once.
+For Gymnasium and PettingZoo, use the Python package in sdk/python.`,
 		Args:      a.needsGame,
 		ValidArgs: a.gameNames(),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

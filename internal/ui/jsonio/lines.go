@@ -13,16 +13,19 @@ import (
 // MaxLine is the longest input line, in bytes.
 const MaxLine = 64 << 10
 
-var errLongLine = &live.Error{Code: "too_large", Message: fmt.Sprintf("an input line was skipped: it is over %d bytes", MaxLine)}
-
 // EachLine hands over each line that is not blank, trimmed, until the input
 // ends. One that is too long is skipped, with one call of refuse.
 func EachLine(in io.Reader, take func(line []byte), refuse func(error)) {
-	lines := bufio.NewReaderSize(in, MaxLine+len("\r\n"))
+	EachLineUpTo(MaxLine, in, take, refuse)
+}
+
+// EachLineUpTo is EachLine with another limit.
+func EachLineUpTo(limit int, in io.Reader, take func(line []byte), refuse func(error)) {
+	lines := bufio.NewReaderSize(in, limit+len("\r\n"))
 	for {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
-			refuse(errLongLine)
+			refuse(&live.Error{Code: "too_large", Message: fmt.Sprintf("an input line was skipped: it is over %d bytes", limit)})
 			for line = nil; errors.Is(err, bufio.ErrBufferFull); {
 				_, err = lines.ReadSlice('\n')
 			}
