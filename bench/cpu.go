@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
 )
 
@@ -27,10 +26,7 @@ func serve(kind string, peers int) {
 	}
 	host := enter(roomOptions{"tally", "hot", peers, plentyKbps}, 1, loopback, "")
 	fmt.Println(host.Invite())
-	await("the others", func() (whole bool) {
-		host.Inspect(func(p *peer.Peer) { whole = len(p.State().Members) == peers })
-		return whole
-	})
+	await("the others", func() bool { return host.Summary().Members == peers })
 	check(host.Send(games.Packet{Op: room.OpReady}))
 	if prefix := os.Getenv("BENCH_PROFILE"); prefix != "" {
 		time.Sleep(3 * time.Second)
@@ -46,8 +42,7 @@ func serve(kind string, peers int) {
 func joinStar(o roomOptions, invite string) []member {
 	members := make([]member, o.peers-1)
 	members[0] = enter(o, 2, loopback, invite)
-	leaders := []string{"", members[0].endpoint.Key()}
-	members[0].Inspect(func(p *peer.Peer) { leaders[0] = p.State().Member(p.State().Coordinator).Key })
+	leaders := []string{members[0].Summary().Coordinator, members[0].endpoint.Key()}
 	inLanes(o.peers-2, 8, func(i int) { members[i+1] = enter(o, i+3, loopback, invite, leaders...) })
 	return members
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/live"
 )
 
@@ -53,10 +53,10 @@ func ourLatency(n *network, length time.Duration) (samples []time.Duration) {
 		status := m.Status()
 		own, shown := status.Me().Seat, make([]int, len(members))
 		m.watch(live.KindFrame|live.KindConfirmed, func(live.Event) {
-			m.Predicted(func(game games.Game, _ int, _ uint32) {
+			m.Predicted(func(scene seat.Scene) {
 				mu.Lock()
 				defer mu.Unlock()
-				for seat, count := range game.(tally) {
+				for seat, count := range scene.Game.(tally) {
 					for ; seat != own && shown[seat] < count; shown[seat]++ {
 						in := &sent[seat][shown[seat]]
 						if in.seen++; in.seen == latencyPlayers-1 {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
@@ -121,17 +120,13 @@ func startMatch(members []member, peers int) {
 	}
 	await("a match in which all vote", func() bool {
 		return !slices.ContainsFunc(members, func(m member) bool {
-			playing := false
-			m.Inspect(func(p *peer.Peer) { playing = p.State().Match.Running() && len(p.State().Voters) == peers })
-			return !playing
+			s := m.Summary()
+			return !s.Playing || s.Voters != peers
 		})
 	})
 }
 
-func (m member) leading() (leading bool) {
-	m.Inspect(func(p *peer.Peer) { leading = p.Node().Leading() })
-	return leading
-}
+func (m member) leading() bool { return m.Summary().Leading }
 
 // press sends moves at random times until ctx ends. before may be nil.
 func (m member) press(ctx context.Context, before func()) {

@@ -2,13 +2,15 @@ package node
 
 import (
 	"slices"
+	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/core/seat"
 )
 
-// An Event is a Roles, Confirmed, Message, Reset or Problem. Later releases may
-// add others, so ignore those that you do not know.
+// An Event is a Roles, Confirmed, Message, Chat, MatchStarted, MatchEnded, CutOff,
+// Reconnected, Reset, Problem or Frame. Later releases may add others,
+// so ignore those that you do not know.
 type Event interface{ event() }
 
 // Roles says who does what, by peer id. It comes first, and on every change.
@@ -20,6 +22,8 @@ type Roles struct {
 	Members, Voters []string
 	// Fork is set in a room that carries on without a majority.
 	Fork bool
+	// Groups lists the members of each group of a large room, its head first.
+	Groups [][]string
 }
 
 // Confirmed is a tick that a majority holds. Ticks come in order, once each;
@@ -45,6 +49,51 @@ type Message struct {
 	Name string
 	// Packet's data is shared: do not change it.
 	games.Packet
+	// Fields describes the data, if the game declares the opcode. It is shared too.
+	Fields []games.Field
+	// Refusal is set if this is the game's refusal of a move: words to show the player.
+	Refusal string
+}
+
+// Chat is a line that someone said, free of control characters. In
+// Status.Chat, a line with no name is a notice from the room.
+type Chat struct {
+	Tick uint32 `json:"tick"`
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// MatchStarted comes before a match's messages, also for a player who joins in the middle.
+type MatchStarted struct {
+	// Match counts the room's matches from 1.
+	Match int
+	Game  string
+}
+
+// MatchEnded follows each MatchStarted, once that match is over.
+type MatchEnded struct {
+	Match int
+	// Outcome is in words, such as "Ann won: five in a row".
+	Outcome string
+	// Result is nil if the match was stopped, or if this peer was away when it
+	// ended. It is shared: do not change it.
+	Result *games.Result
+}
+
+// CutOff says that nothing has been confirmed for a second. Unless the others
+// come back within ForkIn, the room goes on without them, in a fork.
+type CutOff struct {
+	ForkIn time.Duration
+}
+
+// Reconnected ends a CutOff. Roles says whether this is now a fork.
+type Reconnected struct{}
+
+// Frame says that a tick's first frame has come, unconfirmed. See Config.Frames.
+type Frame struct {
+	Tick uint32
+	// From is the id of the peer that made it.
+	From string
 }
 
 // Reset says that this peer's fork has yielded: what it confirmed after Tick is void.
@@ -57,31 +106,49 @@ type Problem struct {
 	Code, Message string
 }
 
-func (Roles) event()     {}
-func (Confirmed) event() {}
-func (Message) event()   {}
-func (Reset) event()     {}
-func (Problem) event()   {}
+func (Roles) event()        {}
+func (Confirmed) event()    {}
+func (Message) event()      {}
+func (Reset) event()        {}
+func (Problem) event()      {}
+func (Chat) event()         {}
+func (MatchStarted) event() {}
+func (MatchEnded) event()   {}
+func (CutOff) event()       {}
+func (Reconnected) event()  {}
+func (Frame) event()        {}
 
-func message(p live.Packet) Message {
-	return Message{Name: p.Op.Name, Packet: games.Packet{Op: p.Op.Code, Data: p.Data}}
+func message(p seat.Packet, refusal string) Message {
+	return Message{Name: p.Op.Name, Packet: games.Packet{Op: p.Op.Code, Data: p.Data}, Fields: p.Op.Fields, Refusal: refusal}
 }
 
-func convert(e live.Event) Event {
+func convert(e seat.Event) Event {
 	switch e.Kind {
-	case live.KindRoles:
+	case seat.KindRoles:
 		r := e.Roles
-		return Roles{r.Epoch, r.Coordinator, r.Backup, slices.Clone(r.Members), slices.Clone(r.Voters), r.Fork}
-	case live.KindConfirmed:
+		return Roles{r.Epoch, r.Coordinator, r.Backup, slices.Clone(r.Members), slices.Clone(r.Voters), r.Fork, each(r.Groups, slices.Clone)}
+	case seat.KindConfirmed:
 		confirmed := Confirmed{Tick: e.Tick, Hash: e.Hash}
 		for _, in := range e.Inputs {
-			confirmed.Inputs = append(confirmed.Inputs, Input{in.Peer, in.Seat, message(in.Packet)})
+			confirmed.Inputs = append(confirmed.Inputs, Input{in.Peer, in.Seat, message(in.Packet, "")})
 		}
 		return confirmed
-	case live.KindGame:
-		return message(e.Packet)
-	case live.KindReset:
+	case seat.KindGame:
+		return message(e.Packet, e.Refusal())
+	case seat.KindChat:
+		return Chat(*e.Chat)
+	case seat.KindMatchStarted:
+		return MatchStarted{e.Match.Number, e.Match.Game}
+	case seat.KindMatchEnded:
+		return MatchEnded{e.Match.Number, e.Match.Outcome, e.Match.Result}
+	case seat.KindCutOff:
+		return CutOff{e.ForkIn}
+	case seat.KindReconnected:
+		return Reconnected{}
+	case seat.KindReset:
 		return Reset{e.Tick}
+	case seat.KindFrame:
+		return Frame{e.Tick, e.From}
 	default:
 		return Problem{e.Code, e.Message}
 	}

@@ -1,21 +1,29 @@
 // Package node hosts and joins peer-to-peer game rooms that outlive their host.
 //
 // Every peer of a room runs the same [games.Game] on the same inputs. Start a
-// [Node], then [Node.Host] or [Node.Join] a [Room]; send it inputs, and read its
-// events and its game.
+// [Node], then [Node.Host] or [Node.Join] a [Room]. On each frame of your
+// screen, take its events with [Room.Poll], send the player's inputs with
+// [Room.Send], and draw the game that [Room.PredictedAt] lends you. For a lobby,
+// [Node.Browse] has the LAN's rooms and [Room.Status] has the roster.
+//
+// The terminal client and --json are built on this package alone. Structs may
+// gain fields, so name those that you set.
 package node
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/live/bridge"
+	"github.com/understudy/understudy/internal/module/wasm"
 )
 
 // Config says how a node starts. Name the fields that you set: more may come.
@@ -34,20 +42,52 @@ type Config struct {
 	Relays []string
 	// Log is where the node logs. Default: nowhere.
 	Log zerolog.Logger
+	// Modules lets the node play WebAssembly games: it hosts one by its path, and
+	// fetches a room's from the members. DataDir keeps them. Default: only Games.
+	Modules bool
+	// Frames adds a Frame event for each tick, for measuring the network.
+	Frames bool
 }
 
 // A Node owns a socket and holds any number of rooms. It is safe for concurrent use.
 type Node struct {
-	live *live.Node
+	live  *live.Node
+	kinds seat.Kind
+
+	// A pointer, since programs may compare Nodes.
+	*wrapped
+}
+
+type wrapped struct {
+	mu    sync.Mutex
+	rooms map[*live.Room]*Room
+}
+
+func init() {
+	bridge.WrapNode = func(n *live.Node) any { return newNode(n, false) }
+	bridge.WrapRoom = func(r *live.Room, frames bool) any { return newNode(r.Node(), frames).wrap(r) }
+	bridge.UnwrapNode = func(n any) *live.Node { return n.(*Node).live }
+}
+
+func newNode(n *live.Node, frames bool) *Node {
+	kinds := seat.AllKinds
+	if !frames {
+		kinds &^= seat.KindFrame
+	}
+	return &Node{live: n, kinds: kinds, wrapped: &wrapped{rooms: map[*live.Room]*Room{}}}
 }
 
 // New starts a node. Close it to hand over its rooms.
 func New(cfg Config) (*Node, error) {
-	n, err := live.Open(live.Config{Games: append(slices.Clone(cfg.Games), stateroom.Type()), Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log})
+	inner := live.Config{Games: append(slices.Clone(cfg.Games), stateroom.Type()), Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log}
+	if cfg.Modules {
+		inner.Modules = wasm.NewLibrary(cfg.DataDir)
+	}
+	n, err := live.Open(inner)
 	if err != nil {
 		return nil, err
 	}
-	return &Node{n}, nil
+	return newNode(n, cfg.Frames), nil
 }
 
 // ID returns the node's peer id.
@@ -78,7 +118,7 @@ func (p Player) live() live.Player {
 
 // RoomConfig describes a new room.
 type RoomConfig struct {
-	// Game is the name of one of Config.Games, or StateGame.
+	// Game is the name of one of Config.Games, StateGame, or a module's path.
 	Game string
 	// Options are the game's, and "seed". Default: the game's defaults.
 	Options map[string]string
@@ -88,33 +128,88 @@ type RoomConfig struct {
 	Players int
 	// Bots is how many seats the game's own AI takes.
 	Bots int
-	// Failover is "hot", "standby" or "reelect". Default: hot.
+	// Failover is Hot, Standby or Reelect. Default: Hot.
 	Failover string
 	// Grace is how long peers with no majority wait before they fork. Default: 5 s.
 	Grace time.Duration
 	// Hold is how long a lost player's seat is kept. Default: 90 s.
 	Hold time.Duration
+	// Private hides the room from the LAN, and lets in only those with its invite or password.
+	Private bool
+	// MaxMembers limits the peers, watchers included. Default: 300.
+	MaxMembers int
 }
 
-// Host opens a room, with this node as its first coordinator.
+// The strategies of RoomConfig.Failover.
+const (
+	// Hot has a backup send every frame too, so a takeover costs no frame.
+	Hot = "hot"
+	// Standby has the backup send a frame only when the coordinator's is overdue.
+	Standby = "standby"
+	// Reelect has no backup, so frames stop until an election is won.
+	Reelect = "reelect"
+)
+
+func (c RoomConfig) live() live.HostOptions {
+	return live.HostOptions{
+		Choice: live.Choice{Game: c.Game, Options: c.Options, Players: c.Players, Bots: c.Bots},
+		Room:   c.Name, Failover: c.Failover, Grace: c.Grace, Hold: c.Hold, Private: c.Private, MaxMembers: c.MaxMembers,
+	}
+}
+
+// Host opens a room, with this node as its first coordinator. It may block to
+// compile a module, and for a tick or two in a state room.
 func (n *Node) Host(cfg RoomConfig, player Player) (*Room, error) {
-	return wrap(n.live.Host(live.HostOptions{
-		Choice: live.Choice{Game: cfg.Game, Options: cfg.Options, Players: cfg.Players, Bots: cfg.Bots},
-		Room:   cfg.Name, Failover: cfg.Failover, Grace: cfg.Grace, Hold: cfg.Hold,
-	}, player.live()))
+	r, err := n.live.Host(cfg.live(), player.live())
+	return n.entered(context.Background(), r, err)
 }
 
 // Join blocks until this node is in a room. target is an invite, the HOST:PORT
 // of any member, the name of a room on the LAN, or "" for the only one there.
 func (n *Node) Join(ctx context.Context, target string, player Player) (*Room, error) {
-	return wrap(n.live.Join(ctx, target, player.live()))
+	r, err := n.live.Join(ctx, target, player.live())
+	return n.entered(ctx, r, err)
 }
 
-// Code returns the kind of an error from this package, such as "password",
-// "full", "unreachable", "version", "game" or "rate"; or "" if it has none.
-func Code(err error) string {
-	if coded := (*live.Error)(nil); errors.As(err, &coded) {
-		return coded.Code
+// PlayBots opens a room in which bots fill all the seats but one, so that its
+// match starts at once. It ignores the options, players and bots of cfg.
+func (n *Node) PlayBots(cfg RoomConfig, player Player) (*Room, error) {
+	r, err := n.live.PlayBots(cfg.Game, cfg.live(), player.live())
+	return n.entered(context.Background(), r, err)
+}
+
+// Rooms returns the rooms that the node is in.
+func (n *Node) Rooms() []*Room {
+	var rooms []*Room
+	for _, r := range n.live.Rooms() {
+		if r.Entered() {
+			rooms = append(rooms, n.wrap(r))
+		}
 	}
-	return ""
+	return rooms
+}
+
+func (n *Node) entered(ctx context.Context, r *live.Room, err error) (*Room, error) {
+	if err != nil {
+		return nil, err
+	}
+	room := n.wrap(r)
+	room.openStateRoom(ctx)
+	return room, nil
+}
+
+// wrap returns the one Room for r, since each has a queue of events.
+func (n *Node) wrap(r *live.Room) *Room {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.rooms[r] == nil {
+		n.rooms[r] = &Room{node: n, live: r, events: r.Subscribe(n.kinds)}
+		go func() {
+			<-r.Done()
+			n.mu.Lock()
+			defer n.mu.Unlock()
+			delete(n.rooms, r)
+		}()
+	}
+	return n.rooms[r]
 }

@@ -1,52 +1,67 @@
 package node
 
 import (
+	"cmp"
 	"context"
+	"io"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/live"
 )
 
 // A Room is a node's part in one room. It is safe for concurrent use.
 type Room struct {
+	node   *Node
 	live   *live.Room
 	events *live.Subscription
 }
 
-func wrap(r *live.Room, err error) (*Room, error) {
-	if err != nil {
-		return nil, err
-	}
-	wrapped := &Room{live: r, events: r.Subscribe(live.AllKinds &^ live.KindFrame)}
-	if status := r.Status(); status.Game == StateGame && !status.Playing {
-		_ = wrapped.Ready() // If the room has ended already, Next says why.
-	}
-	return wrapped, nil
-}
+// Node returns the node that holds the room.
+func (r *Room) Node() *Node { return r.node }
 
 // Send submits one of the game's packets. It never blocks. The packet is
 // confirmed exactly once and in order, or a Problem says that it was dropped.
 func (r *Room) Send(packet games.Packet) error { return r.live.Send(packet) }
 
-// Chat sends a line of at most 500 bytes, as Send does.
-func (r *Room) Chat(text string) error { return r.live.Chat(text) }
-
-// Ready asks for the next match to start.
-func (r *Room) Ready() error { return r.Send(games.Packet{Op: room.OpReady}) }
+// Inputs describes the packets that Send takes now: the room's, then the game's.
+func (r *Room) Inputs() []games.Op { return r.live.Ops() }
 
 // Predicted calls read with the game as a screen should show it: ahead of the
 // confirmed state, with this player's pending inputs applied. seat is the
 // player's, or games.Watcher. The room's tick waits for read, which must not
 // change or keep the game, or call the Room. Before the first match read is
-// not called, and the result is false.
+// not called, and the result is false. A panic in read is the caller's, even if
+// read was calling the game: it passes through, and the room goes on.
 func (r *Room) Predicted(read func(game games.Game, seat int)) bool {
-	return r.live.Predicted(func(game games.Game, seat int, _ uint32) { read(game, seat) })
+	return r.live.Predicted(func(s seat.Scene) { read(s.Game, s.Seat) })
+}
+
+// A Moment says when a predicted game is.
+type Moment struct {
+	// Tick is the one that the game has been run to.
+	Tick uint32
+	// Fraction grows from 0 to 1 over the 40 ms until the next tick is predicted,
+	// and stays at 1 while the game stands still. To move smoothly, keep the
+	// positions of the tick before, and draw that far from them to this tick's.
+	Fraction float64
+}
+
+// PredictedAt is Predicted for a screen that is faster than the tick.
+func (r *Room) PredictedAt(read func(game games.Game, seat int, at Moment)) bool {
+	return r.live.Predicted(func(s seat.Scene) { read(s.Game, s.Seat, Moment{s.Tick, s.Fraction}) })
+}
+
+// View returns the predicted game's own description of this player's screen.
+// ok is false before the first match. If the game panics, the room ends here.
+func (r *Room) View() (view games.View, ok bool) {
+	view, _, ok = r.live.View()
+	return view, ok
 }
 
 // Confirmed is Predicted for the state that no failure can undo.
 func (r *Room) Confirmed(read func(game games.Game, seat int)) bool {
-	return r.live.Confirmed(func(game games.Game, seat int, _ uint32) { read(game, seat) })
+	return r.live.Confirmed(func(s seat.Scene) { read(s.Game, s.Seat) })
 }
 
 // Invite returns text with which others can join, even after this peer has left.
@@ -54,6 +69,24 @@ func (r *Room) Invite() string { return r.live.Invite() }
 
 // Leave blocks until this peer has handed over its roles and is out.
 func (r *Room) Leave() { r.live.Leave() }
+
+// Done is closed when this peer is no longer in the room.
+func (r *Room) Done() <-chan struct{} { return r.live.Done() }
+
+// Err returns why the room ended here, or nil if it has not or was left.
+func (r *Room) Err() error { return r.live.Err() }
+
+// Poll is Next for a game loop: it never blocks, and returns nil and no error
+// when no event is waiting.
+func (r *Room) Poll() (Event, error) {
+	switch e, ok, finished := r.events.Poll(); {
+	case ok:
+		return convert(e), nil
+	case finished:
+		return nil, cmp.Or(r.Err(), io.EOF)
+	}
+	return nil, nil
+}
 
 // Next blocks for the next event. Unread events wait, for some minutes of
 // play, and never delay the room. After Leave the error is io.EOF; if the room

@@ -2,9 +2,12 @@ package node
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/live"
 )
@@ -16,9 +19,25 @@ import (
 // A tick carries 1,000 bytes for the whole room. Past that, updates come less often.
 const StateGame = stateroom.Name
 
+// openingTime bounds the wait for a state room to open, which usually takes two ticks.
+const openingTime = 5 * time.Second
+
+// openStateRoom starts the one match of a state room, and waits for it, since
+// the room would drop what was posted before.
+func (r *Room) openStateRoom(ctx context.Context) {
+	if status := r.Status(); status.Game != StateGame || status.Playing || status.Me().Seat < 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, openingTime)
+	defer cancel()
+	// If either fails, Next says why the room ended or a Problem why a message was dropped.
+	_ = r.Ready()
+	_ = r.live.Await(ctx, func() bool { return r.live.Summary().Playing })
+}
+
 func checkSize(what string, data []byte, limit int) error {
 	if len(data) > limit {
-		return &live.Error{Code: "too_large", Message: fmt.Sprintf("%s of %d bytes is over the limit of %d", what, len(data), limit)}
+		return &live.Error{Code: CodeTooLarge, Message: fmt.Sprintf("%s of %d bytes is over the limit of %d", what, len(data), limit)}
 	}
 	return nil
 }
@@ -28,7 +47,7 @@ func checkSize(what string, data []byte, limit int) error {
 func (r *Room) Publish(state []byte) error {
 	err := checkSize("a seat's state", state, stateroom.MaxSeatState)
 	if err == nil {
-		r.live.Offer(live.SeatSlot, stateroom.Publish(state))
+		r.live.Offer(seat.SeatSlot, stateroom.Publish(state))
 	}
 	return err
 }
@@ -38,7 +57,7 @@ func (r *Room) Publish(state []byte) error {
 func (r *Room) Share(state []byte) error {
 	err := checkSize("the shared state", state, stateroom.MaxShared)
 	if err == nil {
-		r.live.Offer(live.SharedSlot, stateroom.Share(state)...)
+		r.live.Offer(seat.SharedSlot, stateroom.Share(state)...)
 	}
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -189,15 +188,7 @@ func (n *Node) onProbe(from string, probe *wire.Probe) {
 		}
 	}
 	for _, r := range rooms {
-		r.Inspect(func(p *peer.Peer) {
-			s := p.State()
-			listing := wire.Listing{ID: s.ID, Locked: s.Secret != ""}
-			if !s.Private {
-				listing.Name, listing.Game, listing.Playing = s.Name, s.Game.Name, !s.Match.Over
-				listing.Members, listing.Seated, listing.Seats = s.Present(), s.Seated(), s.Seats
-			}
-			info.Rooms = append(info.Rooms, listing)
-		})
+		r.read(func(time.Duration) { info.Rooms = append(info.Rooms, r.carrier.Listing()) })
 	}
 	n.send(from, wire.Encode(wire.Header{}, &info))
 }

@@ -4,7 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -16,13 +15,6 @@ const chunkWait = 3 * time.Second
 type fetches struct {
 	fetchMu sync.Mutex
 	chunks  map[string]chan *wire.ModuleChunk // by digest
-}
-
-// Progress is how much of a module has arrived.
-type Progress struct {
-	Game  string `json:"game"`
-	Have  int    `json:"have"`
-	Total int    `json:"total"` // Have == Total while it compiles
 }
 
 // fetch gets a module from the members in turn. The peer asks again each second
@@ -99,7 +91,8 @@ func (n *Node) onChunk(from string, chunk *wire.ModuleChunk) {
 func (n *Node) onModuleQuery(from string, r *Room, query *wire.ModuleQuery) {
 	allowed := false
 	if r != nil && n.cfg.Modules != nil {
-		r.Inspect(func(p *peer.Peer) {
+		r.read(func(time.Duration) {
+			p := r.peer
 			allowed = p.State().MemberByKey(from) != nil && p.State().Game.Digest == query.Digest
 		})
 	}

@@ -1,143 +1,44 @@
 package live
 
 import (
-	"cmp"
-	"crypto/pbkdf2"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/binary"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/internal/core/peer"
-	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/invite"
-	"github.com/understudy/understudy/topology"
 )
-
-// Defaults of HostOptions.
-const (
-	DefaultGrace = 5 * time.Second
-	DefaultHold  = 90 * time.Second
-	// NoHold, as Hold, frees a lost player's seat at once. It is less than the
-	// millisecond that a room counts in.
-	NoHold = time.Nanosecond
-)
-
-const (
-	minGrace    = 500 * time.Millisecond
-	maxPriority = 1_000_000
-	maxPassword = 1024
-	// passwordRounds slows down a false host that guesses at a joiner's proof.
-	passwordRounds = 100_000
-)
-
-// Player is who this peer is in a room.
-type Player struct {
-	Name     string
-	Bot      bool // the built-in AI plays the seat
-	Watch    bool // take no seat
-	Priority int
-	Password string
-	// OnProgress, unless nil, follows the fetch of a game module. It must not block.
-	OnProgress func(Progress)
-}
-
-func (p Player) check() error {
-	switch {
-	case len(p.Name) > room.MaxNameBytes:
-		return errorf("option", "the name has %d bytes; use --name with at most %d", len(p.Name), room.MaxNameBytes)
-	case len(p.Password) > maxPassword:
-		return errorf("option", "the password has more than %d bytes; use a shorter one", maxPassword)
-	case p.Priority < -maxPriority || p.Priority > maxPriority:
-		return errorf("option", "priority cannot be %d; use --priority from -%d to %d", p.Priority, maxPriority, maxPriority)
-	}
-	return nil
-}
-
-// HostOptions describe a new room.
-type HostOptions struct {
-	Choice
-	// Room is its name. Default: the player's.
-	Room string
-	// Failover is hot, standby or reelect. Default: hot.
-	Failover    string
-	Grace, Hold time.Duration
-	// Groups is how many groups to form. Default: as the uplink needs.
-	Groups int
-	// MaxMembers is the member limit. Default: room.MaxMembers.
-	MaxMembers int
-	// Private hides the room from those without its invite or password.
-	Private bool
-	// Saved, unless nil, is the plan of a saved match, and replaces Choice.
-	Saved *room.Plan
-	// Prepare, unless nil, may put a saved match in the new state.
-	Prepare func(*room.State) error
-}
-
-func (o HostOptions) settings(player Player) (room.Settings, error) {
-	strategy := slices.Index(failover.StrategyNames, strings.ToLower(cmp.Or(o.Failover, "hot")))
-	s := room.Settings{
-		Name:     plain.Cut(plain.Text(cmp.Or(strings.TrimSpace(o.Room), strings.TrimSpace(player.Name), "room")), room.MaxNameBytes),
-		Strategy: failover.Strategy(max(strategy, 0)), Groups: o.Groups, Private: o.Private,
-		Grace: cmp.Or(o.Grace, DefaultGrace).Truncate(time.Millisecond), Hold: cmp.Or(o.Hold, DefaultHold).Truncate(time.Millisecond),
-		MemberLimit: cmp.Or(o.MaxMembers, room.MaxMembers),
-	}
-	switch {
-	case strategy < 0:
-		return s, errorf("option", "unknown failover strategy %q; use --failover reelect, standby or hot", o.Failover)
-	case len(o.Room) > room.MaxNameBytes:
-		return s, errorf("option", "the room's name has %d bytes; use --room with at most %d", len(o.Room), room.MaxNameBytes)
-	case s.Grace < minGrace || s.Grace > room.MaxGrace:
-		return s, errorf("option", "grace cannot be %v; use --grace from %v to %v", o.Grace, minGrace, room.MaxGrace)
-	case s.Hold < 0 || s.Hold > room.MaxHold:
-		return s, errorf("option", "hold cannot be %v; use --hold up to %v", o.Hold, room.MaxHold)
-	case s.Groups < 0 || s.Groups > topology.MaxGroups:
-		return s, errorf("option", "there cannot be %d groups; use --groups up to %d", o.Groups, topology.MaxGroups)
-	case s.MemberLimit < 1 || s.MemberLimit > room.MaxMembers:
-		return s, errorf("option", "the member limit cannot be %d; use --max-members from 1 to %d", o.MaxMembers, room.MaxMembers)
-	}
-	return s, player.check()
-}
-
-// Check refuses what Host would, but for the choice of game.
-func (o HostOptions) Check(player Player) error {
-	_, err := o.settings(player)
-	return err
-}
 
 // Host opens a room.
 func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
-	settings, err := options.settings(player)
+	settings, err := options.Settings(player)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := n.planOf(options)
+	plan, err := n.PlanFor(options, player, random64())
 	if err != nil {
 		return nil, err
-	}
-	if t, err := n.Find(plan.Game); err == nil && player.Bot && !player.Watch && t.NewBot == nil {
-		return nil, errorf("option", "%s has no built-in bot; leave out --bot", t.Name)
 	}
 	settings.ID = n.freeID()
-	if settings.Secret = secretOf(player.Password, settings.ID); settings.Secret == "" && settings.Private {
+	if settings.Secret = setup.Secret(player.Password, settings.ID); settings.Secret == "" && settings.Private {
 		settings.Secret = randomSecret()
 	}
-	return n.start(settings.ID, player, func(cfg peer.Config, r *Room) (*peer.Peer, error) {
-		return peer.Host(cfg, (*listener)(r), n.local(), settings, plan, options.Prepare)
+	return n.start(settings.ID, player, func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
+		return peer.Host(cfg, journal, n.local(), settings, plan, options.Prepare)
 	})
 }
 
-func (n *Node) planOf(options HostOptions) (room.Plan, error) {
-	if options.Saved == nil {
-		return n.Plan(options.Choice)
+// PlayBots opens a room in which bots fill the other seats, so that its match starts at once.
+func (n *Node) PlayBots(game string, options HostOptions, player Player) (*Room, error) {
+	choice, err := n.AgainstBots(game)
+	if err != nil {
+		return nil, err
 	}
-	_, err := n.Recorded(options.Saved.Game)
-	return *options.Saved, err
+	options.Choice, player.Watch = choice, false
+	return n.Host(options, player)
 }
 
 func (n *Node) freeID() uint64 {
@@ -156,20 +57,8 @@ func randomSecret() string {
 	return string(secret)
 }
 
-func secretOf(password string, roomID uint64) string {
-	if password == "" {
-		return ""
-	}
-	salt := binary.BigEndian.AppendUint64([]byte("understudy room "), roomID)
-	secret, err := pbkdf2.Key(sha256.New, password, salt, passwordRounds, invite.SecretSize)
-	if err != nil {
-		panic(err) // Only the constants above could cause it.
-	}
-	return string(secret)
-}
-
 // start registers a room and sets its peer going.
-func (n *Node) start(id uint64, player Player, begin func(peer.Config, *Room) (*peer.Peer, error)) (*Room, error) {
+func (n *Node) start(id uint64, player Player, begin func(peer.Config, peer.Listener) (*peer.Peer, error)) (*Room, error) {
 	r := newRoom(n, id, player)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -187,14 +76,14 @@ func (n *Node) start(id uint64, player Player, begin func(peer.Config, *Room) (*
 		},
 		Catalog: n.Find, Seed: random64(), FlagTicks: n.cfg.FlagTicks,
 		Power: n.power, UplinkKbps: min(max(n.cfg.UplinkKbps, 0), room.MaxMeasure),
-	}, r)
+	}, r.journal)
 	if err != nil {
 		r.end(err)
 		return nil, err
 	}
-	if r.peer.State() != nil {
-		r.publishRoles()
-	}
+	r.carrier = seat.Carry(r.peer, (*driver)(r))
+	r.Seat = &Seat{room: r, seat: r.carrier.Own()}
+	r.noteEntry()
 	r.timer = time.AfterFunc(0, r.onTimer)
 	go n.discover()
 	return r, nil

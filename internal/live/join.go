@@ -13,6 +13,7 @@ import (
 
 	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/invite"
 )
@@ -28,7 +29,7 @@ const (
 	relayTime = 2 * time.Second
 )
 
-var errNoPassword = errorf("password", "this room needs a password; give it with --password")
+var errNoPassword = errorf("password", "this room needs a password")
 
 // ManyRooms is the error of a join that matches several.
 type ManyRooms struct {
@@ -43,11 +44,14 @@ func (e *ManyRooms) Error() string {
 	return fmt.Sprintf("%d rooms were found (%s); join one as ROOM or HOST:PORT/ROOM", len(e.Rooms), strings.Join(names, ", "))
 }
 
+// Unwrap gives the error its code.
+func (e *ManyRooms) Unwrap() error { return errorf("many_rooms", "%v", e) }
+
 // Join enters a room and returns once this peer is in it. target is an invite,
 // HOST[:PORT] of any member, HOST[:PORT]/ROOM or /GAME where that has several,
 // the name of a room on the LAN, or "" for the only one there.
 func (n *Node) Join(ctx context.Context, target string, player Player) (*Room, error) {
-	if err := player.check(); err != nil {
+	if err := player.Check(); err != nil {
 		return nil, err
 	}
 	target = strings.TrimSpace(target)
@@ -66,7 +70,7 @@ func (n *Node) Join(ctx context.Context, target string, player Player) (*Room, e
 
 // JoinFound enters a room that Browse gave.
 func (n *Node) JoinFound(ctx context.Context, f Found, player Player) (*Room, error) {
-	if err := player.check(); err != nil {
+	if err := player.Check(); err != nil {
 		return nil, err
 	}
 	if !f.Locked {
@@ -78,7 +82,7 @@ func (n *Node) JoinFound(ctx context.Context, f Found, player Player) (*Room, er
 	for i, key := range f.keys {
 		contacts[i].Key = key
 	}
-	return n.enter(ctx, f.ID, secretOf(player.Password, f.ID), contacts, player)
+	return n.enter(ctx, f.ID, setup.Secret(player.Password, f.ID), contacts, player)
 }
 
 func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Room, error) {
@@ -106,7 +110,7 @@ func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Roo
 	}
 	secret := string(inv.Secret)
 	if secret == "" {
-		secret = secretOf(player.Password, inv.Room)
+		secret = setup.Secret(player.Password, inv.Room)
 	}
 	r, err := n.enter(ctx, inv.Room, secret, contacts, player)
 	switch failure := (*Error)(nil); {
@@ -123,8 +127,8 @@ func (n *Node) enter(ctx context.Context, id uint64, secret string, contacts []w
 	if len(contacts) == 0 {
 		return nil, errorf("unreachable", "there is no member to ask")
 	}
-	r, err := n.start(id, player, func(cfg peer.Config, r *Room) (*peer.Peer, error) {
-		return peer.Join(cfg, (*listener)(r), n.local(), id, secret, contacts), nil
+	r, err := n.start(id, player, func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
+		return peer.Join(cfg, journal, n.local(), id, secret, contacts), nil
 	})
 	if err != nil {
 		return nil, err

@@ -1,9 +1,10 @@
-// Package live drives peers on real sockets and real time. It decides nothing
-// about the protocol. Package node is its public face; the project's own
-// interfaces use it directly, since they need more than we want to promise.
+// Package live drives peers on real sockets and real time: it has the lock, the
+// timer and the sockets. What a peer does, and what its seats are told, is
+// decided in internal/core. Package node is its public face.
 package live
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -65,6 +66,13 @@ type Journal interface {
 	Close()
 }
 
+type noJournal struct{}
+
+func (noJournal) Loaded(*room.State)                              {}
+func (noJournal) Applied(*room.State, *wire.Frame, *room.Applied) {}
+func (noJournal) Leaving(*room.State)                             {}
+func (noJournal) Close()                                          {}
+
 // A Pool finds or opens a room with a free seat.
 type Pool interface {
 	Games() []string
@@ -109,7 +117,7 @@ func Open(cfg Config) (*Node, error) {
 	}
 	for _, relay := range n.endpoint.AwaitRelays(n.ctx, relayTime) {
 		if !relay.Reserved {
-			cfg.Log.Warn().Err(relay.Err).Msg("the relay has given no slot yet; run understudy doctor --relay " + relay.Target)
+			cfg.Log.Warn().Err(relay.Err).Msg("the relay at " + relay.Target + " has given no slot yet; check it with understudy doctor")
 		}
 	}
 	return n, nil
@@ -127,7 +135,7 @@ func listen(cfg Config) (*Node, error) {
 		cfg.Transport = sockets
 	}
 	n := &Node{
-		Catalog: Catalog{cfg.Games, cfg.Modules}, cfg: cfg, identity: id, started: time.Now(), power: measurePower(),
+		Catalog: NewCatalog(cfg.Games, cfg.Modules), cfg: cfg, identity: id, started: time.Now(), power: measurePower(),
 		rooms: map[uint16]*Room{}, users: map[string]int{}, expected: map[string]time.Time{},
 	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
@@ -202,8 +210,15 @@ func (n *Node) Rooms() []*Room {
 
 func (n *Node) local() time.Duration { return time.Since(n.started) }
 
-// LocalTime returns a moment as the node's peers count it.
-func (n *Node) LocalTime(t time.Time) time.Duration { return t.Sub(n.started) }
+// Fetching returns the progress of a module that is on its way, or zero.
+func (n *Node) Fetching() (progress Progress) {
+	for _, r := range n.Rooms() {
+		r.mu.Lock()
+		progress = cmp.Or(progress, r.progress)
+		r.mu.Unlock()
+	}
+	return progress
+}
 
 func (n *Node) receive(from string, packet []byte) {
 	header, body, err := wire.Split(packet)

@@ -1,16 +1,15 @@
 package live
 
 import (
-	"fmt"
-	"runtime/debug"
+	"context"
 	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/understudy/understudy/internal/core/peer"
-	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -30,34 +29,29 @@ type Room struct {
 
 	mu      sync.Mutex
 	peer    *peer.Peer
+	carrier *seat.Carrier
 	journal Journal
 	timer   *time.Timer
 	wakeAt  time.Duration
-	ended   bool
-	err     error
+	// fault is set once the game has panicked, while the peer hands over.
+	fault *seat.Fault
+	ended bool
+	err   error
 
 	subscriptions []*Subscription
-	roles         Roles
-	rolesStale    bool
-	takeover      Takeover
-	guests        map[string]*Seat  // by token hash
-	learnt        map[string]bool   // keys whose addresses the transport keeps for us
-	peerIDs       map[string]string // by key
+	learnt        map[string]bool // keys whose addresses the transport keeps for us
+	forgotAt      time.Duration
 	progress      Progress
 
-	offers
 	timeQuery
-	upkeep
 }
 
 func newRoom(n *Node, id uint64, player Player) *Room {
-	r := &Room{
+	return &Room{
 		node: n, id: id, player: player, entered: make(chan struct{}), done: make(chan struct{}),
-		log:    n.cfg.Log.With().Str("component", "room").Uint16("room", room.Tag(id)).Logger(),
-		guests: map[string]*Seat{}, learnt: map[string]bool{},
+		log:     n.cfg.Log.With().Str("component", "room").Uint16("room", room.Tag(id)).Logger(),
+		journal: noJournal{}, learnt: map[string]bool{},
 	}
-	r.Seat = &Seat{room: r, kind: room.Player, owner: n.endpoint.Key()}
-	return r
 }
 
 // Node returns the node that holds the room.
@@ -76,7 +70,7 @@ func (r *Room) Err() error {
 // Leave hands over this peer's roles, and returns once it is out.
 func (r *Room) Leave() {
 	r.drive(func(local time.Duration) {
-		if state := r.peer.State(); state != nil && r.journal != nil {
+		if state := r.peer.State(); state != nil && r.fault == nil {
 			r.journal.Leaving(state)
 		}
 		r.peer.Leave(local)
@@ -84,16 +78,65 @@ func (r *Room) Leave() {
 	<-r.done
 }
 
-// Inspect lends out the peer, for reading, if it is in the room. The tick waits
-// meanwhile, so be quick and keep nothing.
-func (r *Room) Inspect(read func(*peer.Peer)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	defer r.contain()
-	if !r.ended && r.peer.State() != nil {
-		read(r.peer)
+// Entered reports whether the peer has got into the room, rather than still asking.
+func (r *Room) Entered() bool {
+	select {
+	case <-r.entered:
+		return true
+	default:
+		return false
 	}
 }
+
+func (r *Room) noteEntry() {
+	if r.carrier.Entered() && !r.Entered() {
+		close(r.entered)
+	}
+}
+
+// Await blocks until done holds, which it tests after each confirmed tick.
+func (r *Room) Await(ctx context.Context, done func() bool) error {
+	ticks := r.Subscribe(KindConfirmed)
+	defer ticks.Close()
+	for !done() {
+		if _, err := ticks.Next(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read calls look under the lock, if this peer is in the room, and reports
+// whether it ran to its end.
+func (r *Room) read(look func(local time.Duration)) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.readLocked(look)
+}
+
+func (r *Room) readLocked(look func(local time.Duration)) (ok bool) {
+	defer r.contain()
+	if r.ended || r.fault != nil || !r.carrier.Entered() {
+		return false
+	}
+	look(r.node.local())
+	return true
+}
+
+// get is read for one value.
+func get[T any](r *Room, look func() T) (value T) {
+	r.read(func(time.Duration) { value = look() })
+	return value
+}
+
+// request is drive for an event that may be refused.
+func (r *Room) request(event func(local time.Duration) error) error {
+	err := errClosed
+	r.drive(func(local time.Duration) { err = event(local) })
+	return err
+}
+
+var errClosed = errorf("closed", "this peer is not in the room")
 
 func (r *Room) receive(from string, packet []byte) {
 	r.drive(func(local time.Duration) { r.peer.Receive(local, from, packet) })
@@ -112,6 +155,8 @@ func (r *Room) drive(event func(local time.Duration)) {
 	local := r.node.local()
 	event(local)
 	wait := r.peer.Advance(local)
+	r.carrier.Advance(local)
+	r.noteEntry()
 	r.flush()
 	if r.ended {
 		return
@@ -119,8 +164,7 @@ func (r *Room) drive(event func(local time.Duration)) {
 	if thoughts := r.peer.Thoughts(); len(thoughts) > 0 {
 		go r.think(thoughts)
 	}
-	r.keepUp(local)
-	r.sendOffers(local)
+	r.forgetStrangers(local)
 	if at := local + wait; r.wakeAt == 0 || at < r.wakeAt {
 		r.wakeAt = at
 		r.timer.Reset(at - r.node.local())
@@ -129,14 +173,23 @@ func (r *Room) drive(event func(local time.Duration)) {
 
 // contain ends the room, and not the process, when a game panics or traps.
 func (r *Room) contain() {
-	if fault := recover(); fault != nil {
-		r.end(r.faultError(fault))
+	if recovered := recover(); recovered != nil {
+		r.withdraw(seat.NewFault(recovered))
 	}
 }
 
-func (r *Room) faultError(fault any) error {
-	r.log.Debug().Bytes("stack", debug.Stack()).Msg("the game failed")
-	return errorf("game", "the game failed, so this peer left the room: %s", plain.Cut(plain.Text(fmt.Sprint(fault)), 300))
+// withdraw has the peer hand over without the game's help. The lock is held.
+func (r *Room) withdraw(fault *seat.Fault) {
+	switch {
+	case r.ended:
+	case r.fault != nil:
+		r.end(r.fault) // Even that has failed.
+	default:
+		r.log.Info().Bytes("stack", fault.Stack).Msg("the game failed")
+		r.fault = fault
+		r.peer.Withdraw(r.node.local())
+		r.timer.Reset(0)
+	}
 }
 
 func (r *Room) abort(err error) {
@@ -147,8 +200,9 @@ func (r *Room) abort(err error) {
 
 func (r *Room) think(thoughts []peer.Thought) {
 	defer func() {
-		if fault := recover(); fault != nil {
-			r.abort(r.faultError(fault))
+		if recovered := recover(); recovered != nil {
+			fault := seat.NewFault(recovered)
+			r.drive(func(time.Duration) { r.withdraw(fault) })
 		}
 	}()
 	for i := range thoughts {
@@ -176,15 +230,50 @@ func (r *Room) flush() {
 		}
 		r.node.send(packet.Key, packet.Data)
 	}
-	r.publishArrivals()
+	for _, a := range out.Arrivals {
+		if onTick := r.node.cfg.OnTick; onTick != nil && a.From == r.peer.Self() {
+			onTick(r.peer.RoomTime(r.node.local()) - a.Tick.Due())
+		}
+	}
 	if out.TimeFrom != "" {
 		r.queryTime(out.TimeFrom)
 	}
 	if out.Fetch.Digest != "" {
 		go r.node.fetch(r, out.Fetch, out.FetchFrom)
 	}
-	r.publishEvents()
+	for _, e := range out.Events {
+		r.onEvent(e)
+	}
 	r.peer.Done()
+}
+
+func (r *Room) onEvent(e peer.Event) {
+	switch e.Kind {
+	case peer.Desync:
+		r.log.Warn().Uint32("tick", uint32(e.Tick)).Msg("desync")
+		go r.saveState(e.Tick, "ours", e.State)
+	case peer.Healed:
+		go r.saveState(e.Tick, "coordinator", e.State)
+	case peer.Failed:
+		r.end(&Error{Code: e.Code, Message: e.Message})
+	case peer.Left:
+		r.end(nil)
+	}
+}
+
+// forgetStrangers lets the transport drop, once a second, the keys that the peer has no more use for.
+func (r *Room) forgetStrangers(local time.Duration) {
+	state := r.peer.State()
+	if local-r.forgotAt < time.Second || state == nil {
+		return
+	}
+	r.forgotAt = local
+	for key := range r.learnt {
+		if state.MemberByKey(key) == nil && !r.peer.Knows(key) {
+			delete(r.learnt, key)
+			r.node.use(key, -1)
+		}
+	}
 }
 
 func (r *Room) setProgress(progress Progress) {
@@ -201,6 +290,9 @@ func (r *Room) end(err error) {
 		return
 	}
 	r.ended, r.err = true, err
+	if r.fault != nil {
+		r.err = r.fault
+	}
 	if r.timer != nil {
 		r.timer.Stop()
 	}
@@ -215,9 +307,7 @@ func (r *Room) end(err error) {
 	delete(r.node.rooms, room.Tag(r.id))
 	r.node.mu.Unlock()
 	go func() {
-		if r.journal != nil {
-			r.journal.Close()
-		}
+		r.journal.Close()
 		close(r.done)
 	}()
 }

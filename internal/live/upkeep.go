@@ -7,56 +7,8 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/clock"
-	"github.com/understudy/understudy/internal/core/peer"
-	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
-
-// upkeep is the state of what a room does once a second.
-type upkeep struct {
-	keptAt    time.Duration
-	sentBytes uint64
-	// unrivalledAt is when this peer last had no cause to give way to one reached directly.
-	unrivalledAt time.Duration
-}
-
-// rivalTime is long enough for a newcomer to have said whether it is relayed.
-const rivalTime = 4 * time.Second
-
-func (r *Room) keepUp(local time.Duration) {
-	elapsed, state := local-r.keptAt, r.peer.State()
-	if elapsed < time.Second || state == nil {
-		return
-	}
-	var sent uint64
-	connected, relayed, rival := 0, 0, false
-	for key := range r.learnt {
-		link := r.node.endpoint.Link(key)
-		sent += link.BytesSent
-		if m := state.MemberByKey(key); link.Connected && m != nil && m.Present() {
-			connected++
-			rival = rival || !m.Relayed
-			if link.Relayed {
-				relayed++
-			}
-		} else if m == nil && !r.peer.Knows(key) {
-			delete(r.learnt, key)
-			r.node.use(key, -1)
-		}
-	}
-	kbps := min((sent-min(r.sentBytes, sent))*8/uint64(elapsed/time.Millisecond), room.MaxMeasure)
-	r.keptAt, r.sentBytes = local, sent
-	byRelay := relayed > 0 && 2*relayed >= connected
-	if !byRelay || !rival {
-		r.unrivalledAt = local
-	}
-	// Where all are relayed, a coordinator that said so would hand over for nothing.
-	if r.peer.Node().Leading() && local-r.unrivalledAt < rivalTime {
-		byRelay = false
-	}
-	r.peer.SetNetwork(r.node.endpoint.Addrs(), byRelay, int(kbps))
-	r.reclaimGuests(local)
-}
 
 // timeQuery is the NTP exchange under way, if any.
 type timeQuery struct {
@@ -86,9 +38,9 @@ func (r *Room) queryTime(key string) {
 }
 
 func (r *Room) onTimeQuery(from string, header wire.Header, m *wire.TimeQuery) {
-	r.Inspect(func(p *peer.Peer) {
-		sender := p.State().Member(header.Sender)
-		if sender == nil || sender.Key != from || header.Branch != p.State().Branch {
+	r.read(func(time.Duration) {
+		p := r.peer
+		if !p.IsMember(from, header) {
 			return
 		}
 		if answer := clock.Answer(m.NTP, p.RoomTime(r.node.local())); answer != nil {

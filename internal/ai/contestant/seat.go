@@ -4,14 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
 )
 
@@ -63,49 +60,22 @@ func Play(ctx context.Context, r *live.Room, spec Spec, log io.Writer) {
 			seen = 0
 		case e.Kind == live.KindConfirmed && e.Tick > seen: // Those of its thinking time are stale.
 			s.turn(ctx)
-			r.Inspect(func(p *peer.Peer) { seen = uint32(p.State().Tick) })
+			seen = r.Summary().Tick
 		}
 	}
 }
 
-func (s *seat) look() (now situation) {
-	s.room.Inspect(func(p *peer.Peer) {
-		state := p.State()
-		me := state.Member(p.Self())
-		game, err := state.Type()
-		if me == nil || err != nil || state.Session(me.Session) == nil || state.Session(me.Session).Seat < 0 {
-			return
-		}
-		x, match := state.Session(me.Session), &state.Match
-		now.unready = match.Over && !x.Ready && state.Tick >= match.EndedAt+rematchTicks && len(p.Node().Pending()) == 0
-		if state.Timeline() == nil {
-			return
-		}
-		now.game, now.Tick, now.delay = game, match.Ticks, 2*p.Node().Lead()+2*wire.TickPeriod
-		now.Seating = Seating{Game: game.Name, Options: match.Setup.Options, Seat: x.Seat, Seats: state.Seats, Seed: match.Setup.Seed}
-		if !match.Over {
-			now.match = uint64(match.Number)
-		}
-		shown := state.Timeline().Confirmed()
-		if game.RealTime {
-			shown, _ = p.Predicted()
-		} else if slices.ContainsFunc(p.Node().Pending(), isMove) {
-			return // Its last answer has yet to take effect.
-		}
-		if observer, ok := shown.(games.Observer); ok && !match.Paused && match.Ticks > 0 {
-			now.Observation = observer.Observe(x.Seat)
-			if perceiver, ok := shown.(games.Perceiver); ok && s.spaces != nil && now.match == s.match {
-				now.Percept = s.spaces.NewPercept()
-				perceiver.Perceive(x.Seat, now.Percept)
-			}
-		}
-	})
+func (s *seat) look() situation {
+	seen := s.room.Situation(s.spaces)
+	now := situation{game: seen.Game, match: uint64(seen.Match), unready: seen.UnreadyFor >= rematchTicks, delay: seen.Delay}
+	if seen.Game != nil {
+		now.Tick, now.Observation = seen.Ticks, seen.Observation
+		now.Seating = Seating{Game: seen.Game.Name, Options: seen.Setup.Options, Seat: seen.Seat, Seats: seen.Seats, Seed: seen.Setup.Seed}
+	}
+	if now.match == s.match { // The spaces are that match's.
+		now.Percept = seen.Percept
+	}
 	return now
-}
-
-func isMove(in wire.Pending) bool {
-	_, p := room.Split(in.Data)
-	return p.Op >= games.FirstOpcode
 }
 
 func (s *seat) turn(ctx context.Context) {

@@ -145,7 +145,7 @@ func (p *Peer) noteHash() {
 // checkClaim compares the coordinator's hash with ours for the same tick.
 func (p *Peer) checkClaim() {
 	claim := p.out.Claim
-	if claim.Tick == 0 || claim.Tick > p.state.Tick || p.suspended {
+	if claim.Tick == 0 || claim.Hash == noHash || claim.Tick > p.state.Tick || p.suspended {
 		return
 	}
 	p.out.Claim = failover.Claim{}

@@ -71,6 +71,8 @@ type Peer struct {
 	rand     games.Rand
 	secret   string
 	done     bool
+	// withdrawing: the game has failed here, and the peer only hands over.
+	withdrawing bool
 
 	local time.Duration
 	now   failover.Now
@@ -284,6 +286,10 @@ func (p *Peer) Advance(local time.Duration) time.Duration {
 
 // chores runs about once a tick.
 func (p *Peer) chores() {
+	if p.withdrawing {
+		p.pursueWithdrawal()
+		return
+	}
 	p.measure()
 	if p.node.Leading() && p.node.Steady() {
 		p.reviewMembers()

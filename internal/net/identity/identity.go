@@ -62,7 +62,7 @@ func Open(dataDir string) (*Identity, error) {
 		}
 		return &Identity{key: key, lock: lock}, nil
 	}
-	return nil, fmt.Errorf("all %d keys in %s are in use: stop a peer or choose another --data-dir", maxKeys, dir)
+	return nil, fmt.Errorf("all %d keys in %s are in use: stop a peer or choose another data folder", maxKeys, dir)
 }
 
 // PrivateKey returns the key, which the caller must not change.
@@ -77,7 +77,7 @@ func (id *Identity) Close() error {
 }
 
 func unusable(err error) error {
-	return fmt.Errorf("cannot keep an identity key (%w): choose another --data-dir", err)
+	return fmt.Errorf("cannot keep an identity key (%w): choose another data folder", err)
 }
 
 func newKey() ed25519.PrivateKey {
@@ -117,7 +117,7 @@ func parse(text string) (ed25519.PrivateKey, error) {
 		return nil, damaged
 	}
 	if words[1] != version {
-		return nil, errors.New("is from another version of Understudy: upgrade, or choose another --data-dir")
+		return nil, errors.New("is from another version of Understudy: upgrade, or choose another data folder")
 	}
 	seed, err := hex.DecodeString(strings.Join(words[2:], ""))
 	if err != nil || len(seed) != ed25519.SeedSize {

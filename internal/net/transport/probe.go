@@ -149,7 +149,7 @@ func (e *Endpoint) Resolve(ctx context.Context, target string) ([]netip.AddrPort
 		}
 	}
 	if len(places) == 0 {
-		return nil, fmt.Errorf("cannot reach %s while listening on %s: leave out --listen", target, e.Addr())
+		return nil, fmt.Errorf("cannot reach %s while listening on %s: listen on every interface", target, e.Addr())
 	}
 	return places, nil
 }

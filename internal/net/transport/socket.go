@@ -38,14 +38,14 @@ func bind(listen string) (*sockets, error) {
 		s, err = bindPort(at.Addr(), 0)
 	}
 	if inUse(err) {
-		return nil, fmt.Errorf("port in use: %s is taken by another program; stop it or choose another port with --listen", listen)
+		return nil, fmt.Errorf("port in use: %s is taken by another program; stop it or choose another port", listen)
 	}
 	if err != nil {
 		var cause syscall.Errno
 		if errors.As(err, &cause) {
 			err = cause
 		}
-		return nil, fmt.Errorf("cannot listen on %s (%w): give --listen an address of this machine and a port above 1023", listen, err)
+		return nil, fmt.Errorf("cannot listen on %s (%w): use an address of this machine and a port above 1023", listen, err)
 	}
 	return s, nil
 }

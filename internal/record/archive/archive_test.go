@@ -25,7 +25,7 @@ import (
 	"github.com/understudy/understudy/internal/record/store"
 )
 
-var catalog = live.Catalog{Linked: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}}
+var catalog = live.NewCatalog([]*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, nil)
 
 // A rig applies frames to a room as fast as it can, so a journal that waited for storage would hang it.
 type rig struct {

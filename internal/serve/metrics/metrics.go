@@ -12,8 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/net/netutil"
 
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/archive"
 )
@@ -52,20 +52,20 @@ func (s *Server) Serve(node *live.Node, kept *archive.Archive) {
 	gauge := func(name, help string, read func() int) {
 		registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "understudy_" + name, Help: help}, func() float64 { return float64(read()) }))
 	}
-	overRooms := func(count func(*peer.Peer) int) func() int {
+	overRooms := func(count func(seat.Summary) int) func() int {
 		return func() (total int) {
 			for _, r := range node.Rooms() {
-				r.Inspect(func(p *peer.Peer) { total += count(p) })
+				total += count(r.Summary())
 			}
 			return total
 		}
 	}
-	gauge("rooms", "Rooms that this peer is in.", overRooms(func(*peer.Peer) int { return 1 }))
-	gauge("rooms_coordinated", "Rooms that this peer coordinates.", overRooms(func(p *peer.Peer) int { return one(p.Node().Leading()) }))
-	gauge("rooms_stalled", "Rooms that have confirmed nothing for a second.", overRooms(func(p *peer.Peer) int { return one(p.Node().Stalled() > time.Second) }))
-	gauge("matches", "Matches under way.", overRooms(func(p *peer.Peer) int { return one(!p.State().Match.Over) }))
-	gauge("members", "Members present, over all rooms.", overRooms(func(p *peer.Peer) int { return p.State().Present() }))
-	gauge("seats_taken", "Seats taken, over all rooms.", overRooms(func(p *peer.Peer) int { return p.State().Seated() }))
+	gauge("rooms", "Rooms that this peer is in.", overRooms(func(s seat.Summary) int { return one(s.Voters > 0) }))
+	gauge("rooms_coordinated", "Rooms that this peer coordinates.", overRooms(func(s seat.Summary) int { return one(s.Leading) }))
+	gauge("rooms_stalled", "Rooms that have confirmed nothing for a second.", overRooms(func(s seat.Summary) int { return one(s.CutOff) }))
+	gauge("matches", "Matches under way.", overRooms(func(s seat.Summary) int { return one(s.Playing) }))
+	gauge("members", "Members present, over all rooms.", overRooms(func(s seat.Summary) int { return s.Members }))
+	gauge("seats_taken", "Seats taken, over all rooms.", overRooms(func(s seat.Summary) int { return s.Seated }))
 	gauge("storage_up", "1 unless the database or the data folder is failing.", func() int { return one(kept.Trouble() == nil) })
 	gauge("results_waiting", "Results that the database has yet to take.", kept.Waiting)
 

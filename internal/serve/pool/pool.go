@@ -12,17 +12,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/understudy/understudy/internal/core/peer"
-	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
 )
 
-const (
-	// reserveTime is how long a seat waits for the key that it was promised to.
-	reserveTime = 10 * time.Second
-	sweepEvery  = 500 * time.Millisecond
-)
+const sweepEvery = 500 * time.Millisecond
 
 // Config says which rooms a pool opens.
 type Config struct {
@@ -44,15 +37,8 @@ type Pool struct {
 }
 
 type instance struct {
-	room     *live.Room
-	game     string
-	reserved map[string]promise // by key
-}
-
-// A promise of a seat is taken up when its key joins as a member later than after.
-type promise struct {
-	asked time.Time
-	after wire.Member
+	room *live.Room
+	game string
 }
 
 // New returns a pool for live.Config.
@@ -95,7 +81,7 @@ func (p *Pool) Place(game, key string) *live.Room {
 		if in.game != game {
 			continue
 		}
-		known, free := in.offer(key)
+		known, free := in.room.Vacancy(game, key)
 		if known {
 			chosen = in
 			break
@@ -109,7 +95,7 @@ func (p *Pool) Place(game, key string) *live.Room {
 			return nil
 		}
 	}
-	chosen.room.Inspect(func(self *peer.Peer) { chosen.reserved[key] = promise{time.Now(), memberOf(self.State(), key)} })
+	chosen.room.Reserve(key)
 	return chosen.room
 }
 
@@ -126,63 +112,16 @@ func (p *Pool) open(game string) *instance {
 		return nil
 	}
 	p.cfg.Log.Info().Str("name", options.Room).Msg("room opened")
-	in := &instance{room: r, game: game, reserved: map[string]promise{}}
+	in := &instance{room: r, game: game}
 	p.instances = append(p.instances, in)
 	return in
-}
-
-// offer reports whether a key belongs here already, and whether a newcomer would get a seat.
-func (in *instance) offer(key string) (known, free bool) {
-	in.room.Inspect(func(p *peer.Peer) {
-		s := p.State()
-		if s.Game.Name != in.game || slices.Contains(s.Banned, key) {
-			return
-		}
-		in.settle(s)
-		_, known = in.reserved[key]
-		known = known || s.SessionOf(room.Player, key) != nil
-		wanted := len(in.reserved)
-		for _, x := range s.Sessions {
-			if _, returning := in.reserved[x.Owner]; !returning && x.Kind != room.HouseBot && (x.Seat >= 0 || x.Queued != 0) {
-				wanted++
-			}
-		}
-		// A room that is cut off admits nobody, and a fork's matches are unrated.
-		sound := s.Branch == 0 && p.Node().Stalled() < time.Second
-		free = sound && (s.Match.Over || s.DropIn) && wanted < s.Seats-s.Bots && !s.Full(key)
-	})
-	return known, free
-}
-
-// settle ends the promises that have been taken up.
-func (in *instance) settle(s *room.State) {
-	maps.DeleteFunc(in.reserved, func(key string, p promise) bool {
-		return s.SessionOf(room.Player, key) != nil && !s.SessionOf(room.Player, key).Away || memberOf(s, key) > p.after
-	})
-}
-
-func memberOf(s *room.State, key string) wire.Member {
-	if m := s.MemberByKey(key); m != nil {
-		return m.ID
-	}
-	return 0
 }
 
 func (p *Pool) sweep(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.instances = slices.DeleteFunc(p.instances, func(in *instance) bool {
-		maps.DeleteFunc(in.reserved, func(_ string, p promise) bool { return now.Sub(p.asked) > reserveTime })
-		used := false
-		in.room.Inspect(func(self *peer.Peer) {
-			s := self.State()
-			in.settle(s)
-			// A leaver is still owed the confirmation that lets it go.
-			used = len(in.reserved) > 0 || len(s.Voters) > 1 ||
-				slices.ContainsFunc(s.Sessions, func(x *room.Session) bool {
-					return x.Kind == room.Guest || x.Kind == room.Player && x.Carrier != self.Self()
-				})
-		})
+		used := in.room.InUse(now)
 		if !used {
 			p.cfg.Log.Info().Str("game", in.game).Err(in.room.Err()).Msg("room freed")
 			go in.room.Leave()

@@ -12,6 +12,7 @@ import (
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
@@ -152,7 +153,7 @@ func TestPromisesAreKeptThenLapse(t *testing.T) {
 	if want := []*live.Room{first, first, first, second, first, second, nil, first}; first == second || !slices.Equal(got, want) {
 		t.Errorf("got %s", fmt.Sprint(got))
 	}
-	r.pool.sweep(time.Now().Add(2 * reserveTime))
+	r.pool.sweep(time.Now().Add(2 * seat.ReserveTime))
 	<-first.Done()
 	<-second.Done()
 	if r.pool.Place("gomoku", "e") == nil || r.pool.Place("chess", "e") != nil {

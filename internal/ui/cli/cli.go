@@ -19,6 +19,7 @@ import (
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // app is what every command shares.
@@ -94,7 +95,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if !parsed && !isUsage(err) {
 		err = usagef("%v; see %s --help", err, cmd.CommandPath())
 	}
-	a.say("%v", a.blame(err))
+	a.say("%v", a.blame(withFlags(err)))
+	_, _ = a.stderr.Write(node.Stack(err)) // A game's author needs it.
 	if isUsage(err) {
 		return 2
 	}

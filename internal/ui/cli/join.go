@@ -37,7 +37,7 @@ func (a *app) joinCommand() *cobra.Command {
 					return room, err
 				}
 				if f.json || !a.hasTerminal() {
-					return nil, &live.Error{Code: "many_rooms", Message: err.Error()}
+					return nil, err
 				}
 				chosen, err := a.chooseRoom(ctx, many.Rooms)
 				if err != nil {

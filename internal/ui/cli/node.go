@@ -66,7 +66,7 @@ func (a *app) nodeConfig(f *nodeFlags) (live.Config, error) {
 
 // catalog has the linked games and the modules of a data folder, or of none.
 func (a *app) catalog(dataDir string) live.Catalog {
-	return live.Catalog{Linked: a.games, Modules: wasm.NewLibrary(dataDir)}
+	return live.NewCatalog(a.games, wasm.NewLibrary(dataDir))
 }
 
 func (a *app) openNode(f *nodeFlags) (*live.Node, error) {

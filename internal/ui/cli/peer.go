@@ -11,9 +11,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/live/bridge"
 	"github.com/understudy/understudy/internal/ui/jsonio"
 	"github.com/understudy/understudy/internal/ui/web"
 	"github.com/understudy/understudy/internal/verify/cluster/control"
+	"github.com/understudy/understudy/node"
 )
 
 // peerFlags are those that the lobby, host and join share.
@@ -110,7 +112,7 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 // refused tells a program, as well as the user, why the peer is not in a room.
 func (a *app) refused(f *peerFlags, err error) error {
 	if f.json {
-		_, _ = a.stdout.Write(jsonio.AppendError(nil, "failed", err)) // stderr has it too.
+		_, _ = a.stdout.Write(jsonio.AppendError(nil, "failed", withFlags(err))) // stderr has it too.
 	}
 	return err
 }
@@ -125,7 +127,7 @@ func playJSON(ctx context.Context, f *peerFlags, room *live.Room, in io.Reader, 
 	if f.controlled {
 		opts.Extra = control.Handlers(room)
 	}
-	return jsonio.Serve(ctx, room, in, out, opts)
+	return jsonio.Serve(ctx, bridge.WrapRoom(room, true).(*node.Room), in, out, opts)
 }
 
 // dialTestnet tells the testnet that put this peer in tmux which process it is.

@@ -7,7 +7,9 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/live/bridge"
 	"github.com/understudy/understudy/internal/ui/tui"
+	"github.com/understudy/understudy/node"
 )
 
 func (a *app) hasTerminal() bool {
@@ -19,12 +21,17 @@ func (a *app) hasTerminal() bool {
 }
 
 // showScreen gives the terminal to a room, or with none to the lobby.
-func (a *app) showScreen(ctx context.Context, f *peerFlags, node *live.Node, room *live.Room) error {
+func (a *app) showScreen(ctx context.Context, f *peerFlags, n *live.Node, room *live.Room) error {
 	a.logs.onScreen.Store(true)
 	defer a.logs.onScreen.Store(false)
-	opts := tui.Options{Player: f.player, Host: f.host, Web: f.web}
-	if room == nil {
-		return tui.Lobby(ctx, node, opts)
+	p, h := f.player, f.host
+	opts := tui.Options{
+		Player: node.Player{Name: p.Name, Bot: p.Bot, Watch: p.Watch, Priority: p.Priority, Password: p.Password},
+		Host:   node.RoomConfig{Game: h.Game, Options: h.Options, Players: h.Players, Bots: h.Bots, Name: h.Room},
+		Web:    f.web,
 	}
-	return tui.Play(ctx, room, opts)
+	if room == nil {
+		return tui.Lobby(ctx, bridge.WrapNode(n).(*node.Node), opts)
+	}
+	return tui.Play(ctx, bridge.WrapRoom(room, false).(*node.Room), opts)
 }

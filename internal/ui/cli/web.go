@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"net"
 	"time"
 
@@ -40,8 +41,9 @@ func listenWeb(server *web.Server, addr string) error {
 	err := server.Listen(addr)
 	if err != nil {
 		_ = server.Close()
+		return fmt.Errorf("--web: %w", err)
 	}
-	return err
+	return nil
 }
 
 // addTestnetWeb adds a --web whose address may be left out.

@@ -1,36 +1,49 @@
 package jsonio
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/ui/opjson"
+	"github.com/understudy/understudy/node"
 )
 
-// AppendEvent adds an event's line.
-func AppendEvent(dst []byte, e *live.Event) []byte {
-	switch e.Kind {
-	case live.KindRoles:
-		return AppendObject(dst, "roles", e.Roles)
-	case live.KindError:
+// Roles is the fields of a roles event.
+type Roles struct {
+	Epoch       uint32     `json:"epoch"`
+	Coordinator string     `json:"coordinator"`
+	Backup      string     `json:"backup"`
+	Members     []string   `json:"members"`
+	Voters      []string   `json:"voters"`
+	Groups      [][]string `json:"groups"`
+	Fork        bool       `json:"fork"`
+}
+
+// appendEvent adds an event's line, if it has one.
+func appendEvent(dst []byte, event node.Event) []byte {
+	switch e := event.(type) {
+	case node.Roles:
+		return AppendObject(dst, "roles", Roles{e.Epoch, e.Coordinator, e.Backup, e.Members, e.Voters, e.Groups, e.Fork})
+	case node.Problem:
 		return appendError(dst, e.Code, e.Message)
-	case live.KindFrame:
+	case node.Frame:
 		dst = opjson.AppendString(append(appendTick(dst, "frame", e.Tick), `,"from":`...), e.From)
-	case live.KindReset:
+	case node.Reset:
 		dst = appendTick(dst, "reset", e.Tick)
-	case live.KindGame:
-		dst = opjson.Append(append(dst, `{"event":"game",`...), e.Op, e.Data)
-	case live.KindConfirmed:
+	case node.Message:
+		dst = appendMessage(append(dst, `{"event":"game",`...), e)
+	case node.Confirmed:
 		dst = fmt.Appendf(appendTick(dst, "confirmed", e.Tick), `,"hash":"%016x","inputs":[`, e.Hash)
 		for i, in := range e.Inputs {
 			if i > 0 {
 				dst = append(dst, ',')
 			}
 			dst = opjson.AppendString(append(dst, `{"peer":`...), in.Peer)
-			dst = opjson.Append(append(dst, ','), in.Op, in.Data)
+			dst = appendMessage(append(dst, ','), in.Message)
 			dst = append(strconv.AppendInt(append(dst, `,"from_seat":`...), int64(in.Seat), 10), '}')
 		}
 		dst = append(dst, ']')
@@ -38,6 +51,10 @@ func AppendEvent(dst []byte, e *live.Event) []byte {
 		return dst
 	}
 	return append(dst, "}\n"...)
+}
+
+func appendMessage(dst []byte, m node.Message) []byte {
+	return opjson.Append(dst, &games.Op{Name: m.Name, Fields: m.Fields}, m.Data)
 }
 
 func appendTick(dst []byte, event string, tick uint32) []byte {
@@ -60,10 +77,10 @@ func AppendObject(dst []byte, event string, fields any) []byte {
 
 // AppendError adds the line of an error event. code is for an error that has none.
 func AppendError(dst []byte, code string, err error) []byte {
-	if coded := (*live.Error)(nil); errors.As(err, &coded) {
-		code = coded.Code
+	if errors.Is(err, errLongLine) {
+		code = node.CodeTooLarge
 	}
-	return appendError(dst, code, err.Error())
+	return appendError(dst, cmp.Or(node.Code(err), code), err.Error())
 }
 
 func appendError(dst []byte, code, message string) []byte {

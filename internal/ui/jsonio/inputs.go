@@ -9,19 +9,18 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/ui/opjson"
+	"github.com/understudy/understudy/node"
 )
 
 // Status is the fields of a status event.
 type Status struct {
-	live.Status
+	node.Status
 	Invite string `json:"invite"`
 }
 
 // take carries out a line, and returns the line that answers it, if any.
-func take(r *live.Room, extra map[string]Handler, line []byte) ([]byte, error) {
+func take(r *node.Room, extra map[string]Handler, line []byte) ([]byte, error) {
 	o, err := opjson.Parse(line)
 	switch {
 	case err != nil:
@@ -43,27 +42,27 @@ func take(r *live.Room, extra map[string]Handler, line []byte) ([]byte, error) {
 		return nil, removePeer(r, o.Fields["peer"])
 	}
 	// The last two are here to be named when the op is unknown.
-	packet, err := o.Packet(append(r.Ops(), games.Op{Name: "CHOOSE"}, games.Op{Name: "STATUS"}))
+	packet, err := o.Packet(append(r.Inputs(), games.Op{Name: "CHOOSE"}, games.Op{Name: "STATUS"}))
 	if err != nil {
 		return nil, err
 	}
 	return nil, r.Send(packet)
 }
 
-func removePeer(r *live.Room, value json.RawMessage) error {
+func removePeer(r *node.Room, value json.RawMessage) error {
 	var id string
 	if json.Unmarshal(value, &id) != nil || id == "" {
 		return errors.New(`REMOVE field "peer" must be a peer's id`)
 	}
 	players := r.Status().Players
-	i := slices.IndexFunc(players, func(p live.PlayerStatus) bool { return p.Peer == id && !p.Guest })
+	i := slices.IndexFunc(players, func(p node.Participant) bool { return p.Peer == id && !p.Guest })
 	if i < 0 {
 		return fmt.Errorf("peer %q is not in the room; STATUS lists those who are", plain.Cut(id, 64))
 	}
-	return r.Send(games.NewPacket(room.OpRemove, int(players[i].ID)))
+	return r.Remove(players[i].ID)
 }
 
-func parseChoice(line []byte) (live.Choice, error) {
+func parseChoice(line []byte) (node.Choice, error) {
 	var given struct {
 		Op, Game      string
 		Set           map[string]any
@@ -73,9 +72,9 @@ func parseChoice(line []byte) (live.Choice, error) {
 	decoder.DisallowUnknownFields()
 	decoder.UseNumber()
 	if decoder.Decode(&given) != nil {
-		return live.Choice{}, errors.New(`CHOOSE is malformed; write it as {"op":"CHOOSE","game":"gomoku","set":{"size":9},"players":2,"bots":1}`)
+		return node.Choice{}, errors.New(`CHOOSE is malformed; write it as {"op":"CHOOSE","game":"gomoku","set":{"size":9},"players":2,"bots":1}`)
 	}
-	choice := live.Choice{Game: given.Game, Players: given.Players, Bots: given.Bots, Options: map[string]string{}}
+	choice := node.Choice{Game: given.Game, Players: given.Players, Bots: given.Bots, Options: map[string]string{}}
 	for name, value := range given.Set {
 		choice.Options[name] = fmt.Sprint(value)
 	}

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 const (
@@ -25,8 +25,6 @@ type Handler func(line []byte) (reply []byte, err error)
 
 // Options may all be zero.
 type Options struct {
-	// Kinds are the events to write. Default: all.
-	Kinds live.Kind
 	// Extra adds inputs, by op in upper case.
 	Extra map[string]Handler
 	// OnEnd is called when the input has ended.
@@ -58,19 +56,16 @@ type session struct {
 // Serve plays the room's own seat through in and out. When ctx ends or out
 // fails, it leaves the room. It returns once the room has ended here, with the
 // room's Err. Close in and out afterwards, to free goroutines blocked on them.
-func Serve(ctx context.Context, r *live.Room, in io.Reader, out io.Writer, opts Options) error {
+func Serve(ctx context.Context, r *node.Room, in io.Reader, out io.Writer, opts Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if opts.Kinds == 0 {
-		opts.Kinds = live.AllKinds
-	}
 	s := &session{out: out, broken: cancel, wake: make(chan struct{}, 1)}
-	events, drained := r.Subscribe(opts.Kinds), make(chan struct{})
+	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
 		s.write(AppendObject(nil, "ready", Ready{r.Node().ID(), r.Node().Addr(), r.Invite(), opts.Web}))
 		go s.writeReplies(ctx)
-		s.writeEvents(events)
+		s.writeEvents(r)
 		if err := r.Err(); err != nil {
 			s.write(AppendError(nil, "failed", err))
 		}
@@ -88,7 +83,7 @@ func Serve(ctx context.Context, r *live.Room, in io.Reader, out io.Writer, opts 
 	return r.Err()
 }
 
-func (s *session) readInputs(r *live.Room, in io.Reader, opts Options) {
+func (s *session) readInputs(r *node.Room, in io.Reader, opts Options) {
 	refuse := func(err error) { s.reply(AppendError(nil, "input", err)) }
 	EachLine(in, func(line []byte) {
 		if reply, err := take(r, opts.Extra, line); err != nil {
@@ -114,17 +109,16 @@ func (s *session) write(lines []byte) {
 }
 
 // writeEvents writes all that is waiting at once, so a tick costs one system call.
-func (s *session) writeEvents(events *live.Subscription) {
-	noWait, cancel := context.WithCancel(context.Background())
-	cancel()
+func (s *session) writeEvents(r *node.Room) {
 	var lines []byte
 	for {
-		e, err := events.Next(context.Background())
+		e, err := r.Next(context.Background())
 		if err != nil {
 			return
 		}
-		for lines = lines[:0]; err == nil; e, err = events.Next(noWait) {
-			if lines = AppendEvent(lines, &e); len(lines) > batchBytes {
+		for lines = lines[:0]; e != nil; e, _ = r.Poll() { // Next reports the end.
+			lines = appendEvent(lines, e)
+			if len(lines) > batchBytes {
 				break
 			}
 		}
@@ -159,7 +153,7 @@ func (s *session) writeReplies(ctx context.Context) {
 		s.replies, s.skipped = nil, 0
 		s.mu.Unlock()
 		if skipped > 0 {
-			lines = appendError(lines, "lagged", fmt.Sprintf("%d answers to inputs were skipped because they were not read in time", skipped))
+			lines = appendError(lines, node.CodeLagged, fmt.Sprintf("%d answers to inputs were skipped because they were not read in time", skipped))
 		}
 		s.write(lines)
 	}

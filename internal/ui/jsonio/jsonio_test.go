@@ -12,16 +12,16 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
-func host(t testing.TB) *live.Room {
-	node, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{gomoku.Type(), bomber.Type()}})
+func host(t testing.TB) *node.Room {
+	n, err := node.New(node.Config{Listen: "127.0.0.1:0", Games: []*games.Type{gomoku.Type(), bomber.Type()}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = node.Close() })
-	room, err := node.Host(live.HostOptions{Choice: live.Choice{Game: "bomber"}}, live.Player{Name: "ann"})
+	t.Cleanup(func() { _ = n.Close() })
+	room, err := n.Host(node.RoomConfig{Game: "bomber"}, node.Player{Name: "ann"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +64,15 @@ func TestProgramPlaysThroughPipes(t *testing.T) {
 
 func TestStalledReaderHoldsUpNeitherInputsNorExit(t *testing.T) {
 	room := host(t)
-	confirmed := room.Subscribe(live.KindConfirmed)
+	other, err := node.New(node.Config{Listen: "127.0.0.1:0", Games: []*games.Type{bomber.Type()}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer other.Close()
+	watcher, err := other.Join(t.Context(), room.Invite(), node.Player{Watch: true})
+	if err != nil {
+		t.Fatal(err)
+	}
 	unread, out := io.Pipe()
 	defer unread.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
@@ -72,11 +80,12 @@ func TestStalledReaderHoldsUpNeitherInputsNorExit(t *testing.T) {
 	served := make(chan error)
 	in := strings.NewReader(strings.Repeat("x\n", 50_000) + `{"op":"CHAT","text":"hi"}`)
 	go func() { served <- Serve(ctx, room, in, out, Options{}) }()
-	for e := (live.Event{}); len(e.Inputs) == 0; {
-		var err error
-		if e, err = confirmed.Next(ctx); err != nil {
+	for heard := false; !heard; {
+		e, err := watcher.Next(ctx)
+		if err != nil {
 			t.Fatal(err)
 		}
+		_, heard = e.(node.Chat)
 	}
 	cancel()
 	if err := <-served; err != nil {

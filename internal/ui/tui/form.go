@@ -13,8 +13,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // A field is typed or, if it has choices, stepped through.
@@ -25,7 +24,7 @@ type field struct {
 }
 
 func newField(name, value, help string, choices ...string) *field {
-	return &field{name, help, choices, newInput(value, room.MaxNameBytes)}
+	return &field{name, help, choices, newInput(value, node.MaxNameBytes)}
 }
 
 func (f *field) value() string { return f.input.Value() }
@@ -41,9 +40,9 @@ func (f *field) step(by int) {
 
 // gameForm chooses a game and its options.
 type gameForm struct {
-	node              *live.Node
+	node              *node.Node
 	title             string
-	start             live.Choice
+	start             node.Choice
 	game, seats, bots *field
 	options, extra    []*field
 	gameType          *games.Type // nil while it loads
@@ -57,14 +56,17 @@ type gameLoadedMsg struct {
 	err      error
 }
 
-func newGameForm(node *live.Node, title string, start live.Choice, extra ...*field) (*gameForm, tea.Cmd) {
-	names := node.Games()
+func newGameForm(n *node.Node, title string, start node.Choice, extra ...*field) (*gameForm, tea.Cmd) {
+	var names []string
+	for _, game := range n.Games() {
+		names = append(names, game.Name)
+	}
 	if start.Game != "" && !slices.Contains(names, start.Game) || len(names) == 0 {
 		names = append(names, start.Game)
 	}
 	start.Game = cmp.Or(start.Game, names[0])
 	f := &gameForm{
-		node: node, title: title, start: start, extra: extra, game: newField("game", start.Game, "", names...),
+		node: n, title: title, start: start, extra: extra, game: newField("game", start.Game, "", names...),
 		seats: newField("seats", "", ""), bots: newField("bots", "0", "seats that the built-in AI takes"),
 	}
 	return f, f.load()
@@ -75,13 +77,13 @@ func (f *gameForm) load() tea.Cmd {
 	name := f.game.value()
 	f.gameType, f.options, f.err, f.game.help = nil, nil, nil, "loading…"
 	return func() tea.Msg {
-		t, _, err := f.node.Game(name)
+		t, err := f.node.Game(name)
 		return gameLoadedMsg{name, t, err}
 	}
 }
 
 func (f *gameForm) loaded(t *games.Type) {
-	start := live.Choice{}
+	start := node.Choice{}
 	if f.game.value() == f.start.Game {
 		start = f.start
 	}
@@ -134,8 +136,8 @@ func (f *gameForm) update(msg tea.Msg) (sent bool, cmd tea.Cmd) {
 	return false, nil
 }
 
-func (f *gameForm) choice() (live.Choice, error) {
-	c := live.Choice{Game: f.game.value(), Options: map[string]string{}}
+func (f *gameForm) choice() (node.Choice, error) {
+	c := node.Choice{Game: f.game.value(), Options: map[string]string{}}
 	if c.Game == f.start.Game {
 		maps.Copy(c.Options, f.start.Options)
 	}

@@ -5,23 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 const maxPasted = 4096
 
 type lobby struct {
 	*app
-	rooms []live.Found
-	names []string // of games
-	at    int      // among rooms, then games
+	rooms []node.Found
+	games []node.GameInfo
+	at    int // among rooms, then games
 	moved bool
 	form  *gameForm
 	ask   *question
@@ -39,22 +37,21 @@ type question struct {
 
 // A trip is an attempt to enter a room.
 type trip struct {
-	label    string
-	enter    func(context.Context, live.Player) (*live.Room, error)
-	cancel   context.CancelFunc
-	progress atomic.Pointer[live.Progress]
+	label  string
+	enter  func(context.Context, node.Player) (*node.Room, error)
+	cancel context.CancelFunc
 }
 
 type arrivedMsg struct {
 	trip *trip
-	room *live.Room
+	room *node.Room
 	err  error
 }
 
-func newLobby(a *app) *lobby { return &lobby{app: a, names: a.node.Games()} }
+func newLobby(a *app) *lobby { return &lobby{app: a, games: a.node.Games()} }
 
 func (l *lobby) reset(err error) {
-	l.form, l.ask, l.trip, l.fault, l.names = nil, nil, nil, err, l.node.Games()
+	l.form, l.ask, l.trip, l.fault, l.games = nil, nil, nil, err, l.node.Games()
 }
 
 func (l *lobby) tick() {
@@ -72,7 +69,7 @@ func (l *lobby) tick() {
 			l.at = i
 		}
 	}
-	l.at = max(min(l.at, len(l.rooms)+len(l.names)-1), 0)
+	l.at = max(min(l.at, len(l.rooms)+len(l.games)-1), 0)
 	// The browser's lobby may have entered a room.
 	for _, r := range l.node.Rooms() {
 		if l.trip == nil && r.Status().You != 0 {
@@ -121,15 +118,15 @@ func (l *lobby) update(msg tea.Msg) tea.Cmd {
 }
 
 func (l *lobby) chosenGame() string {
-	if i := l.at - len(l.rooms); i >= 0 && i < len(l.names) {
-		return l.names[i]
+	if i := l.at - len(l.rooms); i >= 0 && i < len(l.games) {
+		return l.games[i].Name
 	}
 	return l.options.Host.Game
 }
 
 func (l *lobby) press(key string) (cmd tea.Cmd) {
 	l.fault = nil
-	switch count := max(len(l.rooms)+len(l.names), 1); key {
+	switch count := max(len(l.rooms)+len(l.games), 1); key {
 	case "q":
 		return tea.Quit
 	case "up":
@@ -141,28 +138,29 @@ func (l *lobby) press(key string) (cmd tea.Cmd) {
 			return l.playBots(l.chosenGame())
 		}
 		found := l.rooms[l.at]
-		return l.travel("Joining "+found.Name, l.options.Player, func(ctx context.Context, p live.Player) (*live.Room, error) {
+		return l.travel("Joining "+found.Name, l.options.Player, func(ctx context.Context, p node.Player) (*node.Room, error) {
 			return l.node.JoinFound(ctx, found, p)
 		})
 	case "b":
-		if game := l.chosenGame(); game != "" || len(l.names) == 0 {
+		if game := l.chosenGame(); game != "" || len(l.games) == 0 {
 			return l.playBots(game)
 		}
-		return l.playBots(l.names[0])
+		return l.playBots(l.games[0].Name)
 	case "h":
-		start := l.options.Host.Choice
+		host := l.options.Host
+		start := node.Choice{Game: host.Game, Options: host.Options, Players: host.Players, Bots: host.Bots}
 		if game := l.chosenGame(); game != start.Game {
-			start = live.Choice{Game: game}
+			start = node.Choice{Game: game}
 		}
 		password := newField("password", l.options.Player.Password, "empty lets anyone in")
 		password.input.EchoMode = textinput.EchoPassword
-		l.form, cmd = newGameForm(l.node, "Host a room", start, newField("room", l.options.Host.Room, "its name; by default yours"), password)
+		l.form, cmd = newGameForm(l.node, "Host a room", start, newField("room", host.Name, "its name; by default yours"), password)
 	case "j":
 		l.askAddress("")
 	case "n":
-		l.ask = &question{"Your name", newInput(l.options.Player.Name, room.MaxNameBytes), func(name string) tea.Cmd {
+		l.ask = &question{"Your name", newInput(l.options.Player.Name, node.MaxNameBytes), func(name string) tea.Cmd {
 			if name = strings.TrimSpace(name); name != "" {
-				l.options.Player.Name = plain.Cut(name, room.MaxNameBytes)
+				l.options.Player.Name = plain.Cut(name, node.MaxNameBytes)
 			}
 			return nil
 		}}
@@ -171,8 +169,8 @@ func (l *lobby) press(key string) (cmd tea.Cmd) {
 			l.link, l.fault = l.options.Web.Open()
 		}
 	default:
-		if n := int(key[0]) - '1'; len(key) == 1 && n >= 0 && n < min(len(l.names), 9) {
-			return l.playBots(l.names[n])
+		if n := int(key[0]) - '1'; len(key) == 1 && n >= 0 && n < min(len(l.games), 9) {
+			return l.playBots(l.games[n].Name)
 		}
 	}
 	return cmd
@@ -180,7 +178,7 @@ func (l *lobby) press(key string) (cmd tea.Cmd) {
 
 func (l *lobby) askAddress(text string) {
 	l.ask = &question{"Address or invite", newInput(text, maxPasted), func(target string) tea.Cmd {
-		return l.travel("Joining", l.options.Player, func(ctx context.Context, p live.Player) (*live.Room, error) {
+		return l.travel("Joining", l.options.Player, func(ctx context.Context, p node.Player) (*node.Room, error) {
 			return l.node.Join(ctx, target, p)
 		})
 	}}
@@ -188,27 +186,30 @@ func (l *lobby) askAddress(text string) {
 
 func (l *lobby) playBots(game string) tea.Cmd {
 	options := l.options.Host
-	return l.travel("Starting "+game, l.options.Player, func(_ context.Context, p live.Player) (*live.Room, error) {
-		return l.node.PlayBots(game, options, p)
+	options.Game = game
+	return l.travel("Starting "+game, l.options.Player, func(_ context.Context, p node.Player) (*node.Room, error) {
+		return l.node.PlayBots(options, p)
 	})
 }
 
 func (l *lobby) hostForm() tea.Cmd {
 	options, player := l.options.Host, l.options.Player
-	if options.Choice, l.form.err = l.form.choice(); l.form.err != nil {
+	choice, err := l.form.choice()
+	l.form.err = err
+	if err != nil {
 		return nil
 	}
-	options.Room, player.Password = l.form.extra[0].value(), l.form.extra[1].value()
-	return l.travel("Opening the room", player, func(_ context.Context, p live.Player) (*live.Room, error) {
+	options.Game, options.Options, options.Players, options.Bots = choice.Game, choice.Options, choice.Players, choice.Bots
+	options.Name, player.Password = l.form.extra[0].value(), l.form.extra[1].value()
+	return l.travel("Opening the room", player, func(_ context.Context, p node.Player) (*node.Room, error) {
 		return l.node.Host(options, p)
 	})
 }
 
-func (l *lobby) travel(label string, player live.Player, enter func(context.Context, live.Player) (*live.Room, error)) tea.Cmd {
+func (l *lobby) travel(label string, player node.Player, enter func(context.Context, node.Player) (*node.Room, error)) tea.Cmd {
 	ctx, cancel := context.WithCancel(l.ctx)
 	t := &trip{label: label, enter: enter, cancel: cancel}
 	l.trip = t
-	player.OnProgress = func(p live.Progress) { t.progress.Store(&p) }
 	return func() tea.Msg {
 		defer cancel()
 		r, err := enter(ctx, player)
@@ -218,14 +219,13 @@ func (l *lobby) travel(label string, player live.Player, enter func(context.Cont
 
 func (l *lobby) arrive(msg arrivedMsg) {
 	l.trip = nil
-	var refusal *live.Error
 	switch {
 	case msg.err == nil:
 		l.room = newRoomScreen(l.app, msg.room)
 	case errors.Is(msg.err, context.Canceled):
 	case l.form != nil:
 		l.form.err = msg.err
-	case errors.As(msg.err, &refusal) && refusal.Code == "password":
+	case node.Code(msg.err) == node.CodePassword:
 		l.fault = errors.New("this room needs its password")
 		l.ask = &question{"Password", newInput("", maxPasted), func(password string) tea.Cmd {
 			player := l.options.Player
@@ -268,7 +268,7 @@ func (l *lobby) draw(width, height int) []string {
 		body = append(body, dim("   None yet. Host one, or join by address."))
 	}
 	body = append(body, "", " "+bold("Play against bots"))
-	for i, name := range l.names {
+	for i, game := range l.games {
 		if len(l.rooms)+i == l.at {
 			keep = len(body)
 		}
@@ -276,7 +276,7 @@ func (l *lobby) draw(width, height int) []string {
 		if i < 9 {
 			number = fmt.Sprint(i + 1)
 		}
-		body = append(body, pointer(len(l.rooms)+i == l.at)+accent(number)+" "+fit(plain.Text(name), 18)+dim(plain.Text(l.node.Summary(name))))
+		body = append(body, pointer(len(l.rooms)+i == l.at)+accent(number)+" "+fit(plain.Text(game.Name), 18)+dim(plain.Text(game.Summary)))
 	}
 	if l.link != "" {
 		body = append(body, "", " "+bold("Play in your browser"), "   "+l.link)
@@ -289,8 +289,8 @@ func (l *lobby) foot(width int) []string {
 	switch {
 	case l.trip != nil:
 		line := " " + plain.Text(l.trip.label) + "…"
-		if p := l.trip.progress.Load(); p != nil {
-			line = progressBar(*p)
+		if p := l.node.Fetching(); p.Total > 0 {
+			line = progressBar(p)
 		}
 		return append([]string{line}, legend(width, "esc", "cancel")...)
 	case l.ask != nil:

@@ -1,19 +1,16 @@
 package tui
 
 import (
-	"context"
 	"image"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/ui/controls"
+	"github.com/understudy/understudy/node"
 )
 
 const (
@@ -41,12 +38,11 @@ type notice struct {
 // roomScreen is all that is shown while in a room.
 type roomScreen struct {
 	*app
-	room    *live.Room
-	events  *live.Subscription
-	refusal atomic.Pointer[notice]
+	room    *node.Room
+	refusal *notice
 
 	now      time.Time
-	status   live.Status
+	status   node.Status
 	statusAt time.Time
 	view     games.View
 	hasView  bool
@@ -70,24 +66,30 @@ type confirmation struct {
 
 type chosenMsg struct{ err error }
 
-func newRoomScreen(a *app, r *live.Room) *roomScreen {
-	s := &roomScreen{app: a, room: r, events: r.Subscribe(live.KindGame | live.KindError)}
-	go func() {
-		for {
-			event, err := s.events.Next(context.Background())
-			if err != nil {
-				return
-			}
-			if text := event.Refusal(); text != "" {
-				s.refusal.Store(&notice{text, time.Now()})
-			}
-		}
-	}()
+func newRoomScreen(a *app, r *node.Room) *roomScreen {
+	s := &roomScreen{app: a, room: r}
 	s.tick(time.Now())
 	return s
 }
 
-func (s *roomScreen) close() { s.events.Close() }
+// takeEvents keeps the latest refusal. All else that is shown is in the status and the view.
+func (s *roomScreen) takeEvents() {
+	for {
+		event, _ := s.room.Poll() // The app sees for itself that the room has ended.
+		switch e := event.(type) {
+		case nil:
+			return
+		case node.Message:
+			if e.Refusal != "" {
+				s.refusal = &notice{e.Refusal, s.now}
+			}
+		case node.Problem:
+			if e.Code != node.CodeLagged {
+				s.refusal = &notice{e.Message, s.now}
+			}
+		}
+	}
+}
 
 func (s *roomScreen) ended() bool {
 	select {
@@ -100,10 +102,11 @@ func (s *roomScreen) ended() bool {
 
 func (s *roomScreen) tick(now time.Time) {
 	s.now = now
+	s.takeEvents()
 	if packets := s.keys.Expire(now); len(packets) > 0 {
 		s.send(packets...)
 	}
-	s.view, _, s.hasView = s.room.View()
+	s.view, s.hasView = s.room.View()
 	if now.Sub(s.statusAt) < statusRefresh {
 		return
 	}
@@ -126,7 +129,7 @@ func (s *roomScreen) tick(now time.Time) {
 
 func (s *roomScreen) report(err error) {
 	if err != nil {
-		s.refusal.Store(&notice{err.Error(), time.Now()})
+		s.refusal = &notice{err.Error(), time.Now()}
 	}
 }
 
@@ -135,10 +138,8 @@ func (s *roomScreen) send(packets ...games.Packet) {
 	for _, p := range packets {
 		s.report(s.room.Send(p))
 	}
-	s.view, _, s.hasView = s.room.View()
+	s.view, s.hasView = s.room.View()
 }
-
-func (s *roomScreen) command(op games.Opcode) { s.send(games.Packet{Op: op}) }
 
 func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 	key := ""
@@ -211,13 +212,17 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 			s.page = roomPage
 		}
 	case "t", "/":
-		s.chat = newInput("", room.MaxChatBytes)
+		s.chat = newInput("", node.MaxChatBytes)
 	case "r", "enter":
 		if !s.status.Playing && (key == "r" || s.page == roomPage) {
-			s.command(room.OpReady)
+			s.report(s.room.Ready())
 		}
 	case "p":
-		s.command(map[bool]games.Opcode{false: room.OpPause, true: room.OpResume}[s.status.Paused])
+		if s.status.Paused {
+			s.report(s.room.Resume())
+		} else {
+			s.report(s.room.Pause())
+		}
 	case "i":
 		s.page, s.link = invitePage, s.room.Invite()
 		return tea.SetClipboard(s.link)
@@ -238,13 +243,13 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 	case "down":
 		s.at = (s.at + 1) % len(players)
 	case "s":
-		switch stand := func() tea.Cmd { s.command(room.OpStand); return nil }; {
+		switch stand := func() tea.Cmd { s.report(s.room.Stand()); return nil }; {
 		case me.Seat >= 0 && s.status.Playing:
 			s.confirm = &confirmation{"Give up your seat in this match?", stand}
 		case me.Seat >= 0 || me.Queue > 0:
 			stand()
 		default:
-			s.command(room.OpSit)
+			s.report(s.room.Sit())
 		}
 	case "w":
 		if web := s.options.Web; web != nil {
@@ -254,13 +259,13 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 			}
 		}
 	case "c":
-		s.form, cmd = newGameForm(s.node, "Change the game", live.Choice{Game: s.status.Game, Options: s.status.Options, Players: s.status.Seats, Bots: s.status.Bots})
+		s.form, cmd = newGameForm(s.node, "Change the game", node.Choice{Game: s.status.Game, Options: s.status.Options, Players: s.status.Seats, Bots: s.status.Bots})
 	case "e":
-		s.confirm = &confirmation{"End the match for everyone?", func() tea.Cmd { s.command(room.OpEnd); return nil }}
+		s.confirm = &confirmation{"End the match for everyone?", func() tea.Cmd { s.report(s.room.End()); return nil }}
 	case "x":
 		target := players[s.at]
 		s.confirm = &confirmation{"Remove " + target.Name + " from the room?", func() tea.Cmd {
-			s.send(games.NewPacket(room.OpRemove, int(target.ID)))
+			s.report(s.room.Remove(target.ID))
 			return nil
 		}}
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 const (
@@ -64,7 +64,7 @@ func (s *roomScreen) head(width int) string {
 
 // news is the one thing that the player most needs to be told.
 func (s *roomScreen) news(width int) string {
-	status, refusal := &s.status, s.refusal.Load()
+	status, refusal := &s.status, s.refusal
 	switch {
 	case s.confirm != nil:
 		return " " + alarm(s.confirm.question+" y/n")
@@ -89,7 +89,7 @@ func (s *roomScreen) news(width int) string {
 }
 
 func (s *roomScreen) guestWarning() string {
-	var serving []live.PeerStatus
+	var serving []node.Peer
 	for _, p := range s.status.Peers {
 		if p.GuestURL != "" && p.Role != "away" {
 			serving = append(serving, p)
@@ -187,7 +187,7 @@ func (s *roomScreen) peerLine(width int) string {
 	return line
 }
 
-func describePeer(p live.PeerStatus, brevity int) string {
+func describePeer(p node.Peer, brevity int) string {
 	name := ansi.Truncate(p.Name, 12-3*brevity, "…")
 	if p.Self {
 		name = bold(name)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // Text uses the terminal's own sixteen colours, so that it suits light themes too.
@@ -115,7 +115,7 @@ func problem(err error, width int) []string {
 	return lines
 }
 
-func progressBar(p live.Progress) string {
+func progressBar(p node.Progress) string {
 	const width = 24
 	done := int(int64(min(p.Have, p.Total)) * width / int64(max(p.Total, 1)))
 	return fmt.Sprintf(" Fetching %s %s%s %d of %d kB", plain.Text(p.Game),

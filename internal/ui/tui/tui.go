@@ -8,13 +8,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // Options say who plays, and what the lobby's form starts from.
 type Options struct {
-	Player live.Player
-	Host   live.HostOptions
+	Player node.Player
+	Host   node.RoomConfig
 	// Web may be nil.
 	Web Web
 }
@@ -31,14 +31,14 @@ type Web interface {
 }
 
 // Lobby runs the lobby, and the rooms entered from it, until the player quits or ctx ends.
-func Lobby(ctx context.Context, node *live.Node, options Options) error {
-	a := &app{node: node, options: options}
+func Lobby(ctx context.Context, n *node.Node, options Options) error {
+	a := &app{node: n, options: options}
 	a.lobby = newLobby(a)
 	return a.run(ctx)
 }
 
 // Play shows a room until the player quits, the room ends, or ctx does.
-func Play(ctx context.Context, room *live.Room, options Options) error {
+func Play(ctx context.Context, room *node.Room, options Options) error {
 	a := &app{node: room.Node(), options: options}
 	a.room = newRoomScreen(a, room)
 	return a.run(ctx)
@@ -54,7 +54,7 @@ type tickMsg struct{}
 // app shows the room if there is one, and otherwise the lobby.
 type app struct {
 	ctx     context.Context
-	node    *live.Node
+	node    *node.Node
 	options Options
 	lobby   *lobby // nil under Play
 	room    *roomScreen
@@ -72,9 +72,6 @@ func (a *app) run(ctx context.Context) error {
 	program := tea.NewProgram(a, tea.WithoutSignalHandler())
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
-	if a.room != nil {
-		a.room.close()
-	}
 	if err != nil && ctx.Err() == nil {
 		return err
 	}
@@ -111,7 +108,6 @@ func (a *app) tick() tea.Cmd {
 			a.err = err
 			return tea.Quit
 		}
-		a.room.close()
 		a.room = nil
 		a.lobby.reset(err)
 	}

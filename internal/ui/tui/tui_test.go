@@ -13,7 +13,7 @@ import (
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/relic"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // user drives an app as Bubble Tea would, with no terminal.
@@ -23,12 +23,12 @@ type user struct {
 }
 
 func newUser(t *testing.T, name string) user {
-	node, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}})
+	n, err := node.New(node.Config{Listen: "127.0.0.1:0", Games: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = node.Close() })
-	a := &app{ctx: t.Context(), node: node, options: Options{Player: live.Player{Name: name}}, width: 100, height: 30}
+	t.Cleanup(func() { _ = n.Close() })
+	a := &app{ctx: t.Context(), node: n, options: Options{Player: node.Player{Name: name}}, width: 100, height: 30}
 	a.lobby = newLobby(a)
 	return user{a, t}
 }

@@ -1,9 +1,6 @@
 package web
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/base32"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -12,9 +9,7 @@ import (
 
 	"github.com/skip2/go-qrcode"
 
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
 )
 
 const followEvery = 100 * time.Millisecond
@@ -35,19 +30,9 @@ func (s *Server) followRooms() {
 		if r == nil {
 			continue
 		}
-		var own string
-		var origins []string
-		r.Inspect(func(p *peer.Peer) {
-			for _, m := range p.State().Members {
-				if m.ID == p.Self() {
-					own = m.GuestURL
-				} else if isOrigin(m.GuestURL) {
-					origins = append(origins, m.GuestURL)
-				}
-			}
-		})
-		s.allow(origins)
-		if at := s.guestsAt(); at != own && time.Since(toldAt) > time.Second {
+		doors := r.GuestDoors()
+		s.allow(doors.Others)
+		if at := s.guestsAt(); at != doors.Own && time.Since(toldAt) > time.Second {
 			toldAt = time.Now()
 			_ = r.ServeGuests(at) // It is tried again until it shows.
 		}
@@ -58,7 +43,7 @@ func (s *Server) allow(origins []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, origin := range origins {
-		if !slices.Contains(s.members, origin) {
+		if isOrigin(origin) && !slices.Contains(s.members, origin) {
 			s.members = append(s.members[max(len(s.members)-2*room.MaxMembers, 0):], origin)
 		}
 	}
@@ -71,24 +56,11 @@ func isOrigin(url string) bool {
 	return ok && err == nil && parsed.Addr().Zone() == ""
 }
 
-// guestKey stands in for a room's password in the guests' link. Every member
-// derives the same one. It is "" for an open room.
-func guestKey(r *live.Room) (key string) {
-	r.Inspect(func(p *peer.Peer) {
-		if secret := p.State().Secret; secret != "" {
-			mac := hmac.New(sha256.New, []byte(secret))
-			mac.Write([]byte("understudy guests"))
-			key = base32.StdEncoding.EncodeToString(mac.Sum(nil)[:10])
-		}
-	})
-	return key
-}
-
 // GuestLink returns the address for guests, or "" while it is closed to them.
 func (s *Server) GuestLink() string {
 	link := s.guestsAt()
 	if r := s.room(); r != nil && link != "" {
-		if key := guestKey(r); key != "" {
+		if key := r.GuestDoors().Key; key != "" {
 			link += "/#key=" + key
 		}
 	}

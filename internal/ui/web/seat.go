@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/ui/controls"
 )
@@ -61,7 +61,7 @@ type roomState struct {
 
 // admit keeps those without the guests' link out of a room with a password.
 func admit(r *live.Room, hello Hello) error {
-	key := guestKey(r)
+	key := r.GuestDoors().Key
 	if key == "" || hello.Owner || hello.Local || sameSecret(key, hello.Key) || hello.Guest != "" && r.HasGuest(hello.Guest) {
 		return nil
 	}
@@ -156,26 +156,21 @@ func (src *seatSource) current() (*live.Room, *live.Seat) {
 	return src.room, src.seat
 }
 
-func matchOf(r *live.Room) (match room.Match) {
-	r.Inspect(func(p *peer.Peer) { match.Number, match.Over = p.State().Match.Number, p.State().Match.Over })
-	return match
-}
-
 func (src *seatSource) Frame(shown int64) (frame Frame, ok bool) {
-	r, seat := src.current()
+	r, own := src.current()
 	if r == nil {
 		return frame, false
 	}
-	frame.Run = matchOf(r).Number
-	seat.Predicted(func(game games.Game, place int, tick uint32) {
+	own.Draw(func(scene seat.Scene) {
 		if src.role == asVisitor {
-			place = games.Watcher
+			scene.Seat = games.Watcher
 		}
-		if frame.Tick = int64(tick); frame.Tick != shown {
-			frame.View, ok = game.View(place), true
+		frame.Run, frame.Tick = scene.Match, int64(scene.Tick)
+		if frame.Tick != shown {
+			frame.View, ok = scene.Game.View(scene.Seat), true
 		}
 	})
-	return frame, ok && frame.Run == matchOf(r).Number
+	return frame, ok
 }
 
 func (src *seatSource) State() (any, error) {
@@ -304,7 +299,7 @@ func (src *seatSource) control(seat *live.Seat, command string, args arguments) 
 
 func (src *seatSource) move(packets []games.Packet) error {
 	r, seat := src.current()
-	if r == nil || matchOf(r).Over {
+	if r == nil || !r.Summary().Playing {
 		return nil
 	}
 	for _, p := range packets {

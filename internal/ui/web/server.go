@@ -117,7 +117,7 @@ func (s *Server) AddSource(name string, open Opener) { s.sources[name] = open }
 func (s *Server) Listen(addr string) error {
 	host, port, err := net.SplitHostPort(addr)
 	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
-		return refusal("option", fmt.Sprintf("%q is not an address; write --web IP:PORT, such as 127.0.0.1:%d", addr, defaultPort))
+		return refusal("option", fmt.Sprintf("%q is not an address; write IP:PORT, such as 127.0.0.1:%d", addr, defaultPort))
 	}
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
@@ -125,7 +125,7 @@ func (s *Server) Listen(addr string) error {
 		if errors.As(err, &cause) {
 			err = cause.Err
 		}
-		return fmt.Errorf("the page cannot be served on %s (%w); use --web with another address or port", addr, err)
+		return fmt.Errorf("the page cannot be served on %s (%w); use another address or port", addr, err)
 	}
 	bound := listener.Addr().(*net.TCPAddr).AddrPort()
 	own, public := bound.Addr().Unmap(), bound.Addr().Unmap()

@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/ui/jsonio"
 )
 
 // Roles says who does what, by peer id.
-type Roles = live.Roles
+type Roles = jsonio.Roles
 
 // An Event is a line that a peer wrote, with the fields of its kind.
 type Event struct {

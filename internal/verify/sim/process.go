@@ -246,6 +246,9 @@ func (p *Process) step() {
 			p.Act(p.Local(), thought)
 		}
 	}
+	if w.OnStep != nil {
+		w.OnStep(p)
+	}
 	out := p.Output()
 	var kept, last []byte
 	for _, packet := range out.Packets {

@@ -24,6 +24,8 @@ type World struct {
 	OnFrame   func(p *Process, tick uint32)
 	OnApplied func(p *Process, applied *room.Applied)
 	OnSend    func(from, to *Machine, packet []byte)
+	// OnStep, unless nil, is called after a peer has advanced, before its output is carried out.
+	OnStep func(p *Process)
 
 	Machines []*Machine
 	rand     games.Rand

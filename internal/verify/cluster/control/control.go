@@ -10,7 +10,6 @@ import (
 
 	p2p "github.com/libp2p/go-libp2p/core/peer"
 
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/ui/jsonio"
@@ -63,9 +62,8 @@ func probe(r *live.Room) Probe {
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(heap)
 	result := Probe{Goroutines: runtime.NumGoroutine(), HeapBytes: heap[0].Value.Uint64()}
-	r.Inspect(func(p *peer.Peer) {
-		now := time.Now()
-		result.RoomZero = now.Add(-p.RoomTime(r.Node().LocalTime(now)))
-	})
+	if summary := r.Summary(); summary.Voters > 0 {
+		result.RoomZero = time.Now().Add(-summary.RoomTime)
+	}
 	return result
 }

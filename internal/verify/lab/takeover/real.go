@@ -10,7 +10,6 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
 )
@@ -45,11 +44,9 @@ func runOnSockets(ctx context.Context, t trial) (time.Duration, error) {
 		if !pass(ctx, settling) {
 			return 0, errUnsettled
 		}
-		victim = slices.IndexFunc(rooms, func(r *live.Room) (leading bool) {
-			r.Inspect(func(p *peer.Peer) {
-				leading = p.Node().Leading() && p.Node().Steady() && len(p.State().Voters) == t.players
-			})
-			return leading
+		victim = slices.IndexFunc(rooms, func(r *live.Room) bool {
+			s := r.Summary()
+			return s.Leading && s.Steady && s.Voters == t.players
 		})
 	}
 	return pullPlug(ctx, rooms[victim], slices.Delete(slices.Clone(rooms), victim, victim+1), t.phase)

@@ -1,9 +1,10 @@
-package live
+// Package setup turns what a user asks for into what a room opens with: a game
+// from the catalog, its plan, and the room's settings. It is pure.
+package setup
 
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/understudy/understudy/games"
@@ -25,18 +26,6 @@ type Modules interface {
 	Add(digest string, module []byte) error
 	// Bytes returns a module that is ready, or nil.
 	Bytes(digest string) []byte
-}
-
-// Choice is what a room should play.
-type Choice struct {
-	// Game is a name, or the path of a module.
-	Game string
-	// Options are the game's, and "seed".
-	Options map[string]string
-	// Players is the number of seats. Default: the game's most.
-	Players int
-	// Bots is how many seats the built-in AI takes.
-	Bots int
 }
 
 // A Catalog is the games that this program can play.
@@ -116,66 +105,26 @@ func (c Catalog) Recorded(ref room.GameRef) (*games.Type, error) {
 	case err == nil:
 		return t, nil
 	case ref.Digest != "":
-		return nil, fmt.Errorf("it was played with a module of %s that is not in the data folder; use the --data-dir of a peer that played it", name)
+		return nil, fmt.Errorf("it was played with a module of %s that is not in the data folder; use the data folder of a peer that played it", name)
 	case i < 0:
 		return nil, fmt.Errorf("it is of the unknown game %s; use the program that recorded it", name)
 	}
 	return nil, fmt.Errorf("it was played under version %d of %s's rules and this program has version %d; use the release that recorded it", ref.Rules, name, c.Linked[i].Rules)
 }
 
-// Plan checks a choice, down to starting a match of it.
-func (c Catalog) Plan(choice Choice) (room.Plan, error) {
-	t, ref, err := c.Game(choice.Game)
-	if err != nil {
-		return room.Plan{}, err
-	}
-	most := min(t.MaxSeats, room.MaxSeats)
-	plan := room.Plan{
-		Game: ref, Seed: random64(), MinSeats: max(t.MinSeats, 1), Seats: choice.Players, Bots: choice.Bots,
-		DropIn: t.DropIn, AwaitAll: choice.Players != 0,
-	}
-	if plan.Seats == 0 {
-		plan.Seats = most
-	}
-	switch {
-	case plan.MinSeats == most && plan.Seats != most:
-		return plan, errorf("option", "%s cannot have %d players; use --players %d", t.Name, choice.Players, most)
-	case plan.Seats < plan.MinSeats || plan.Seats > most:
-		return plan, errorf("option", "%s cannot have %d players; use --players from %d to %d", t.Name, choice.Players, plan.MinSeats, most)
-	case choice.Bots < 0 || choice.Bots > plan.Seats:
-		return plan, errorf("option", "%d bots do not fit; use --bots from 0 to %d", choice.Bots, plan.Seats)
-	case choice.Bots > 0 && t.NewBot == nil:
-		return plan, errorf("option", "%s has no built-in bot; leave out --bots", t.Name)
-	case len(t.Options) > room.MaxOptions:
-		return plan, errorf("game", "%s has more than %d options", t.Name, room.MaxOptions)
-	}
-	given := map[string]string{}
-	for name, value := range choice.Options {
-		if !strings.EqualFold(strings.TrimSpace(name), "seed") {
-			given[name] = value
-		} else if plan.Seed, err = strconv.ParseUint(strings.TrimSpace(value), 10, 64); err != nil {
-			return plan, errorf("option", "option seed cannot be %q; use a whole number from 0", value)
+// Summary describes one of Games in a line, without compiling a module.
+func (c Catalog) Summary(game string) string {
+	for _, t := range c.Linked {
+		if t.Name == game {
+			return t.Summary
 		}
 	}
-	if plan.Options, err = t.Resolve(given); err == nil {
-		err = tryMatch(t, plan)
-	}
-	if err != nil {
-		return plan, errorf("option", "%v", err)
-	}
-	return plan, nil
+	return "A game module"
 }
 
-func tryMatch(t *games.Type, plan room.Plan) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("%s failed to start: %v", t.Name, fault)
-		}
-	}()
-	players := make([]string, plan.Seats)
-	for i := range plan.MinSeats {
-		players[i] = "player"
-	}
-	_, err = t.New(games.Setup{Players: players, Options: plan.Options, Seed: plan.Seed})
-	return err
+// Progress is how much of a module has arrived.
+type Progress struct {
+	Game  string `json:"game"`
+	Have  int    `json:"have"`
+	Total int    `json:"total"` // Have == Total while it compiles
 }

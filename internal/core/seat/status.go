@@ -1,13 +1,13 @@
-package live
+package seat
 
 import (
 	"slices"
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/setup"
 )
 
 // Status is all that a screen shows of a room besides the game. Its text is
@@ -34,8 +34,8 @@ type Status struct {
 	CutOff bool          `json:"cut_off"`
 	ForkIn time.Duration `json:"fork_in_ns"`
 	// Takeover is the latest change of coordinator.
-	Takeover Takeover `json:"takeover"`
-	Fetching Progress `json:"fetching"`
+	Takeover Takeover       `json:"takeover"`
+	Fetching setup.Progress `json:"fetching"`
 
 	// You is the asking seat's Player.ID, or 0 if it has lost its place.
 	You     uint32         `json:"you"`
@@ -92,34 +92,40 @@ type ChatLine struct {
 	Text string `json:"text"`
 }
 
-// Status describes the room as this seat sees it. It is zero once the room has ended.
-func (s *Seat) Status() (status Status) {
-	r := s.room
-	r.Inspect(func(p *peer.Peer) {
-		state, stalled := p.State(), p.Node().Stalled()
-		status = Status{
-			Room: plain.Text(state.Name), Game: plain.Text(state.Game.Name), Options: games.Options{},
-			Seats: state.Seats, MinSeats: state.MinSeats, Bots: state.Bots,
-			Failover: state.Running().String(), Locked: state.Secret != "", Fork: state.Branch != 0,
-			Epoch: uint32(state.Epoch), Tick: uint32(state.Tick),
-			Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Outcome: plain.Text(state.Match.Outcome),
-			CutOff: stalled > time.Second, ForkIn: max(state.Grace-stalled, 0), Takeover: r.takeover, Fetching: r.progress,
-			Players: r.players(state), Peers: r.peers(p), Chat: make([]ChatLine, len(state.Chat)),
-		}
-		for name, value := range state.Options {
-			status.Options[plain.Text(name)] = plain.Text(value)
-		}
-		for i, line := range state.Chat {
-			status.Chat[i] = ChatLine{uint32(line.Tick), plain.Text(line.Name), plain.Text(line.Text)}
-		}
-		if x := s.session(); x != nil {
-			status.You = uint32(x.ID)
-		}
-	})
+// Me returns the asking seat's entry, or that of a watcher if it has lost its place.
+func (s *Status) Me() PlayerStatus {
+	if i := slices.IndexFunc(s.Players, func(p PlayerStatus) bool { return p.ID == s.You }); i >= 0 {
+		return s.Players[i]
+	}
+	return PlayerStatus{Seat: games.Watcher}
+}
+
+// Status describes the room as this seat sees it. Fetching is left to the driver.
+func (s *Seat) Status() Status {
+	c := s.carrier
+	state, stalled := c.peer.State(), c.peer.Stalled()
+	status := Status{
+		Room: plain.Text(state.Name), Game: plain.Text(state.Game.Name), Options: games.Options{},
+		Seats: state.Seats, MinSeats: state.MinSeats, Bots: state.Bots,
+		Failover: state.Running().String(), Locked: state.Secret != "", Fork: state.Branch != 0,
+		Epoch: uint32(state.Epoch), Tick: uint32(state.Tick),
+		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Outcome: plain.Text(state.Match.Outcome),
+		CutOff: stalled > cutOffAfter, ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover,
+		Players: c.players(state), Peers: c.peers(), Chat: make([]ChatLine, len(state.Chat)),
+	}
+	for name, value := range state.Options {
+		status.Options[plain.Text(name)] = plain.Text(value)
+	}
+	for i, line := range state.Chat {
+		status.Chat[i] = ChatLine{uint32(line.Tick), plain.Text(line.Name), plain.Text(line.Text)}
+	}
+	if x := s.session(); x != nil {
+		status.You = uint32(x.ID)
+	}
 	return status
 }
 
-func (r *Room) players(state *room.State) []PlayerStatus {
+func (c *Carrier) players(state *room.State) []PlayerStatus {
 	queue := state.Queue()
 	order := append(slices.DeleteFunc(state.Seating(), func(x *room.Session) bool { return x == nil }), queue...)
 	for _, x := range state.Sessions {
@@ -130,7 +136,7 @@ func (r *Room) players(state *room.State) []PlayerStatus {
 	players := make([]PlayerStatus, len(order))
 	for i, x := range order {
 		players[i] = PlayerStatus{
-			ID: uint32(x.ID), Name: plain.Text(x.Name), Peer: r.memberID(x.Carrier), Seat: x.Seat, Queue: slices.Index(queue, x) + 1,
+			ID: uint32(x.ID), Name: plain.Text(x.Name), Peer: c.memberID(x.Carrier), Seat: x.Seat, Queue: slices.Index(queue, x) + 1,
 			Ready: x.Ready || x.Bot, Away: x.Away, Bot: x.Bot, Guest: x.Kind == room.Guest, Owner: x.ID == state.Owner,
 			Wins: x.Wins, Played: x.Played,
 		}
@@ -138,7 +144,8 @@ func (r *Room) players(state *room.State) []PlayerStatus {
 	return players
 }
 
-func (r *Room) peers(p *peer.Peer) []PeerStatus {
+func (c *Carrier) peers() []PeerStatus {
+	p := c.peer
 	state, table := p.State(), p.State().Table()
 	peers := make([]PeerStatus, 0, len(state.Members))
 	for i, m := range state.Members {
@@ -147,9 +154,9 @@ func (r *Room) peers(p *peer.Peer) []PeerStatus {
 		}
 		vitals := p.Vitals(m.ID)
 		status := PeerStatus{
-			ID: r.peerID(m.Key), Name: plain.Text(m.Name), Self: m.ID == p.Self(), Role: "participant", Voter: state.IsVoter(m.ID),
+			ID: c.peerID(m.Key), Name: plain.Text(m.Name), Self: m.ID == p.Self(), Role: "participant", Voter: state.IsVoter(m.ID),
 			Group:  1 + slices.IndexFunc(state.Grouping, func(group []uint32) bool { return slices.Contains(group, uint32(m.ID)) }),
-			Reason: table[i].Reason(), GuestURL: plain.Text(m.GuestURL),
+			Reason: table[i].Reason(), GuestURL: plain.Text(m.GuestURL), Path: string(c.driver.Path(m.Key)),
 			RoundTrip: vitals.RoundTrip, Loss: float64(vitals.Loss) / 1000, ClockOffset: vitals.ClockOffset,
 			SentKbps: vitals.SentKbps, Rollbacks: vitals.Rollbacks,
 		}
@@ -158,19 +165,10 @@ func (r *Room) peers(p *peer.Peer) []PeerStatus {
 			status.Role = "away"
 		case m.ID == state.Coordinator:
 			status.Role = "coordinator"
-		case status.ID == r.roles.Backup:
+		case status.ID == c.roles.Backup:
 			status.Role = "backup"
 		case status.Group > 0 && state.Grouping[status.Group-1][0] == uint32(m.ID):
 			status.Role = "head"
-		}
-		switch link := r.node.endpoint.Link(m.Key); {
-		case !link.Connected:
-		case link.Relayed:
-			status.Path = "relayed"
-		case link.TCP:
-			status.Path = "tcp"
-		default:
-			status.Path = "direct"
 		}
 		peers = append(peers, status)
 	}

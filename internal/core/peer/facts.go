@@ -1,0 +1,80 @@
+package peer
+
+import (
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+// What package seat and the drivers may know of the log. All but Key and
+// AddListener need the peer to be in the room.
+
+// Key returns this peer's own.
+func (p *Peer) Key() string { return p.cfg.Key }
+
+// AddListener has one more listener told of each change, after those before it.
+func (p *Peer) AddListener(l Listener) { p.listener = listeners{p.listener, l} }
+
+type listeners []Listener
+
+func (all listeners) Loaded(state *room.State) {
+	for _, l := range all {
+		l.Loaded(state)
+	}
+}
+
+func (all listeners) Applied(state *room.State, frame *wire.Frame, applied *room.Applied) {
+	for _, l := range all {
+		l.Applied(state, frame, applied)
+	}
+}
+
+// IsMember reports whether a packet is from the member that its header names, on this branch.
+func (p *Peer) IsMember(from string, header wire.Header) bool {
+	sender := p.state.Member(header.Sender)
+	return sender != nil && sender.Key == from && header.Branch == p.state.Branch
+}
+
+// Leading reports whether this peer is the coordinator.
+func (p *Peer) Leading() bool { return p.node.Leading() }
+
+// Steady reports whether no election or handover is under way.
+func (p *Peer) Steady() bool { return p.node.Steady() }
+
+// Backup returns the backup, or 0.
+func (p *Peer) Backup() wire.Member { return p.node.Backup() }
+
+// ElectionUnconfirmed reports whether the confirmed state has yet to show the latest election.
+func (p *Peer) ElectionUnconfirmed() bool {
+	return p.node.Epoch() != p.state.Epoch || p.node.Coordinator() != p.state.Coordinator
+}
+
+// Stalled returns how long nothing has been confirmed.
+func (p *Peer) Stalled() time.Duration { return p.node.Stalled() }
+
+// Lead returns how long before its tick a report leaves.
+func (p *Peer) Lead() time.Duration { return p.node.Lead() }
+
+// Horizon returns the tick in which an input made now takes effect.
+func (p *Peer) Horizon() wire.Tick { return p.node.Horizon() }
+
+// Unconfirmed counts this peer's inputs that are not confirmed yet.
+func (p *Peer) Unconfirmed() int { return len(p.node.Pending()) }
+
+// Backlogged reports whether one of them has missed its tick.
+func (p *Peer) Backlogged() bool {
+	pending := p.node.Pending()
+	return len(pending) > 0 && pending[0].Tick <= p.node.Applied()
+}
+
+// MoveUnconfirmed reports whether one of them is a move in the game.
+func (p *Peer) MoveUnconfirmed() bool {
+	for _, in := range p.node.Pending() {
+		if _, packet := room.Split(in.Data); packet.Op >= games.FirstOpcode {
+			return true
+		}
+	}
+	return false
+}

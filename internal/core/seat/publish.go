@@ -1,0 +1,137 @@
+package seat
+
+import (
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+// cutOffAfter is how long nothing is confirmed before the players are told.
+const cutOffAfter = time.Second
+
+// listener turns changes of the confirmed state into events.
+type listener Carrier
+
+func (l *listener) Loaded(state *room.State) {
+	c := (*Carrier)(l)
+	c.rolesStale = true
+	c.publishEvents() // A reset comes before what replaces the void ticks.
+	c.publishRoles()
+	if state.Coordinator == c.peer.Self() {
+		return // A fork's host has missed nothing.
+	}
+	for _, f := range c.feeds {
+		f.announceMatch(state, nil)
+		f.brief(state)
+	}
+}
+
+func (l *listener) Applied(state *room.State, _ *wire.Frame, applied *room.Applied) {
+	c := (*Carrier)(l)
+	c.publishArrivals()
+	if c.rolesStale || applied.Reordered {
+		c.rolesStale = true
+		c.publishRoles()
+	}
+	if len(c.feeds) == 0 {
+		return
+	}
+	t, err := state.Type()
+	if err != nil {
+		t = &games.Type{} // Its module is on the way, and no match has started.
+	}
+	c.publishConfirmed(state, t, applied)
+	c.publishChat(state, applied)
+	for _, f := range c.feeds {
+		if f.kinds&KindGame != 0 {
+			f.deliver(state, t, applied)
+		}
+		f.announceMatch(state, applied.Output.Result)
+	}
+}
+
+func (c *Carrier) publish(e Event) {
+	for _, f := range c.feeds {
+		f.push(e)
+	}
+}
+
+func (c *Carrier) publishConfirmed(state *room.State, t *games.Type, applied *room.Applied) {
+	confirmed := Event{Kind: KindConfirmed, Tick: uint32(state.Tick), Hash: state.Hash()}
+	for _, in := range applied.Accepted {
+		ops := t.Inputs
+		if in.Op < games.FirstOpcode {
+			ops = room.Ops
+		}
+		confirmed.Inputs = append(confirmed.Inputs, Input{c.peerID(in.Key), uint32(in.Session), in.Seat, describe(ops, in.Packet)})
+	}
+	c.publish(confirmed)
+}
+
+func (c *Carrier) publishChat(state *room.State, applied *room.Applied) {
+	for _, in := range applied.Accepted {
+		if in.Op != room.OpChat {
+			continue
+		}
+		r := games.Reader{Data: in.Data}
+		line := ChatLine{Tick: uint32(state.Tick), Text: plain.Text(r.Text(room.MaxChatBytes))}
+		if x := state.Session(in.Session); x != nil {
+			line.Name = plain.Text(x.Name)
+		}
+		c.publish(Event{Kind: KindChat, Tick: line.Tick, Chat: &line})
+	}
+}
+
+func (c *Carrier) publishArrivals() {
+	arrivals := c.peer.Output().Arrivals
+	for _, a := range arrivals[c.toldArrivals:] {
+		c.publish(Event{Kind: KindFrame, Tick: uint32(a.Tick), From: c.memberID(a.From)})
+	}
+	c.toldArrivals = len(arrivals)
+}
+
+func (c *Carrier) publishEvents() {
+	events := c.peer.Output().Events
+	for _, e := range events[c.toldEvents:] {
+		switch e.Kind {
+		case peer.Reset:
+			c.noteTakeover("back with the others; what was played apart is void")
+			c.publish(Event{Kind: KindReset, Tick: uint32(e.Tick)})
+		case peer.Problem, peer.Desync:
+			c.publishProblem(e)
+		}
+	}
+	c.toldEvents = len(events)
+}
+
+// publishProblem tells the seat that it concerns or, if there is none, the peer's own.
+func (c *Carrier) publishProblem(e peer.Event) {
+	concernsNoSeat := c.peer.State().Session(e.Session) == nil
+	for _, f := range c.feeds {
+		x := f.seat.session()
+		if x != nil && x.ID == e.Session || f.seat == c.own && concernsNoSeat {
+			f.push(Event{Kind: KindError, Tick: uint32(e.Tick), Code: e.Code, Message: e.Message})
+		}
+	}
+}
+
+// Warn shows this peer's user an error event.
+func (c *Carrier) Warn(code, message string) {
+	c.publishProblem(peer.Event{Tick: c.peer.State().Tick, Code: code, Message: message})
+}
+
+func (c *Carrier) publishCutOff() {
+	state, stalled := c.peer.State(), c.peer.Stalled()
+	wasCutOff := c.cutOff
+	c.cutOff = stalled > cutOffAfter
+	switch {
+	case c.cutOff && !wasCutOff:
+		c.publish(Event{Kind: KindCutOff, Tick: uint32(state.Tick), ForkIn: max(state.Grace-stalled, 0)})
+	case wasCutOff && !c.cutOff:
+		c.publish(Event{Kind: KindReconnected, Tick: uint32(state.Tick)})
+	}
+}

@@ -1,0 +1,109 @@
+package seat
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+// A Seat is a player or watcher that this peer carries: its own, or a guest.
+type Seat struct {
+	carrier *Carrier
+	kind    room.SessionKind
+	owner   string
+	// A guest's request, kept to repeat it.
+	name  string
+	watch bool
+}
+
+// session finds the seat anew each time, since its number can change on rejoining.
+func (s *Seat) session() *room.Session {
+	p := s.carrier.peer
+	if x := p.State().SessionOf(s.kind, s.owner); x != nil && x.Carrier == p.Self() {
+		return x
+	}
+	return nil
+}
+
+func (s *Seat) place() int {
+	if x := s.session(); x != nil {
+		return x.Seat
+	}
+	return games.Watcher
+}
+
+// Present reports whether the room counts the seat as being here, at this peer.
+func (s *Seat) Present() bool {
+	x := s.session()
+	return x != nil && !x.Away
+}
+
+// Send submits a packet of the game's or of room.Ops. The packet is confirmed
+// once and in order, or an error event says that it was dropped.
+func (s *Seat) Send(local time.Duration, packet games.Packet) error {
+	var id room.SessionID
+	if x := s.session(); x != nil {
+		id = x.ID
+	}
+	return s.carrier.peer.Send(local, id, packet)
+}
+
+// ChatPacket returns the packet that says a line to the room.
+func ChatPacket(text string) games.Packet {
+	var w games.Writer
+	w.Text(strings.ToValidUTF8(text, "\uFFFD"))
+	return games.Packet{Op: room.OpChat, Data: w.Data}
+}
+
+// ChoosePacket returns the packet that changes the game between matches.
+func ChoosePacket(plan room.Plan) games.Packet {
+	plan.AwaitAll = false // Those who will play are here already.
+	return room.PlanPacket(plan)
+}
+
+// Ops returns the packets that a seat may send now: the room's, then the game's.
+func (s *Seat) Ops() []games.Op {
+	ops := slices.Clone(room.Ops)
+	if t, err := s.carrier.peer.State().Type(); err == nil {
+		ops = append(ops, t.Inputs...)
+	}
+	return ops
+}
+
+// A Scene is the game at some moment. Game is for reading, until the next call of the peer.
+type Scene struct {
+	Game games.Game
+	// Seat may be games.Watcher.
+	Seat  int
+	Match int
+	Tick  uint32
+	// Fraction is how much of the time for which Tick is the newest has passed, from 0 to 1.
+	Fraction float64
+}
+
+// Predicted returns the game as a screen should show it, with this peer's
+// pending inputs applied. ok is false before the first match.
+func (s *Seat) Predicted(local time.Duration) (scene Scene, ok bool) {
+	p := s.carrier.peer
+	game, tick := p.Predicted()
+	scene = Scene{Game: game, Seat: s.place(), Match: p.State().Match.Number, Tick: uint32(tick), Fraction: 1}
+	if p.State().Match.Running() {
+		// A tick is first predicted when the report for the one before it leaves.
+		since := p.RoomTime(local) + p.Lead() - (tick.Due() - wire.TickPeriod)
+		scene.Fraction = min(max(float64(since)/float64(wire.TickPeriod), 0), 1)
+	}
+	return scene, game != nil
+}
+
+// Confirmed is Predicted for the state that no failure can undo.
+func (s *Seat) Confirmed() (scene Scene, ok bool) {
+	state := s.carrier.peer.State()
+	if state.Timeline() == nil {
+		return scene, false
+	}
+	return Scene{Game: state.Timeline().Confirmed(), Seat: s.place(), Match: state.Match.Number, Tick: uint32(state.Tick), Fraction: 1}, true
+}

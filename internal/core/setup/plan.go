@@ -1,0 +1,114 @@
+package setup
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/room"
+)
+
+// Choice is what a room should play.
+type Choice struct {
+	// Game is a name, or the path of a module.
+	Game string
+	// Options are the game's, and "seed".
+	Options map[string]string
+	// Players is the number of seats. Default: the game's most.
+	Players int
+	// Bots is how many seats the built-in AI takes.
+	Bots int
+}
+
+// Plan checks a choice, down to starting a match of it. seed is for a choice
+// that names none.
+func (c Catalog) Plan(choice Choice, seed uint64) (room.Plan, error) {
+	t, ref, err := c.Game(choice.Game)
+	if err != nil {
+		return room.Plan{}, err
+	}
+	most := min(t.MaxSeats, room.MaxSeats)
+	plan := room.Plan{
+		Game: ref, Seed: seed, MinSeats: max(t.MinSeats, 1), Seats: choice.Players, Bots: choice.Bots,
+		DropIn: t.DropIn, AwaitAll: choice.Players != 0,
+	}
+	if plan.Seats == 0 {
+		plan.Seats = most
+	}
+	switch {
+	case plan.MinSeats == most && plan.Seats != most:
+		return plan, refuse("players", strconv.Itoa(most), "%s cannot have %d players", t.Name, choice.Players)
+	case plan.Seats < plan.MinSeats || plan.Seats > most:
+		return plan, refuse("players", between(plan.MinSeats, most), "%s cannot have %d players", t.Name, choice.Players)
+	case choice.Bots < 0 || choice.Bots > plan.Seats:
+		return plan, refuse("bots", between(0, plan.Seats), "%d bots do not fit", choice.Bots)
+	case choice.Bots > 0 && t.NewBot == nil:
+		return plan, refuse("bots", "", "%s has no built-in bot", t.Name)
+	case len(t.Options) > room.MaxOptions:
+		return plan, errorf("game", "%s has more than %d options", t.Name, room.MaxOptions)
+	}
+	given := map[string]string{}
+	for name, value := range choice.Options {
+		if !strings.EqualFold(strings.TrimSpace(name), "seed") {
+			given[name] = value
+		} else if plan.Seed, err = strconv.ParseUint(strings.TrimSpace(value), 10, 64); err != nil {
+			return plan, errorf("option", "option seed cannot be %q; use a whole number from 0", value)
+		}
+	}
+	if plan.Options, err = t.Resolve(given); err == nil {
+		err = tryMatch(t, plan)
+	}
+	if err != nil {
+		return plan, errorf("option", "%v", err)
+	}
+	return plan, nil
+}
+
+func tryMatch(t *games.Type, plan room.Plan) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("%s failed to start: %v", t.Name, fault)
+		}
+	}()
+	players := make([]string, plan.Seats)
+	for i := range plan.MinSeats {
+		players[i] = "player"
+	}
+	_, err = t.New(games.Setup{Players: players, Options: plan.Options, Seed: plan.Seed})
+	return err
+}
+
+// soloSeats is the size of a match against bots.
+const soloSeats = 4
+
+// AgainstBots returns the choice in which bots fill every seat but one, so that
+// the match starts at once.
+func (c Catalog) AgainstBots(game string) (Choice, error) {
+	t, _, err := c.Game(game)
+	if err != nil {
+		return Choice{}, err
+	}
+	if t.NewBot == nil {
+		return Choice{}, errorf("game", "%s has no built-in bot; host a room for it", t.Name)
+	}
+	seats := max(min(t.MaxSeats, soloSeats), t.MinSeats)
+	return Choice{Game: game, Players: seats, Bots: seats - 1}, nil
+}
+
+// PlanFor returns the plan of a new room, and checks that its host can play it.
+func (c Catalog) PlanFor(options HostOptions, host Player, seed uint64) (plan room.Plan, err error) {
+	if options.Saved == nil {
+		plan, err = c.Plan(options.Choice, seed)
+	} else {
+		plan = *options.Saved
+		_, err = c.Recorded(plan.Game)
+	}
+	if err != nil {
+		return plan, err
+	}
+	if t, err := c.Find(plan.Game); err == nil && host.Bot && !host.Watch && t.NewBot == nil {
+		return plan, refuse("bot", "", "%s has no built-in bot", t.Name)
+	}
+	return plan, nil
+}

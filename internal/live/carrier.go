@@ -1,0 +1,103 @@
+package live
+
+import (
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/internal/net/invite"
+)
+
+// The methods of seat.Carrier, behind the room's lock. Once the room has ended
+// they return zero values or the error "closed".
+
+// Summary returns the room in a few numbers.
+func (r *Room) Summary() (summary seat.Summary) {
+	r.read(func(local time.Duration) { summary = r.carrier.Summary(local) })
+	return summary
+}
+
+// Warn shows this peer's user an error event.
+func (r *Room) Warn(code, message string) {
+	r.read(func(time.Duration) { r.carrier.Warn(code, message) })
+}
+
+// Offer replaces the inputs that wait in a slot.
+func (r *Room) Offer(slot int, packets ...games.Packet) {
+	r.drive(func(time.Duration) { r.carrier.Offer(slot, packets...) })
+}
+
+// HasGuest reports whether a token holds a place in the room.
+func (r *Room) HasGuest(token string) bool {
+	return get(r, func() bool { return r.carrier.HasGuest(token) })
+}
+
+// GuestDoors returns where guests can come in.
+func (r *Room) GuestDoors() seat.GuestDoors { return get(r, r.carrier.GuestDoors) }
+
+// ServeGuests tells the room where this peer serves guests.
+func (r *Room) ServeGuests(url string) error {
+	return r.request(func(local time.Duration) error { return r.carrier.ServeGuests(local, url) })
+}
+
+// Reserve keeps a seat for a key that is on its way.
+func (r *Room) Reserve(key string) {
+	r.read(func(local time.Duration) { r.carrier.Reserve(local, key) })
+}
+
+// Vacancy reports whether a key belongs here already, and whether a newcomer would get a seat.
+func (r *Room) Vacancy(game, key string) (known, free bool) {
+	r.read(func(local time.Duration) { known, free = r.carrier.Vacancy(local, game, key) })
+	return known, free
+}
+
+// InUse reports whether anyone else is in the room, or is still expected at a time.
+func (r *Room) InUse(now time.Time) bool {
+	return get(r, func() bool { return r.carrier.InUse(now.Sub(r.node.started)) })
+}
+
+// Invite returns text that lets another peer join, even once this one has gone.
+func (r *Room) Invite() string {
+	endpoint := r.node.endpoint
+	inv := invite.Invite{Room: r.id, Members: []invite.Member{{Key: endpoint.Key(), Addrs: endpoint.Addrs()}}}
+	for _, relay := range endpoint.Relays() {
+		if relay.Addr != "" {
+			inv.Relays = append(inv.Relays, relay.Addr)
+		} else {
+			inv.Relays = append(inv.Relays, relay.Target)
+		}
+	}
+	var others []wire.Contact
+	r.read(func(time.Duration) { others, inv.Secret = r.carrier.Invitation() })
+	for _, contact := range others {
+		inv.Members = append(inv.Members, invite.Member(contact))
+	}
+	return inv.String()
+}
+
+// driver is a room as its carrier sees it. The lock is held.
+type driver Room
+
+func (d *driver) PeerID(key string) string { return PeerID(key) }
+func (d *driver) Addrs() []string          { return d.node.endpoint.Addrs() }
+func (d *driver) Date() time.Time          { return time.Now() }
+
+func (d *driver) BytesSent() (sent uint64) {
+	for key := range d.learnt {
+		sent += d.node.endpoint.Link(key).BytesSent
+	}
+	return sent
+}
+
+func (d *driver) Path(key string) seat.Path {
+	switch link := d.node.endpoint.Link(key); {
+	case !link.Connected:
+		return seat.NoPath
+	case link.Relayed:
+		return seat.Relayed
+	case link.TCP:
+		return seat.TCP
+	}
+	return seat.Direct
+}

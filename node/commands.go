@@ -1,0 +1,47 @@
+package node
+
+import (
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/live"
+)
+
+// These send the room's own inputs, as Send does. If the room refuses one, a Problem says why.
+
+// Chat sends a line of at most MaxChatBytes. Every peer gets a Chat event.
+func (r *Room) Chat(text string) error { return r.live.Chat(text) }
+
+// Ready asks for the next match, which starts once all who are seated have asked.
+func (r *Room) Ready() error { return r.command(room.OpReady) }
+
+// Sit takes a free seat, or joins the queue for one.
+func (r *Room) Sit() error { return r.command(room.OpSit) }
+
+// Stand gives up the seat, or the place in the queue, to watch.
+func (r *Room) Stand() error { return r.command(room.OpStand) }
+
+// Pause stops the match for everyone. Any seated player may.
+func (r *Room) Pause() error { return r.command(room.OpPause) }
+
+// Resume ends a pause. Any seated player may.
+func (r *Room) Resume() error { return r.command(room.OpResume) }
+
+// End stops the match with no result. It is for the room's owner.
+func (r *Room) End() error { return r.command(room.OpEnd) }
+
+// Remove puts a Participant, by ID, out of the room for good. It is for the room's owner.
+func (r *Room) Remove(id uint32) error { return r.Send(games.NewPacket(room.OpRemove, int(id))) }
+
+// Choice is what a room should play next. Its fields are those of RoomConfig.
+type Choice struct {
+	Game    string
+	Options map[string]string
+	Players int
+	Bots    int
+}
+
+// Choose changes the game or its options, between matches. It is for the room's
+// owner, and may block to compile a module.
+func (r *Room) Choose(c Choice) error { return r.live.Choose(live.Choice(c)) }
+
+func (r *Room) command(op games.Opcode) error { return r.Send(games.Packet{Op: op}) }
