@@ -6,17 +6,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/gomoku/rules"
 	"github.com/understudy/understudy/internal/ai/contestant"
 	"github.com/understudy/understudy/internal/ai/elo"
 	"github.com/understudy/understudy/internal/ai/gomocup"
 	"github.com/understudy/understudy/internal/net/transport"
+	"github.com/understudy/understudy/internal/record/replay"
 )
 
 // filler is a bot that takes the first free point, or as "quitter" resigns.
@@ -156,6 +159,77 @@ func TestNetworkDelayIsNotCharged(t *testing.T) {
 	if play(t, tour, t.TempDir()); tour.results[0].Reason != "resignation" || tour.results[1].Reason != "resignation" {
 		t.Errorf("%+v", tour.results)
 	}
+}
+
+func TestTablesOfThreeRotateAndPlayOnPastAForfeit(t *testing.T) {
+	tour, dir := tournament(t, 3, "name=a bot", "name=b bot", "name=c bot"), t.TempDir()
+	tour.Type, tour.Game, tour.Seats, tour.MaxTicks = bomber.Type(), "bomber", 3, 5000
+	tour.Options, _ = tour.Type.Resolve(map[string]string{"rounds": "1", "time": "5"})
+	tour.Players = append(tour.Players, contestant.Spec{Name: "absent", Kind: contestant.Remote})
+	table := play(t, tour, dir)
+	if last := table.Players[3]; table.Played != 12 || last.Name != "absent" || last.Score != (Score{Losses: 18}) || last.MeanPlace != 3 || len(last.Forfeits) != 1 {
+		t.Fatal(table.Text())
+	}
+	var seated [4][3]int
+	for number, o := range tour.results {
+		for seat, player := range o.Players {
+			seated[player][seat]++
+		}
+		recorded, err := replay.Open(filepath.Join(dir, "games", fmt.Sprintf("%05d.replay", number+1)))
+		if err == nil {
+			err = recorded.Verify(tour.Type)
+		}
+		if err != nil || o.Reason != "last round played" || recorded.LastTick != o.Moves || !slices.Equal(recorded.Players, tour.Names(o.Players)) {
+			t.Errorf("%+v: %v", o, err)
+		}
+	}
+	if want := [3]int{3, 3, 3}; seated != [4][3]int{want, want, want, want} {
+		t.Errorf("seats by player: %v", seated)
+	}
+	if resumed := play(t, tour, dir); resumed.Text() != table.Text() {
+		t.Errorf("it was\n%s\nand is read back as\n%s", table.Text(), resumed.Text())
+	}
+}
+
+func TestTwoGamesBoundNothingAndThePageGetsTheLast(t *testing.T) {
+	tour := tournament(t, 2, "name=a bot", "name=b bot")
+	if text := play(t, tour, t.TempDir()).Text(); strings.Count(text, "+0 ± inf") != 2 {
+		t.Error(text)
+	}
+	page, sent := tour.newWatcher(), make(chan struct{})
+	go func() {
+		tour.sendEnd()
+		close(sent)
+	}()
+	var last pageState
+	for open := true; open; {
+		select {
+		case <-sent:
+			open = false
+		default:
+			state, _ := page.State()
+			last = state.(pageState)
+		}
+	}
+	if _, drawn := page.Frame(0); !drawn || !last.Ended || last.Played != 2 || len(last.Recent) != 2 || last.Players[1].Rank != 1 {
+		t.Errorf("%+v", last)
+	}
+}
+
+func TestARefusedMoveForfeitsAsInARoom(t *testing.T) {
+	tour := tournament(t, 2, "name=a bot", "name=b bot")
+	tour.Type, tour.Options["foul"] = withBot(stubborn{}), "retry"
+	play(t, tour, t.TempDir())
+	if o := tour.results[0]; o.Winner != "first" || !o.Forfeit || o.Reason != "illegal move, that point is taken" {
+		t.Errorf("%+v", o)
+	}
+}
+
+// stubborn is a bot that always takes the corner.
+type stubborn struct{}
+
+func (stubborn) Act([]games.Packet) []games.Packet {
+	return []games.Packet{gomocup.Place(rules.Point{})}
 }
 
 func FuzzResults(f *testing.F) {

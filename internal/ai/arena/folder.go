@@ -9,12 +9,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/gofrs/flock"
-
-	"github.com/understudy/understudy/internal/ai/gomocup"
 )
 
 const (
@@ -90,7 +87,7 @@ func parseResults(text []byte, rules *Rules) (outcomes []Outcome, whole int, err
 		switch {
 		case len(bytes.TrimSpace(line)) == 0:
 		case head.Rules != nil:
-			if json.Unmarshal(line, &o) != nil || o.Winner != noWinner && !slices.Contains(winners[:], o.Winner) {
+			if json.Unmarshal(line, &o) != nil || !o.complete() {
 				return nil, 0, fmt.Errorf("line %d is damaged; delete it to play that game again", i+1)
 			}
 			outcomes = append(outcomes, o)
@@ -113,15 +110,17 @@ func (f *folder) gamePath(number int, suffix string) string {
 }
 
 func (f *folder) openLog(number, seat int) (io.WriteCloser, error) {
-	return os.Create(f.gamePath(number, "-"+winners[seat]+".log"))
+	name := fmt.Sprint("seat", seat+1)
+	if seat < 2 {
+		name = [...]string{"first", "second"}[seat]
+	}
+	return os.Create(f.gamePath(number, "-"+name+".log"))
 }
 
 // keep writes the result last, so that a game which is listed has its records.
-func (f *folder) keep(o Outcome, record *gomocup.Record) error {
-	if record != nil {
-		sgf, err := record.SGF()
-		err = errors.Join(err, os.WriteFile(f.gamePath(o.Number, ".psq"), record.PSQ(), 0o644), os.WriteFile(f.gamePath(o.Number, ".sgf"), sgf, 0o644))
-		if err != nil {
+func (f *folder) keep(o Outcome, files records) error {
+	for extension, data := range files {
+		if err := os.WriteFile(f.gamePath(o.Number, extension), data, 0o644); err != nil {
 			return err
 		}
 	}

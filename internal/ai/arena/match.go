@@ -6,207 +6,221 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/games/gomoku/rules"
 	"github.com/understudy/understudy/internal/ai/contestant"
 	"github.com/understudy/understudy/internal/ai/gomocup"
+	"github.com/understudy/understudy/internal/ai/runner"
 	"github.com/understudy/understudy/internal/ai/subprocess"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/record/replay"
 )
 
-// A Board is a game under way, for watching.
+const maxReasonBytes = 300
+
+// A Board is a game that others may watch. Whoever calls the game holds the lock.
 type Board struct {
-	mu   sync.Mutex
-	game games.Game
-	tick int
+	mu sync.Mutex
+	*runner.Match
 }
 
-// View returns what a watcher sees, and its tick.
-func (b *Board) View() (games.View, int) {
+// View returns what a watcher sees.
+func (b *Board) View() games.View {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.game.View(games.Watcher), b.tick
+	return b.Game().View(games.Watcher)
+}
+
+func (b *Board) step() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.Messages = b.Messages[:0]
+	b.Step()
+}
+
+func (b *Board) observe(seat int, percept *games.Percept) []games.Packet {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if percept != nil {
+		b.Perceive(seat, percept)
+	}
+	return b.Observe(seat)
 }
 
 // match plays one fixture, as fast as its players answer.
 type match struct {
 	*Tournament
 	fixture
-	board   Board
-	out     games.Output
-	players [2]contestant.Player
-	left    [2]time.Duration
-	moves   []gomocup.Move
+	board  Board
+	chairs []chair
+	scribe *gomocup.Scribe
 }
 
-// A fault loses the game for a seat.
-type fault struct {
-	seat int
-	error
+// A chair is one seat's program.
+type chair struct {
+	spec    contestant.Spec
+	player  contestant.Player
+	percept *games.Percept // nil unless it has a use for one
+	left    time.Duration  // on its match clock
+	fault   string         // why it has forfeited, or ""
 }
 
-func (m *match) spec(seat int) contestant.Spec { return m.Players[m.seats[seat]] }
+// records are a game's files, by their extension.
+type records map[string][]byte
 
-func (m *match) play(ctx context.Context) (outcome Outcome, err error) {
-	defer func() {
-		if problem := recover(); problem != nil {
-			err = fmt.Errorf("the game failed: %v", problem)
-		}
-	}()
-	setup := games.Setup{Players: []string{m.spec(0).Name, m.spec(1).Name}, Options: m.Options, Seed: m.Seed + uint64(m.round)}
-	if m.board.game, err = m.Type.New(setup); err != nil {
-		return outcome, err
+func (m *match) play(ctx context.Context) (outcome Outcome, files records, err error) {
+	defer runner.Contain(&err)
+	setup := games.Setup{Options: m.Options, Seed: m.Seed + uint64(m.round)}
+	for _, player := range m.players {
+		m.chairs = append(m.chairs, chair{spec: m.Players[player]})
+		setup.Players = append(setup.Players, m.Players[player].Name)
 	}
-	if _, ok := m.board.game.(games.Observer); !ok {
-		return outcome, fmt.Errorf("programs cannot play %s: it has no Observe", m.Game)
+	if m.board.Match, err = runner.Start(m.Type, setup); err != nil {
+		return outcome, nil, err
 	}
-	defer m.show()()
-	for seat := range m.players {
+	m.board.Record(replay.Header{Digest: m.Digest, Room: "arena", Match: fmt.Sprint(m.number + 1), Date: time.Now()})
+	m.scribe = gomocup.NewScribe(m.Type)
+	m.show(m.number, &m.board)
+	defer m.hide(m.number)
+	for seat := 0; seat < len(m.chairs) && m.contested(); seat++ {
 		var log io.WriteCloser
-		if m.Log && m.spec(seat).Args != nil {
+		if m.Log && m.chairs[seat].spec.Args != nil {
 			if log, err = m.folder.openLog(m.number, seat); err != nil {
-				return outcome, err
+				return outcome, nil, err
 			}
 			defer log.Close()
 		}
-		seating := contestant.Seating{Game: m.Game, Options: m.Options, Seat: seat, Seats: 2, Seed: setup.Seed}
-		var took time.Duration
-		if m.players[seat], took, err = m.startPlayer(ctx, m.spec(seat), seating, log); err != nil {
-			return m.judge(fault{seat, err}), nil
+		if m.seat(ctx, seat, log) {
+			defer func() { m.chairs[seat].player.Close(m.board.observe(seat, nil)) }()
 		}
-		defer func() { m.players[seat].Close(m.observe(seat)) }()
-		m.left[seat] = m.spec(seat).Match - took
 	}
-	return m.judge(m.run(ctx)), nil
-}
-
-// show lists the board for watchers until the function that it returns is called.
-func (m *match) show() func() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.boards[m.number] = &m.board
-	return func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		delete(m.boards, m.number)
+	if m.contested() {
+		m.run(ctx)
 	}
+	return m.conclude()
 }
 
-func (m *match) step(inputs []games.Input) {
-	m.board.mu.Lock()
-	defer m.board.mu.Unlock()
-	m.out.Messages = m.out.Messages[:0]
-	m.board.game.Step(inputs, &m.out)
-	m.board.tick++
+// seat starts a program, and reports whether it is running.
+func (m *match) seat(ctx context.Context, seat int, log io.Writer) bool {
+	c := &m.chairs[seat]
+	if c.spec.Perceives(m.Type) {
+		c.percept = m.Type.Spaces(m.Options, len(m.chairs)).NewPercept()
+	}
+	seating := contestant.Seating{Game: m.Game, Options: m.Options, Seat: seat, Seats: len(m.chairs), Seed: m.board.Setup.Seed}
+	player, took, err := m.startPlayer(ctx, c.spec, seating, log)
+	if err != nil {
+		m.forfeit(seat, err.Error())
+		return false
+	}
+	c.player, c.left = player, c.spec.Match-took
+	return true
 }
 
-func (m *match) observe(seat int) []games.Packet {
-	m.board.mu.Lock()
-	defer m.board.mu.Unlock()
-	return m.board.game.(games.Observer).Observe(seat)
+// forfeit takes a seat out, as if its player had left a room. The others play on.
+func (m *match) forfeit(seat int, fault string) {
+	m.chairs[seat].fault = tidy(fault)
+	m.board.Leave(seat)
 }
 
-func (m *match) run(ctx context.Context) error {
-	var inputs []games.Input
+func tidy(reason string) string { return plain.Cut(plain.Text(reason), maxReasonBytes) }
+
+// contested reports whether two or more have not forfeited.
+func (m *match) contested() bool {
+	playing := 0
+	for i := range m.chairs {
+		if m.chairs[i].fault == "" {
+			playing++
+		}
+	}
+	return playing >= 2
+}
+
+func (m *match) run(ctx context.Context) {
 	if len(m.Openings) > 0 {
-		for i, stone := range m.Openings[m.round%len(m.Openings)] {
-			inputs, m.moves = append(inputs, games.Input{Packet: gomocup.Place(stone), Seat: i % 2}), append(m.moves, gomocup.Move{Point: stone})
+		for _, in := range gomocup.OpeningInputs(m.Openings[m.round%len(m.Openings)]) {
+			m.scribe.Note(in.Packet, 0)
+			m.board.Send(in.Seat, in.Packet)
 		}
 	}
-	for m.step(inputs); m.out.Result == nil && m.board.tick < m.MaxTicks && ctx.Err() == nil; m.step(inputs) {
-		inputs = inputs[:0]
-		for seat := range m.players {
-			packets, err := m.ask(ctx, seat)
-			if err != nil {
-				return fault{seat, err}
+	for {
+		m.board.step()
+		if m.board.Over() || m.board.Tick >= m.MaxTicks || ctx.Err() != nil {
+			return
+		}
+		for seat := range m.chairs {
+			if reason, refused := contestant.Refused(m.Type, seat, m.board.Messages); refused && m.chairs[seat].fault == "" && m.contested() {
+				m.forfeit(seat, "illegal move, "+reason)
 			}
-			for _, p := range packets {
-				inputs = append(inputs, games.Input{Packet: p, Seat: seat})
+		}
+		for seat := 0; seat < len(m.chairs) && m.contested(); seat++ {
+			if err := m.ask(ctx, seat); err != nil {
+				m.forfeit(seat, err.Error())
 			}
+		}
+		if !m.contested() {
+			return
+		}
+	}
+}
+
+// ask gets a seat's inputs and runs its clock, on the time that its own machine measured.
+func (m *match) ask(ctx context.Context, seat int) error {
+	c := &m.chairs[seat]
+	if c.fault != "" {
+		return nil
+	}
+	request := contestant.Request{Tick: m.board.Tick, Observation: m.board.observe(seat, c.percept), Percept: c.percept, Turn: c.spec.Turn}
+	if !contestant.ToMove(m.Type, request.Observation) {
+		return nil
+	}
+	if c.spec.Match != 0 {
+		request.Left = max(c.left, time.Millisecond)
+		request.Turn = min(request.Turn, request.Left)
+	}
+	answer, err := c.player.Act(ctx, request)
+	c.left -= answer.Took
+	overTurn := answer.Took > request.Turn+c.spec.Tolerance
+	overMatch := c.spec.Match != 0 && c.left < -c.spec.Tolerance
+	mustMove := !m.Type.RealTime && m.Type.Signals != nil && m.Type.Signals.Turn != 0
+	switch {
+	case errors.Is(err, subprocess.ErrTimeout), err == nil && c.spec.Kind != contestant.BuiltIn && (overTurn || overMatch):
+		return errors.New("out of time")
+	case err != nil:
+		return err
+	case mustMove && len(answer.Inputs) == 0:
+		return errors.New("made no move")
+	}
+	c.left += c.spec.Increment
+	for _, input := range answer.Inputs {
+		// No contestant coordinates.
+		if !slices.ContainsFunc(m.Type.Inputs, func(op games.Op) bool { return op.Code == input.Op && op.CoordinatorOnly }) {
+			m.scribe.Note(input, answer.Took)
+			m.board.Send(seat, input)
 		}
 	}
 	return nil
 }
 
-// ask runs a seat's clock, on the time that its own machine measured.
-func (m *match) ask(ctx context.Context, seat int) ([]games.Packet, error) {
-	spec := m.spec(seat)
-	request := contestant.Request{Tick: m.board.tick, Observation: m.observe(seat), Turn: spec.Turn}
-	if !contestant.ToMove(m.Type, request.Observation) {
-		return nil, nil
+func (m *match) conclude() (Outcome, records, error) {
+	faults := make([]string, len(m.chairs))
+	for seat := range faults {
+		faults[seat] = m.chairs[seat].fault
 	}
-	if spec.Match != 0 {
-		request.Left = max(m.left[seat], time.Millisecond)
-		request.Turn = min(request.Turn, request.Left)
+	o := judge(m.fixture, m.board.Result, m.Type.Declared(), faults)
+	o.Moves = m.board.Tick
+	files := records{replay.Extension: m.board.Replay(o.Verdict(m.board.Setup.Players))}
+	if m.scribe == nil {
+		return o, files, nil
 	}
-	answer, err := m.players[seat].Act(ctx, request)
-	m.left[seat] -= answer.Took
-	late := spec.Kind != contestant.BuiltIn && (answer.Took > request.Turn+spec.Tolerance || spec.Match != 0 && m.left[seat] < -spec.Tolerance)
-	switch {
-	case errors.Is(err, subprocess.ErrTimeout), err == nil && late:
-		return nil, errors.New("out of time")
-	case err == nil && len(answer.Inputs) == 0 && m.Game == "gomoku":
-		return nil, errors.New("made no move")
-	}
-	m.left[seat] += spec.Increment
-	for _, input := range answer.Inputs {
-		if stone, ok := gomocup.Placed(input); ok && m.Game == "gomoku" {
-			m.moves = append(m.moves, gomocup.Move{Point: stone, Millis: int(answer.Took.Milliseconds())})
-		}
-	}
-	return answer.Inputs, err
-}
-
-func (m *match) judge(err error) Outcome {
-	o := Outcome{Number: m.number, First: m.seats[0], Second: m.seats[1], Winner: noWinner, Reason: "tick limit", Moves: m.board.tick}
-	if m.Game == "gomoku" {
-		o.Moves = len(m.position().Moves)
-	}
-	if f := (fault{}); errors.As(err, &f) {
-		o.Winner, o.Reason, o.Forfeit = winners[1-f.seat], f.Error(), true
-	} else if result := m.out.Result; result != nil {
-		o.Reason = result.Reason
-		o.Forfeit = strings.HasPrefix(result.Reason, "illegal move")
-		if places := result.Places; len(places) >= 2 && places[0] != places[1] {
-			o.Winner = winners[1]
-			if places[1] == 0 || places[0] != 0 && places[0] < places[1] {
-				o.Winner = winners[0]
-			}
-		}
-	}
-	o.Reason = plain.Cut(plain.Text(o.Reason), 300)
-	return o
-}
-
-func (m *match) position() gomocup.Position { return gomocup.ReadPosition(m.observe(0)) }
-
-// record returns a gomoku game with its moves as played, and a last foul; or nil.
-func (m *match) record(o Outcome) *gomocup.Record {
-	if m.Game != "gomoku" {
-		return nil
-	}
-	position, black := m.position(), 0
-	if !position.Black {
-		black = 1
-	}
-	r := &gomocup.Record{Size: position.Size, Rule: position.Rule, Black: m.spec(black).Name, White: m.spec(1 - black).Name, Drawn: o.Winner == noWinner}
-	// A bot may have sent stones out of turn, which the game ignored.
-	rest := m.moves
-	for _, stone := range position.Moves {
-		i := slices.IndexFunc(rest, func(move gomocup.Move) bool { return move.Point == stone })
-		r.Moves, rest = append(r.Moves, rest[i]), rest[i+1:]
-	}
+	observation, forfeit := m.board.observe(0, nil), ""
 	if o.Forfeit {
-		r.Forfeit, r.Moves = o.Reason, append(r.Moves, rest[:min(len(rest), 1)]...)
+		forfeit = o.Reason
 	}
-	if o.Winner == winners[black] {
-		r.Winner = rules.Black
-	} else if !r.Drawn {
-		r.Winner = rules.White
-	}
-	return r
+	record := m.scribe.Record(observation, m.board.Setup.Players, o.Places, forfeit)
+	o.Moves = len(gomocup.ReadPosition(observation).Moves)
+	sgf, err := record.SGF()
+	files[".psq"], files[".sgf"] = record.PSQ(), sgf
+	return o, files, err
 }

@@ -102,7 +102,9 @@ func (o Offer) Run(ctx context.Context) error {
 
 func (o Offer) playSeat(ctx context.Context, start note, requests <-chan note, reply func(contestant.Answer, error)) {
 	options, err := o.Game.Resolve(start.Seating.Options)
-	if err != nil || start.Seating.Game != o.Game.Name || start.Rules != o.Game.Rules || start.Seating.Seat < 0 || start.Seating.Seat > 1 {
+	seat, seats := start.Seating.Seat, start.Seating.Seats
+	seatFits := seat >= 0 && seat < seats && seats >= o.Game.MinSeats && seats <= o.Game.MaxSeats
+	if err != nil || start.Seating.Game != o.Game.Name || start.Rules != o.Game.Rules || !seatFits {
 		reply(contestant.Answer{}, fmt.Errorf("its peer plays %s, rules version %d", o.Game.Name, o.Game.Rules))
 		return
 	}

@@ -12,77 +12,14 @@ import (
 	"github.com/understudy/understudy/internal/ai/elo"
 )
 
-// A Score is wins, draws and losses.
-type Score struct {
-	Wins   int `json:"wins"`
-	Draws  int `json:"draws"`
-	Losses int `json:"losses"`
-}
-
-func (s Score) games() int      { return s.Wins + s.Draws + s.Losses }
-func (s Score) points() float64 { return float64(s.Wins) + float64(s.Draws)/2 }
-
-// tally is kept as games end, so that a table costs the same however many there are.
-type tally struct {
-	cross    [][]Score
-	pairs    []elo.Pairs
-	forfeits []map[string]int
-	verdict  string // of the SPRT, once it has one
-	llr      float64
-}
-
-func newTally(players int) *tally {
-	t := &tally{cross: make([][]Score, players), pairs: make([]elo.Pairs, players), forfeits: make([]map[string]int, players)}
-	for i := range players {
-		t.cross[i], t.forfeits[i] = make([]Score, players), map[string]int{}
-	}
-	return t
-}
-
-// halfPoints returns a player's share of a game, from 0 to 2.
-func (o Outcome) halfPoints(player int) int {
-	switch {
-	case o.Winner == noWinner:
-		return 1
-	case (o.Winner == winners[0]) == (player == o.First):
-		return 2
-	}
-	return 0
-}
-
-// maxReasons bounds the kinds of forfeit listed for one player.
-const maxReasons = 8
-
-func (t *tally) addGame(o Outcome) {
-	for _, side := range [][2]int{{o.First, o.Second}, {o.Second, o.First}} {
-		score, earned := &t.cross[side[0]][side[1]], o.halfPoints(side[0])
-		*[]*int{&score.Losses, &score.Draws, &score.Wins}[earned]++
-		if reasons := t.forfeits[side[0]]; o.Forfeit && earned == 0 && (reasons[o.Reason] > 0 || len(reasons) < maxReasons) {
-			reasons[o.Reason]++
-		} else if o.Forfeit && earned == 0 {
-			reasons["other faults"]++
-		}
-	}
-}
-
-func (t *tally) addPair(a, b Outcome, sprt *elo.SPRT) {
-	for _, player := range []int{a.First, a.Second} {
-		t.pairs[player][a.halfPoints(player)+b.halfPoints(player)]++
-	}
-	if sprt == nil || t.verdict != "" {
-		return // Games that were under way do not reopen the test.
-	}
-	lower, upper := sprt.Bounds()
-	if t.llr = sprt.LLR(t.pairs[0]); t.llr >= upper {
-		t.verdict = "H1"
-	} else if t.llr <= lower {
-		t.verdict = "H0"
-	}
-}
-
 // A Standing is one player's line.
 type Standing struct {
-	Name string `json:"name"`
+	// Rank counts from 1, and is shared by those with the same share of their points.
+	Rank  int    `json:"rank"`
+	Name  string `json:"name"`
+	Games int    `json:"games"`
+	// MeanPlace is 0 before its first game.
+	MeanPlace float64 `json:"mean_place"`
 	Score
 	Points float64 `json:"points"`
 	// Elo is against its opponents as a whole, and Margin is half its 95%
@@ -93,6 +30,8 @@ type Standing struct {
 	Forfeits map[string]int `json:"forfeits"`
 	// Against follows the order of Table.Players.
 	Against []Score `json:"against"`
+
+	unbounded float64 // Elo, even if it is infinite.
 }
 
 // A Test is the state of an SPRT, for the first player named.
@@ -108,6 +47,7 @@ type Test struct {
 // A Table is how a tournament stands.
 type Table struct {
 	Game    string     `json:"game"`
+	Seats   int        `json:"seats"`
 	Played  int        `json:"played"`
 	Total   int        `json:"total"`
 	Players []Standing `json:"players"` // best first
@@ -127,24 +67,36 @@ func finite(x float64) *float64 {
 func (t *Tournament) Table() Table {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	table := Table{Game: t.Game, Played: len(t.results), Total: max(t.Total(), len(t.results)), Folder: t.folder.dir}
+	return t.table()
+}
+
+func (a *account) standing(name string) Standing {
+	s := Standing{Name: name, Games: a.games, MeanPlace: float64(a.placeSum) / float64(max(a.games, 1)), Pairs: a.pairs, Forfeits: maps.Clone(a.forfeits)}
+	for _, score := range a.against {
+		s.Score = Score{s.Wins + score.Wins, s.Draws + score.Draws, s.Losses + score.Losses}
+	}
+	rating, margin := a.sets.Estimate()
+	s.Points, s.Elo, s.Margin, s.unbounded = s.points(), finite(rating), finite(margin), rating
+	return s
+}
+
+func (t *Tournament) table() Table {
+	table := Table{Game: t.Game, Seats: t.TableSize(), Played: len(t.results), Total: max(t.Total(), len(t.results)), Folder: t.folder.dir}
 	standings, order := make([]Standing, len(t.Players)), make([]int, len(t.Players))
 	for i, spec := range t.Players {
-		s := Standing{Name: spec.Name, Pairs: t.tally.pairs[i], Forfeits: maps.Clone(t.tally.forfeits[i])}
-		for _, score := range t.tally.cross[i] {
-			s.Score = Score{s.Wins + score.Wins, s.Draws + score.Draws, s.Losses + score.Losses}
-		}
-		rating, margin := s.Pairs.Estimate()
-		s.Points, s.Elo, s.Margin = s.points(), finite(rating), finite(margin)
-		standings[i], order[i] = s, i
+		standings[i], order[i] = t.tally.players[i].standing(spec.Name), i
 	}
-	share := func(i int) float64 { return standings[i].Points / float64(max(standings[i].games(), 1)) }
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(share(b), share(a)) })
-	for _, i := range order {
-		for _, j := range order {
-			standings[i].Against = append(standings[i].Against, t.tally.cross[i][j])
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(standings[b].share(), standings[a].share()) })
+	for place, i := range order {
+		s := standings[i]
+		s.Rank = place + 1
+		if place > 0 && table.Players[place-1].share() == s.share() {
+			s.Rank = table.Players[place-1].Rank
 		}
-		table.Players = append(table.Players, standings[i])
+		for _, j := range order {
+			s.Against = append(s.Against, t.tally.players[i].against[j])
+		}
+		table.Players = append(table.Players, s)
 	}
 	if t.SPRT != nil {
 		table.SPRT = &Test{SPRT: *t.SPRT, LLR: t.tally.llr, Verdict: t.tally.verdict}
@@ -159,9 +111,9 @@ func (s Standing) eloText() string {
 		return fmt.Sprintf("%+.0f ± %.0f", *s.Elo, *s.Margin)
 	case s.Elo != nil:
 		return fmt.Sprintf("%+.0f ± inf", *s.Elo)
-	case s.Pairs[4] > 0:
+	case math.IsInf(s.unbounded, 1):
 		return "+inf"
-	case s.Pairs[0] > 0:
+	case math.IsInf(s.unbounded, -1):
 		return "-inf"
 	}
 	return ""
@@ -171,18 +123,26 @@ func (s Standing) eloText() string {
 func (t Table) Text() string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprint(w, "\tplayer\tElo\tpoints\tgames\tW-D-L")
+	fmt.Fprint(w, "\tplayer\tElo\tpoints\tgames")
+	if t.Seats > 2 {
+		fmt.Fprint(w, "\tmean place")
+	}
+	fmt.Fprint(w, "\tW-D-L")
 	for i := range t.Players {
 		fmt.Fprintf(w, "\tv %d", i+1)
 	}
 	cell := func(s Score) string {
-		if s.games() == 0 {
+		if s.meetings() == 0 {
 			return "."
 		}
 		return fmt.Sprintf("%d-%d-%d", s.Wins, s.Draws, s.Losses)
 	}
 	for i, s := range t.Players {
-		fmt.Fprintf(w, "\n%d\t%s\t%s\t%g\t%d\t%s", i+1, s.Name, s.eloText(), s.Points, s.games(), cell(s.Score))
+		fmt.Fprintf(w, "\n%d\t%s\t%s\t%g\t%d", i+1, s.Name, s.eloText(), s.Points, s.Games)
+		if t.Seats > 2 {
+			fmt.Fprintf(w, "\t%.2f", s.MeanPlace)
+		}
+		fmt.Fprintf(w, "\t%s", cell(s.Score))
 		for _, score := range s.Against {
 			fmt.Fprintf(w, "\t%s", cell(score))
 		}

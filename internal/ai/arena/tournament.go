@@ -1,4 +1,4 @@
-// Package arena runs tournaments between programs, of any game for two.
+// Package arena runs tournaments between programs, of any game for two or more.
 package arena
 
 import (
@@ -7,13 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/games/gomoku/rules"
 	"github.com/understudy/understudy/internal/ai/contestant"
 	"github.com/understudy/understudy/internal/ai/elo"
+	"github.com/understudy/understudy/internal/ai/gomocup"
 )
 
 // Limits of a tournament.
@@ -30,17 +31,21 @@ type Rules struct {
 	Options     games.Options     `json:"options"`
 	Players     []contestant.Spec `json:"players"`
 	Gauntlet    bool              `json:"gauntlet"`
-	Openings    [][]rules.Point   `json:"openings,omitempty"`
+	Openings    []gomocup.Opening `json:"openings,omitempty"`
 	Seed        uint64            `json:"seed"`
 	// MaxTicks ends a game as a draw.
 	MaxTicks int `json:"max_ticks"`
+	// Seats is the number at a table, or 0 for two, which keeps the first release's fingerprints.
+	Seats int `json:"seats,omitempty"`
 }
 
 // A Tournament is rules, and how to carry them out.
 type Tournament struct {
 	Rules
 	Type *games.Type
-	// Games is how many each two players play.
+	// Digest names the game's module, if it is one, in replays.
+	Digest string
+	// Games is how many each table plays: a multiple of its size.
 	Games       int
 	Concurrency int
 	// SPRT, unless nil, stops it early. It needs two players.
@@ -52,68 +57,25 @@ type Tournament struct {
 	// OnGame, unless nil, is called after each game, one at a time.
 	OnGame func(Outcome)
 
+	chosen [][]int // See tables.
+
 	mu      sync.Mutex
 	folder  *folder
 	results map[int]Outcome
 	tally   *tally
-	boards  map[int]*Board
-}
-
-// An Outcome is how one game ended.
-type Outcome struct {
-	// Number counts from 0. An even number and the next are a pair.
-	Number int `json:"game"`
-	// First and Second are indexes of players, by seat.
-	First  int `json:"first"`
-	Second int `json:"second"`
-	// Winner is first, second or none.
-	Winner  string `json:"winner"`
-	Reason  string `json:"reason"`
-	Forfeit bool   `json:"forfeit"`
-	// Moves counts gomoku's stones, or another game's ticks.
-	Moves int `json:"moves"`
-}
-
-var winners = [...]string{"first", "second"}
-
-const noWinner = "none"
-
-func (r *Rules) pairings() (pairings [][2]int) {
-	for a := range r.Players {
-		for b := a + 1; b < len(r.Players) && (a == 0 || !r.Gauntlet); b++ {
-			pairings = append(pairings, [2]int{a, b})
-		}
-	}
-	return pairings
-}
-
-// Total returns how many games a whole tournament has.
-func (t *Tournament) Total() int { return len(t.pairings()) * t.Games }
-
-// fixture is one game. Every pairing plays a pair, from one opening, before the next round.
-type fixture struct {
-	number, round int
-	seats         [2]int
-}
-
-func fixtureOf(number int, pairings [][2]int) fixture {
-	f := fixture{number: number, round: number / 2 / len(pairings), seats: pairings[number/2%len(pairings)]}
-	if number%2 == 1 {
-		f.seats[0], f.seats[1] = f.seats[1], f.seats[0]
-	}
-	return f
+	gallery
 }
 
 // Open takes a folder, and the results that an earlier run left in it.
 func (t *Tournament) Open(dir string) (err error) {
-	t.results, t.boards, t.tally = map[int]Outcome{}, map[int]*Board{}, newTally(len(t.Players))
+	t.results, t.tally = map[int]Outcome{}, newTally(len(t.Players))
+	t.gallery = gallery{boards: map[int]*Board{}, behind: map[*watcher]chan struct{}{}}
 	var earlier []Outcome
 	if t.folder, earlier, err = openFolder(dir, &t.Rules); err != nil {
 		return err
 	}
-	pairings := t.pairings()
 	for _, o := range earlier {
-		if o.Number < 0 || fixtureOf(o.Number, pairings).seats != [2]int{o.First, o.Second} {
+		if o.Number < 0 || !slices.Equal(t.fixture(o.Number).players, o.Players) {
 			t.folder.close()
 			return fmt.Errorf("the results in %s do not fit its tournament; use another --out", dir)
 		}
@@ -131,9 +93,16 @@ func (t *Tournament) count(o Outcome) {
 	}
 	t.results[o.Number] = o
 	t.tally.addGame(o)
-	if other, ok := t.results[o.Number^1]; ok {
-		t.tally.addPair(o, other, t.SPRT)
+	t.recent = slices.Insert(t.recent[:min(len(t.recent), recentGames-1)], 0, o)
+	set := make([]Outcome, t.TableSize())
+	for i := range set {
+		var played bool
+		if set[i], played = t.results[o.Number-o.Number%len(set)+i]; !played {
+			return
+		}
 	}
+	t.tally.addSet(set)
+	t.tally.test(t.SPRT)
 }
 
 // Finished reports whether nothing is left to play.
@@ -158,7 +127,7 @@ func (t *Tournament) next(from int) int {
 func (t *Tournament) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	pairings, total, cursor := t.pairings(), t.Total(), 0
+	total, cursor := t.Total(), 0
 	var workers sync.WaitGroup
 	for range min(t.Concurrency, total) {
 		workers.Go(func() {
@@ -170,7 +139,7 @@ func (t *Tournament) Run(ctx context.Context) error {
 				if number == total {
 					return
 				}
-				if err := t.playAndKeep(ctx, fixtureOf(number, pairings)); err != nil {
+				if err := t.playAndKeep(ctx, t.fixture(number)); err != nil {
 					cancel(err)
 				}
 			}
@@ -182,11 +151,11 @@ func (t *Tournament) Run(ctx context.Context) error {
 
 func (t *Tournament) playAndKeep(ctx context.Context, f fixture) error {
 	m := &match{Tournament: t, fixture: f}
-	outcome, err := m.play(ctx)
+	outcome, files, err := m.play(ctx)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
-	if err := t.folder.keep(outcome, m.record(outcome)); err != nil {
+	if err := t.folder.keep(outcome, files); err != nil {
 		return fmt.Errorf("the result cannot be saved: %w", err)
 	}
 	t.mu.Lock()

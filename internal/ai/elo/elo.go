@@ -1,6 +1,6 @@
-// Package elo has the statistics of engine matches. Games come in pairs, one
-// with each colour from the same opening, and the pair is the unit: its two
-// results are not independent.
+// Package elo has the statistics of engine matches. Games come in sets, in which
+// each player has each seat from the same opening, and the set is the unit: its
+// results are not independent. A set for two is a pair.
 package elo
 
 import "math"
@@ -15,20 +15,34 @@ func fromScore(score float64) float64 { return 400 * math.Log10(score/(1-score))
 
 func toScore(elo float64) float64 { return 1 / (1 + math.Pow(10, -elo/400)) }
 
+// A Sample gathers a player's share of the points in each of its sets.
+type Sample struct{ n, sum, squares float64 }
+
+// Add counts sets in which the player took a share, from 0 to 1.
+func (s *Sample) Add(share float64, sets int) {
+	s.n += float64(sets)
+	s.sum += float64(sets) * share
+	s.squares += float64(sets) * share * share
+}
+
 // Estimate returns the logistic Elo difference, and half the width of its 95%
 // interval. Either is infinite or NaN where the results do not bound it.
-func (p Pairs) Estimate() (elo, margin float64) {
-	var n, mean, variance float64
-	for i, count := range p {
-		n += float64(count)
-		mean += float64(count*i) / 4
-	}
-	mean /= n
-	for i, count := range p {
-		variance += float64(count) * math.Pow(float64(i)/4-mean, 2) / n
-	}
-	spread := z95 * math.Sqrt(variance/n)
+func (s Sample) Estimate() (elo, margin float64) {
+	mean := s.sum / s.n
+	// A few sets that agree prove little: about one in n may yet be a sweep or a
+	// whitewash, so the variance is taken to be at least what that would give.
+	variance := max(s.squares/s.n-mean*mean, mean*(1-mean)/s.n)
+	spread := z95 * math.Sqrt(variance/s.n)
 	return fromScore(mean), (fromScore(mean+spread) - fromScore(mean-spread)) / 2
+}
+
+// Estimate is that of the pairs as a Sample.
+func (p Pairs) Estimate() (elo, margin float64) {
+	var s Sample
+	for halfPoints, count := range p {
+		s.Add(float64(halfPoints)/4, count)
+	}
+	return s.Estimate()
 }
 
 // SPRT tests whether the Elo difference is Elo0 or Elo1, with Alpha the chance

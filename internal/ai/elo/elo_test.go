@@ -56,3 +56,25 @@ func TestErrsAsOftenAsItClaims(t *testing.T) {
 		t.Errorf("equal players were told apart in %d of 400 tests, want about 40", wrong)
 	}
 }
+
+// Four equal players finish in a random order, so each one's true Elo is 0.
+func TestIntervalsCoverTheTruthAtATableOfFour(t *testing.T) {
+	const trials = 2000
+	random := games.Rand(1)
+	for _, sets := range []int{1, 2, 5, 20, 100} {
+		covered := 0
+		for range trials {
+			var s Sample
+			for range sets {
+				beaten := random.Below(4) + random.Below(4) + random.Below(4) + random.Below(4)
+				s.Add(float64(beaten)/12, 1)
+			}
+			if elo, margin := s.Estimate(); math.IsNaN(margin) || math.Abs(elo) <= margin {
+				covered++
+			}
+		}
+		if covered < trials*92/100 || sets == 100 && covered > trials*97/100 {
+			t.Errorf("with %d sets, %d of %d intervals cover it", sets, covered, trials)
+		}
+	}
+}

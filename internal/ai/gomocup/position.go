@@ -62,10 +62,6 @@ type Position struct {
 	TurnLeft, Left time.Duration // 0 is no limit
 }
 
-// Plays reports whether Gomocup's engines and records suit a game: whether it
-// is the built-in gomoku, or a copy of it in a module.
-func Plays(game *games.Type) bool { return game.Name == "gomoku" }
-
 // ReadPosition reads an observation of the built-in gomoku.
 func ReadPosition(observation []games.Packet) (p Position) {
 	clock := func(ms int) time.Duration { return time.Duration(ms%noLimit) * time.Millisecond }

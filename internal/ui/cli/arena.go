@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/ai/arena"
 	"github.com/understudy/understudy/internal/ai/contestant"
 	"github.com/understudy/understudy/internal/ai/elo"
@@ -45,6 +44,7 @@ type arenaFlags struct {
 	openings, sprt, out, webAddr string
 	listen, password, join       string
 	json                         bool
+	tableSize                    int
 }
 
 func (a *app) arenaCommand() *cobra.Command {
@@ -54,6 +54,7 @@ func (a *app) arenaCommand() *cobra.Command {
 		Short: "Run a tournament between AIs",
 		Long:  arenaHelp,
 		Example: `  understudy arena gomoku bot "name=brain understudy brain" --games 20
+  understudy arena bomber bot bot bot "python3 mine.py" --players 4 --games 40
   understudy arena gomoku ./pbrain-new ./pbrain-old --openings openings.txt --turn 200ms --sprt 0,10`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 2 {
@@ -75,8 +76,9 @@ func (a *app) arenaCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.IntVar(&f.Games, "games", 2, "games between each two players, half with each seat")
-	flags.BoolVar(&f.Gauntlet, "gauntlet", false, "the first player meets each other, and they do not meet")
+	flags.IntVar(&f.tableSize, "players", 2, "the `number` of players in each game")
+	flags.IntVar(&f.Games, "games", 0, "games at each table, with the seats rotated; a multiple of --players (default: once round)")
+	flags.BoolVar(&f.Gauntlet, "gauntlet", false, "the first player is in every game")
 	flags.IntVar(&f.Concurrency, "concurrency", 1, "games at once; with --join, the most that this machine takes (16)")
 	flags.StringArrayVar(&f.set, "set", nil, "a game option, as `KEY=VALUE`, such as rule=renju or moves=200 for a draw")
 	flags.StringVar(&f.openings, "openings", "", "gomoku: a `file` of openings, each played with both colours")
@@ -113,8 +115,14 @@ func (a *app) planArena(f *arenaFlags, flags *pflag.FlagSet, args []string) erro
 		}
 		f.Players = append(f.Players, spec)
 	}
-	if f.sprt != "" && !flags.Changed("games") {
-		f.Games = sprtGames
+	if f.tableSize != 2 {
+		f.Seats = f.tableSize
+	}
+	if !flags.Changed("games") {
+		f.Games = f.tableSize
+		if f.sprt != "" {
+			f.Games = sprtGames
+		}
 	}
 	if f.join != "" && !flags.Changed("concurrency") {
 		f.Concurrency = 16
@@ -125,12 +133,14 @@ func (a *app) planArena(f *arenaFlags, flags *pflag.FlagSet, args []string) erro
 		return err
 	case f.join != "" && (len(f.Players) != 1 || f.Players[0].Kind == contestant.Remote):
 		return errors.New("--join takes one player, which runs on this machine")
-	case f.join == "" && (len(f.Players) < 2 || len(f.Players) > arena.MaxPlayers):
-		return fmt.Errorf("a tournament needs from 2 to %d players", arena.MaxPlayers)
-	case f.Games%2 != 0:
+	case f.join == "" && (len(f.Players) < f.tableSize || len(f.Players) > arena.MaxPlayers):
+		return fmt.Errorf("a tournament needs from %d to %d players; one may be named twice", f.tableSize, arena.MaxPlayers)
+	case f.tableSize == 2 && f.Games%2 != 0:
 		return errors.New("--games must be even, since each opening is played from both seats")
+	case f.Games%f.tableSize != 0 && f.sprt == "":
+		return fmt.Errorf("--games must be a multiple of %d, so that each player has each seat as often", f.tableSize)
 	case f.Total() > arena.MaxGames:
-		return fmt.Errorf("that makes %d games, and the limit is %d", f.Total(), arena.MaxGames)
+		return fmt.Errorf("that makes over the limit of %d games; lower --games, or name fewer players", arena.MaxGames)
 	case f.sprt != "" && len(f.Players) != 2:
 		return errors.New("--sprt needs exactly two players")
 	case f.sprt != "":
@@ -141,7 +151,7 @@ func (a *app) planArena(f *arenaFlags, flags *pflag.FlagSet, args []string) erro
 
 func (a *app) planArenaGame(f *arenaFlags, game string) error {
 	catalog := a.catalog(a.dataDir)
-	t, _, err := catalog.Game(game)
+	t, ref, err := catalog.Game(game)
 	if err != nil {
 		return err
 	}
@@ -150,39 +160,22 @@ func (a *app) planArenaGame(f *arenaFlags, game string) error {
 		return err
 	}
 	set["seed"] = cmp.Or(set["seed"], "1")
-	if t.Name == "gomoku" {
-		// The arena keeps the clocks, in real time, and an illegal move loses.
-		for _, clock := range []string{"turn", "match"} {
-			if value := set[clock]; value != "" && value != "0" {
-				err = cmp.Or(err, f.defaults.Set(clock, value))
-			}
-		}
-		set["turn"], set["match"], set["foul"] = "0", "0", "lose"
+	err = inRange("players", f.tableSize, 2, arena.MaxPlayers)
+	for clock, seconds := range gomocup.ForTournament(t, set) {
+		err = cmp.Or(err, f.defaults.Set(clock, seconds))
 	}
-	plan, planErr := catalog.Plan(live.Choice{Game: game, Options: set, Players: 2})
+	if f.join != "" {
+		f.tableSize = max(f.tableSize, t.MinSeats) // The arena decides; this only has to be one that the game allows.
+	}
+	plan, planErr := catalog.Plan(live.Choice{Game: game, Options: set, Players: f.tableSize})
 	if err = cmp.Or(err, planErr); err != nil {
 		return err
 	}
-	f.Type, f.Game, f.GameVersion, f.Options, f.Seed = t, t.Name, t.Rules, plan.Options, plan.Seed
-	if f.openings == "" {
-		return nil
+	f.Type, f.Digest, f.Game, f.GameVersion, f.Options, f.Seed = t, ref.Digest, t.Name, t.Rules, plan.Options, plan.Seed
+	if f.openings != "" {
+		f.Openings, err = gomocup.ReadOpenings(f.openings, t, f.Options)
 	}
-	return f.loadOpenings(t)
-}
-
-func (f *arenaFlags) loadOpenings(t *games.Type) error {
-	if t.Name != "gomoku" || f.Options["opening"] != "none" {
-		return errors.New("--openings is for gomoku with no Swap2")
-	}
-	text, err := gomocup.ReadText(f.openings)
-	if err != nil {
-		return err
-	}
-	rule, _ := gomocup.ParseRule(f.Options["rule"]) // Plan has checked it.
-	if f.Openings, err = gomocup.ParseOpenings(text, f.Options.Int("size"), rule); err != nil {
-		return fmt.Errorf("%s: %w", f.openings, err)
-	}
-	return nil
+	return err
 }
 
 func parseSPRT(text string) (*elo.SPRT, error) {
@@ -233,11 +226,12 @@ func (a *app) runArena(ctx context.Context, f *arenaFlags) (err error) {
 	}
 	if f.webAddr != "" {
 		server := web.New(web.Config{Log: a.logs.Logger})
-		f.Serve(server)
+		sendEnd := f.Serve(server)
 		if err := listenWeb(server, f.webAddr); err != nil {
 			return err
 		}
 		defer server.Close()
+		defer sendEnd()
 		a.say("watch at %s", server.URL())
 	}
 	var remotes []string
@@ -273,20 +267,27 @@ func (a *app) runArena(ctx context.Context, f *arenaFlags) (err error) {
 const clearLine = "\r\x1b[K"
 
 func (a *app) showGame(f *arenaFlags, o arena.Outcome, bar bool) {
-	first, second := f.Players[o.First].Name, f.Players[o.Second].Name
+	names := f.Names(o.Players)
 	switch {
 	case f.json:
-		_, _ = a.stdout.Write(jsonio.AppendObject(nil, "result", map[string]any{
-			"game": o.Number + 1, "first": first, "second": second, "winner": o.Winner, "reason": o.Reason, "forfeit": o.Forfeit, "moves": o.Moves,
-		}))
+		result := map[string]any{
+			"game": o.Number + 1, "reason": o.Reason, "forfeit": o.Forfeit, "moves": o.Moves,
+			"players": names, "places": o.Places, "scores": o.Scores, "faults": o.Faults,
+		}
+		if len(names) == 2 {
+			result["first"], result["second"], result["winner"] = names[0], names[1], o.Winner
+		}
+		_, _ = a.stdout.Write(jsonio.AppendObject(nil, "result", result))
 	case bar:
 		table := f.Table()
 		fmt.Fprintf(a.stderr, "%s%s %d/%d", clearLine, progressBar(table.Played, table.Total), table.Played, table.Total)
 		if table.SPRT != nil {
 			fmt.Fprintf(a.stderr, "  LLR %.2f in (%.2f, %.2f)", table.SPRT.LLR, table.SPRT.Lower, table.SPRT.Upper)
 		}
+	case len(names) > 2:
+		fmt.Fprintf(a.stderr, "game %d: %s; %s\n", o.Number+1, strings.Join(names, " v "), o.Verdict(names))
 	default:
 		score := map[string]string{"first": "1-0", "second": "0-1", "none": "draw"}[o.Winner]
-		fmt.Fprintf(a.stderr, "game %d: %s v %s %s, %s\n", o.Number+1, first, second, score, o.Reason)
+		fmt.Fprintf(a.stderr, "game %d: %s v %s %s, %s\n", o.Number+1, names[0], names[1], score, o.Reason)
 	}
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"io"
 	"os"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/understudy/understudy/internal/ai/contestant"
+	"github.com/understudy/understudy/internal/ai/gomocup"
 	"github.com/understudy/understudy/internal/live"
 )
 
@@ -30,13 +30,8 @@ func (e *engineFlags) prepare(f *peerFlags) (err error) {
 		return nil
 	}
 	defaults := contestant.Defaults()
-	if f.host.Game == "gomoku" && f.host.Options != nil {
-		if f.host.Options["foul"] == "" {
-			f.host.Options["foul"] = "lose"
-		}
-		if turn, err := time.ParseDuration(f.host.Options["turn"] + "s"); err == nil && turn > 0 {
-			defaults.Turn = turn
-		}
+	if turn := gomocup.ForRoom(f.host.Game, f.host.Options); turn > 0 {
+		defaults.Turn = turn
 	}
 	if e.spec, err = contestant.Parse(e.command, defaults, nil); err != nil {
 		return usageError{err}

@@ -126,11 +126,13 @@ func writeRecord(r *gomocup.Record, path string) (err error) {
 
 // convertReplay writes one of our own replays of gomoku as a record.
 func (a *app) convertReplay(recorded *replay.Replay, path string) error {
-	game, err := a.catalog("").Recorded(room.GameRef{Name: recorded.Game, Rules: recorded.Rules})
-	if recorded.Game != "gomoku" || recorded.Digest != "" {
-		return usagef("only gomoku can be converted, and this is a match of %s", plain.Text(recorded.Game))
-	} else if err != nil {
+	game, err := a.catalog(a.storeFolder()).Recorded(room.GameRef{Name: recorded.Game, Rules: recorded.Rules, Digest: recorded.Digest})
+	if err != nil {
 		return err
+	}
+	scribe := gomocup.NewScribe(game)
+	if scribe == nil {
+		return usagef("only gomoku can be converted, and this is a match of %s", plain.Text(recorded.Game))
 	}
 	player, err := recorded.Play(game)
 	if err == nil {
@@ -139,17 +141,9 @@ func (a *app) convertReplay(recorded *replay.Replay, path string) error {
 	if err != nil {
 		return fmt.Errorf("the replay %w", err)
 	}
-	position, black := gomocup.ReadPosition(player.Current().(games.Observer).Observe(0)), 0
-	if !position.Black {
-		black = 1
+	var places []int
+	if recorded.End != nil {
+		places = recorded.End.Places
 	}
-	record := &gomocup.Record{Size: position.Size, Rule: position.Rule, Black: recorded.Players[black], White: recorded.Players[1-black]}
-	for _, stone := range position.Moves {
-		record.Moves = append(record.Moves, gomocup.Move{Point: stone})
-	}
-	if end := recorded.End; end != nil && len(end.Places) == 2 {
-		record.Winner = [...]rules.Stone{rules.Black, rules.Empty, rules.White}[1+cmp.Compare(end.Places[black], end.Places[1-black])]
-		record.Drawn = record.Winner == rules.Empty
-	}
-	return writeRecord(record, path)
+	return writeRecord(scribe.Record(player.Current().(games.Observer).Observe(0), recorded.Players, places, ""), path)
 }

@@ -37,7 +37,7 @@ func TestBrowserWatchesATournament(t *testing.T) {
 	r.must(tournament.Open(t.TempDir()))
 	defer tournament.Close()
 	server := web.New(web.Config{})
-	tournament.Serve(server)
+	sendEnd := tournament.Serve(server)
 	r.must(server.Listen("127.0.0.1:0"))
 	defer server.Close()
 	ended := make(chan error, 1)
@@ -57,7 +57,10 @@ func TestBrowserWatchesATournament(t *testing.T) {
 
 	close(release)
 	r.must(<-ended)
-	shows("#title", "2 of 2 games")
-	shows("#rows", "1-0-1")
 	r.checkConsole()
+	sendEnd()
+	r.must(server.Close())
+	shows("#title", "2 of 2 games, ended")
+	shows("#rows", "1-0-1")
+	shows("#recent", markup+" won: resignation")
 }

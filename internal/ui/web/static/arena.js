@@ -3,14 +3,29 @@ import { Link } from './link.js';
 import { Stage } from './stage.js';
 
 /**
- * @typedef {{name: string, elo: number | null, elo_margin: number | null, points: number, wins: number, draws: number, losses: number}} Standing
+ * @typedef {object} Standing
+ * @property {number} rank
+ * @property {string} name
+ * @property {number | null} elo
+ * @property {number | null} elo_margin
+ * @property {number} points
+ * @property {number} wins
+ * @property {number} draws
+ * @property {number} losses
+ * @property {Record<string, number>} forfeits
+ */
+
+/**
+ * @typedef {{game: number, names: string[], scores?: number[], faults?: string[], verdict: string}} Played
  * @typedef {object} Arena
  * @property {string} game
  * @property {number} played
  * @property {number} total
  * @property {Standing[]} players
  * @property {{llr: number, lower: number, upper: number}} [sprt]
- * @property {{number: number, first: string, second: string, shown: boolean}[]} live
+ * @property {{number: number, names: string[], shown: boolean}[]} live
+ * @property {Played[]} recent
+ * @property {boolean} ended
  */
 
 const stage = new Stage(canvasById('board'));
@@ -19,23 +34,37 @@ stage.overview = true;
 /** @param {Standing} player */
 const rating = ({ elo, elo_margin: margin }) => (elo === null ? '–' : `${Math.round(elo)} ± ${margin === null ? '∞' : Math.round(margin)}`);
 
+/** @param {Played} played */
+function result({ game, names, scores, faults, verdict }) {
+  const seats = names.map((name, seat) => `${name}${scores ? ` ${scores[seat]}` : ''}${faults?.[seat] ? ' (forfeit)' : ''}`);
+  return el('li', '', el('bdi', '', `${game + 1}: ${seats.join(' v ')}`), el('bdi', 'dim', verdict));
+}
+
+let toldEnd = false;
+
 /** @type {Link<Arena>} */
 const link = new Link('arena', {
   view(view) {
     stage.show(view);
     setText('status', view.status);
+    show(byId('scores'), view.panel, () => view.panel.map((line) => el('bdi', '', line.text)));
   },
-  state({ game, played, total, players, sprt, live }) {
-    setText('title', `${game}: ${played} of ${total} games`);
+  state({ game, played, total, players, sprt, live, recent, ended }) {
+    toldEnd = ended;
+    setText('title', `${game}: ${played} of ${total} games${ended ? ', ended' : ''}`);
     setText('sprt', sprt ? `SPRT: LLR ${sprt.llr.toFixed(2)} in (${sprt.lower.toFixed(2)}, ${sprt.upper.toFixed(2)})` : '');
     show(byId('rows'), players, () => players.map((player) => el('tr', '', ...[
-      player.name, rating(player), String(player.points), `${player.wins}-${player.draws}-${player.losses}`,
+      String(player.rank), player.name, rating(player), String(player.points), `${player.wins}-${player.draws}-${player.losses}`,
     ].map((text) => el('td', '', text)))));
-    show(byId('live'), live, () => live.map(({ number, first, second, shown }) => (
-      button(`${number + 1}: ${first} v ${second}`, () => link.send('watch', number), shown ? 'small primary' : 'small'))));
+    const forfeits = players.flatMap((player) => Object.entries(player.forfeits).map(([reason, count]) => `${player.name} forfeited ${count}: ${reason}`));
+    show(byId('forfeits'), forfeits, () => forfeits.map((text) => el('li', '', text)));
+    byId('playing').hidden = ended;
+    show(byId('live'), live, () => live.map(({ number, names, shown }) => (
+      button(`${number + 1}: ${names.join(' v ')}`, () => link.send('watch', number), shown ? 'small primary' : 'small'))));
+    show(byId('recent'), recent, () => recent.map(result));
   },
   connected(up) {
-    if (!up) setText('status', 'The arena has stopped; its terminal has the last word');
+    if (!up && !toldEnd) setText('status', 'The arena has stopped; its terminal has the last word');
   },
   problem: (problem) => toast(problem.message, 'bad'),
   ended: (problem) => toast(problem.message, 'bad'),

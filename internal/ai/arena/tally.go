@@ -1,0 +1,95 @@
+package arena
+
+import "github.com/understudy/understudy/internal/ai/elo"
+
+// maxReasons bounds the kinds of forfeit listed for one player.
+const maxReasons = 8
+
+// A Score is wins, draws and losses. At a larger table, a game counts against each other seat.
+type Score struct {
+	Wins   int `json:"wins"`
+	Draws  int `json:"draws"`
+	Losses int `json:"losses"`
+}
+
+func (s Score) meetings() int   { return s.Wins + s.Draws + s.Losses }
+func (s Score) points() float64 { return float64(s.Wins) + float64(s.Draws)/2 }
+func (s Score) share() float64  { return s.points() / float64(max(s.meetings(), 1)) }
+
+// tally is kept as games end, so that a table costs the same however many there are.
+type tally struct {
+	players []account
+	verdict string // of the SPRT, once it has one
+	llr     float64
+}
+
+// An account is one player's part of the tally.
+type account struct {
+	against         []Score
+	games, placeSum int
+	sets            elo.Sample
+	pairs           elo.Pairs // The same sets, at a table of two.
+	forfeits        map[string]int
+}
+
+func newTally(players int) *tally {
+	t := &tally{players: make([]account, players)}
+	for i := range t.players {
+		t.players[i] = account{against: make([]Score, players), forfeits: map[string]int{}}
+	}
+	return t
+}
+
+func (t *tally) addGame(o Outcome) {
+	for seat, player := range o.Players {
+		a := &t.players[player]
+		a.games++
+		a.placeSum += o.Places[seat]
+		for otherSeat, other := range o.Players {
+			if score := &a.against[other]; other != player {
+				*[...]*int{&score.Losses, &score.Draws, &score.Wins}[o.halfPoints(seat, otherSeat)]++
+			}
+		}
+		if o.Faults == nil || o.Faults[seat] == "" {
+			continue
+		}
+		if fault := o.Faults[seat]; a.forfeits[fault] > 0 || len(a.forfeits) < maxReasons {
+			a.forfeits[fault]++
+		} else {
+			a.forfeits["other faults"]++
+		}
+	}
+}
+
+// addSet counts one table's rotation as a single observation of each of its players.
+func (t *tally) addSet(set []Outcome) {
+	halfPoints := map[int]int{}
+	for _, o := range set {
+		for seat, player := range o.Players {
+			for other := range o.Players {
+				if other != seat {
+					halfPoints[player] += o.halfPoints(seat, other)
+				}
+			}
+		}
+	}
+	seats := len(set)
+	for player, earned := range halfPoints {
+		t.players[player].sets.Add(float64(earned)/float64(2*seats*(seats-1)), 1)
+		if seats == 2 {
+			t.players[player].pairs[earned]++
+		}
+	}
+}
+
+func (t *tally) test(sprt *elo.SPRT) {
+	if sprt == nil || t.verdict != "" {
+		return // Games that were under way do not reopen the test.
+	}
+	lower, upper := sprt.Bounds()
+	if t.llr = sprt.LLR(t.players[0].pairs); t.llr >= upper {
+		t.verdict = "H1"
+	} else if t.llr <= lower {
+		t.verdict = "H0"
+	}
+}
