@@ -74,7 +74,7 @@ func benchmarkRooms(b *testing.B, rooms int) {
 	mu.Unlock()
 	// Unplugged, the players leave the server's rooms as they were, and its heap can be weighed alone.
 	for _, p := range players {
-		_ = r.find(p.Node().Addr()).Close()
+		r.Unplug(p.Node().Addr())
 	}
 	leave(players)
 	clear(players)

@@ -16,11 +16,12 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
+	"github.com/understudy/understudy/internal/verify/memnet"
 )
 
 type rig struct {
 	testing.TB
-	network
+	memnet.Network
 	pool   *Pool
 	server *live.Node
 }
@@ -38,7 +39,7 @@ func newRig(t testing.TB, cfg live.Config, maxRooms int) *rig {
 }
 
 func (r *rig) open(cfg live.Config) *live.Node {
-	cfg.Games, cfg.Transport, cfg.UplinkKbps = []*games.Type{gomoku.Type(), bomber.Type()}, r.listen, room.MaxMeasure
+	cfg.Games, cfg.Transport, cfg.UplinkKbps = []*games.Type{gomoku.Type(), bomber.Type()}, r.Listen, room.MaxMeasure
 	node, err := live.Open(cfg)
 	if err != nil {
 		r.Fatal(err)
@@ -131,7 +132,7 @@ func TestTheAnswerToAnEarlierProbeIsNotTakenForAPlace(t *testing.T) {
 	players := r.join(slices.Repeat([]string{"gomoku"}, 4)...)
 	defer leave(players)
 	node, err := live.Open(live.Config{Games: []*games.Type{gomoku.Type()}, Transport: func(cfg transport.Config) (live.Transport, error) {
-		inner, err := r.listen(cfg)
+		inner, err := r.Listen(cfg)
 		return echoing{inner}, err
 	}})
 	if err != nil {

@@ -1,4 +1,6 @@
-package pool
+// Package memnet is a live.Transport with no sockets, for tests. It blocks only on
+// channels, so it works inside testing/synctest.
+package memnet
 
 import (
 	"bytes"
@@ -13,15 +15,15 @@ import (
 	"github.com/understudy/understudy/internal/net/transport"
 )
 
-// A network joins nodes with no sockets. As with a socket, each has one queue and one reader.
-type network struct {
+// A Network joins nodes with no sockets. As with a socket, each has one queue and one reader.
+type Network struct {
 	mu    sync.RWMutex
 	ports map[string]*port // by key and by address
 	made  int
 }
 
 type port struct {
-	net       *network
+	net       *Network
 	key, addr string
 	queue     chan packet
 	closed    chan struct{}
@@ -33,7 +35,8 @@ type packet struct {
 	data []byte
 }
 
-func (n *network) listen(cfg transport.Config) (live.Transport, error) {
+// Listen is for live.Config.
+func (n *Network) Listen(cfg transport.Config) (live.Transport, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	size := 256
@@ -58,7 +61,10 @@ func (n *network) listen(cfg transport.Config) (live.Transport, error) {
 	return p, nil
 }
 
-func (n *network) find(name string) *port {
+// Unplug cuts off the node at an address.
+func (n *Network) Unplug(addr string) { _ = n.find(addr).Close() }
+
+func (n *Network) find(name string) *port {
 	n.mu.RLock()
 	defer n.mu.RUnlock()
 	return n.ports[name]
