@@ -98,14 +98,25 @@ func (b *Board) Turn() Stone { return Black + Stone(len(b.moves)&1) }
 func (b *Board) Moves() []Point { return b.moves }
 
 // Check returns the reason for which Play would refuse a move, or nil.
-func (b *Board) Check(p Point) error {
+func (b *Board) Check(p Point) error { return b.check(p, b.Turn()) }
+
+// Judge says whether a stone of either colour would win on a point, or why it
+// may not go there. It changes nothing.
+func (b *Board) Judge(p Point, stone Stone) (wins bool, err error) {
+	if err := b.check(p, stone); err != nil {
+		return false, err
+	}
+	return b.winningLine(b.index(p), stone) != 0, nil
+}
+
+func (b *Board) check(p Point, stone Stone) error {
 	if !b.contains(p) {
 		return ErrOffBoard
 	}
 	if b.At(p) != Empty {
 		return ErrTaken
 	}
-	return b.foul(b.index(p), b.Turn())
+	return b.foul(b.index(p), stone)
 }
 
 // Play places the next stone, or refuses and changes nothing.

@@ -1,15 +1,11 @@
 package gomocup
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"regexp"
+	"iter"
 	"slices"
-	"strings"
 
 	"github.com/understudy/understudy/games/gomoku/rules"
-	"github.com/understudy/understudy/internal/core/plain"
 )
 
 // A Move is a stone, and the milliseconds that it took.
@@ -18,162 +14,117 @@ type Move struct {
 	Millis int
 }
 
-// A Record is a game. Black moves first.
+// A Placement is a stone that is set up, or with Empty taken away, after so many moves.
+type Placement struct {
+	rules.Point
+	Stone rules.Stone
+	After int
+}
+
+// A Record is a game.
 type Record struct {
-	Size         int
-	Rule         rules.Rule
-	Moves        []Move
+	Size  int
+	Rule  rules.Rule
+	Moves []Move
+	// Colours has the stone of each move. If it is nil they alternate, from Black.
+	Colours      []rules.Stone
+	Setup        []Placement
 	Black, White string
 	// Winner is Empty for a draw or, in a record that was read, for no five.
 	Winner rules.Stone
 	Drawn  bool
 	// Forfeit says what was wrong with the last move, or with the loser.
 	Forfeit string
+	// Result is what an SGF file says of its end, such as B+Resign.
+	Result string
 }
 
-var (
-	headerPattern = regexp.MustCompile(`(?i)^piskvorky\s*(\d{1,9})\s*x\s*(\d{1,9})`)
-	movePattern   = regexp.MustCompile(`^(-?\d{1,9})\s*,\s*(-?\d{1,9})(?:\s*,\s*(-?\d{1,18})?)?$`)
-	// A trailer may hold any text, but not what was plainly meant as a move.
-	nearMove    = regexp.MustCompile(`^-?\d+\s*[,;\t]|^-?\d+(\s+\d+){0,2}$|,\s*\d+\s*,\s*\d+$`)
-	trailerCode = regexp.MustCompile(`^(0|15|-1|-2|[012]\s*,\s*\pL[^,]*)$`)
-)
+// Colour returns the stone of a move, counting from 0.
+func (r *Record) Colour(move int) rules.Stone {
+	if r.Colours != nil {
+		return r.Colours[move]
+	}
+	return rules.Black + rules.Stone(move%2)
+}
 
-// ParsePSQ reads a Piskvork record, whose points count from origin, and judges
-// it under a rule, since the file names none.
-func ParsePSQ(text string, rule rules.Rule, origin int) (*Record, error) {
-	r := &Record{Rule: rule}
-	var lines []int // of each move
-	var names []string
-	trailerAt := 0
-	for number, line := range textLines(text) {
-		var err error
-		switch move := movePattern.FindStringSubmatch(line); {
-		case r.Size == 0:
-			r.Size, err = parseHeader(line)
-		case move != nil && trailerAt != 0:
-			number, err = trailerAt, errors.New("this is not a move, and moves follow it")
-		case move != nil:
-			err, lines = r.addMove(move, origin), append(lines, number)
-		case trailerCode.MatchString(line):
-			trailerAt = cmp.Or(trailerAt, number)
-		case nearMove.MatchString(line) && trailerAt == 0:
-			err = fmt.Errorf("%.40q is not a move; write X,Y,milliseconds", line)
-		default:
-			trailerAt, names = cmp.Or(trailerAt, number), append(names, line)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
+// A Step changes one point.
+type Step struct {
+	rules.Point
+	Stone rules.Stone
+	// Move counts from 1, and is 0 for a Placement.
+	Move int
+}
+
+// Steps yields the placements and the moves, in order.
+func (r *Record) Steps() iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		setup := r.Setup
+		for i := 0; ; i++ {
+			for ; len(setup) > 0 && setup[0].After == i; setup = setup[1:] {
+				if !yield(Step{setup[0].Point, setup[0].Stone, 0}) {
+					return
+				}
+			}
+			if i == len(r.Moves) || !yield(Step{r.Moves[i].Point, r.Colour(i), i + 1}) {
+				return
+			}
 		}
 	}
-	if r.Size == 0 {
-		_, err := parseHeader("")
-		return nil, fmt.Errorf("line 1: %w", err)
-	}
-	if len(names) == 2 {
-		r.Black, r.White = names[0], names[1]
-	}
-	if i, err := r.judge(); err != nil {
-		return nil, fmt.Errorf("line %d: %w, and moves follow it", lines[i], err)
-	}
-	return r, nil
 }
 
-func parseHeader(line string) (int, error) {
-	match := headerPattern.FindStringSubmatch(line)
-	switch {
-	case match == nil:
-		return 0, errors.New(`a .psq record starts like "Piskvorky 15x15, 11:11, 0"`)
-	case number(match[1]) != number(match[2]):
-		return 0, fmt.Errorf("the board is %sx%s, and rectangular boards are not supported", match[1], match[2])
-	case number(match[1]) < minSize || number(match[1]) > maxSize:
-		return 0, fmt.Errorf("a board cannot have a side of %s; the limits are %d and %d", match[1], minSize, maxSize)
-	}
-	return number(match[1]), nil
-}
-
-func (r *Record) addMove(match []string, origin int) error {
-	p := rules.Point{X: number(match[1]) - origin, Y: number(match[2]) - origin}
-	switch {
-	case min(p.X, p.Y) == -1 && origin == 1:
-		return fmt.Errorf("%s,%s is off the board, where points count from 1; if this file counts from 0, add --set origin=0", match[1], match[2])
-	case min(p.X, p.Y) < 0 || max(p.X, p.Y) >= r.Size:
-		return fmt.Errorf("%s,%s is off the %dx%[3]d board", match[1], match[2], r.Size)
-	case len(r.Moves) > r.Size*r.Size:
-		return errors.New("there are more moves than points")
-	}
-	r.Moves = append(r.Moves, Move{p, number(match[3])})
-	return nil
-}
+func (r *Record) contains(p rules.Point) bool { return min(p.X, p.Y) >= 0 && max(p.X, p.Y) < r.Size }
 
 // judge finds the first five or a last foul, and returns any earlier bad move.
 func (r *Record) judge() (int, error) {
-	board, taken := rules.NewBoard(r.Size, r.Rule), map[rules.Point]bool{}
-	for i, move := range r.Moves {
-		var err error
-		if mover := board.Turn(); taken[move.Point] {
-			err = rules.ErrTaken
-		} else if r.Winner == rules.Empty {
-			if err = board.Play(move.Point); err == nil && board.Five() != nil {
-				r.Winner = mover
+	board := rules.NewBoard(r.Size, r.Rule)
+	for step := range r.Steps() {
+		if step.Move > 0 {
+			wins, err := board.Judge(step.Point, step.Stone)
+			decided := r.Winner != rules.Empty
+			if decided && !errors.Is(err, rules.ErrTaken) {
+				err = nil // Some play on after a five, under no rule.
+			}
+			switch {
+			case err != nil && step.Move < len(r.Moves):
+				return step.Move - 1, err
+			case err != nil && !decided:
+				r.Forfeit = err.Error()
+			case wins && !decided:
+				r.Winner = step.Stone
 			}
 		}
-		if taken[move.Point] = true; err != nil && i < len(r.Moves)-1 {
-			return i, err
-		} else if err != nil && r.Winner == rules.Empty {
-			r.Forfeit = err.Error()
-		}
+		board.Put(step.Point, step.Stone)
 	}
-	r.Drawn = r.Winner == rules.Empty && len(taken) == r.Size*r.Size
+	r.Drawn = r.Winner == rules.Empty
+	for i := range r.Size * r.Size {
+		r.Drawn = r.Drawn && board.At(rules.Point{X: i % r.Size, Y: i / r.Size}) != rules.Empty
+	}
 	return 0, nil
 }
 
-// onBoard leaves out a last move that no format can hold.
-func (r *Record) onBoard() []Move {
-	return slices.DeleteFunc(slices.Clone(r.Moves), func(m Move) bool { return min(m.X, m.Y) < 0 || max(m.X, m.Y) >= r.Size })
-}
-
-// PSQ returns the record as Piskvork writes a tournament game.
-func (r *Record) PSQ() []byte {
-	text := fmt.Appendf(nil, "Piskvorky %dx%[1]d, 11:11, 0\r\n", r.Size)
-	for _, m := range r.onBoard() {
-		text = fmt.Appendf(text, "%d,%d,%d\r\n", m.X+1, m.Y+1, m.Millis)
-	}
-	for _, name := range []string{cmp.Or(r.Black, "black"), cmp.Or(r.White, "white")} {
-		if name = strings.TrimSpace(plain.Text(name)); name == "" || nearMove.MatchString(name) || trailerCode.MatchString(name) {
-			name = "_" + strings.ReplaceAll(name, ",", "_") // It would be read as something else.
+// Alternating returns the record as a .psq holds it, with any setup stones played as its first moves.
+func (r *Record) Alternating() (*Record, error) {
+	errDoesNotFit := errors.New("a .psq record cannot hold this game, since its stones do not alternate from Black; write .sgf")
+	var setup [rules.White + 1][]Move
+	for _, p := range r.Setup {
+		if p.After > 0 || p.Stone == rules.Empty {
+			return nil, errDoesNotFit
 		}
-		text = append(text, name+"\r\n"...)
+		setup[p.Stone] = append(setup[p.Stone], Move{Point: p.Point})
 	}
-	code := "0"
-	switch {
-	case strings.Contains(r.Forfeit, "time"):
-		code = "15"
-	case r.Forfeit != "":
-		code = "-2"
-	case r.Winner == rules.Empty && !r.Drawn:
-		code = "-1"
+	if lead := len(setup[rules.Black]) - len(setup[rules.White]); lead != 0 && lead != 1 {
+		return nil, errDoesNotFit
 	}
-	return append(text, code+"\r\n"...)
-}
-
-// SGF returns the record as FF[4] GM[4]. Its letters reach a side of 52.
-func (r *Record) SGF() ([]byte, error) {
-	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	if r.Size > len(letters) {
-		return nil, fmt.Errorf("SGF cannot hold a board of %d; its limit is %d", r.Size, len(letters))
+	flat := *r
+	flat.Moves, flat.Colours, flat.Setup = nil, nil, nil
+	for i := range r.Setup {
+		flat.Moves = append(flat.Moves, setup[flat.Colour(i)][i/2])
 	}
-	escape := func(s string) string { return strings.NewReplacer(`\`, `\\`, `]`, `\]`).Replace(plain.Text(s)) }
-	result := [...]string{rules.Empty: "?", rules.Black: "B+1", rules.White: "W+1"}[r.Winner]
-	if r.Drawn {
-		result = "0"
+	for i := range r.Moves {
+		if r.Colour(i) != flat.Colour(len(r.Setup)+i) {
+			return nil, errDoesNotFit
+		}
 	}
-	text := fmt.Appendf(nil, "(;FF[4]GM[4]CA[UTF-8]SZ[%d]RU[%d]PB[%s]PW[%s]RE[%s]", r.Size, ruleCodes[r.Rule], escape(r.Black), escape(r.White), result)
-	if r.Forfeit != "" {
-		text = fmt.Appendf(text, "GC[%s]", escape(r.Forfeit))
-	}
-	for i, m := range r.onBoard() {
-		text = fmt.Appendf(text, "\n;%c[%c%c]", "BW"[i%2], letters[m.X], letters[m.Y])
-	}
-	return append(text, ")\n"...), nil
+	flat.Moves = slices.Concat(flat.Moves, r.Moves)
+	return &flat, nil
 }

@@ -34,7 +34,7 @@ func (a *app) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "replay FILE",
 		Short:   "Watch, verify or convert a recorded match",
-		Long:    "Watch or verify a recorded match. Every peer records in replays/ in its data folder.\nFILE is a path, a name in that folder, or \"last\" for the newest there.\nA Piskvork .psq record is judged and drawn.",
+		Long:    "Watch or verify a recorded match. Every peer records in replays/ in its data folder.\nFILE is a path, a name in that folder, or \"last\" for the newest there.\nA gomoku record, .psq or .sgf, is judged and drawn.",
 		Example: "  understudy replay last\n  understudy replay final.replay --verify\n  understudy replay last --web 127.0.0.1:8747",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -47,8 +47,11 @@ func (a *app) replayCommand() *cobra.Command {
 				return usagef("--web only plays a replay; leave it out to use --verify, --json or --to")
 			}
 			path := a.findReplay(args[0])
-			if isPSQ(path) {
-				return a.showPSQ(&f, path)
+			if f.game != 1 && !isSGF(path) {
+				return usagef("--game is for an .sgf collection")
+			}
+			if isPSQ(path) || isSGF(path) {
+				return a.showRecord(&f, path)
 			}
 			recorded, err := replay.Open(path)
 			if errors.Is(err, fs.ErrNotExist) {

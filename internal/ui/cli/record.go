@@ -20,18 +20,22 @@ import (
 
 // recordFlags are replay's flags for gomoku's own formats.
 type recordFlags struct {
-	set []string
-	to  string
+	set  []string
+	to   string
+	game int
 }
 
 func (f *recordFlags) add(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.set, "set", nil, "for a .psq file, `KEY=VALUE`: rule (default freestyle), or origin=0 if its points count from 0")
+	flags.StringArrayVar(&f.set, "set", nil, "for a .psq or .sgf file, `KEY=VALUE`: rule (default: the file's, or freestyle), or origin=0 if a .psq counts from 0")
+	flags.IntVar(&f.game, "game", 1, "which game of an .sgf collection, from 1")
 	flags.StringVar(&f.to, "to", "", "convert a gomoku match to this .psq or .sgf `file`")
 }
 
 func isPSQ(path string) bool { return strings.EqualFold(filepath.Ext(path), ".psq") }
 
-func (f *recordFlags) readPSQ(path string) (*gomocup.Record, error) {
+func isSGF(path string) bool { return strings.EqualFold(filepath.Ext(path), ".sgf") }
+
+func (f *recordFlags) readRecord(path string) (*gomocup.Record, error) {
 	set, err := parseSet(f.set)
 	if err != nil {
 		return nil, err
@@ -41,9 +45,13 @@ func (f *recordFlags) readPSQ(path string) (*gomocup.Record, error) {
 		return nil, usageError{err}
 	}
 	for name, value := range set {
-		if name != "rule" && (name != "origin" || value != "0" && value != "1") {
-			return nil, usagef("a .psq file has no option %s=%s; use rule, or origin=0", name, value)
+		isOrigin := name == "origin" && (value == "0" || value == "1") && isPSQ(path)
+		if name != "rule" && !isOrigin {
+			return nil, usagef("a %s file has no option %s=%s; use rule, or origin=0 for a .psq", filepath.Ext(path), name, value)
 		}
+	}
+	if f.game < 1 {
+		return nil, usagef("--game counts from 1")
 	}
 	text, err := gomocup.ReadText(path)
 	if err != nil {
@@ -53,31 +61,45 @@ func (f *recordFlags) readPSQ(path string) (*gomocup.Record, error) {
 	if set["origin"] == "0" {
 		origin = 0
 	}
-	record, err := gomocup.ParsePSQ(text, rule, origin)
+	var record *gomocup.Record
+	if isSGF(path) {
+		record, err = gomocup.ParseSGF(text, f.game, set["rule"])
+	} else {
+		record, err = gomocup.ParsePSQ(text, rule, origin)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return record, nil
 }
 
-func (a *app) showPSQ(f *replayFlags, path string) error {
-	record, err := f.readPSQ(path)
+func (a *app) showRecord(f *replayFlags, path string) error {
+	record, err := f.readRecord(path)
 	switch {
 	case err != nil:
 		return err
 	case f.webAddr != "":
-		return usagef("a .psq file is shown as text; leave out --web")
+		return usagef("a %s file is shown as text; leave out --web", filepath.Ext(path))
 	case f.to != "":
 		if err := writeRecord(record, f.to); err != nil || !f.json {
 			return err
 		}
 	}
 	sides := [...]string{rules.Empty: "none", rules.Black: "first", rules.White: "second"}
-	fouler := sides[rules.White-rules.Stone(len(record.Moves)%2)]
+	var fouler string
+	if record.Forfeit != "" {
+		fouler = sides[record.Colour(len(record.Moves)-1)]
+	}
 	if f.json {
 		out := map[string]any{"size": record.Size, "moves": len(record.Moves), "winner": sides[record.Winner], "rule": gomocup.RuleNames[record.Rule]}
 		if record.Forfeit != "" {
 			out["forfeit"] = map[string]string{"by": fouler, "reason": record.Forfeit}
+		}
+		if len(record.Setup) > 0 {
+			out["setup"] = len(record.Setup)
+		}
+		if record.Result != "" {
+			out["result"] = record.Result
 		}
 		return json.NewEncoder(a.stdout).Encode(out)
 	}
@@ -86,26 +108,28 @@ func (a *app) showPSQ(f *replayFlags, path string) error {
 		verdict = fmt.Sprintf("the %s player forfeits with the last (%s)", fouler, record.Forfeit)
 	} else if record.Winner != rules.Empty {
 		verdict = fmt.Sprintf("the %s player wins", sides[record.Winner])
+	} else if record.Result != "" && record.Result != "?" {
+		verdict += ", and the file's result is " + plain.Text(record.Result)
 	}
 	_, err = fmt.Fprintf(a.stdout, "%s%s (x) v %s (o), %s, %d moves: %s\n", drawRecord(record),
 		plain.Text(cmp.Or(record.Black, "Black")), plain.Text(cmp.Or(record.White, "White")), gomocup.RuleNames[record.Rule], len(record.Moves), verdict)
 	return err
 }
 
-// drawRecord is a diagram with each stone's number.
+// drawRecord is a diagram with each move's number. A setup stone has none.
 func drawRecord(r *gomocup.Record) string {
-	numbers, width := map[rules.Point]int{}, len(fmt.Sprint(len(r.Moves)))+2
-	for i, move := range r.Moves {
-		numbers[move.Point] = cmp.Or(numbers[move.Point], i+1)
+	marks, width := map[rules.Point]string{}, len(fmt.Sprint(len(r.Moves)))+2
+	for step := range r.Steps() {
+		mark := [...]string{rules.Black: "x", rules.White: "o"}[step.Stone]
+		if step.Move > 0 {
+			mark = cmp.Or(marks[step.Point], fmt.Sprint(step.Move, mark)) // A foul does not replace a stone.
+		}
+		marks[step.Point] = mark
 	}
 	var text strings.Builder
 	for y := range r.Size {
 		for x := range r.Size {
-			mark := "."
-			if n := numbers[rules.Point{X: x, Y: y}]; n > 0 {
-				mark = fmt.Sprintf("%d%c", n, "ox"[n%2])
-			}
-			fmt.Fprintf(&text, "%*s", width, mark)
+			fmt.Fprintf(&text, "%*s", width, cmp.Or(marks[rules.Point{X: x, Y: y}], "."))
 		}
 		text.WriteByte('\n')
 	}
@@ -113,13 +137,19 @@ func drawRecord(r *gomocup.Record) string {
 }
 
 func writeRecord(r *gomocup.Record, path string) (err error) {
-	text := r.PSQ()
-	if strings.EqualFold(filepath.Ext(path), ".sgf") {
-		if text, err = r.SGF(); err != nil {
-			return err
+	var text []byte
+	switch {
+	case isSGF(path):
+		text, err = r.SGF()
+	case isPSQ(path):
+		if r, err = r.Alternating(); err == nil {
+			text = r.PSQ()
 		}
-	} else if !isPSQ(path) {
-		return usagef("--to needs a file that ends in .psq or .sgf")
+	default:
+		err = usagef("--to needs a file that ends in .psq or .sgf")
+	}
+	if err != nil {
+		return err
 	}
 	return os.WriteFile(path, text, 0o644)
 }
