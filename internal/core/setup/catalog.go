@@ -85,10 +85,11 @@ func (c Catalog) Find(ref room.GameRef) (*games.Type, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("the room plays the unknown game %s; run the same program as its host", name)
 	}
-	if t := c.Linked[i]; t.Rules != ref.Rules {
-		return nil, fmt.Errorf("the room plays version %d of %s's rules and this peer has version %d; run the same release", ref.Rules, name, t.Rules)
+	// A match that was saved under earlier rules goes on under them.
+	if t := c.Linked[i].Under(ref.Rules); t != nil {
+		return t, nil
 	}
-	return c.Linked[i], nil
+	return nil, fmt.Errorf("the room plays version %d of %s's rules and this peer has version %d; run the same release", ref.Rules, name, c.Linked[i].Rules)
 }
 
 // Recorded finds the game of a replay or a saved match. It may block to compile a module.
