@@ -9,10 +9,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/internal/ai/arena"
 	"github.com/understudy/understudy/internal/net/netlab"
 )
@@ -197,4 +200,45 @@ func BenchmarkEnv(b *testing.B) {
 			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "steps/s")
 		})
 	}
+}
+
+// BenchmarkEnvBatch plays bomber for four with random actions, from Python and as the bare game.
+func BenchmarkEnvBatch(b *testing.B) {
+	b.Run("python", func(b *testing.B) {
+		if exec.Command("python3", "-c", "import gymnasium").Run() != nil {
+			b.Skip("python3 has no gymnasium")
+		}
+		for b.Loop() {
+			script := exec.Command("python3", "../../../sdk/python/benchmark.py")
+			script.Env = append(os.Environ(), "UNDERSTUDY="+command(b).Path)
+			out, err := script.Output()
+			var rate float64
+			if _, scanErr := fmt.Sscan(string(out), &rate); err != nil || scanErr != nil {
+				b.Fatal(err, scanErr)
+			}
+			b.ReportMetric(rate, "steps/s")
+		}
+	})
+	b.Run("bare", func(b *testing.B) {
+		kind, random := bomber.Type(), games.Rand(1)
+		options, _ := kind.Resolve(nil)
+		actions := kind.Spaces(options, 4).Actions
+		var game games.Game
+		var inputs []games.Input
+		var out games.Output
+		for b.Loop() {
+			// As in a batch, an episode is a round.
+			if game == nil || slices.ContainsFunc(out.Messages, func(m games.Message) bool { return m.Seat == games.Everyone }) {
+				game, _ = kind.New(games.Setup{Players: []string{"a", "b", "c", "d"}, Options: options, Seed: random.Uint64()})
+			}
+			inputs, out.Messages = inputs[:0], out.Messages[:0]
+			for seat := range 4 {
+				for _, p := range actions[random.Below(len(actions))].Inputs {
+					inputs = append(inputs, games.Input{Packet: p, Seat: seat})
+				}
+			}
+			game.Step(inputs, &out)
+		}
+		b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "steps/s")
+	})
 }
