@@ -161,7 +161,7 @@ func TestABatchAgreesWithSingleStepsAndRestarts(t *testing.T) {
 	}
 	same := func(a answer) bool {
 		b := &s.batch
-		return fmt.Sprint(b.arrays[len(b.arrays)/2:], b.masks[len(b.masks)/2:]) == fmt.Sprint(a.Arrays[0], a.Masks[0])
+		return fmt.Sprintf("%d %d", b.arrays[len(b.arrays)/2:], b.masks[len(b.masks)/2:]) == fmt.Sprint(a.Arrays[0], a.Masks[0])
 	}
 	for s.batch.terminated[1] == 0 {
 		step(5)

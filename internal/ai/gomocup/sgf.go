@@ -102,10 +102,10 @@ func sgfRule(text string) (rules.Rule, error) {
 		return rules.Rule(slices.Index(ruleCodes, code)), nil
 	}
 	name := strings.NewReplacer("-", "", " ", "").Replace(strings.ToLower(text))
-	switch {
-	case name == "" || name == "gomoku" || name == "free":
+	switch name {
+	case "", "gomoku", "free":
 		return rules.Freestyle, nil
-	case name == "rif":
+	case "rif":
 		return rules.Renju, nil
 	}
 	for rule, known := range slices.Backward(RuleNames) {

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/htmlindex"
-
-	"github.com/understudy/understudy/games/gomoku/rules"
 )
 
 const (
@@ -51,7 +49,9 @@ var sgfCases = map[string]string{
 
 func TestSGFAsPeopleHaveIt(t *testing.T) {
 	for text, want := range sgfCases {
-		if got := sgfReading(text, 1); got != want && !(strings.HasPrefix(got, "line ") && strings.Contains(got, want)) {
+		got := sgfReading(text, 1)
+		refusedSo := strings.HasPrefix(got, "line ") && strings.Contains(got, want)
+		if got != want && !refusedSo {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
@@ -109,7 +109,7 @@ func FuzzSGF(f *testing.F) {
 		written, _ := r.SGF()
 		again, err := ParseSGF(string(written), 1, "")
 		gist := func(r *Record) string {
-			return fmt.Sprint(r.Size, r.Rule, r.Moves, r.Colours, r.Setup, r.Winner == rules.Black, r.Forfeit)
+			return fmt.Sprint([]any{r.Size, r.Rule, r.Moves, r.Colours, r.Setup, r.Winner, r.Forfeit})
 		}
 		if err != nil || gist(again) != gist(r) {
 			t.Errorf("%q was written as %q: %v", text, written, err)
