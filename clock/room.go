@@ -1,5 +1,11 @@
-// Package clock keeps room time: the first coordinator's monotonic clock, as
-// carried on by its successors. It may step forward, but never goes back.
+// Package clock keeps room time: one clock that all the members of a room
+// share. It is the first coordinator's monotonic clock, as carried on by its
+// successors. It may step forward, but never goes back, and the system's time of
+// day plays no part.
+//
+// A member measures its offset with [Query], the coordinator replies with
+// [Answer], and a [Clock] turns the samples into a smooth time. Only Query
+// blocks; the rest is pure.
 package clock
 
 import (
@@ -34,20 +40,20 @@ func (s datedSample) margin(local time.Duration) time.Duration {
 	return s.RoundTrip/2 + (local-s.at)/driftDivisor
 }
 
-// Room turns a local monotonic time into room time. It is pure.
-type Room struct {
+// A Clock turns a local monotonic time into room time. It is not safe for concurrent use.
+type Clock struct {
 	offset, target time.Duration
 	slewedAt       time.Duration
 	samples        []datedSample
 }
 
 // Start returns a clock that reads room at local.
-func Start(local, room time.Duration) Room {
-	return Room{offset: room - local, target: room - local, slewedAt: local}
+func Start(local, room time.Duration) Clock {
+	return Clock{offset: room - local, target: room - local, slewedAt: local}
 }
 
 // Now returns the room time. local must not go back between calls.
-func (c *Room) Now(local time.Duration) time.Duration {
+func (c *Clock) Now(local time.Duration) time.Duration {
 	if behind := c.target - c.offset; behind != 0 {
 		most := (local - c.slewedAt) / gentleSlew
 		if behind < -steepAbove {
@@ -60,7 +66,7 @@ func (c *Room) Now(local time.Duration) time.Duration {
 }
 
 // Add takes a sample, and aims at the one with the smallest margin of error.
-func (c *Room) Add(local time.Duration, sample Sample) {
+func (c *Clock) Add(local time.Duration, sample Sample) {
 	c.Now(local)
 	best := datedSample{sample, local}
 	// Samples that contradict the newest are from before a step or a sleep.
@@ -83,7 +89,7 @@ func (c *Room) Add(local time.Duration, sample Sample) {
 }
 
 // AtLeast steps forward to a time that is known to have passed.
-func (c *Room) AtLeast(local, room time.Duration) {
+func (c *Clock) AtLeast(local, room time.Duration) {
 	if behind := room - c.Now(local); behind > 0 {
 		c.offset += behind
 		c.target = max(c.target, c.offset)
@@ -95,17 +101,22 @@ func (c *Room) AtLeast(local, room time.Duration) {
 
 // Skip leaves out a span in which this process did not run, as sleep does on
 // most systems. Call it before Now is given a time after the span.
-func (c *Room) Skip(span time.Duration) {
+func (c *Clock) Skip(span time.Duration) {
 	c.offset -= span
 	c.slewedAt += span
 	c.Lead()
 }
 
 // Lead makes this clock the reference, as it reads now.
-func (c *Room) Lead() { c.target, c.samples = c.offset, c.samples[:0] }
+func (c *Clock) Lead() { c.target, c.samples = c.offset, c.samples[:0] }
 
-// Samples returns how many measurements the estimate rests on.
-func (c *Room) Samples() int { return len(c.samples) }
+// Status is how well a clock is set.
+type Status struct {
+	// Samples is how many measurements the estimate rests on.
+	Samples int
+	// Ahead is how far the clock is ahead of that estimate, and has yet to slew.
+	Ahead time.Duration
+}
 
-// Error returns how far the clock is ahead of its best estimate.
-func (c *Room) Error() time.Duration { return c.offset - c.target }
+// Status returns how well the clock is set.
+func (c *Clock) Status() Status { return Status{Samples: len(c.samples), Ahead: c.offset - c.target} }

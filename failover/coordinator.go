@@ -1,84 +1,112 @@
 package failover
 
-import (
-	"time"
+import "time"
 
-	"github.com/understudy/understudy/internal/core/wire"
-)
-
-// idleTicks is how late a frame may be made and still move the game. Past it,
-// a room that stalled resumes where it stopped, and does not fast-forward.
-const idleTicks = 25
-
-// leading is the coordinator's state.
-type leading struct {
-	sentTick wire.Tick // the tick that was due at the last broadcast
-	announce bool      // the epoch's first confirmation should not wait for a tick
+// coordinating is the state of the leading role.
+type coordinating struct {
+	sentTick Tick // the tick that was due at the last broadcast
+	announce bool // the epoch's first confirmation should not wait for a tick
+	// idleFrom and idleThrough bound the ticks of a stall that lasted too long to count as play.
+	idleFrom, idleThrough Tick
 }
 
-// lead starts this node's epoch as coordinator.
-func (n *Node) lead() {
-	n.coordinator, n.election, n.flagging = n.Self, election{}, false
-	n.matched = n.log.last()
+// becomeCoordinator starts this node's epoch, and tells the others.
+func (n *Node) becomeCoordinator() {
+	n.takeCharge()
+	n.voidStalePlay()
+	shownThrough := n.log.last()
+	for n.early.find(shownThrough+1) != nil && shownThrough+1 != n.idleFrom {
+		shownThrough++
+	}
+	n.appendDue()
+	// Members have fallen back to what they confirmed, which is about what we did.
+	const fallback = 4
+	n.fillFrames(official, max(n.log.base, n.log.applied-min(n.log.applied, fallback)), n.matched, 0, maxRepairBytes)
+	data := n.encode(&n.frames)
+	// An echo costs a round trip where it fails, so it is used only where bytes are short.
+	if len(data) > n.frameBytes {
+		n.echoed, n.frames.echoThrough = shownThrough, shownThrough
+		data = n.encode(&n.frames)
+	}
 	for _, r := range n.ranked {
-		if r.Member != n.deposed {
-			r.reported = n.now.Ran
+		if n.served(r) {
+			n.post(r.Member, Control, data)
 		}
-		if r.Head == 0 && r.Member != n.deposed {
+	}
+}
+
+func (n *Node) takeCharge() {
+	n.role, n.coordinator, n.flagging = leading, n.cfg.Self, false
+	n.election, n.coordinating = election{}, coordinating{sentTick: TickAt(n.now.Room)}
+	n.matched = n.log.last()
+	n.chooseBackup()
+	for _, r := range n.ranked {
+		r.punctuality = punctuality{}
+		if r.Member == n.deposed {
+			continue
+		}
+		r.reported = n.now.Ran
+		if r.Head == 0 {
 			r.direct = n.now.Ran
 		}
 	}
-	n.appendDue()
-	n.sentTick = wire.TickAt(n.now.Room)
-	// Members have fallen back to what they confirmed, which is about what we did.
-	n.fillFrames(wire.Official, max(n.log.base, n.log.applied-min(n.log.applied, 4)), n.matched, maxRepairBytes)
-	data := n.out.Encode(&n.frames)
-	for _, r := range n.ranked {
-		if r != n.self && n.served(r) {
-			n.out.SendEncoded(r.Member, data)
-		}
+}
+
+// voidStalePlay makes idle the ticks that were played, or are due, long after
+// the last confirmation. To confirm them would be to confirm seconds of play
+// against opponents who could not answer.
+func (n *Node) voidStalePlay() {
+	if last := n.log.confirmed + staleTicks; TickAt(n.now.Room) > last {
+		n.idleFrom, n.idleThrough = last+1, TickAt(n.now.Room)
 	}
 }
 
 func (n *Node) makeFrames() time.Duration {
-	due := wire.TickAt(n.now.Room)
+	due := TickAt(n.now.Room)
 	if made := n.appendDue(); made > 0 || due > n.sentTick || n.announce {
 		n.broadcast(due, made)
 	}
-	if n.log.last() < due && n.log.last()-n.log.confirmed < Window {
+	if n.log.last() < due && !n.windowFull() {
 		return 0
 	}
 	return (due + 1).Due() - n.now.Room
 }
 
+func (n *Node) windowFull() bool { return n.log.last()-n.log.confirmed >= window }
+
 // appendDue logs the frames whose time has come, and returns how many.
-func (n *Node) appendDue() wire.Tick {
-	due, before := wire.TickAt(n.now.Room), n.log.last()
-	for n.log.last() < due && n.log.last()-before < Window {
+func (n *Node) appendDue() Tick {
+	due, before := TickAt(n.now.Room), n.log.last()
+	for n.log.last() < due && n.log.last()-before < window {
 		toggle := n.nextToggle()
 		// A frame that might end a stall gets past the window.
-		rescue := n.log.end().epoch != n.epoch || toggle != 0 && n.log.last()-n.log.confirmed < 2*Window
-		if n.log.last()-n.log.confirmed >= Window && !rescue {
+		opensEpoch := n.log.end().epoch != n.epoch
+		mendsMajority := toggle != 0 && n.log.last()-n.log.confirmed < 2*window
+		if n.windowFull() && !opensEpoch && !mendsMajority {
+			n.voidStalePlay()
 			break
 		}
-		n.appendFrame(toggle, due-n.log.last() > idleTicks)
+		next := n.log.last() + 1
+		inStall := next >= n.idleFrom && next <= n.idleThrough
+		// This process stood still. The game resumes where it stopped, and does not fast-forward.
+		overslept := due-next >= staleTicks && n.early.find(next) == nil
+		n.appendFrame(toggle, inStall || overslept)
 	}
 	return n.log.last() - before
 }
 
 // appendFrame logs the next frame. A spare frame for its tick is already on
 // screens, so that is what is proposed, if there is one.
-func (n *Node) appendFrame(toggle wire.Member, late bool) {
-	f := wire.Frame{Tick: n.log.last() + 1, Epoch: n.epoch, Toggle: toggle}
-	if spare := n.early.find(f.Tick); spare != nil {
-		f.Inputs = spare.Inputs
+func (n *Node) appendFrame(toggle Member, idle bool) {
+	f := Frame{Tick: n.log.last() + 1, Epoch: n.epoch, Toggle: toggle, Idle: idle}
+	if shown := n.early.find(f.Tick); shown != nil && !idle {
+		f.Inputs, f.Idle = shown.Inputs, shown.Idle
 	} else {
 		f.Inputs = n.gather(f.Tick)
-		f.Idle = late && len(f.Inputs) == 0
-		n.out.Arrivals = append(n.out.Arrivals, Arrival{f.Tick, n.Self})
+		n.show(&f, n.cfg.Self)
 	}
 	if n.log.end().epoch != n.epoch {
-		f.Leader = n.Self
+		f.Leader = n.cfg.Self
 	}
 	n.log.append(f)
 	n.matched = f.Tick
@@ -86,89 +114,42 @@ func (n *Node) appendFrame(toggle wire.Member, late bool) {
 	n.confirmHeld()
 }
 
-// gather picks the inputs for a tick. Coordinator and backup pick alike from
-// the same reports: members take turns, one input each, until the frame is full.
-func (n *Node) gather(t wire.Tick) []wire.Input {
-	waiting := false
-	for _, r := range n.ranked {
-		r.cursor = r.next
-		waiting = waiting || len(r.inbox) > 0
-	}
-	if !waiting {
-		return nil
-	}
-	for earlier := n.log.applied + 1; earlier < t; earlier++ {
-		f := n.Speculative(earlier)
-		if f == nil {
-			continue
-		}
-		for _, in := range f.Inputs {
-			if r := n.remotes[in.Member]; r != nil && in.Seq == r.cursor {
-				r.cursor++
-			}
-		}
-	}
-	var inputs []wire.Input
-	room, first := n.frameBytes, int(t%wire.Tick(len(n.ranked)))
-	for took := true; took; {
-		took = false
-		for i := range n.ranked {
-			r := n.ranked[(first+i)%len(n.ranked)]
-			// One input always fits, however small a narrow room's frames are.
-			if in, ok := r.inputFor(t); ok && (in.Size() <= room || inputs == nil) {
-				inputs = append(inputs, in)
-				room -= in.Size()
-				r.cursor++
-				took = true
-			}
-		}
-	}
-	return inputs
-}
-
-// inputFor returns the input at the cursor, if it has come and its tick has.
-func (r *remote) inputFor(t wire.Tick) (wire.Input, bool) {
-	for _, p := range r.inbox {
-		if p.Seq == r.cursor && p.Tick <= t {
-			lag := min(p.Lag+uint32(min(t-p.Tick, Window).Due()/time.Millisecond), wire.MaxLag)
-			return wire.Input{Member: r.Member, Seq: p.Seq, Lag: lag, Data: p.Data}, true
-		}
-		if p.Seq >= r.cursor {
-			break
-		}
-	}
-	return wire.Input{}, false
-}
-
-// confirmHeld confirms what a majority holds. Counting proves nothing about a
-// frame of an earlier epoch (Raft, figure 3.7); those follow from a later one.
+// confirmHeld confirms what a majority holds.
 func (n *Node) confirmHeld() {
 	for t := n.log.confirmed + 1; t <= n.log.last(); t++ {
-		held := n.log.voters.majority(func(m wire.Member) bool {
+		held := n.log.voters.majority(func(m Member) bool {
 			r := n.remotes[m]
-			return m == n.Self || r != nil && r.held >= t
+			return m == n.cfg.Self || r != nil && r.held >= t
 		})
 		if !held {
 			return
 		}
-		if n.log.epochAt(t) == n.epoch {
+		// Counting proves nothing about a frame of an earlier epoch (Raft, figure
+		// 3.7). Those are confirmed with the first of this one.
+		if ownEpoch := n.log.epochAt(t) == n.epoch; ownEpoch {
 			n.announce = n.announce || n.log.epochAt(n.log.confirmed) != n.epoch
 			n.log.confirmed = t
 		}
 	}
 }
 
-func (n *Node) broadcast(due, made wire.Tick) {
+func (n *Node) broadcast(due, made Tick) {
+	// A silent member is called slowly, so that stale packets do not pile up on a dead path.
+	const callEvery = 8
 	onTick := due > n.sentTick
 	n.sentTick, n.announce = due, false
 	cache := frameCache{fresh: made}
 	for _, r := range n.ranked {
 		switch {
 		case r == n.self:
+			continue
 		case n.served(r):
-			n.sendNewest(r, &cache)
-		case onTick && n.since(r.reported) > VoterSilence && (uint32(due)+uint32(r.Member))%8 == 0:
-			n.answer(r) // Slowly, so that stale packets do not pile up on a dead path.
+			n.sendNewest(r, Newest, &cache)
+		case onTick && n.since(r.reported) > VoterSilence && takesTurn(r.Member, due, callEvery):
+			n.answer(r)
+		}
+		if onTick {
+			r.punctuality.tick(n.farBehind(r))
 		}
 	}
 	if onTick {
@@ -176,9 +157,26 @@ func (n *Node) broadcast(due, made wire.Tick) {
 	}
 }
 
+// farBehind reports whether a member's acknowledgements are much older than its
+// path explains, as when they wait in a full uplink, while a majority's are not.
+func (n *Node) farBehind(r *remote) bool {
+	const allowance = 5
+	return r.Head == 0 && r.held > 0 && r.held+TickAt(r.shortest)+allowance < n.log.confirmed
+}
+
+// served reports whether a member gets its frames straight from the coordinator.
+// One that has a head does only while it goes round it.
+func (n *Node) served(r *remote) bool {
+	if r.Head != 0 {
+		return r.wantsHelp && n.since(r.direct) <= 3*tick
+	}
+	return n.since(r.direct) <= VoterSilence
+}
+
 func (n *Node) handOverIfOutranked() {
 	best := n.ranked[0]
-	if best != n.self && n.Steady() && n.log.pendingToggle() == 0 && n.log.voters.has(best.Member) && n.caughtUp(best) {
-		n.out.Send(best.Member, &wire.Handover{Epoch: n.epoch})
+	settledVoters := n.steady() && n.log.pendingToggle() == 0
+	if best != n.self && settledVoters && n.log.voters.has(best.Member) && n.caughtUp(best) {
+		n.send(best.Member, &handover{epoch: n.epoch})
 	}
 }

@@ -3,16 +3,27 @@ package failover
 import (
 	"slices"
 	"time"
-
-	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // election is the state of an epoch that has no coordinator yet.
 type election struct {
-	votes      []wire.Member // not nil while this node is a candidate
-	best       []wire.Frame  // the end of the best log offered, if better than ours
-	votedAt    time.Duration // when this node gave its vote, to itself or another
+	votedAt time.Duration // when this node gave its vote, to itself or another
+
+	// The rest is the state of the standing role.
+	votes      []Member
+	best       []Frame       // the end of the best log offered, if better than ours
+	askedAt    time.Duration // when votes were last requested
 	succeeding bool          // the coordinator asked this node to stand
+}
+
+// timeToAskAll is how long this node's uplink needs for a question to every
+// voter, and for acknowledging the answers.
+func (n *Node) timeToAskAll() time.Duration {
+	const exchangeBytes = 140
+	if n.bytesPerTick == 0 {
+		return 0
+	}
+	return min(time.Duration(len(n.log.voters)*exchangeBytes)*tick/time.Duration(n.bytesPerTick), time.Second)
 }
 
 // electionTime is long enough for a round of votes, with some resending.
@@ -20,10 +31,10 @@ func (n *Node) electionTime() time.Duration {
 	var farthest time.Duration
 	for _, m := range n.log.voters {
 		if r := n.remotes[m]; r != nil {
-			farthest = max(farthest, r.rtt)
+			farthest = max(farthest, r.RoundTrip)
 		}
 	}
-	return 2*min(farthest, time.Second) + 4*n.jitter + 5*tick + n.rounds.Due()
+	return 2*min(farthest, time.Second) + 4*n.detector.jitter + 5*tick + 2*n.timeToAskAll()
 }
 
 // awaitingResult reports whether the election that this node voted in may still succeed.
@@ -31,33 +42,38 @@ func (n *Node) awaitingResult() bool {
 	return n.votedFor != 0 && n.coordinator == 0 && n.since(n.votedAt) < n.electionTime()
 }
 
-// campaignIfWanted is the pre-vote: an epoch opens only when a majority has
-// lost the coordinator, so a member with a bad link deposes no one.
-func (n *Node) campaignIfWanted() {
+// flagIsFresh reports whether a member's flag still names this node.
+func (n *Node) flagIsFresh(r *remote) bool {
+	return r != nil && n.since(r.flaggedUs) <= 2*tick+4*n.detector.jitter
+}
+
+// standIfWanted is the pre-vote: an epoch opens only when a majority has lost
+// the coordinator, so a member with a bad link deposes no one.
+func (n *Node) standIfWanted() {
 	if !n.flagging || n.awaitingResult() {
 		return
 	}
-	wanted := n.log.voters.majority(func(m wire.Member) bool {
-		r := n.remotes[m]
-		return m == n.Self || r != nil && n.since(r.flagged) <= 2*tick+4*n.jitter
-	})
-	if wanted {
-		n.campaign()
+	if n.log.voters.majority(func(m Member) bool { return m == n.cfg.Self || n.flagIsFresh(n.remotes[m]) }) {
+		n.becomeCandidate()
 	}
 }
 
 // pollIfStuck asks all voters for their flags when they have not agreed on a
 // choice, as under a partial partition. The better ranked ask first.
 func (n *Node) pollIfStuck() {
-	if !n.flagging || !n.narrow && (uint32(n.reportTick)+uint32(n.Self))%2 != 0 || !n.mayAskAll(n.flagAt) {
+	if !n.flagging {
 		return
 	}
-	turn := n.electionTime() + time.Duration(slices.Index(n.ranked, n.self))*2*tick
-	if n.since(max(n.flagAt, n.votedAt, n.liveAt)) < turn {
+	interval := 2*tick + 2*n.timeToAskAll()
+	myTurn := n.electionTime() + time.Duration(slices.Index(n.ranked, n.self))*interval
+	stuckFor := n.since(max(n.flagAt, n.votedAt, n.liveAt))
+	if stuckFor < myTurn || n.since(n.polledAt) < interval-slack {
 		return
 	}
+	n.polledAt = n.now.Ran
+	data := n.encode(&poll{})
 	for _, m := range n.log.voters {
-		n.sendTo(m, &wire.Poll{})
+		n.post(m, Repeat, data)
 	}
 }
 
@@ -68,89 +84,98 @@ func (n *Node) onPoll(from *remote) {
 	}
 	n.fillReport()
 	n.fillFlag(from.Member)
-	n.report.Forward = false
-	n.out.Send(from.Member, &n.report)
+	n.report.forward = false
+	n.send(from.Member, &n.report)
 }
 
-func (n *Node) onHandover(from *remote, m *wire.Handover) {
-	if m.Epoch == n.epoch && from.Member == n.coordinator {
-		n.campaign()
-		n.succeeding = !n.Leading()
+func (n *Node) onHandover(from *remote, m *handover) {
+	if m.epoch == n.epoch && from.Member == n.coordinator {
+		n.becomeCandidate()
+		n.succeeding = n.role == standing
 	}
 }
 
-func (n *Node) campaign() {
+func (n *Node) becomeCandidate() {
 	n.enter(n.epoch + 1)
-	n.votedFor, n.votedAt, n.votes = n.Self, n.now.Ran, []wire.Member{n.Self}
-	n.requestVotes()
+	n.role, n.votedFor = standing, n.cfg.Self
+	n.election = election{votedAt: n.now.Ran, votes: []Member{n.cfg.Self}}
+	n.requestVotes(Control)
 	n.winIfElected()
 }
 
 // pursueVotes runs once a tick.
 func (n *Node) pursueVotes() {
-	if n.votes != nil && n.since(n.votedAt) >= tick/2 && n.since(n.votedAt) < n.electionTime() && n.mayAskAll(n.votedAt) {
-		n.requestVotes()
+	answersAreDue := n.since(n.askedAt) >= tick/2+n.timeToAskAll()
+	if n.role == standing && answersAreDue && n.awaitingResult() {
+		n.requestVotes(Repeat)
 	}
 	n.pollIfStuck()
 }
 
 // requestVotes asks every member that is a voter or is meant to be one, since
 // the best log may have voters that ours does not.
-func (n *Node) requestVotes() {
-	end, voters := n.log.end(), n.bestVoters()
-	data := n.out.Encode(&wire.VoteRequest{Epoch: n.epoch, Confirmed: n.log.confirmed, LastEpoch: end.epoch, LastTick: end.tick})
+func (n *Node) requestVotes(urgency Urgency) {
+	n.askedAt = n.now.Ran
+	voters := n.bestVoters()
+	data := n.encode(&voteRequest{epoch: n.epoch, confirmed: n.log.confirmed, end: n.log.end()})
 	for _, r := range n.ranked {
-		if (r.Voting || voters.has(r.Member) || r.Member == n.deposed) && !slices.Contains(n.votes, r.Member) {
-			n.out.SendEncoded(r.Member, data)
+		mayCount := r.Voting || voters.has(r.Member) || r.Member == n.deposed
+		if mayCount && !slices.Contains(n.votes, r.Member) {
+			n.post(r.Member, urgency, data)
 		}
 	}
 }
 
-func (n *Node) onVoteRequest(from *remote, m *wire.VoteRequest) {
-	n.enter(m.Epoch)
-	better := n.log.end().betterThan(position{m.LastEpoch, m.LastTick})
-	tooFarBehind := better && (m.Confirmed < n.log.base || m.Confirmed >= n.log.last() || n.log.last()-m.Confirmed > wire.MaxFrames)
-	if m.Epoch == n.epoch && n.votes != nil && from.Member < n.Self && !tooFarBehind {
+func (n *Node) onVoteRequest(from *remote, m *voteRequest) {
+	n.enter(m.epoch)
+	oursIsBetter := n.log.end().betterThan(m.end)
+	canCarryOurs := m.confirmed >= n.log.base && m.confirmed < n.log.last() && n.log.last()-m.confirmed <= maxRun
+	tooFarBehind := oursIsBetter && !canCarryOurs
+	if m.epoch == n.epoch && n.role == standing && from.Member < n.cfg.Self && !tooFarBehind {
 		// Two candidates could split the vote for ever. Only this node counts its
 		// vote for itself, so it may give up the epoch and vote again.
-		n.votedFor, n.election = 0, election{}
+		n.becomeFollower(0)
+		n.votedFor = 0
 	}
-	if m.Epoch < n.epoch || n.coordinator != 0 || n.votedFor != 0 && n.votedFor != from.Member || tooFarBehind {
+	decided := m.epoch < n.epoch || n.coordinator != 0
+	votedForAnother := n.votedFor != 0 && n.votedFor != from.Member
+	if decided || votedForAnother || tooFarBehind {
 		n.answer(from)
 		return
 	}
 	if n.votedFor == 0 {
-		n.votedFor, n.votedAt = from.Member, n.now.Ran
+		n.votedAt = n.now.Ran
 	}
-	vote := wire.Vote{Epoch: n.epoch, Confirmed: n.log.confirmed}
-	if better {
-		vote.Run = n.log.run(m.Confirmed+1, n.log.last())
+	n.votedFor = from.Member
+	granted := vote{epoch: n.epoch, confirmed: n.log.confirmed}
+	if oursIsBetter {
+		granted.run = n.log.run(m.confirmed+1, n.log.last())
 	}
-	n.out.Send(from.Member, &vote)
+	n.send(from.Member, &granted)
 }
 
-func (n *Node) onVote(from *remote, m *wire.Vote) {
-	if m.Epoch != n.epoch || n.votes == nil || slices.Contains(n.votes, from.Member) {
+func (n *Node) onVote(from *remote, m *vote) {
+	if m.epoch != n.epoch || n.role != standing || slices.Contains(n.votes, from.Member) {
 		return
 	}
-	if len(m.Run) > 0 {
-		if m.Run[0].Tick > n.log.confirmed+1 {
+	if len(m.run) > 0 {
+		if m.run[0].Tick > n.log.confirmed+1 {
 			return
 		}
-		n.settle(from.Member, m.Run, m.Confirmed)
-		if endOf(m.Run).betterThan(n.bestEnd()) {
-			n.best = slices.Clone(m.Run)
+		n.settle(from.Member, m.run, m.confirmed)
+		if endOf(m.run).betterThan(n.bestEnd()) {
+			n.best = slices.Clone(m.run)
 		}
 	}
 	n.votes = append(n.votes, from.Member)
 	n.winIfElected()
 }
 
-func endOf(run []wire.Frame) position { return position{run[len(run)-1].Epoch, run[len(run)-1].Tick} }
+func endOf(run []Frame) position { return position{run[len(run)-1].Epoch, run[len(run)-1].Tick} }
 
 // adoptable returns the frames that winning would put after the confirmed
 // ones, or nil if this node's own log is the best.
-func (n *Node) adoptable() []wire.Frame {
+func (n *Node) adoptable() []Frame {
 	if len(n.best) == 0 || !endOf(n.best).betterThan(n.log.end()) || endOf(n.best).tick <= n.log.confirmed {
 		return nil
 	}
@@ -164,11 +189,12 @@ func (n *Node) bestEnd() position {
 	return n.log.end()
 }
 
+// bestVoters returns the voters at the end of the best log offered.
 func (n *Node) bestVoters() voterSet {
 	voters := n.log.voters
 	if run := n.adoptable(); run != nil {
-		for _, f := range n.log.run(n.log.confirmed+1, n.log.last()) {
-			voters = voters.toggled(f.Toggle)
+		for _, undone := range n.log.run(n.log.confirmed+1, n.log.last()) {
+			voters = voters.toggled(undone.Toggle)
 		}
 		for _, f := range run {
 			voters = voters.toggled(f.Toggle)
@@ -180,7 +206,7 @@ func (n *Node) bestVoters() voterSet {
 // winIfElected needs a majority of the voters of the best log offered. That is
 // the election which the holder of that log would have won under Raft.
 func (n *Node) winIfElected() {
-	if !n.bestVoters().majority(func(m wire.Member) bool { return slices.Contains(n.votes, m) }) {
+	if !n.bestVoters().majority(func(m Member) bool { return slices.Contains(n.votes, m) }) {
 		return
 	}
 	for _, f := range n.adoptable() {
@@ -188,5 +214,5 @@ func (n *Node) winIfElected() {
 		n.overwrite(f)
 	}
 	n.early.dropThrough(n.log.last())
-	n.lead()
+	n.becomeCoordinator()
 }

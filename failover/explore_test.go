@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // The explorer runs the real Node through every interleaving of a small room.
@@ -20,7 +18,7 @@ var deep = flag.Bool("deep", false, "explore the larger scopes, which takes minu
 
 type scope struct {
 	peers, voters  int // the first voters of the peers vote at the start
-	ticks          wire.Tick
+	ticks          Tick
 	elections      int
 	voterChanges   int
 	needsDeepCheck bool
@@ -60,8 +58,8 @@ type world struct {
 }
 
 type packet struct {
-	from, to wire.Member
-	epoch    wire.Epoch
+	from, to Member
+	epoch    Epoch
 	data     string
 }
 
@@ -99,23 +97,23 @@ func newExplorer(t *testing.T, s scope) *explorer {
 }
 
 func (e *explorer) start() (w world) {
-	at := wire.Checkpoint{Epoch: 1, FrameEpoch: 1, Coordinator: 1}
+	at := Checkpoint{Epoch: 1, FrameEpoch: 1, Coordinator: 1}
 	roster := Roster{Strategy: Reelect}
-	for m := wire.Member(1); int(m) <= e.peers; m++ {
+	for m := Member(1); int(m) <= e.peers; m++ {
 		roster.Places = append(roster.Places, Place{Member: m, Voting: true})
 		if int(m) <= e.voters {
 			at.Voters = append(at.Voters, m)
 		}
 	}
 	for i := range e.peers {
-		w.nodes[i] = e.intern(New(Config{Self: wire.Member(i + 1)}, at, roster, Now{}, &Output{}))
+		w.nodes[i] = e.intern(New(Config{Self: Member(i + 1)}, at, roster, Now{}))
 	}
 	return w
 }
 
 // intern keys a node by all that its next steps depend on while time stands still.
 func (e *explorer) intern(n *Node) int32 {
-	key := fmt.Sprint(n.Self, n.epoch, n.votedFor, n.coordinator, n.deposed, n.log, n.matched, n.newest, n.told,
+	key := fmt.Sprint(n.cfg.Self, n.epoch, n.votedFor, n.coordinator, n.deposed, n.log, n.matched, n.newest, n.told,
 		n.early, slices.Sorted(slices.Values(n.votes)), n.best)
 	for _, r := range n.ranked {
 		key += fmt.Sprint(" ", r.held)
@@ -130,15 +128,15 @@ func (e *explorer) intern(n *Node) int32 {
 // fresh copies a node, with every throttle open.
 func fresh(old *Node) *Node {
 	n := *old
-	n.out = &Output{}
+	n.outbox, n.decoder = outbox{}, decoder{}
 	n.log.frames, n.early, n.votes = slices.Clone(n.log.frames), slices.Clone(n.early), slices.Clone(n.votes)
-	n.ranked, n.remotes = nil, map[wire.Member]*remote{}
+	n.ranked, n.remotes = nil, map[Member]*remote{}
 	for _, r := range old.ranked {
 		copied := *r
 		copied.answered, copied.repairAt, copied.repairedTo = never, 0, 0
 		n.ranked, n.remotes[r.Member] = append(n.ranked, &copied), &copied
 	}
-	n.self = n.remotes[n.Self]
+	n.self = n.remotes[n.cfg.Self]
 	return &n
 }
 
@@ -149,23 +147,26 @@ func (e *explorer) step(node, action int32) outcome {
 	n := fresh(e.nodes[node])
 	switch {
 	case action == stand:
-		n.campaign()
+		n.becomeCandidate()
 	case action <= makeFrame:
-		n.appendFrame(wire.Member(makeFrame-action), false)
+		n.appendFrame(Member(makeFrame-action), false)
 		n.applyAll()
 		n.broadcast(0, 1)
 	default:
 		p := e.packets[action]
 		held, gap := n.matched, n.newest > n.matched
-		n.Receive(Now{}, p.from, decode(e.t, []byte(p.data)))
-		if n.fillReport(); !n.Leading() && (n.matched > held || n.report.Gap && !gap) {
-			n.sendTo(n.coordinator, &n.report)
+		n.Receive(Now{}, p.from, []byte(p.data))
+		if n.fillReport(); !n.Status().Leading && (n.matched > held || n.report.gap > 0 && !gap) {
+			n.send(n.coordinator, &n.report)
 		}
 	}
 	n.applyAll()
+	if err := n.Check(); err != nil {
+		e.fail("%v", err)
+	}
 	result := outcome{node: e.intern(n)}
-	for _, sent := range n.out.Packets {
-		p := packet{n.Self, sent.To, n.epoch, string(sent.Data)}
+	for _, sent := range n.work.Messages {
+		p := packet{n.cfg.Self, sent.To, n.epoch, string(sent.Data)}
 		if _, ok := e.packetID[p]; !ok {
 			e.packetID[p] = int32(len(e.packets))
 			e.packets = append(e.packets, p)
@@ -182,12 +183,8 @@ func (n *Node) applyAll() {
 	}
 }
 
-func decode(t testing.TB, data []byte) wire.Message {
-	header, body, err := wire.Split(data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	msg, err := new(wire.Decoder).Decode(header.Kind, body)
+func decode(t testing.TB, data []byte) message {
+	msg, err := new(decoder).decode(data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -216,18 +213,18 @@ func (e *explorer) visit(w world) {
 	}
 	for i := range e.peers {
 		n := e.nodes[w.nodes[i]]
-		if !n.Leading() && w.elections < e.elections {
+		if !n.Status().Leading && w.elections < e.elections {
 			next := w
 			next.elections++
 			e.take(next, i, stand)
 		}
 		// A later epoch gets one more tick, for the frame that confirms it.
-		if !n.Leading() || n.log.last() >= e.ticks && n.log.end().epoch == n.epoch {
+		if !n.Status().Leading || n.log.last() >= e.ticks && n.log.end().epoch == n.epoch {
 			continue
 		}
 		e.take(w, i, makeFrame)
 		for m := 1; m <= e.peers && w.changes < e.voterChanges; m++ {
-			if n.mayToggle(wire.Member(m)) {
+			if n.mayToggle(Member(m)) {
 				next := w
 				next.changes++
 				e.take(next, i, makeFrame-int32(m))
@@ -263,16 +260,16 @@ func (e *explorer) check(w world) {
 		}
 		for _, j := range w.nodes[:e.peers] {
 			b := e.nodes[j]
-			if a != b && a.Leading() && b.Leading() && a.epoch == b.epoch {
-				e.fail("%d and %d both coordinate epoch %d", a.Self, b.Self, a.epoch)
+			if a != b && a.Status().Leading && b.Status().Leading && a.epoch == b.epoch {
+				e.fail("%d and %d both coordinate epoch %d", a.cfg.Self, b.cfg.Self, a.epoch)
 			}
 			through := min(a.log.confirmed, b.log.confirmed)
-			if b.Leading() && b.epoch >= a.epoch {
+			if b.Status().Leading && b.epoch >= a.epoch {
 				through = a.log.confirmed
 			}
-			for t := wire.Tick(1); t <= through; t++ {
+			for t := Tick(1); t <= through; t++ {
 				if t > b.log.last() || a.log.at(t).Epoch != b.log.at(t).Epoch || a.log.at(t).Toggle != b.log.at(t).Toggle {
-					e.fail("%d lacks the frame that %d confirmed for tick %d", b.Self, a.Self, t)
+					e.fail("%d lacks the frame that %d confirmed for tick %d", b.cfg.Self, a.cfg.Self, t)
 				}
 			}
 		}

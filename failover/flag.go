@@ -1,132 +1,209 @@
 package failover
 
 import (
+	"cmp"
 	"time"
-
-	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// watch is what a member knows of the coordinator's health.
-type watch struct {
-	progressAt time.Duration // the last new frame from upstream, or the last vote
-	liveAt     time.Duration // the last confirmation known of
-	appliedAt  time.Duration // the last confirmation here
-	headAt     time.Duration // the last frame from the group's head
-	deafAt     time.Duration // the coordinator said that it does not hear us
+// watching is what a member knows of the coordinator's health. Its upstream is
+// whoever should send it frames: the coordinator, or its group's head.
+type watching struct {
+	detector detector
 
-	upstreamTick wire.Tick     // the newest frame from upstream
-	lastTransit  time.Duration // from a frame's tick to its arrival
-	transit      time.Duration // the same, smoothed
-	jitter       time.Duration // as in RFC 3550
-	loss         float64       // the share of frame datagrams lost, smoothed
+	liveAt    time.Duration // the last confirmation known of
+	appliedAt time.Duration // the last confirmation here
+	headAt    time.Duration // the last frame from the group's head
+	deafAt    time.Duration // the coordinator said that it does not hear us
 
-	flagging bool
-	flagAt   time.Duration
+	// flagging: this node has given up on its upstream, and says so with the departure flag.
+	flagging         bool
+	flagAt, polledAt time.Duration
 }
 
-// Jitter returns the variation in the delay of frames.
-func (n *Node) Jitter() time.Duration { return n.jitter }
+// shelterTime is how long a member with no frames trusts its group alone.
+const shelterTime = 15 * tick
 
-// Loss returns the share of the coordinator's datagrams lost lately.
-func (n *Node) Loss() float64 { return n.loss }
+func (n *Node) upstream() *remote { return n.remotes[cmp.Or(n.self.Head, n.coordinator)] }
 
-// noteFrame updates the measures with the last frame of an official message.
-func (n *Node) noteFrame(from *remote, t wire.Tick) {
-	if transit := min(max(n.now.Room-t.Due(), 0), Window*tick); t > n.newest {
-		// One stall must not pass for lasting jitter or delay.
-		n.jitter += (min((transit-n.lastTransit).Abs(), tick) - n.jitter) / 16
-		n.transit += min(transit-n.transit, 2*tick) / 8
-		n.lastTransit = transit
+// noteFrame tells the detector of the last frame of an official message.
+func (n *Node) noteFrame(from *remote, t Tick) {
+	if t > n.newest {
+		n.detector.noteDelay(n.now.Room - t.Due())
 	}
 	if from.Member == n.self.Head {
 		n.headAt = n.now.Ran
 	}
-	upstream := from.Member == n.coordinator || from.Member == n.self.Head
-	if !upstream || t <= n.upstreamTick && n.newest != 0 {
-		return
+	fromUpstream := from.Member == n.coordinator || from.Member == n.self.Head
+	if fromUpstream && n.detector.noteFrame(n.now.Ran, t, n.newest == 0) {
+		n.flagging = false
 	}
-	if n.newest != 0 {
-		for range min(t-n.upstreamTick-1, 8) {
-			n.loss += (1 - n.loss) / 128
-		}
-		n.loss -= n.loss / 128
-	}
-	n.upstreamTick, n.progressAt, n.flagging = t, n.now.Ran, false
-}
-
-func (n *Node) flagAfter() time.Duration {
-	return time.Duration(n.FlagTicks)*tick + 4*n.jitter + slack/2
 }
 
 func (n *Node) watchCoordinator() time.Duration {
 	if n.flagging {
 		return tick
 	}
-	if left := n.flagAfter() - n.since(n.progressAt); left > 0 {
-		return left
+	var roundTrip time.Duration
+	if r := n.upstream(); r != nil {
+		roundTrip = r.RoundTrip
 	}
-	n.flagging, n.flagAt, n.reportNow = true, n.now.Ran, true
-	for _, r := range n.ranked {
-		r.asked = never
+	verdict, wait := n.detector.judge(n.now.Ran, roundTrip)
+	switch verdict {
+	case askUpstream:
+		n.askForFrame()
+	case upstreamGone:
+		n.flagging, n.flagAt, n.reportNow = true, n.now.Ran, true
+		for _, r := range n.ranked {
+			r.flagSent = never
+		}
 	}
-	return tick
+	return wait
+}
+
+// askForFrame draws an overdue frame again, or at least a sign of life.
+func (n *Node) askForFrame() {
+	n.fillReport()
+	n.report.ask, n.report.forward = true, n.self.Head != 0
+	n.send(n.upstream().member(), &n.report)
 }
 
 // eligible reports whether a member could succeed the coordinator.
 func (n *Node) eligible(r *remote) bool {
-	missing := n.coordinator
-	if missing == 0 {
-		missing = n.deposed
-	}
-	return r.Member != missing && n.log.voters.has(r.Member)
+	return r.Member != cmp.Or(n.coordinator, n.deposed) && n.log.voters.has(r.Member)
 }
 
-// stillHeard reports whether a member may be alive, for all that we know.
-func (n *Node) stillHeard(r *remote) bool {
+// heardLately reports whether a member has spoken since the frames stopped.
+func (n *Node) heardLately(r *remote) bool {
+	return r != nil && n.since(max(r.heard, r.spared)) < max(n.detector.patience()-tick, tick+slack)
+}
+
+// mayBeAlive is true until a member has had its chance to answer our flag.
+func (n *Node) mayBeAlive(r *remote) bool {
+	speaksEveryTick := n.strategy == Hot && r == n.backup && r.spared != never
 	switch {
 	case r == n.self:
 		return true
-	case n.strategy == Hot && r.Member == n.Backup() && n.self.Deputy == 0 && r.heard != never:
-		return n.since(r.heard) < max(n.flagAfter()-tick, tick+slack) // It speaks on every tick.
-	default:
-		return r.asked == never || n.since(max(r.asked, r.heard)) < r.rtt+4*n.jitter+tick+tick/2
+	case speaksEveryTick && n.self.Deputy == 0:
+		return n.heardLately(r)
+	case r.flagSent == never:
+		return true
 	}
+	return n.since(max(r.flagSent, r.heard, r.spared)) < r.RoundTrip+4*n.detector.jitter+tick+tick/2+n.timeToAskAll()
 }
 
-// choice returns the best-ranked member still heard.
-func (n *Node) choice() wire.Member {
+// choice returns the best-ranked member that could succeed and may be alive.
+func (n *Node) choice() Member {
 	for _, r := range n.ranked {
-		if n.eligible(r) && n.stillHeard(r) {
+		if n.eligible(r) && n.mayBeAlive(r) {
 			return r.Member
 		}
 	}
 	return 0
 }
 
-func (n *Node) fillFlag(choice wire.Member) {
-	n.report.Flag, n.report.Forward, n.report.Choice, n.report.Confirmed = true, true, choice, n.log.confirmed
+func (n *Node) fillFlag(choice Member) {
+	n.report.flag, n.report.forward, n.report.choice, n.report.confirmed = true, true, choice, n.log.confirmed
 }
 
-// sendFlags reports down the roster until three members may have heard. Those
-// given up on are still told now and then, in case they return.
-func (n *Node) sendFlags() {
+// staysOnRoute reports whether this node's flag should go up by way of its head
+// or deputy. If every member of a large room turned to the top at once, the
+// acknowledgements alone would fill the uplinks there.
+func (n *Node) staysOnRoute() bool {
+	if n.self.Head == 0 || n.backup == n.self {
+		return false
+	}
+	// A head may answer and yet be of no use, so in the end members take turns to go past it.
+	const turns = 8
+	waitedLong := n.since(max(n.flagAt, n.appliedAt)) > shelterTime+2*n.timeToAskAll()
+	if waitedLong && takesTurn(n.cfg.Self, n.reportTick, turns) {
+		return false
+	}
+	return n.heardLately(n.remotes[n.self.Head]) || n.heardLately(n.remotes[n.self.Deputy])
+}
+
+// flagOnRoute names no choice, which leaves that to whoever forwards the flag.
+func (n *Node) flagOnRoute() {
+	n.fillFlag(0)
+	n.send(n.self.Head, &n.report)
+	if n.heardLately(n.remotes[n.self.Head]) {
+		n.report.flag, n.report.forward = false, false // Two forwarders would double the load.
+	}
+	n.send(cmp.Or(n.self.Deputy, n.backup.member()), &n.report)
+}
+
+// flagDownTheRoster reports to one member after another, until three may have
+// heard. Those given up on are still told now and then, in case they return.
+func (n *Node) flagDownTheRoster() {
+	const retryEvery = 4
 	n.fillFlag(n.choice())
-	data := n.out.Encode(&n.report)
+	data := n.encode(&n.report)
 	hearers := 0
 	for _, r := range n.ranked {
-		own := r.Member == n.coordinator || r.Member == n.self.Head || r.Member == n.self.Deputy || r.Member == n.report.Choice
-		if r == n.self || hearers >= forwarders && !own {
+		onRoute := r.Member == n.coordinator || r.Member == n.self.Head || r.Member == n.self.Deputy
+		concerned := onRoute || r.Member == n.report.choice
+		if r == n.self || hearers >= forwarders && !concerned {
 			continue
 		}
-		heard := n.stillHeard(r)
-		if heard {
+		alive := n.mayBeAlive(r)
+		if alive {
 			hearers++
 		}
-		if r.asked == never {
-			r.asked = n.now.Ran
+		if r.flagSent == never {
+			r.flagSent = n.now.Ran
 		}
-		if heard || n.since(r.asked) < VoterSilence || (uint32(n.reportTick)+uint32(r.Member))%4 == 0 {
-			n.out.SendEncoded(r.Member, data)
+		if alive || n.since(r.flagSent) < VoterSilence || takesTurn(r.Member, n.reportTick, retryEvery) {
+			n.post(r.Member, Control, data)
 		}
+	}
+}
+
+// takeFlag counts a flag toward this node's candidacy, if it names this node.
+func (n *Node) takeFlag(r *remote, m *report, namesUs bool) {
+	r.flaggedUs = never
+	if m.flag && namesUs && m.epoch == n.epoch {
+		r.flaggedUs = n.now.Ran
+		n.standIfWanted()
+	}
+}
+
+// answer tells a member where the room stands, at most about once a tick, and
+// less often if the uplink could not answer everyone so.
+func (n *Node) answer(r *remote) {
+	if n.since(r.answered) < max(tick/2, n.answerEvery(r)) {
+		return
+	}
+	r.answered = n.now.Ran
+	n.send(r.Member, &status{
+		epoch: n.epoch, coordinator: n.coordinator, oldest: n.log.base + 1,
+		live: !n.flagging && n.stalled() < time.Second,
+	})
+}
+
+// answerEvery keeps a head quick to answer its own few, who go round it otherwise.
+func (n *Node) answerEvery(r *remote) time.Duration {
+	if r.routesVia(n.cfg.Self) {
+		return 0
+	}
+	return n.timeToAskAll()
+}
+
+func (n *Node) onStatus(from *remote, m *status) {
+	n.enter(m.epoch)
+	if m.epoch == n.epoch {
+		n.follow(m.coordinator)
+	} else {
+		n.answer(from)
+	}
+	if n.role == leading {
+		return
+	}
+	if from == n.upstream() {
+		n.detector.noteAnswer()
+	}
+	if m.live {
+		n.liveAt = n.now.Ran
+	}
+	if m.oldest > n.matched+1 {
+		n.work.SnapshotFrom = from.Member
 	}
 }

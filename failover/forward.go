@@ -1,104 +1,101 @@
 package failover
 
-import (
-	"slices"
-
-	"github.com/understudy/understudy/internal/core/wire"
-)
+import "slices"
 
 // Forwarding serves two ends: a group's head stands between its members and
 // the coordinator, and so does a well-ranked peer for one that cannot reach it.
 
-// forwarders is how many members, from the top of the roster, may forward for
-// anyone. They could be coordinator, so they are trusted no further for it.
-const forwarders = 3
+const (
+	// forwarders is how many members, from the top of the roster, may forward for
+	// anyone. They could be coordinator, so they are trusted no further for it.
+	forwarders = 3
+	// helpTime is how long one request to forward is served.
+	helpTime = 8 * tick
+)
 
-// mayForward reports whether via is trusted to stand between a member and the
-// coordinator.
-func (n *Node) mayForward(via wire.Member, member *remote) bool {
-	if via == member.Head || via == member.Deputy {
-		return true
-	}
-	for _, r := range n.ranked[:min(forwarders, len(n.ranked))] {
-		if r.Member == via {
-			return true
-		}
-	}
-	return false
+func (n *Node) topOfRoster() []*remote { return n.ranked[:min(forwarders, len(n.ranked))] }
+
+func (r *remote) routesVia(m Member) bool { return m == r.Head || m == r.Deputy }
+
+// mayForward reports whether via is trusted to stand between a member and the coordinator.
+func (n *Node) mayForward(via Member, member *remote) bool {
+	return member.routesVia(via) || slices.ContainsFunc(n.topOfRoster(), func(r *remote) bool { return r.Member == via })
 }
 
+// canForward reports whether this node should. Off a member's route, it is of
+// use only while it has frames to pass on.
 func (n *Node) canForward(member *remote) bool {
-	ownGroup := member.Head == n.Self || member.Deputy == n.Self
-	return n.narrow && ownGroup || n.coordinator != 0 && !n.flagging && n.mayForward(n.Self, member)
+	hasFrames := n.coordinator != 0 && !n.flagging
+	return member.routesVia(n.cfg.Self) || hasFrames && n.mayForward(n.cfg.Self, member)
 }
 
-func (n *Node) addToBatch(member wire.Member, m *wire.Report) {
-	entry := wire.Forwarded{Member: member, Report: wire.Report{Epoch: m.Epoch, Held: m.Held, Inputs: slices.Clone(m.Inputs)}}
-	if n.narrow && m.Flag {
-		entry.Flag, entry.Confirmed = true, m.Confirmed
+func (n *Node) addToBatch(r *remote, m *report) {
+	entry := forwarded{r.Member, report{epoch: m.epoch, held: m.held, inputs: slices.Clone(m.inputs)}}
+	if m.flag && m.choice == 0 {
+		entry.flag, entry.confirmed = true, m.confirmed
 	}
-	for i := range n.batch.Reports {
-		if n.batch.Reports[i].Member == member {
-			n.batch.Reports[i] = entry
-			return
-		}
+	if i := slices.IndexFunc(n.batch.reports, func(f forwarded) bool { return f.member == r.Member }); i >= 0 {
+		n.batch.reports[i] = entry
+	} else {
+		n.batch.reports = append(n.batch.reports, entry)
 	}
-	n.batch.Reports = append(n.batch.Reports, entry)
 }
 
-func (n *Node) sendBatch(backup wire.Member) {
-	all := n.batch.Reports
+// sendBatch passes the forwarded reports up, in as few datagrams as hold them.
+func (n *Node) sendBatch() {
+	all := n.batch.reports
 	for rest := all; len(rest) > 0; {
-		count, size := 1, rest[0].Size()
-		for count < len(rest) && size+rest[count].Size() <= wire.MaxFrameBytes {
-			size += rest[count].Size()
+		count, size := 1, rest[0].size()
+		for count < len(rest) && size+rest[count].size() <= MaxFrameBytes {
+			size += rest[count].size()
 			count++
 		}
-		n.batch.Reports, rest = rest[:count], rest[count:]
-		n.sendTo(n.coordinator, &n.batch)
-		n.sendTo(backup, &n.batch)
-		if choice := n.report.Choice; n.narrow && choice != backup {
-			n.sendTo(choice, &n.batch)
+		n.batch.reports, rest = rest[:count], rest[count:]
+		data := n.encode(&n.batch)
+		n.post(n.coordinator, Control, data)
+		n.post(n.backup.member(), Control, data)
+		if choice := n.report.choice; choice != n.backup.member() {
+			n.post(choice, Control, data)
 		}
 	}
-	n.batch.Reports = all[:0]
+	n.batch.reports = all[:0]
 }
 
-func (n *Node) onBatch(via *remote, m *wire.Batch) {
-	for i := range m.Reports {
-		r := n.remotes[m.Reports[i].Member]
+func (n *Node) onBatch(via *remote, m *batch) {
+	for i := range m.reports {
+		r, entry := n.remotes[m.reports[i].member], &m.reports[i].report
 		if r == via {
-			n.onReport(r, &m.Reports[i].Report)
+			n.onReport(r, entry)
 		} else if r != nil && r != n.self && n.mayForward(via.Member, r) {
-			n.takeReport(r, &m.Reports[i].Report)
-			if n.narrow {
-				n.takeFlag(r, &m.Reports[i].Report, n.since(via.flagged) <= 2*tick)
+			n.takeReport(r, entry)
+			if entry.flag {
+				n.takeFlag(r, entry, n.flagIsFresh(via))
 			}
 		}
 	}
 }
 
-// repeatOfficial passes the newest frames to those who asked lately.
-func (n *Node) repeatOfficial() {
-	var cache frameCache
+// repeatOfficial passes fresh frames to those who asked lately.
+func (n *Node) repeatOfficial(fresh Tick) {
+	cache := frameCache{fresh: fresh}
 	for _, r := range n.ranked {
-		if n.since(r.forwardedAt) <= 8*tick {
-			n.sendNewest(r, &cache)
+		if n.since(r.helped) <= helpTime {
+			n.sendNewest(r, Newest, &cache)
 		}
 	}
 }
 
 // repeatSpare passes a backup's frame to the group whose deputy this is, which
 // keeps its screens moving when it loses its head or the coordinator.
-func (n *Node) repeatSpare(maker wire.Member, run []wire.Frame) {
+func (n *Node) repeatSpare(maker Member, run []Frame) {
 	if !n.grouped {
 		return
 	}
-	n.frames = wire.Frames{Source: wire.Spare, Epoch: n.epoch, Maker: maker, Confirmed: n.log.applied, Run: run}
-	data := n.out.Encode(&n.frames)
+	n.frames = frames{source: spare, epoch: n.epoch, maker: maker, confirmed: n.log.applied, run: run}
+	data := n.encode(&n.frames)
 	for _, r := range n.ranked {
-		if r.Deputy == n.Self && n.since(r.direct) <= VoterSilence {
-			n.out.SendEncoded(r.Member, data)
+		if r.Deputy == n.cfg.Self && n.since(r.direct) <= VoterSilence {
+			n.post(r.Member, Newest, data)
 		}
 	}
 }

@@ -1,161 +1,194 @@
 package failover
 
-import (
-	"slices"
-	"time"
-
-	"github.com/understudy/understudy/internal/core/wire"
-)
+import "slices"
 
 const (
 	// repeats is how many unacknowledged frames ride along with the newest.
-	repeats = 2
-	// groupedRepeatBytes stops repeats early in a room short of uplink.
-	groupedRepeatBytes = 128
-	maxRepairBytes     = 48 << 10
-	// framesOverhead bounds a Frames packet less its frames.
-	framesOverhead = 40
+	repeats        = 2
+	maxRepairBytes = 48 << 10
+	// deafAfter is how long a coordinator misses a member's reports before it says so.
+	deafAfter = 8 * tick
 )
 
 // fillFrames prepares the frames after one tick and up to another, or as many
 // of the first as fit.
-func (n *Node) fillFrames(source wire.Source, after, through wire.Tick, limit int) {
+func (n *Node) fillFrames(source source, after, through, echoThrough Tick, space int) {
 	run := n.log.run(after+1, through)
 	for i := range run {
-		if limit -= run[i].Size(); limit < 0 && i > 0 || i == wire.MaxFrames {
+		space -= run[i].size(echoThrough)
+		if space < 0 && i > 0 || i == maxRun {
 			run = run[:i]
 			break
 		}
 	}
-	n.frames = wire.Frames{Source: source, Epoch: n.epoch, Confirmed: n.log.applied, Hash: n.hash, Run: run}
-	if !n.Leading() && source == wire.Official {
-		n.frames.Maker = n.coordinator
+	n.frames = frames{source: source, epoch: n.epoch, confirmed: n.log.applied, hash: n.hash, run: run, echoThrough: echoThrough}
+	if n.role != leading && source == official {
+		n.frames.maker = n.coordinator
 	}
 }
 
 // frameCache lets members that need the same frames share one encoding.
 type frameCache struct {
-	fresh wire.Tick // how many frames have never been sent
-	after wire.Tick
+	fresh Tick // how many frames have never been sent
+	after Tick
 	deaf  bool
 	data  []byte
 }
 
-// sendNewest sends one datagram that ends with the newest frame.
-func (n *Node) sendNewest(r *remote, cache *frameCache) {
+// sendNewest sends one datagram that ends with the newest frame. Repeats ride
+// along only while the whole stays within the size that the routes can carry.
+func (n *Node) sendNewest(r *remote, urgency Urgency, cache *frameCache) {
 	if n.matched == n.log.base {
 		return
 	}
-	room := wire.MaxDatagram - framesOverhead
-	if n.grouped {
-		room = groupedRepeatBytes
-	}
-	after := n.matched - 1
-	room -= n.log.at(n.matched).Size()
-	for after > max(r.held, n.log.base) && n.matched-after < max(cache.fresh, 1)+repeats {
-		if room -= n.log.at(after).Size(); room < 0 {
+	after, size := n.matched-1, n.log.at(n.matched).size(n.echoed)
+	for after > max(r.held, n.log.base) {
+		size += n.log.at(after).size(n.echoed)
+		count := n.matched - after + 1
+		isFresh := count <= cache.fresh
+		mayRepeat := count <= max(cache.fresh, 1)+repeats && size <= n.frameBytes/2+3*frameOverhead
+		if size > maxDatagram-framesOverhead || !isFresh && !mayRepeat {
 			break
 		}
 		after--
 	}
-	deaf := n.Leading() && n.since(r.reported) > 8*tick+r.rtt
+	deaf := n.role == leading && n.since(r.reported) > deafAfter+r.RoundTrip
 	if cache.data == nil || cache.after != after || cache.deaf != deaf {
-		n.fillFrames(wire.Official, after, n.matched, maxRepairBytes)
-		n.frames.Deaf = deaf
-		cache.after, cache.deaf, cache.data = after, deaf, n.out.Encode(&n.frames)
+		n.fillFrames(official, after, n.matched, n.echoed, maxRepairBytes)
+		n.frames.deaf = deaf
+		cache.after, cache.deaf, cache.data = after, deaf, n.encode(&n.frames)
 	}
-	n.out.SendEncoded(r.Member, cache.data)
+	n.post(r.Member, urgency, cache.data)
 }
 
-// repair fills a member's hole, at most once a round trip.
-func (n *Node) repair(r *remote, source wire.Source, after, through wire.Tick) {
+// repair fills a member's hole, at most once a round trip, and with no more at
+// a time than half of what the uplink carries in a tick.
+func (n *Node) repair(r *remote, source source, after, through Tick) {
+	// A stream does its own resending.
+	const streamPatience = 10 * tick
 	switch {
 	case after >= through:
 	case after < n.log.base:
 		n.answer(r) // It will see that it needs a snapshot.
 	case after >= r.repairedTo || n.now.Ran >= r.repairAt:
-		n.fillFrames(source, after, through, maxRepairBytes)
-		data := n.out.Encode(&n.frames)
-		r.repairedTo = after + wire.Tick(len(n.frames.Run))
-		r.repairAt = n.now.Ran + r.rtt + tick + n.rounds.Due()
-		if len(data) > wire.MaxDatagram {
-			r.repairAt += 10 * tick // The stream does its own resending.
+		space := maxRepairBytes
+		if n.bytesPerTick > 0 {
+			space = min(max(n.bytesPerTick/2, maxDatagram-framesOverhead), space)
 		}
-		n.out.SendEncoded(r.Member, data)
+		n.fillFrames(source, after, through, 0, space)
+		data := n.encode(&n.frames)
+		r.repairedTo, r.repairAt = after+Tick(len(n.frames.run)), n.now.Ran+r.RoundTrip+tick
+		if len(data) > maxDatagram {
+			r.repairAt += streamPatience
+		}
+		n.post(r.Member, Repeat, data)
 	}
 }
 
-func (n *Node) onFrames(from *remote, m *wire.Frames) {
+func (n *Node) onFrames(from *remote, m *frames) {
 	maker := from.Member
-	if m.Maker != 0 {
+	if m.maker != 0 {
 		if !n.mayForward(from.Member, n.self) {
 			return
 		}
-		maker = m.Maker
+		maker = m.maker
 	}
-	switch m.Source {
-	case wire.Spare:
+	switch m.source {
+	case spare:
 		n.onSpare(from, maker, m)
-	case wire.Settled:
-		n.enter(m.Epoch)
-		n.settle(from.Member, m.Run, m.Confirmed)
-	case wire.Official:
+	case settled:
+		n.enter(m.epoch)
+		n.settle(from.Member, m.run, m.confirmed)
+	case official:
 		n.onOfficial(from, maker, m)
 	}
 }
 
-func (n *Node) onOfficial(from *remote, maker wire.Member, m *wire.Frames) {
-	if m.Epoch < n.epoch {
+func (n *Node) onOfficial(from *remote, maker Member, m *frames) {
+	if m.epoch < n.epoch {
 		n.answer(from)
 		return
 	}
-	n.enter(m.Epoch)
+	n.enter(m.epoch)
 	n.follow(maker)
-	if n.coordinator != maker || n.Leading() || len(m.Run) == 0 {
+	if n.coordinator != maker || n.role == leading || len(m.run) == 0 {
 		return
 	}
-	before, last := n.matched, m.Run[len(m.Run)-1].Tick
-	for _, f := range m.Run {
-		if f.Tick > n.matched && f.Tick <= n.log.last()+maxEarly {
+	before, last := n.matched, m.run[len(m.run)-1].Tick
+	n.takeOfficial(maker, m)
+	n.told = max(n.told, m.confirmed)
+	n.extendLog()
+	if m.confirmed > n.work.HashTick {
+		n.work.HashTick, n.work.Hash = m.confirmed, m.hash
+	}
+	if from.Member == maker {
+		n.work.Reached = max(n.work.Reached, last)
+	}
+	if m.deaf {
+		n.deafAt = n.now.Ran
+	}
+	opensEpoch := n.newest == 0
+	showsNewHole := last > n.matched && n.newest <= before
+	wasRepair := n.matched > before+repeats+1 || n.matched > before && last < n.newest
+	n.reportNow = n.reportNow || opensEpoch || showsNewHole || wasRepair
+	n.noteFrame(from, last)
+	n.newest = max(n.newest, last)
+	if n.matched > before {
+		n.repeatOfficial(n.matched - before)
+	}
+}
+
+// takeOfficial files the frames of a message. An echo of inputs that this node
+// was never shown leaves a hole, which a repair fills.
+func (n *Node) takeOfficial(maker Member, m *frames) {
+	echoes := m.echoes
+	for i, f := range m.run {
+		wanted := f.Tick > n.matched && f.Tick <= n.log.last()+maxEarly
+		if len(echoes) > 0 && echoes[0].index == i {
+			shown := n.echoedFrame(f.Tick, echoes[0].digest)
+			wanted = wanted && shown != nil
+			if wanted {
+				f.Inputs, n.echoed = shown.Inputs, max(n.echoed, f.Tick)
+			}
+			echoes = echoes[1:]
+		}
+		if wanted {
 			n.show(&f, maker)
 			n.early.put(earlyFrame{Frame: f, official: true})
 			n.extendLog()
 		}
 	}
-	n.told = max(n.told, m.Confirmed)
-	n.extendLog()
-	if m.Confirmed > n.out.Claim.Tick {
-		n.out.Claim = Claim{m.Confirmed, m.Hash}
+}
+
+func (n *Node) echoedFrame(t Tick, digest uint64) *Frame {
+	for _, f := range [...]*Frame{n.shown(t), n.Frame(t)} {
+		if f != nil && f.digest() == digest {
+			return f
+		}
 	}
-	if m.Deaf {
-		n.deafAt = n.now.Ran
+	return nil
+}
+
+// shown returns the frame that screens last got for a tick, or nil.
+func (n *Node) shown(t Tick) *Frame {
+	if e := n.early.find(t); e != nil {
+		return &e.Frame
 	}
-	// An epoch's first frames, a new hole and a repair are each answered at once.
-	newHole := last > n.matched && n.newest <= before
-	n.reportNow = n.reportNow || n.newest == 0 || newHole || n.matched > before+repeats+1
-	n.noteFrame(from, last)
-	n.newest = max(n.newest, last)
-	if n.matched > before {
-		n.repeatOfficial()
-	}
+	return n.Frame(t)
 }
 
 // show notes that screens now have this frame for its tick.
-func (n *Node) show(f *wire.Frame, maker wire.Member) {
-	shown := n.Speculative(f.Tick)
-	if e := n.early.find(f.Tick); e != nil {
-		shown = &e.Frame
-	}
-	if shown == nil {
-		n.out.Arrivals = append(n.out.Arrivals, Arrival{f.Tick, maker})
-	} else if !shown.SameInputs(f) {
-		n.out.Rollbacks++
+func (n *Node) show(f *Frame, maker Member) {
+	if shown := n.shown(f.Tick); shown == nil {
+		n.arrived(f.Tick, maker)
+	} else if !shown.playsLike(f) {
+		n.rollbacks++
 	}
 }
 
 // extendLog moves official frames into the log for as long as they are unbroken.
 func (n *Node) extendLog() {
-	for n.matched < n.log.applied+History {
+	for n.matched < n.log.applied+history {
 		e := n.early.find(n.matched + 1)
 		if e == nil || !e.official {
 			break
@@ -169,28 +202,31 @@ func (n *Node) extendLog() {
 
 // overwrite puts a frame in the log at or before its end. Frames are dropped
 // only on a conflict: an acknowledged one may be confirmed without our knowing.
-func (n *Node) overwrite(f wire.Frame) {
-	if f.Tick <= n.log.last() {
-		if n.log.epochAt(f.Tick) == f.Epoch {
-			return
-		}
-		for _, dropped := range slices.Backward(n.log.run(f.Tick+1, n.log.last())) {
-			if n.early.find(dropped.Tick) == nil {
-				n.early.put(earlyFrame{Frame: dropped}) // Still the best guess for screens.
-			}
-		}
-		n.log.truncate(f.Tick - 1)
+func (n *Node) overwrite(f Frame) {
+	if f.Tick <= n.log.last() && n.log.epochAt(f.Tick) == f.Epoch {
+		return
 	}
+	n.dropFrom(f.Tick)
 	n.log.append(f)
 }
 
+// dropFrom cuts the log before a tick. What it held there is still the best guess for screens.
+func (n *Node) dropFrom(t Tick) {
+	for _, dropped := range slices.Backward(n.log.run(t, n.log.last())) {
+		if n.early.find(dropped.Tick) == nil {
+			n.early.put(earlyFrame{Frame: dropped})
+		}
+	}
+	n.log.truncate(t - 1)
+}
+
 // settle takes frames that another member knows to be confirmed.
-func (n *Node) settle(from wire.Member, run []wire.Frame, confirmed wire.Tick) {
-	if n.Leading() {
+func (n *Node) settle(from Member, run []Frame, confirmed Tick) {
+	if n.role == leading {
 		return
 	}
 	for _, f := range run {
-		if f.Tick == n.log.confirmed+1 && f.Tick <= confirmed && f.Tick <= n.log.applied+wire.MaxFrames {
+		if f.Tick == n.log.confirmed+1 && f.Tick <= confirmed && f.Tick <= n.log.applied+maxRun {
 			n.show(&f, from)
 			n.overwrite(f)
 			n.log.confirmed = f.Tick
@@ -200,29 +236,15 @@ func (n *Node) settle(from wire.Member, run []wire.Frame, confirmed wire.Tick) {
 	n.extendLog()
 }
 
-// answer tells a member where the room stands, at most about once a tick.
-func (n *Node) answer(r *remote) {
-	if since := n.since(r.answered); since < tick/2 || n.narrow && since < 3*tick/2 {
-		return
+// gap returns how many frames after the matched one this node knows that it lacks.
+func (n *Node) gap() Tick {
+	if n.newest <= n.matched {
+		return 0
 	}
-	r.answered = n.now.Ran
-	n.out.Send(r.Member, &wire.Status{
-		Epoch: n.epoch, Coordinator: n.coordinator, Oldest: n.log.base + 1,
-		Live: !n.flagging && n.Stalled() < time.Second,
-	})
-}
-
-func (n *Node) onStatus(from *remote, m *wire.Status) {
-	n.enter(m.Epoch)
-	if m.Epoch == n.epoch {
-		n.follow(m.Coordinator)
-	} else {
-		n.answer(from)
+	for _, e := range n.early {
+		if e.official {
+			return e.Tick - n.matched - 1
+		}
 	}
-	if m.Live && !n.Leading() {
-		n.liveAt = n.now.Ran
-	}
-	if m.Oldest > n.log.confirmed+1 && m.Oldest > n.matched+1 && !n.Leading() {
-		n.out.SnapshotFrom = from.Member
-	}
+	return n.newest - n.matched
 }

@@ -2,19 +2,18 @@ package failover
 
 import (
 	"slices"
-
-	"github.com/understudy/understudy/internal/core/wire"
+	"sort"
 )
 
 // voterSet is sorted, and replaced rather than changed.
-type voterSet []wire.Member
+type voterSet []Member
 
-func (v voterSet) has(m wire.Member) bool {
+func (v voterSet) has(m Member) bool {
 	_, found := slices.BinarySearch(v, m)
 	return found
 }
 
-func (v voterSet) toggled(m wire.Member) voterSet {
+func (v voterSet) toggled(m Member) voterSet {
 	if m == 0 {
 		return v
 	}
@@ -28,7 +27,7 @@ func (v voterSet) toggled(m wire.Member) voterSet {
 func (v voterSet) quorum() int { return len(v)/2 + 1 }
 
 // majority reports whether a quorum of the voters pass the test.
-func (v voterSet) majority(test func(wire.Member) bool) bool {
+func (v voterSet) majority(test func(Member) bool) bool {
 	count := 0
 	for _, m := range v {
 		if test(m) {
@@ -40,8 +39,8 @@ func (v voterSet) majority(test func(wire.Member) bool) bool {
 
 // position orders logs: the later epoch is better, then the later tick.
 type position struct {
-	epoch wire.Epoch
-	tick  wire.Tick
+	epoch Epoch
+	tick  Tick
 }
 
 func (p position) betterThan(q position) bool {
@@ -50,64 +49,71 @@ func (p position) betterThan(q position) bool {
 
 // log is an unbroken run of frames. base <= applied <= confirmed <= last().
 type log struct {
-	base      wire.Tick // the tick before frames[0]
-	baseEpoch wire.Epoch
-	frames    []wire.Frame
-	applied   wire.Tick
-	confirmed wire.Tick
+	base      Tick // the tick before frames[0]
+	baseEpoch Epoch
+	frames    []Frame
+	applied   Tick
+	confirmed Tick
+	keep      Tick // unless 0, frames after it are kept past the history
 
 	appliedVoters voterSet
 	voters        voterSet // as of last(): a change counts once it is logged
 }
 
-func (l *log) last() wire.Tick { return l.base + wire.Tick(len(l.frames)) }
+func (l *log) last() Tick { return l.base + Tick(len(l.frames)) }
 
 func (l *log) end() position { return position{l.epochAt(l.last()), l.last()} }
 
-func (l *log) at(t wire.Tick) *wire.Frame { return &l.frames[t-l.base-1] }
+func (l *log) at(t Tick) *Frame { return &l.frames[t-l.base-1] }
 
 // run returns the frames from first to last, inclusive.
-func (l *log) run(first, last wire.Tick) []wire.Frame { return l.frames[first-l.base-1 : last-l.base] }
+func (l *log) run(first, last Tick) []Frame { return l.frames[first-l.base-1 : last-l.base] }
 
-func (l *log) epochAt(t wire.Tick) wire.Epoch {
+func (l *log) epochAt(t Tick) Epoch {
 	if t == l.base {
 		return l.baseEpoch
 	}
 	return l.at(t).Epoch
 }
 
-func (l *log) append(f wire.Frame) {
+func (l *log) append(f Frame) {
 	l.frames = append(l.frames, f)
 	l.voters = l.voters.toggled(f.Toggle)
 }
 
 // truncate drops the frames after a tick, and with them their voter changes.
-func (l *log) truncate(after wire.Tick) {
+func (l *log) truncate(after Tick) {
 	for l.last() > after {
 		l.voters = l.voters.toggled(l.at(l.last()).Toggle)
 		l.frames = l.frames[:len(l.frames)-1]
 	}
 }
 
-func (l *log) apply() wire.Frame {
+func (l *log) apply() Frame {
 	l.applied++
 	f := *l.at(l.applied)
 	l.appliedVoters = l.appliedVoters.toggled(f.Toggle)
 	// Trimming in bulk keeps the same array in use.
-	if l.applied-l.base >= History+History/4 {
-		l.forget(l.applied - History)
+	kept := Tick(history)
+	if l.keep != 0 && l.keep <= l.applied {
+		kept = min(max(l.applied-l.keep, history), maxKept)
+	}
+	if l.applied-l.base >= kept+history/4 {
+		l.forget(l.applied - kept)
 	}
 	return f
 }
 
-func (l *log) forget(through wire.Tick) {
+func (l *log) forget(through Tick) {
 	l.baseEpoch = l.epochAt(through)
 	l.frames = slices.Delete(l.frames, 0, int(through-l.base))
 	l.base = through
 }
 
-func (l *log) restore(at wire.Checkpoint) {
-	if at.Tick < l.base || at.Tick > l.last() || l.epochAt(at.Tick) != at.FrameEpoch {
+func (l *log) restore(at Checkpoint) {
+	// Frames after the snapshot have been acknowledged, so they stay unless they contradict it.
+	agrees := at.Tick >= l.base && at.Tick <= l.last() && l.epochAt(at.Tick) == at.FrameEpoch
+	if !agrees {
 		*l = log{base: at.Tick, baseEpoch: at.FrameEpoch}
 	}
 	l.applied, l.confirmed = at.Tick, max(l.confirmed, at.Tick)
@@ -119,7 +125,7 @@ func (l *log) restore(at wire.Checkpoint) {
 }
 
 // pendingToggle returns the member that an unconfirmed voter change names.
-func (l *log) pendingToggle() wire.Member {
+func (l *log) pendingToggle() Member {
 	for t := l.last(); t > l.confirmed; t-- {
 		if m := l.at(t).Toggle; m != 0 {
 			return m
@@ -130,7 +136,7 @@ func (l *log) pendingToggle() wire.Member {
 
 // earlyFrame is a frame that cannot join the log, yet or ever.
 type earlyFrame struct {
-	wire.Frame
+	Frame
 	official bool // from the current epoch's coordinator
 }
 
@@ -138,18 +144,21 @@ type earlyFrame struct {
 type earlyFrames []earlyFrame
 
 // maxEarly is how far past the log's end frames are kept.
-const maxEarly = 4 * Window
+const maxEarly = MaxSpares + window
 
-func (e earlyFrames) search(t wire.Tick) (int, bool) {
-	for i := range e {
-		if e[i].Tick >= t {
-			return i, e[i].Tick == t
-		}
-	}
-	return len(e), false
+func (e earlyFrames) search(t Tick) (int, bool) {
+	i := sort.Search(len(e), func(i int) bool { return e[i].Tick >= t })
+	return i, i < len(e) && e[i].Tick == t
 }
 
-func (e earlyFrames) find(t wire.Tick) *earlyFrame {
+func (e earlyFrames) last() Tick {
+	if len(e) == 0 {
+		return 0
+	}
+	return e[len(e)-1].Tick
+}
+
+func (e earlyFrames) find(t Tick) *earlyFrame {
 	if i, found := e.search(t); found {
 		return &e[i]
 	}
@@ -164,7 +173,7 @@ func (e *earlyFrames) put(f earlyFrame) {
 	}
 }
 
-func (e *earlyFrames) dropThrough(t wire.Tick) {
+func (e *earlyFrames) dropThrough(t Tick) {
 	i, _ := e.search(t + 1)
 	*e = slices.Delete(*e, 0, i)
 }

@@ -5,37 +5,10 @@ import (
 	"slices"
 )
 
-// MaxGroups limits the groups of a room.
-const MaxGroups = 32
-
-const (
-	// assumedUplinkKbps stands in for an uplink that nobody stated.
-	assumedUplinkKbps = 10_000
-	// linkBytes is what a tick costs on one link before any input: the
-	// datagram's headers and ours, and the acknowledgement of the report.
-	linkBytes = 135
-	// playerBytes is one player's share of a frame, at four inputs a second.
-	playerBytes = 2
-)
-
-// Links returns how many members an uplink can send every frame to.
-func Links(uplinkKbps, players int) int {
-	if uplinkKbps == 0 {
-		uplinkKbps = assumedUplinkKbps
-	}
-	return min(uplinkKbps, 1_000_000) * 5 / (linkBytes + playerBytes*players)
-}
-
-// FrameBytes returns how large a frame an uplink can send down so many links.
-// It is at least what the players usually need.
-func FrameBytes(uplinkKbps, links, players int) int {
-	return max(min(cmp.Or(uplinkKbps, assumedUplinkKbps), 1_000_000)*5/links-linkBytes, players*playerBytes*5/8, 64)
-}
-
-// GroupCount returns how many groups a room needs, given how many it has. The
+// groupCount returns how many groups a room needs, given how many it has. The
 // coordinator serves the heads and each head its group, so the load is least
 // with about √members of them.
-func GroupCount(members, links, current int) int {
+func groupCount(members, links, current int) int {
 	fits := members-1 <= links
 	if current > 0 {
 		fits = members-1 <= links*3/4
@@ -50,10 +23,10 @@ func GroupCount(members, links, current int) int {
 	return max(count, current) // Shrinking would gain little and move everyone.
 }
 
-// Regroup returns count groups or fewer, each with its head first and its
+// regroup returns count groups or fewer, each with its head first and its
 // deputy second. peers is in rank order. A move costs a round trip, so members
 // stay where they are unless starting afresh brings many nearer to their heads.
-func Regroup(groups [][]uint32, peers []Peer, count int) [][]uint32 {
+func regroup(groups [][]uint32, peers []Peer, count int) [][]uint32 {
 	if count == 0 {
 		return nil
 	}
@@ -101,9 +74,9 @@ func fill(groups [][]uint32, peers []Peer, byID map[uint32]*Peer, count int) [][
 		i := bestGroup(next, byID, p, size, most)
 		next[i] = append(next[i], p.ID)
 	}
-	// The two best-ranked members have work enough.
+	// The best-ranked members have work enough, or will after a takeover.
 	unfit := func(id uint32) int {
-		if byID[id].Stalled || id == peers[0].ID || len(peers) > 1 && id == peers[1].ID {
+		if byID[id].Stalled || slices.ContainsFunc(peers[:min(contested, len(peers))], func(p Peer) bool { return p.ID == id }) {
 			return 1
 		}
 		return 0

@@ -1,5 +1,9 @@
-// Package topology turns measurements into a rank order and groups. It is
-// pure and uses integers only, because every peer must get the same answer.
+// Package topology decides who should lead a room, and by which routes its
+// frames should travel, from what the members have measured.
+//
+// [Rank] puts the members in order, and [Arrange] gives each a route that the
+// uplinks can carry. Both are pure and use integers only, so every member that
+// has the same measures gets the same answer, with no message exchanged.
 package topology
 
 import (
@@ -19,6 +23,21 @@ type Measures struct {
 	Site uint32
 }
 
+// Steadied returns m with the distance and spread that were last told, unless
+// they have moved enough to matter. A quiet room then has nothing to tell.
+func (m Measures) Steadied(told Measures) Measures {
+	moved := func(a, b int) int { return max(a-b, b-a) }
+	sameDistance := moved(m.Distance, told.Distance) < max(margin/4, told.Distance/8, m.Spread/2)
+	sameSpread := moved(m.Spread, told.Spread) < max(margin/2, told.Spread/2)
+	if told.Distance != 0 && sameDistance && sameSpread {
+		m.Distance, m.Spread = told.Distance, told.Spread
+	}
+	if moved(m.UplinkKbps, told.UplinkKbps) < told.UplinkKbps/8 {
+		m.UplinkKbps = told.UplinkKbps
+	}
+	return m
+}
+
 // A Peer is a member as the rank table sees it.
 type Peer struct {
 	ID       uint32
@@ -29,9 +48,9 @@ type Peer struct {
 	Measures
 }
 
-// Margin is the cost, in milliseconds of distance, by which a rival must beat
+// margin is the cost, in milliseconds of distance, by which a rival must beat
 // an incumbent, if that is also a quarter of the incumbent's. Their spread is added.
-const Margin = 20
+const margin = 20
 
 // standing packs the facts that decide rank at once, the weightiest highest.
 func (p *Peer) standing() int64 {
@@ -53,9 +72,9 @@ func advantage(p, q Measures) int {
 		case a == 0 || b == 0:
 			return 0
 		case a >= 4*b:
-			return 2 * Margin
+			return 2 * margin
 		case b >= 4*a:
-			return -2 * Margin
+			return -2 * margin
 		}
 		return 0
 	}
@@ -64,7 +83,7 @@ func advantage(p, q Measures) int {
 
 func (p *Peer) clearlyBetter(q *Peer) bool {
 	return p.Distance != 0 && q.Distance != 0 && p.standing() == q.standing() &&
-		q.Distance-p.Distance+advantage(p.Measures, q.Measures) >= max(Margin, q.Distance/4)+max(p.Spread, q.Spread)
+		q.Distance-p.Distance+advantage(p.Measures, q.Measures) >= max(margin, q.Distance/4)+max(p.Spread, q.Spread)
 }
 
 // contested is how many places are decided by measures. No role depends on the rest.

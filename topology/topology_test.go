@@ -52,7 +52,7 @@ func TestGroupsAreWholeBalancedAndStable(t *testing.T) {
 		for i := range peers {
 			peers[i] = Peer{ID: uint32(i + 1), Stalled: random.Below(9) == 0, Measures: Measures{Site: uint32(1 + random.Below(4))}}
 		}
-		groups := Regroup(nil, peers, count)
+		groups := regroup(nil, peers, count)
 		size := (len(peers) + count - 1) / count
 		if all := slices.Sorted(slices.Values(slices.Concat(groups...))); !slices.Equal(all, order(peers)) || len(groups) > count {
 			t.Fatalf("%v does not hold each of %d once", groups, len(peers))
@@ -60,18 +60,18 @@ func TestGroupsAreWholeBalancedAndStable(t *testing.T) {
 		if slices.ContainsFunc(groups, func(g []uint32) bool { return len(g) > size+(size+7)/8 }) {
 			t.Fatalf("%v is lopsided", groups)
 		}
-		if again := Regroup(groups, peers, count); !slices.EqualFunc(again, groups, slices.Equal) {
+		if again := regroup(groups, peers, count); !slices.EqualFunc(again, groups, slices.Equal) {
 			t.Fatalf("%v became %v with nothing changed", groups, again)
 		}
 	}
 }
 
 func TestGroupsFormOnlyWhenTheUplinkIsShort(t *testing.T) {
-	if links := Links(600, 21); links != 16 {
-		t.Errorf("600 kbit/s carries %d", links)
+	if carried := links(600, 21); carried != 16 {
+		t.Errorf("600 kbit/s carries %d", carried)
 	}
 	for _, c := range [][4]int{{32, 250, 0, 0}, {256, 15, 0, 16}, {16, 16, 4, 4}, {12, 16, 4, 0}, {7, 1, 0, 0}} {
-		if got := GroupCount(c[0], c[1], c[2]); got != c[3] {
+		if got := groupCount(c[0], c[1], c[2]); got != c[3] {
 			t.Errorf("%d members, %d links, %d groups: got %d, want %d", c[0], c[1], c[2], got, c[3])
 		}
 	}

@@ -153,7 +153,6 @@ func (n *Node) ask(ctx context.Context, key, game string) (*wire.Info, error) {
 		defer n.directoryMu.Unlock()
 		delete(n.asking, answer)
 	}()
-	n.expect(key)
 	for {
 		n.send(key, wire.Encode(wire.Header{}, &wire.Probe{Game: game}))
 		select {

@@ -23,7 +23,8 @@ func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
 		return nil, err
 	}
 	settings.ID = n.freeID()
-	if settings.Secret = setup.Secret(player.Password, settings.ID); settings.Secret == "" && settings.Private {
+	settings.Secret, settings.Kinship = setup.Secret(player.Password, settings.ID), randomSecret()
+	if settings.Secret == "" && settings.Private {
 		settings.Secret = randomSecret()
 	}
 	return n.start(settings.ID, player, func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
@@ -74,7 +75,7 @@ func (n *Node) start(id uint64, player Player, begin func(peer.Config, peer.List
 			Contact: wire.Contact{Key: n.endpoint.Key(), Addrs: n.endpoint.Addrs()},
 			Name:    player.Name, Priority: player.Priority, Watch: player.Watch, Bot: player.Bot,
 		},
-		Catalog: n.Find, Seed: random64(), FlagTicks: n.cfg.FlagTicks,
+		Catalog: n.Find, ModuleBytes: n.moduleBytes, Seed: random64(), FlagTicks: n.cfg.FlagTicks,
 		Power: n.power, UplinkKbps: min(max(n.cfg.UplinkKbps, 0), room.MaxMeasure),
 	}, r.journal)
 	if err != nil {

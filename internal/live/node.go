@@ -99,14 +99,12 @@ type Node struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	mu       sync.RWMutex
-	rooms    map[uint16]*Room
-	closed   bool
-	users    map[string]int       // by key: how many rooms have learnt its address
-	expected map[string]time.Time // by key: when we last asked it for something large
+	mu     sync.RWMutex
+	rooms  map[uint16]*Room
+	closed bool
+	users  map[string]int // by key: how many rooms have learnt its address
 
 	directory
-	fetches
 }
 
 // Open starts a node. It waits briefly for its relays, so that its first invite works.
@@ -136,7 +134,7 @@ func listen(cfg Config) (*Node, error) {
 	}
 	n := &Node{
 		Catalog: NewCatalog(cfg.Games, cfg.Modules), cfg: cfg, identity: id, started: time.Now(), power: measurePower(),
-		rooms: map[uint16]*Room{}, users: map[string]int{}, expected: map[string]time.Time{},
+		rooms: map[uint16]*Room{}, users: map[string]int{},
 	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	// Packets can arrive before Listen returns, and their handlers take this lock.
@@ -229,7 +227,7 @@ func (n *Node) receive(from string, packet []byte) {
 	r := n.rooms[header.Room]
 	n.mu.RUnlock()
 	switch header.Kind {
-	case wire.KindProbe, wire.KindInfo, wire.KindModuleQuery, wire.KindModuleChunk, wire.KindTimeQuery, wire.KindTimeAnswer:
+	case wire.KindProbe, wire.KindInfo, wire.KindTimeQuery, wire.KindTimeAnswer:
 		var decoder wire.Decoder
 		if msg, err := decoder.Decode(header.Kind, body); err == nil {
 			n.serve(from, r, header, msg)
@@ -248,10 +246,6 @@ func (n *Node) serve(from string, r *Room, header wire.Header, msg wire.Message)
 		n.onProbe(from, m)
 	case *wire.Info:
 		n.onInfo(from, m)
-	case *wire.ModuleChunk:
-		n.onChunk(from, m)
-	case *wire.ModuleQuery:
-		n.onModuleQuery(from, r, m)
 	case *wire.TimeQuery:
 		if r != nil {
 			r.onTimeQuery(from, header, m)
@@ -271,24 +265,23 @@ func (n *Node) send(key string, packet []byte) {
 	}
 }
 
-// maxMessage lets only a peer that we asked for a snapshot send one.
+// maxMessage lets only members, and those whom a room has asked, send large messages.
 func (n *Node) maxMessage(from string) int {
+	const mostFromStranger = 128 << 10 // a listing of every room
 	n.mu.RLock()
 	defer n.mu.RUnlock()
-	switch {
-	case time.Since(n.expected[from]) < time.Minute:
-		return transport.MaxMessageSize
-	case n.users[from] > 0:
-		return (wire.MaxFrames + 1) * wire.MaxDatagram
+	if n.users[from] > 0 {
+		return wire.MaxPacket
 	}
-	return 64 << 10
+	return mostFromStranger
 }
 
-func (n *Node) expect(key string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	maps.DeleteFunc(n.expected, func(_ string, at time.Time) bool { return time.Since(at) > time.Minute })
-	n.expected[key] = time.Now()
+// moduleBytes returns a module that is ready, or nil.
+func (n *Node) moduleBytes(digest string) []byte {
+	if n.cfg.Modules == nil {
+		return nil
+	}
+	return n.cfg.Modules.Bytes(digest)
 }
 
 // use counts a room's interest in a key, and lets the transport drop it at none.

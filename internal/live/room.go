@@ -10,7 +10,6 @@ import (
 	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // A Room is this node's part in one room. It is safe for concurrent use.
@@ -225,9 +224,6 @@ func (r *Room) flush() {
 		r.node.endpoint.Learn(c.Key, c.Addrs)
 	}
 	for _, packet := range out.Packets {
-		if wire.Kind(packet.Data[0]) == wire.KindJoin {
-			r.node.expect(packet.Key)
-		}
 		r.node.send(packet.Key, packet.Data)
 	}
 	for _, a := range out.Arrivals {
@@ -238,9 +234,13 @@ func (r *Room) flush() {
 	if out.TimeFrom != "" {
 		r.queryTime(out.TimeFrom)
 	}
-	if out.Fetch.Digest != "" {
-		go r.node.fetch(r, out.Fetch, out.FetchFrom)
+	if out.Needs.Digest != "" {
+		go r.findModule(out.Needs)
 	}
+	if out.Fetched.Bytes != nil {
+		go r.addModule(out.Fetched)
+	}
+	r.noteProgress()
 	for _, e := range out.Events {
 		r.onEvent(e)
 	}
@@ -273,14 +273,6 @@ func (r *Room) forgetStrangers(local time.Duration) {
 			delete(r.learnt, key)
 			r.node.use(key, -1)
 		}
-	}
-}
-
-func (r *Room) setProgress(progress Progress) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.progress = progress; r.player.OnProgress != nil && progress.Total > 0 {
-		r.player.OnProgress(progress)
 	}
 }
 

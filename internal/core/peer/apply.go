@@ -1,15 +1,12 @@
 package peer
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/ratelimit"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // What one session may send.
@@ -40,17 +37,18 @@ func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Pa
 	switch packet.Op {
 	case room.OpChat:
 		bucket, rate = &p.throttles[session].chat, chatRate
-		if r := (games.Reader{Data: packet.Data}); r.Text(room.MaxChatBytes) == "" || r.End() != nil {
+		r := games.Reader{Data: packet.Data}
+		if text := r.Text(room.MaxChatBytes); text == "" || r.End() != nil {
 			return errorf("too_large", "a chat line must have from 1 to %d bytes", room.MaxChatBytes)
 		}
 	case room.OpPlan:
-		most = wire.MaxInputBytes - 8
+		most = failover.MaxInputBytes - 8
 	}
 	switch {
 	case len(packet.Data) > most:
 		return errorf("too_large", "an input of %d bytes is over the limit of %d", len(packet.Data), most)
-	case len(p.node.Pending()) >= failover.MaxPending-reservedInputs:
-		return errorf("rate", "input dropped: %d are already waiting to be confirmed", len(p.node.Pending()))
+	case p.Unconfirmed() >= failover.MaxPending-reservedInputs:
+		return errorf("rate", "input dropped: %d are already waiting to be confirmed", p.Unconfirmed())
 	case !bucket.Take(p.local, rate):
 		return errorf("rate", "input dropped: the limit is %d a second, after a burst of %d", time.Second/rate.Every, rate.Burst)
 	}
@@ -58,6 +56,9 @@ func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Pa
 		session = room.Own
 	}
 	p.submit(room.Input(session, packet))
+	if packet.Op >= games.FirstOpcode {
+		p.node.Hurry()
+	}
 	return nil
 }
 
@@ -76,24 +77,23 @@ func (p *Peer) addThrottle(session room.SessionID) {
 // Submit sends an input of the member's own, made by package room.
 func (p *Peer) Submit(local time.Duration, input []byte) error {
 	p.setTime(local)
-	if p.state == nil || p.done || len(input) > wire.MaxInputBytes || !p.submit(input) {
+	if p.state == nil || p.done || !p.submit(input) {
 		return errorf("closed", "the room cannot take that now")
 	}
 	return nil
 }
 
 func (p *Peer) submit(input []byte) bool {
-	p.predicted = false
 	return p.node.Submit(p.now, input)
 }
 
 func (p *Peer) applyConfirmed() {
 	for !p.suspended && !p.done {
-		var ok bool
-		if p.frame, ok = p.node.NextConfirmed(); !ok {
+		frame, ok := p.node.NextConfirmed()
+		if !ok {
 			break
 		}
-		p.predicted = false
+		p.frame = frame
 		applied, err := p.state.Apply(&p.frame)
 		if err != nil {
 			p.lackGame(p.state, err)
@@ -115,73 +115,22 @@ func (p *Peer) applyConfirmed() {
 func (p *Peer) follow(applied *room.Applied) {
 	for _, r := range applied.Refused {
 		if r.Member == p.self {
-			p.emit(Event{Kind: Problem, Tick: p.state.Tick, Session: r.Session, Code: r.Code, Message: r.Message})
+			p.emit(Event{Kind: Problem, Tick: p.state.Tick, Session: r.Session, Code: r.Code, Message: r.Message, Dropped: [][]byte{r.Input}})
 		}
 	}
-	if p.node.Leading() {
-		for _, id := range applied.Admitted {
-			p.welcome(p.state.Member(id))
-		}
+	for _, id := range applied.Admitted {
+		p.onAdmitted(p.state.Member(id))
 	}
+	p.noteUnsound()
 	switch me := p.state.Member(p.self); {
 	case p.leaveBy != 0:
 		p.pursueLeave()
 	case me != nil && me.Leaving == room.Removed:
 		// A coordinator first hands over, like any leaver.
-		if !p.node.Leading() {
+		if !p.Leading() {
 			p.fail("removed", "the room's owner removed you")
 		}
 	case me == nil || me.Leaving != room.Staying:
 		p.rejoin(p.state.Member(p.state.Coordinator))
-	}
-}
-
-func (p *Peer) noteHash() {
-	claim := failover.Claim{Tick: p.state.Tick, Hash: uint32(p.state.Hash())}
-	p.hashes[int(claim.Tick%wire.Tick(len(p.hashes)))] = claim
-	p.node.SetHash(claim.Hash)
-}
-
-// checkClaim compares the coordinator's hash with ours for the same tick.
-func (p *Peer) checkClaim() {
-	claim := p.out.Claim
-	if claim.Tick == 0 || claim.Hash == noHash || claim.Tick > p.state.Tick || p.suspended {
-		return
-	}
-	p.out.Claim = failover.Claim{}
-	if ours := p.hashes[int(claim.Tick%wire.Tick(len(p.hashes)))]; ours.Tick != claim.Tick || ours == claim || p.node.Leading() {
-		return
-	}
-	p.suspended, p.desynced = true, true
-	p.emit(Event{
-		Kind: Desync, Tick: claim.Tick, State: p.state.Snapshot(), Code: "desync",
-		Message: fmt.Sprintf("this peer's state differs from the coordinator's at tick %d; reloading it", claim.Tick),
-	})
-}
-
-// fetchGame gets the planned game ready before its match starts.
-func (p *Peer) fetchGame() {
-	if _, err := p.state.Type(); err != nil {
-		p.lackGame(p.state, err)
-	}
-}
-
-func (p *Peer) lackGame(state *room.State, err error) {
-	if !errors.Is(err, room.ErrNoModule) {
-		p.fail("game", err.Error())
-		return
-	}
-	if p.attempt != nil {
-		p.attempt.heardAt, p.attempt.needs = p.now.Ran, state.Game
-	}
-	if p.since(p.fetchedAt) < time.Second {
-		return
-	}
-	p.fetchedAt, p.out.Fetch = p.now.Ran, state.Game
-	for _, m := range state.Members {
-		if m.Present() && m.Key != p.cfg.Key {
-			p.out.FetchFrom = append(p.out.FetchFrom, m.Key)
-			p.out.Contacts = append(p.out.Contacts, m.Contact)
-		}
 	}
 }

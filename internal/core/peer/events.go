@@ -32,6 +32,8 @@ type Event struct {
 	Session       room.SessionID // whom a Problem concerns; 0 for the peer
 	Code, Message string
 	State         []byte
+	// Dropped has the inputs that a Problem is about.
+	Dropped [][]byte
 }
 
 // An Error is a refusal with a code that programs can test.

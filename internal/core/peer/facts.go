@@ -38,40 +38,41 @@ func (p *Peer) IsMember(from string, header wire.Header) bool {
 }
 
 // Leading reports whether this peer is the coordinator.
-func (p *Peer) Leading() bool { return p.node.Leading() }
+func (p *Peer) Leading() bool { return p.node.Status().Leading }
 
 // Steady reports whether no election or handover is under way.
-func (p *Peer) Steady() bool { return p.node.Steady() }
+func (p *Peer) Steady() bool { return p.node.Status().Steady }
 
 // Backup returns the backup, or 0.
-func (p *Peer) Backup() wire.Member { return p.node.Backup() }
+func (p *Peer) Backup() wire.Member { return p.node.Status().Backup }
 
 // ElectionUnconfirmed reports whether the confirmed state has yet to show the latest election.
 func (p *Peer) ElectionUnconfirmed() bool {
-	return p.node.Epoch() != p.state.Epoch || p.node.Coordinator() != p.state.Coordinator
+	log := p.node.Status()
+	return log.Epoch != p.state.Epoch || log.Coordinator != p.state.Coordinator
 }
 
 // Stalled returns how long nothing has been confirmed.
-func (p *Peer) Stalled() time.Duration { return p.node.Stalled() }
+func (p *Peer) Stalled() time.Duration { return p.node.Status().Stalled }
 
 // Lead returns how long before its tick a report leaves.
-func (p *Peer) Lead() time.Duration { return p.node.Lead() }
+func (p *Peer) Lead() time.Duration { return p.node.Status().Lead }
 
 // Horizon returns the tick in which an input made now takes effect.
-func (p *Peer) Horizon() wire.Tick { return p.node.Horizon() }
+func (p *Peer) Horizon() wire.Tick { return p.node.Status().Horizon }
 
 // Unconfirmed counts this peer's inputs that are not confirmed yet.
-func (p *Peer) Unconfirmed() int { return len(p.node.Pending()) }
+func (p *Peer) Unconfirmed() int { return len(p.node.Status().Pending) }
 
 // Backlogged reports whether one of them has missed its tick.
 func (p *Peer) Backlogged() bool {
-	pending := p.node.Pending()
-	return len(pending) > 0 && pending[0].Tick <= p.node.Applied()
+	pending := p.node.Status().Pending
+	return len(pending) > 0 && pending[0].Tick <= p.state.Tick
 }
 
 // MoveUnconfirmed reports whether one of them is a move in the game.
 func (p *Peer) MoveUnconfirmed() bool {
-	for _, in := range p.node.Pending() {
+	for _, in := range p.node.Status().Pending {
 		if _, packet := room.Split(in.Data); packet.Op >= games.FirstOpcode {
 			return true
 		}

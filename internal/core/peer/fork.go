@@ -12,6 +12,8 @@ import (
 const (
 	// rivalMemory is how long a beacon is believed.
 	rivalMemory = 1500 * time.Millisecond
+	// slowGraces is how many graces a peer waits for a majority that it hears, but that may not hear it.
+	slowGraces = 4
 	// maxKnown bounds the past members that a peer remembers.
 	maxKnown = room.MaxMembers + 64
 )
@@ -64,12 +66,13 @@ func (p *Peer) beacon(to string) {
 		p.metTick = p.state.Tick
 	}
 	p.beaconAt = p.now.Ran
-	live := p.state.Tick > p.metTick && p.node.Stalled() < failover.VoterSilence/2 && p.attempt == nil && p.leaveBy == 0 && p.node.Steady()
-	p.out.SendKey(to, &wire.Beacon{Live: live, Members: p.state.Present()})
+	confirming := p.state.Tick > p.metTick && p.Stalled() < failover.VoterSilence/2 && p.Steady()
+	staying := p.attempt == nil && p.leaveBy == 0
+	p.out.SendKey(to, &wire.Beacon{Live: confirming && staying, Members: p.state.Present()})
 }
 
 func (p *Peer) onOtherBranch(from string, branch uint32, msg wire.Message) {
-	if !p.Knows(from) {
+	if !p.trusts(from) {
 		return
 	}
 	b, ok := msg.(*wire.Beacon)
@@ -104,7 +107,7 @@ func (p *Peer) bestRival() *rival {
 // deserted reports whether so many voters have gone for good, to other branches
 // or by restarting, that this branch can never elect. Then the grace is not waited out.
 func (p *Peer) deserted() bool {
-	voters, left := p.node.Voters(), 0
+	voters, left := p.node.Status().Voters, 0
 	for _, id := range voters {
 		m := p.state.Member(id)
 		elsewhere := m != nil && slices.ContainsFunc(p.rivals, func(r rival) bool { return r.key == m.Key && p.since(r.at) <= rivalMemory })
@@ -112,20 +115,20 @@ func (p *Peer) deserted() bool {
 			left++
 		}
 	}
-	return p.node.Stalled() > 4*tick && 2*left >= len(voters)
+	return p.Stalled() > 4*tick && 2*left >= len(voters)
 }
 
 // restarted reports whether a member's key has lately been asking to join afresh.
 func (p *Peer) restarted(id wire.Member) bool {
 	r := p.reviewed[id]
-	return r != nil && p.since(r.restartAt) <= 3*askEvery && !p.node.HeardWithin(id, 8*tick)
+	return r != nil && p.since(r.restartAt) <= 3*askEvery && p.node.Member(id).Unheard > 8*tick
 }
 
 func (p *Peer) considerForks() {
 	if p.attempt != nil && !p.attempt.reload {
 		return
 	}
-	stalled := p.node.Stalled()
+	stalled := p.Stalled()
 	grace := p.state.Grace
 	if r := p.bestRival(); r != nil {
 		if stalled >= grace || p.deserted() || r.beats(p.state.Branch, p.state.Present()) {
@@ -134,15 +137,32 @@ func (p *Peer) considerForks() {
 		return
 	}
 	// A coordinator has no need to: it drops such voters and goes on.
-	hopeless := !p.node.Leading() && len(p.rivals) == 0 && p.deserted()
-	if (stalled >= grace || hopeless) && !p.suspended && (p.bestSurvivor() == p.self || stalled >= grace+2*time.Second) {
+	hopeless := !p.Leading() && len(p.rivals) == 0 && p.deserted()
+	// Once spare frames have run out screens stop, so the last of the grace is not waited for.
+	outOfSpares := wire.TickAt(p.now.Room)+1 >= p.state.Tick+failover.MaxSpares
+	graceIsOver := stalled >= grace || outOfSpares && stalled >= grace-time.Second/2
+	// A majority that is alive on a bad network will get through in the end.
+	slowOnly := p.hearsMajority() && stalled < slowGraces*grace
+	myTurn := p.bestSurvivor() == p.self || stalled >= grace+2*time.Second
+	if (graceIsOver && !slowOnly || hopeless) && myTurn && !p.suspended {
 		p.fork()
 	}
 }
 
+// hearsMajority reports whether most of the voters have spoken lately.
+func (p *Peer) hearsMajority() bool {
+	voters, heard := p.node.Status().Voters, 0
+	for _, id := range voters {
+		if p.node.Member(id).Unheard <= failover.VoterSilence {
+			heard++
+		}
+	}
+	return 2*heard > len(voters)
+}
+
 func (p *Peer) bestSurvivor() wire.Member {
 	for _, m := range p.state.Members {
-		if m.ID == p.self || m.Leaving == room.Staying && p.node.HeardWithin(m.ID, failover.VoterSilence) && !p.restarted(m.ID) {
+		if m.ID == p.self || m.Leaving == room.Staying && p.node.Member(m.ID).Unheard <= failover.VoterSilence && !p.restarted(m.ID) {
 			return m.ID
 		}
 	}
@@ -157,7 +177,7 @@ func (p *Peer) moveTo(r rival) {
 	p.try(attempt{contacts: []wire.Contact{{Key: r.key}}, nonce: nonce, branch: r.branch, exact: true})
 }
 
-// fork carries on from the confirmed state with this peer as the only voter.
+// fork carries on from what screens show, with this peer as the only voter.
 func (p *Peer) fork() {
 	me := p.state.Member(p.self)
 	if me == nil || me.Leaving != room.Staying {
@@ -165,11 +185,12 @@ func (p *Peer) fork() {
 		return
 	}
 	p.Output()
-	at, pending := p.node.Checkpoint(), p.node.Pending()
-	at.Epoch, at.Coordinator, at.Voters = at.Epoch+1, p.self, []wire.Member{p.self}
-	p.state.Fork(uint32(p.rand.Uint64())|1, p.self, at.Epoch)
-	p.enter(p.state, p.self, at, at.Tick.Due())
-	p.carryOver(pending, true, at.Cursors)
+	p.state.Fork(uint32(p.rand.Uint64())|1, p.self, p.node.Status().Epoch+1)
+	p.node.SetRoster(p.state.Roster())
+	p.setBranch(p.state, p.self)
+	p.setRoomTime(p.node.Fork(p.now, p.logPrefix()))
+	p.loaded()
+	p.applyConfirmed()
 	for _, m := range p.state.Members {
 		if m.ID != p.self {
 			p.out.Send(m.ID, &wire.Beacon{Live: true, Members: 1})

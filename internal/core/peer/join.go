@@ -1,17 +1,14 @@
 package peer
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/transfer"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -27,12 +24,10 @@ const (
 
 // joining is the state of this peer's own attempts to get a snapshot.
 type joining struct {
-	attempt  *attempt
-	desynced bool
+	attempt *attempt
 	// visited lists the branches that this peer has been in under its nonce. It
 	// has forgotten its votes there, so it can return only as a new member.
 	visited []uint32
-	frame   wire.Frame
 }
 
 type attempt struct {
@@ -43,7 +38,11 @@ type attempt struct {
 	exact  bool
 	// reload asks the first contact for a snapshot, as the member we are.
 	reload bool
-	needs  room.GameRef // a module without which the snapshot is of no use
+
+	// welcome waits for its state, which snapshot is fetching, or for its game's module.
+	welcome   *wire.Welcome
+	welcomeAt time.Duration // local time
+	snapshot  *transfer.Download
 
 	turn                        int
 	startedAt, askedAt, heardAt time.Duration
@@ -98,38 +97,20 @@ func (p *Peer) onGone(from *room.Member, m *wire.Gone) {
 	}
 }
 
-// proof shows that one key knows the secret, to one other key, for one nonce.
-// The transport authenticates both keys, so no third can replay it.
-func (p *Peer) proof(kind wire.Kind, from, to string, nonce uint64) []byte {
-	if p.secret == "" {
-		return nil
-	}
-	w := games.Writer{Data: binary.BigEndian.AppendUint64([]byte{byte(kind)}, nonce)}
-	w.Text(from)
-	w.Text(to)
-	mac := hmac.New(sha256.New, []byte(p.secret))
-	mac.Write(w.Data)
-	return mac.Sum(nil)
-}
-
-func (p *Peer) proven(proof []byte, kind wire.Kind, from string, nonce uint64) bool {
-	return p.secret == "" || hmac.Equal(proof, p.proof(kind, from, p.cfg.Key, nonce))
-}
-
 func (p *Peer) pursueJoin() {
 	a := p.attempt
+	if a != nil && a.welcome != nil {
+		p.awaitGame()
+		return
+	}
 	if a == nil || p.since(a.askedAt) < askEvery {
 		return
 	}
-	if a.needs.Name != "" {
-		if _, err := p.cfg.Catalog(a.needs); errors.Is(err, room.ErrNoModule) && p.since(a.heardAt) < joinSilence/2 {
-			return
-		}
-		a.needs, a.startedAt = room.GameRef{}, p.now.Ran
-	}
 	silent, overdue := p.since(a.heardAt) > joinSilence, p.since(a.startedAt) > joinPatience
+	mayStayPut := p.state != nil
+	otherBranchIsQuiet := p.since(a.heardAt) > joinSilence/4 && !a.reload
 	switch {
-	case p.state != nil && (silent || overdue || p.since(a.heardAt) > joinSilence/4 && !a.reload):
+	case mayStayPut && (silent || overdue || otherBranchIsQuiet):
 		p.attempt = nil // Whatever prompted it will do so again.
 	case silent:
 		p.fail("unreachable", "no member of the room answers; check the address, or run understudy doctor")
@@ -139,17 +120,37 @@ func (p *Peer) pursueJoin() {
 		a.askedAt = p.now.Ran
 		p.ask(a.contacts[0].Key)
 		// The others are asked in turn, in case the first has died.
-		if a.turn++; len(a.contacts) > 1 {
+		a.turn++
+		if len(a.contacts) > 1 {
 			p.ask(a.contacts[1+a.turn%(len(a.contacts)-1)].Key)
 		}
 	}
 }
 
+// awaitGame holds an attempt while its snapshot, or the module that this needs, is on its way.
+func (p *Peer) awaitGame() {
+	a := p.attempt
+	a.heardAt, a.startedAt = p.now.Ran, p.now.Ran
+	if a.snapshot != nil {
+		return
+	}
+	_, err := p.cfg.Catalog(p.lacked)
+	lacking := errors.Is(err, room.ErrNoModule)
+	switch {
+	case lacking && (p.module != nil || p.readying > 0 || p.since(p.lackedAt) < joinSilence):
+	case lacking || a.welcome.Parcel == "":
+		a.welcome = nil // Ask again: for members who have the module, or for a fresh state.
+	default:
+		p.takeWelcome()
+	}
+}
+
 func (p *Peer) ask(key string) {
 	a, header := p.attempt, p.out.Header
-	join := wire.Join{Version: wire.Version, Applicant: p.cfg.Applicant, Exact: a.exact, Proof: p.proof(wire.KindJoin, p.cfg.Key, key, a.nonce)}
+	join := wire.Join{Version: wire.Version, Applicant: p.cfg.Applicant, Exact: a.exact, Proof: p.proof(p.secret, wire.KindJoin, p.cfg.Key, key, a.nonce)}
 	join.Nonce, join.Key = a.nonce, ""
-	if p.out.Header.Branch = a.branch; !a.reload {
+	p.out.Header.Branch = a.branch
+	if !a.reload {
 		p.out.Header.Sender = 0
 	}
 	p.out.SendKey(key, &join)
@@ -201,84 +202,5 @@ func (p *Peer) onRefusal(from string, m *wire.Refusal) {
 		p.attempt.askedAt = p.now.Ran + joinSilence // Better to stay on this branch than in none.
 	default:
 		p.fail(plain.Text(m.Code), plain.Text(m.Message))
-	}
-}
-
-func (p *Peer) onWelcome(from string, m *wire.Welcome) {
-	a := p.attempt
-	if a == nil || m.Nonce != a.nonce || !p.proven(m.Proof, wire.KindWelcome, from, m.Nonce) {
-		return
-	}
-	state, err := room.Load(m.State, p.cfg.Catalog)
-	if err != nil && state != nil {
-		p.lackGame(state, err)
-		return
-	}
-	if err != nil {
-		p.fail("snapshot", fmt.Sprintf("the room's state cannot be read (%v); check that every peer runs the same build", err))
-		return
-	}
-	me := state.MemberByKey(p.cfg.Key)
-	if me == nil || me.Nonce != a.nonce || state.Tick != m.Tick || a.exact && state.Branch != a.branch {
-		return
-	}
-	if a.reload {
-		p.reload(state, m, me.ID)
-		return
-	}
-	old, oldSelf, oldNode := p.state, p.self, p.node
-	if a.nonce != p.cfg.Nonce {
-		p.cfg.Nonce, p.visited = a.nonce, nil
-	}
-	if old != nil && old.Branch != state.Branch {
-		if shared := old.SharedUntil(state); shared < old.Tick {
-			p.emit(Event{Kind: Reset, Tick: shared})
-		}
-	}
-	if old != nil {
-		p.Output() // Its member numbers mean nothing on another branch.
-	}
-	p.enter(state, me.ID, m.Checkpoint, max(m.RoomTime, m.Tick.Due()))
-	if old != nil {
-		p.carryOver(oldNode.Pending(), me.ID == oldSelf && old.Member(oldSelf) != nil && old.Member(oldSelf).Nonce == a.nonce, m.Cursors)
-	}
-}
-
-func (p *Peer) reload(state *room.State, m *wire.Welcome, self wire.Member) {
-	if m.Tick < p.node.Applied() || self != p.self || p.node.Leading() {
-		return
-	}
-	if p.desynced {
-		p.emit(Event{Kind: Healed, Tick: m.Tick, State: m.State})
-	}
-	p.state, p.desynced = state, false
-	p.clock.AtLeast(p.local, m.RoomTime)
-	p.now.Room = p.clock.Now(p.local)
-	p.node.Restore(m.Checkpoint, state.Roster(), p.now)
-	p.loaded()
-	p.applyConfirmed()
-}
-
-// carryOver resubmits unconfirmed inputs if the new branch knows this member,
-// and so which of them it already has. Otherwise they are reported as dropped.
-func (p *Peer) carryOver(pending []wire.Pending, sameMember bool, cursors []wire.Cursor) {
-	var next uint32
-	if i := slices.IndexFunc(cursors, func(c wire.Cursor) bool { return c.Member == p.self }); i >= 0 {
-		next = cursors[i].Next
-	}
-	lost := 0
-	for _, in := range pending {
-		session, _ := room.Split(in.Data)
-		if sameMember && in.Seq >= next {
-			p.submit(in.Data)
-		} else if !sameMember && session != 0 {
-			lost++
-		}
-	}
-	if lost > 0 {
-		p.emit(Event{Kind: Problem, Code: "dropped", Message: fmt.Sprintf("%d unconfirmed inputs were dropped on rejoining the room", lost)})
-	}
-	if p.leaveBy != 0 {
-		p.submit(room.LeaveInput())
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/clock"
+	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/uplink"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/topology"
 )
@@ -24,6 +26,8 @@ const (
 	landmarks = 32
 	// siteRadius is the round trip within which members count as together.
 	siteRadius = 15 * time.Millisecond
+	// pingBytes is about what a ping takes with no padding.
+	pingBytes = 15
 	// maxTimeStep bounds how far a voter may pull the coordinator's clock at once.
 	maxTimeStep = time.Minute
 )
@@ -37,8 +41,8 @@ type measuring struct {
 	roundTurn  int
 	timeAt     time.Duration
 	measuredAt time.Duration
-	sentKbps   int
-	relayed    bool
+	cloggedAt  time.Duration // since when the uplink has been full, or 0
+	probedVia  wire.Member
 	// Messages are built here, so that sending allocates nothing.
 	pingOut wire.Ping
 	pongOut wire.Pong
@@ -46,13 +50,14 @@ type measuring struct {
 
 // link is the path to one member.
 type link struct {
-	serial   uint32
-	sentAt   [8]time.Duration // local times, by serial; 0 once answered
+	uplink.Path
+	pings    int
 	pingedAt time.Duration
 	recent   [11]time.Duration
 	samples  int
 	smoothed time.Duration // the median of recent
 	vitals   wire.Vitals
+	relayed  bool
 
 	remembered bool
 	addrs      []string
@@ -76,51 +81,108 @@ func (p *Peer) roundTrip(m wire.Member) time.Duration {
 
 func (p *Peer) ping(m wire.Member) {
 	l := p.linkTo(m)
-	l.serial++
-	l.sentAt[l.serial%uint32(len(l.sentAt))], l.pingedAt = p.local, p.now.Ran
-	p.pingOut.Serial = l.serial
+	l.pings, l.pingedAt = l.pings+1, p.now.Ran
+	p.pingOut = wire.Ping{Stamp: wire.Stamp{SentAt: p.local, SentBytes: uint64(p.uplink.Sent())}}
 	p.out.Send(m, &p.pingOut)
 }
 
+func (p *Peer) onPing(from *room.Member, m *wire.Ping) {
+	p.pongOut = wire.Pong{Stamp: m.Stamp, ArrivedAt: p.local, RoomTime: p.now.Room, Vitals: p.Vitals(p.self)}
+	p.out.Send(from.ID, &p.pongOut)
+}
+
 func (p *Peer) onPong(from *room.Member, m *wire.Pong) {
-	l := p.linkTo(from.ID)
-	slot := &l.sentAt[m.Serial%uint32(len(l.sentAt))]
-	if l.serial-m.Serial >= uint32(len(l.sentAt)) || *slot <= p.stalledAt {
+	if m.SentAt <= p.stalledAt || m.SentAt > p.local {
 		return
 	}
-	l.recent[l.samples%len(l.recent)], l.vitals, *slot = p.local-*slot, m.Vitals, 0
+	if m.Car != 0 {
+		if from.ID == p.probedVia {
+			p.uplink.Arrived(p.local, m.SentAt, m.Car-1, m.ArrivedAt)
+		}
+		return
+	}
+	l := p.linkTo(from.ID)
+	p.uplink.Observe(p.local, uplink.Sample{SentAt: m.SentAt, Sent: int64(m.SentBytes), Queueing: l.Queueing(m.SentAt, m.ArrivedAt, p.local)})
+	l.recent[l.samples%len(l.recent)], l.vitals = p.local-m.SentAt, m.Vitals
 	l.samples++
 	sorted := l.recent
 	known := sorted[:min(l.samples, len(sorted))]
 	slices.Sort(known)
 	l.smoothed = known[(len(known)-1)/2]
-	if l.samples < len(l.recent) {
-		// The first pings may have waited for a handshake, and would delay every input for seconds.
-		p.node.SetRoundTrip(from.ID, known[0])
-	} else {
-		p.node.SetRoundTrip(from.ID, l.smoothed)
-	}
+	p.tellPath(from.ID)
 
 	// Voters' clocks cannot go back, so a coordinator that slept catches up.
-	if ahead := m.RoomTime - p.now.Room; ahead > 8*tick && p.node.Leading() && p.state.IsVoter(from.ID) {
+	if ahead := m.RoomTime - p.now.Room; ahead > 8*tick && p.Leading() && p.state.IsVoter(from.ID) {
 		p.clock.AtLeast(p.local, p.now.Room+min(ahead, maxTimeStep))
 	}
 }
 
-func (p *Peer) measure() {
-	// A coordinator goes on, since pongs may show that the stall is its own slow clock's.
-	if p.node.Narrow() && p.node.Stalled() > 3*tick && !p.node.Leading() {
-		return // It would measure queues, and lengthen them.
+// tellPath gives the log what is known of the way to a member.
+func (p *Peer) tellPath(m wire.Member) {
+	l := p.links[m]
+	if l == nil || l.samples == 0 {
+		return
 	}
+	path := failover.Path{RoundTrip: l.smoothed, Direct: !l.relayed && len(p.state.Members) <= DirectRoom && p.state.Member(m).Present()}
+	if l.samples < len(l.recent) {
+		// The first pings may have waited for a handshake, and would delay every input for seconds.
+		path.RoundTrip = slices.Min(l.known())
+	}
+	p.node.SetPath(m, path)
+}
+
+// probeUplink measures the uplink of a peer that might come to lead, by way of its nearest member.
+func (p *Peer) probeUplink() {
+	var nearest wire.Member
+	for _, m := range p.measured() {
+		l := p.links[m.ID]
+		usable := l != nil && l.samples >= 2 && !l.relayed && m.Present()
+		if usable && (nearest == 0 || l.smoothed < p.roundTrip(nearest)) {
+			nearest = m.ID
+		}
+	}
+	mightLead := len(p.state.Members) <= DirectRoom || p.inTopThree() || p.uplink.Kbps() != p.uplink.CapKbps
+	if nearest == 0 || !mightLead {
+		return
+	}
+	if train, due := p.uplink.NextTrain(p.local); due {
+		p.probedVia = nearest
+		car := wire.Ping{Stamp: wire.Stamp{SentAt: p.local}, Padding: make([]byte, train.Bytes-pingBytes)}
+		for car.Car = 1; car.Car <= train.Cars; car.Car++ {
+			p.out.Send(nearest, &car)
+		}
+	}
+}
+
+// clogged reports whether all that this peer sends has been queueing for some time.
+func (p *Peer) clogged() bool { return p.cloggedAt != 0 && p.since(p.cloggedAt) > time.Second }
+
+func (p *Peer) inTopThree() bool {
+	return slices.ContainsFunc(p.state.Members[:min(3, len(p.state.Members))], func(m *room.Member) bool { return m.ID == p.self })
+}
+
+func (p *Peer) measure() {
+	p.node.SetUplink(p.uplink.Kbps())
+	if !p.uplink.Congested(p.local) {
+		p.cloggedAt = 0
+	} else if p.cloggedAt == 0 {
+		p.cloggedAt = p.now.Ran
+	}
+	// In a room short of uplink, a stall is no time to measure queues and lengthen
+	// them. A coordinator goes on, since pongs may show that its own clock is slow.
+	if len(p.state.Grouping) > 0 && p.Stalled() > 3*tick && !p.Leading() {
+		return
+	}
+	p.probeUplink()
 	p.pingUpstream()
 	p.pingRound()
 	every := timeEvery
-	if p.clock.Samples() < settleCount {
+	if p.clock.Status().Samples < settleCount {
 		every = quickly
 	} else {
 		every *= p.thrift()
 	}
-	if m := p.state.Member(p.node.Coordinator()); m != nil && m.ID != p.self && p.since(p.timeAt) >= every {
+	if m := p.state.Member(p.node.Status().Coordinator); m != nil && m.ID != p.self && p.since(p.timeAt) >= every {
 		p.timeAt, p.out.TimeFrom = p.now.Ran, m.Key
 	}
 	if p.since(p.measuredAt) >= time.Second {
@@ -136,11 +198,11 @@ func (p *Peer) thrift() time.Duration { return time.Duration(1 + len(p.state.Mem
 // no handshake.
 func (p *Peer) pingUpstream() {
 	for i, m := range p.state.Members {
-		if i >= 3 && m.ID != p.node.Backup() {
+		if i >= 3 && m.ID != p.Backup() {
 			break
 		}
 		l, every := p.linkTo(m.ID), upstreamPing
-		if l.samples < 2 && l.serial < 8 && !p.node.Narrow() {
+		if l.samples < 2 && l.pings < 8 && len(p.state.Grouping) == 0 {
 			every = quickly
 		} else {
 			every *= p.thrift()
@@ -171,7 +233,8 @@ func (p *Peer) pingRound() {
 		p.ping(next)
 	}
 	// A fork calls on past members too: any answer from another branch is a beacon.
-	if p.roundTurn++; p.state.Branch != 0 && len(p.known) > 0 {
+	p.roundTurn++
+	if p.state.Branch != 0 && len(p.known) > 0 {
 		c := p.known[p.roundTurn%len(p.known)]
 		if m := p.state.MemberByKey(c.Key); m == nil || m.Away {
 			p.out.SendKey(c.Key, &wire.Ping{})
@@ -181,7 +244,7 @@ func (p *Peer) pingRound() {
 
 func (p *Peer) publishMeasures() {
 	me := p.state.Member(p.self)
-	if me == nil || len(p.node.Pending()) > 32 {
+	if me == nil || p.Unconfirmed() > 32 {
 		return
 	}
 	if !slices.Equal(me.Addrs, p.cfg.Addrs) {
@@ -196,7 +259,7 @@ func (p *Peer) publishMeasures() {
 // until it has moved enough to matter, so that a quiet room sends none.
 func (p *Peer) measures(told topology.Measures) topology.Measures {
 	millis := func(d time.Duration) int { return min(int(d/time.Millisecond), room.MaxMeasure) }
-	now := topology.Measures{Power: p.cfg.Power, UplinkKbps: p.cfg.UplinkKbps, Relayed: p.relayed, Distance: 1, Site: uint32(p.self)}
+	now := topology.Measures{Power: p.cfg.Power, UplinkKbps: p.uplink.Rated(), Relayed: p.relayed, Distance: 1, Site: uint32(p.self)}
 	complete, sum, count := true, 0, 0
 	for _, m := range p.measured() {
 		l := p.linkTo(m.ID)
@@ -215,19 +278,16 @@ func (p *Peer) measures(told topology.Measures) topology.Measures {
 	}
 	// The worst alone would not tell one far peer from all who are far from it.
 	now.Distance = (now.Distance + sum/max(count, 1) + 1) / 2
-	moved := func(a, b int) int { return max(a-b, b-a) }
-	if told.Distance == 0 && !complete ||
-		told.Distance != 0 && moved(now.Distance, told.Distance) < max(topology.Margin/4, told.Distance/8, now.Spread/2) &&
-			moved(now.Spread, told.Spread) < max(topology.Margin/2, told.Spread/2) {
-		now.Distance, now.Spread = told.Distance, told.Spread
+	if told.Distance == 0 && !complete {
+		now.Distance, now.Spread = 0, 0
 	}
-	return now
+	return now.Steadied(told)
 }
 
 // measured returns the members that this peer pings.
 func (p *Peer) measured() []*room.Member {
 	members := p.state.Members
-	if slices.IndexFunc(members, func(m *room.Member) bool { return m.ID == p.self }) < 3 {
+	if p.inTopThree() {
 		return members
 	}
 	return members[:min(len(members), landmarks)]
@@ -240,7 +300,7 @@ func (p *Peer) AddTimeSample(local time.Duration, from string, header wire.Heade
 	if p.state == nil || header != p.out.Header || p.local-sample.RoundTrip <= p.stalledAt {
 		return
 	}
-	if m := p.state.Member(p.node.Coordinator()); m != nil && m.Key == from && m.ID != p.self {
+	if m := p.state.Member(p.node.Status().Coordinator); m != nil && m.Key == from && m.ID != p.self {
 		p.clock.Add(p.local, sample)
 	}
 }
@@ -249,6 +309,9 @@ func (p *Peer) AddTimeSample(local time.Duration, from string, header wire.Heade
 func (p *Peer) SetNetwork(addrs []string, relayed bool, sentKbps int) {
 	p.cfg.Addrs, p.relayed, p.sentKbps = room.FitAddrs(addrs), relayed, sentKbps
 }
+
+// SetRelayed says whether a member is reached only through a relay, which is spared probes and direct inputs.
+func (p *Peer) SetRelayed(m wire.Member, relayed bool) { p.linkTo(m).relayed = relayed }
 
 // Vitals returns a member's latest word on its link.
 func (p *Peer) Vitals(m wire.Member) wire.Vitals {
@@ -259,11 +322,11 @@ func (p *Peer) Vitals(m wire.Member) wire.Vitals {
 		return wire.Vitals{}
 	}
 	v := wire.Vitals{
-		Lead: p.node.Lead(), ClockOffset: min(max(p.clock.Error(), -time.Minute), time.Minute),
-		Rollbacks: p.out.Rollbacks, SentKbps: p.sentKbps,
+		Lead: p.Lead(), ClockOffset: min(max(p.clock.Status().Ahead, -time.Minute), time.Minute),
+		Rollbacks: p.node.Status().Rollbacks, SentKbps: p.sentKbps,
 	}
-	if !p.node.Leading() {
-		v.RoundTrip, v.Loss = p.roundTrip(p.node.Coordinator()), int(1000*p.node.Loss())
+	if !p.Leading() {
+		v.RoundTrip, v.Loss = p.roundTrip(p.node.Status().Coordinator), int(1000*p.node.Status().Loss)
 	}
 	return v
 }

@@ -6,6 +6,7 @@
 package peer
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/understudy/understudy/clock"
@@ -13,6 +14,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/ratelimit"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/uplink"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -23,8 +25,9 @@ const (
 	stallAbove = 2*tick + tick/2
 	// sleepAbove is a stall that room time leaves out, so that a machine that
 	// wakes does not make hours of frames.
-	sleepAbove = 10 * time.Second
-	never      = -time.Duration(1 << 60)
+	sleepAbove  = 10 * time.Second
+	choresEvery = tick * 3 / 4
+	never       = -time.Duration(1 << 60)
 )
 
 // Config is fixed for the life of a peer.
@@ -32,26 +35,16 @@ type Config struct {
 	// Applicant describes this process. Its Nonce is drawn by the peer.
 	wire.Applicant
 	Catalog room.Catalog
+	// ModuleBytes, unless nil, returns a module that is ready, for members who lack it.
+	ModuleBytes func(digest string) []byte
 	// Seed must differ between processes.
 	Seed uint64
-	// Power and UplinkKbps go to the rank table; 0 is unknown.
-	Power, UplinkKbps int
-	// FlagTicks is failover.DefaultFlagTicks if 0.
+	// Power goes to the rank table; 0 is unknown.
+	Power int
+	// UplinkKbps, unless 0, caps the estimate of the uplink.
+	UplinkKbps int
+	// FlagTicks is failover.Config's.
 	FlagTicks int
-}
-
-// Output is the work that a peer leaves for its driver.
-type Output struct {
-	// Packets all have their Key set.
-	failover.Output
-	Events []Event
-	// Contacts are new or changed addresses.
-	Contacts []wire.Contact
-	// TimeFrom is a key to ask for the room time; answer with AddTimeSample.
-	TimeFrom string
-	// Fetch is a module to get from one of FetchFrom.
-	Fetch     room.GameRef
-	FetchFrom []string
 }
 
 // A Listener is told of each change to confirmed state, while it is current.
@@ -76,32 +69,38 @@ type Peer struct {
 
 	local time.Duration
 	now   failover.Now
-	clock clock.Room
+	clock clock.Clock
+
+	uplink   uplink.Budget
+	sentKbps int
+	relayed  bool
 
 	// These are nil until the peer is first in the room.
 	state *room.State
 	node  *failover.Node
 	self  wire.Member
 
-	hashes    [256]failover.Claim // recent, by tick
-	suspended bool                // the state is wrong or unusable, so frames wait for a snapshot
-	leaveBy   time.Duration       // 0 unless leaving
-	fetchedAt time.Duration
+	frame     wire.Frame    // the one being applied
+	behindOf  wire.Member   // it has frames that this peer can reach only by a snapshot
+	suspended bool          // the state is wrong or unusable, so frames wait for a snapshot
+	leaveBy   time.Duration // 0 unless leaving
 	throttles map[room.SessionID]*throttle
 	strangers ratelimit.Bucket
 
 	joining
+	fetching
 	hosting
+	serving
+	agreement
 	forks
 	measuring
 	prediction
+	playing
 }
 
 func newPeer(cfg Config, listener Listener, local time.Duration) *Peer {
-	if cfg.FlagTicks == 0 {
-		cfg.FlagTicks = failover.DefaultFlagTicks
-	}
-	p := &Peer{cfg: cfg, listener: listener, rand: games.Rand(cfg.Seed), local: local, fetchedAt: never}
+	p := &Peer{cfg: cfg, listener: listener, rand: games.Rand(cfg.Seed), local: local}
+	p.uplink.CapKbps = cfg.UplinkKbps
 	p.cfg.Nonce, p.cfg.Addrs = p.rand.Uint64(), room.FitAddrs(cfg.Addrs)
 	return p
 }
@@ -116,37 +115,55 @@ func Host(cfg Config, listener Listener, local time.Duration, settings room.Sett
 			return nil, err
 		}
 	}
-	p.enter(state, state.Coordinator, wire.Checkpoint{Epoch: state.Epoch, Coordinator: state.Coordinator, Voters: state.Voters}, 0)
+	p.enter(state, state.Coordinator, failover.Checkpoint{Epoch: state.Epoch, Coordinator: state.Coordinator, Voters: state.Voters}, 0)
 	return p, nil
 }
 
 // enter starts a membership, or moves it to another branch.
-func (p *Peer) enter(state *room.State, self wire.Member, at wire.Checkpoint, roomTime time.Duration) {
-	p.state, p.self = state, self
-	p.out.Header.Branch, p.out.Header.Sender = state.Branch, self
-	p.clock = clock.Start(p.local, roomTime)
-	p.now.Room = roomTime
-	p.out.Claim, p.out.SnapshotFrom = failover.Claim{}, 0
-	p.hosting, p.rivals, p.metTick = hosting{}, nil, 0
-	p.measuring = measuring{links: map[wire.Member]*link{}, sentKbps: p.sentKbps, relayed: p.relayed}
-	p.visited = append(p.visited, state.Branch)
-	p.node = failover.New(failover.Config{Self: self, FlagTicks: p.cfg.FlagTicks}, at, state.Roster(), p.now, &p.out.Output)
+func (p *Peer) enter(state *room.State, self wire.Member, at failover.Checkpoint, roomTime time.Duration) {
+	p.setBranch(state, self)
+	p.setRoomTime(roomTime)
+	p.measuring = measuring{links: map[wire.Member]*link{}}
+	p.node = failover.New(failover.Config{Self: self, FlagTicks: p.cfg.FlagTicks, Prefix: p.logPrefix()}, at, state.Roster(), p.now)
 	p.loaded()
 }
 
+// setBranch forgets all that belonged to the last branch.
+func (p *Peer) setBranch(state *room.State, self wire.Member) {
+	p.state, p.self = state, self
+	p.out.Header.Branch, p.out.Header.Sender = state.Branch, self
+	p.hosting, p.serving = hosting{}, serving{}
+	p.claimed, p.behindOf, p.rivals, p.metTick = claim{}, 0, nil, 0
+	p.visited = append(p.visited, state.Branch)
+}
+
+func (p *Peer) setRoomTime(roomTime time.Duration) {
+	p.clock, p.now.Room = clock.Start(p.local, roomTime), roomTime
+}
+
+// roomTimeIsPast steps the clock forward to a time that is known to have come.
+func (p *Peer) roomTimeIsPast(roomTime time.Duration) {
+	p.clock.AtLeast(p.local, roomTime)
+	p.now.Room = p.clock.Now(p.local)
+}
+
+func (p *Peer) logPrefix() []byte { return wire.Encode(p.out.Header, &wire.Log{}) }
+
 // loaded follows every replacement of the state.
 func (p *Peer) loaded() {
-	p.suspended, p.attempt, p.predicted = false, nil, false
-	p.hashes = [len(p.hashes)]failover.Claim{}
+	p.suspended, p.attempt, p.shown = false, nil, nil
+	clear(p.hashes[:])
 	p.noteHash()
 	p.reordered()
 	p.listener.Loaded(p.state)
+	p.noteUnsound()
 }
 
 func (p *Peer) reordered() {
 	p.node.SetRoster(p.state.Roster())
 	for _, m := range p.state.Members {
 		p.remember(m)
+		p.tellPath(m.ID)
 	}
 	for id := range p.links {
 		if p.state.Member(id) == nil {
@@ -154,30 +171,6 @@ func (p *Peer) reordered() {
 			delete(p.reviewed, id)
 		}
 	}
-}
-
-// Output returns the work so far. Call Done once it is carried out.
-func (p *Peer) Output() *Output {
-	kept := p.out.Packets[:0]
-	for _, packet := range p.out.Packets {
-		if packet.Key == "" {
-			m := p.state.Member(packet.To)
-			if m == nil || m.Leaving == room.Replaced {
-				continue // Its key now belongs to another member.
-			}
-			packet.Key = m.Key
-		}
-		kept = append(kept, packet)
-	}
-	p.out.Packets = kept
-	return &p.out
-}
-
-// Done empties the output.
-func (p *Peer) Done() {
-	p.out.Reset()
-	p.out.Arrivals, p.out.Events, p.out.Contacts = p.out.Arrivals[:0], p.out.Events[:0], p.out.Contacts[:0]
-	p.out.TimeFrom, p.out.Fetch, p.out.FetchFrom = "", room.GameRef{}, nil
 }
 
 func (p *Peer) setTime(local time.Duration) {
@@ -205,6 +198,7 @@ func (p *Peer) Receive(local time.Duration, from string, packet []byte) {
 		return
 	}
 	p.setTime(local)
+	p.uplink.Charge(p.local, uplink.AckBytes)
 	switch m := msg.(type) {
 	case *wire.Join:
 		p.onJoin(from, header, m)
@@ -214,6 +208,10 @@ func (p *Peer) Receive(local time.Duration, from string, packet []byte) {
 		p.onRefusal(from, m)
 	case *wire.Welcome:
 		p.onWelcome(from, m)
+	case *wire.Want:
+		p.onWant(from, m)
+	case *wire.Chunk:
+		p.onChunk(from, m)
 	default:
 		if p.state != nil {
 			p.receiveAsMember(from, header, msg)
@@ -226,6 +224,10 @@ func (p *Peer) receiveAsMember(from string, header wire.Header, msg wire.Message
 		p.onOtherBranch(from, header.Branch, msg)
 		return
 	}
+	if m, ok := msg.(*wire.Challenge); ok {
+		p.onChallenge(from, m)
+		return
+	}
 	sender := p.state.Member(header.Sender)
 	if sender == nil || sender.Key != from {
 		p.onUnknownSender(from, header, msg)
@@ -233,21 +235,24 @@ func (p *Peer) receiveAsMember(from string, header wire.Header, msg wire.Message
 	}
 	switch m := msg.(type) {
 	case *wire.Ping:
-		p.pongOut = wire.Pong{Serial: m.Serial, RoomTime: p.now.Room, Vitals: p.Vitals(p.self)}
-		p.out.Send(sender.ID, &p.pongOut)
+		p.onPing(sender, m)
 	case *wire.Pong:
 		p.onPong(sender, m)
 	case *wire.Gone:
 		p.onGone(sender, m)
-	case *wire.Frames:
-		// The coordinator's frame proves that its tick has come: we may have slept.
-		if m.Source == wire.Official && sender.ID == p.node.Coordinator() && len(m.Run) > 0 {
-			p.clock.AtLeast(p.local, m.Run[len(m.Run)-1].Tick.Due())
-			p.now.Room = p.clock.Now(p.local)
-		}
-		p.predicted = false
+	case *wire.Log:
+		p.onLog(sender, m)
 	}
-	p.node.Receive(p.now, sender.ID, msg)
+}
+
+func (p *Peer) onLog(from *room.Member, m *wire.Log) {
+	p.node.Receive(p.now, from.ID, m.Message)
+	work := p.node.Work()
+	p.roomTimeIsPast(work.Reached.Due()) // We may have slept.
+	p.behindOf = cmp.Or(work.SnapshotFrom, p.behindOf)
+	if work.HashTick > p.claimed.tick {
+		p.claimed = claim{work.HashTick, work.Hash}
+	}
 	p.applyConfirmed()
 }
 
@@ -257,31 +262,29 @@ func (p *Peer) Advance(local time.Duration) time.Duration {
 		return tick
 	}
 	p.setTime(local)
+	wait := p.pursueDownloads()
 	p.pursueJoin()
 	if p.state == nil || p.done {
-		return tick
+		return wait
 	}
-	if p.node.Leading() {
+	before := p.state.Tick
+	if p.Leading() {
 		p.clock.Lead()
-		p.clock.AtLeast(p.local, p.node.Applied().Due())
-		p.now.Room = p.clock.Now(p.local)
+		p.roomTimeIsPast(before.Due())
 	}
-	before := p.node.Applied()
-	wait := p.node.Advance(p.now)
-	if len(p.out.Arrivals) > 0 {
-		p.predicted = false
-	}
-	if p.applyConfirmed(); p.done {
+	wait = min(wait, p.node.Advance(p.now))
+	p.applyConfirmed()
+	if p.done {
 		return tick
 	}
-	if p.node.Applied() != before {
-		wait = 0 // The roster may have changed what is due.
-	}
-	if p.since(p.choresAt) >= tick/2+tick/4 {
+	if p.since(p.choresAt) >= choresEvery {
 		p.choresAt = p.now.Ran
 		p.chores()
 	}
-	return min(max(wait, 0), tick)
+	if p.state.Tick != before {
+		wait = 0 // The roster may have changed what is due.
+	}
+	return max(min(wait, p.serveParcels(wait)), 0)
 }
 
 // chores runs about once a tick.
@@ -291,49 +294,21 @@ func (p *Peer) chores() {
 		return
 	}
 	p.measure()
-	if p.node.Leading() && p.node.Steady() {
+	if p.Leading() && p.Steady() {
 		p.reviewMembers()
 	}
-	p.fetchGame()
-	if from := p.state.Member(p.out.SnapshotFrom); from != nil {
+	p.readyGame()
+	p.tidyShelf()
+	if from := p.state.Member(p.behindOf); from != nil {
 		p.reloadFrom(from)
-	} else if from := p.state.Member(p.node.Coordinator()); p.suspended && from != nil {
+	} else if from := p.state.Member(p.node.Status().Coordinator); p.suspended && from != nil {
 		p.reloadFrom(from)
 	}
-	p.out.SnapshotFrom = 0
+	p.behindOf = 0
 	if p.leaveBy != 0 {
 		p.pursueLeave()
 	} else {
 		p.considerForks()
-	}
-}
-
-// Leave hands over and ends this peer with a Left event.
-func (p *Peer) Leave(local time.Duration) {
-	p.setTime(local)
-	if p.leaveBy != 0 || p.done {
-		return
-	}
-	if p.state == nil || !p.node.Submit(p.now, room.LeaveInput()) {
-		p.finish(Event{Kind: Left})
-		return
-	}
-	// Voters leave one at a time, so a crowd needs longer.
-	p.leaveBy = p.now.Ran + 2*time.Second + time.Duration(len(p.state.Voters))*3*tick
-	p.pursueLeave()
-}
-
-func (p *Peer) pursueLeave() {
-	me, others := p.state.Member(p.self), 0
-	for _, m := range p.state.Members {
-		if m != me && m.Present() {
-			others++
-		}
-	}
-	released := me == nil || me.Leaving != room.Staying && !p.state.IsVoter(p.self)
-	alone := others == 0 && (len(p.state.Voters) == 1 && len(p.node.Pending()) <= 1 || me == nil || me.Leaving != room.Staying)
-	if released || alone || p.now.Ran >= p.leaveBy || p.node.Stalled() > failover.VoterSilence+8*tick {
-		p.finish(Event{Kind: Left})
 	}
 }
 

@@ -1,169 +1,154 @@
 package peer
 
 import (
-	"time"
+	"slices"
 
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// MaxPrediction is how many ticks a screen may run past the confirmed state.
-const MaxPrediction = 25
+const (
+	// MaxPrediction is how many ticks a screen may run past the confirmed state
+	// on its own. While spare frames come, it goes on beyond them.
+	MaxPrediction = 30
+	pastSpares    = 20
+	// DirectRoom is the most members of a room in which inputs go straight to everyone.
+	DirectRoom = 8
+	// foresight is how many ticks another player's input may be early, or late, and still be shown.
+	foresight = 6
+)
 
 // prediction is done only when someone looks, so a peer with no screen and no
 // bot never pays for it.
 type prediction struct {
-	predicted bool                   // the timeline's predicted ticks still hold
-	next      map[wire.Member]uint32 // for members with inputs in them, the first that they lack
-	moves     []games.Input
+	// shown is what the timeline has been given since the confirmed state of shownBase.
+	shown     []step
+	shownBase wire.Tick
 
-	bots       map[room.SessionID]*bot
-	botHorizon wire.Tick
+	// These are scratch space for plan.
+	steps []step
+	moves []games.Input
+	next  map[wire.Member]uint32 // for members with inputs in the plan, the first that it lacks
+}
+
+// A step is one predicted tick. Its moves end at an index of prediction.moves.
+type step struct {
+	end    int
+	digest uint64
 }
 
 // Predicted returns the game as this peer's screen should show it: the
-// confirmed state, then the frames that have arrived, then its own pending
-// inputs, up to the tick in which an input made now takes effect. It returns
+// confirmed state, then the frames that have arrived, then the inputs that are
+// in none yet, up to the tick in which an input made now takes effect. It returns
 // nil if there has been no match. The game is for reading, until the next call.
 func (p *Peer) Predicted() (games.Game, wire.Tick) {
 	if p.state == nil || p.state.Timeline() == nil {
 		return nil, 0
 	}
-	return p.predictTo(max(p.node.Horizon(), p.lastFrame()+1))
+	log := p.node.Status()
+	return p.predictTo(max(log.Horizon, log.Newest+1))
 }
 
-func (p *Peer) lastFrame() wire.Tick {
-	for t := p.state.Tick + MaxPrediction; t > p.state.Tick; t-- {
-		if p.node.Speculative(t) != nil {
-			return t
-		}
-	}
-	return p.state.Tick
+// furthest returns the last tick that may be predicted.
+func (p *Peer) furthest() wire.Tick {
+	return max(p.state.Tick+MaxPrediction, min(p.node.Status().Newest, p.state.Tick+failover.MaxSpares)+pastSpares)
 }
 
+// predictTo rolls back only if a tick that was already predicted has other moves now.
 func (p *Peer) predictTo(target wire.Tick) (games.Game, wire.Tick) {
 	timeline, base := p.state.Timeline(), p.state.Tick
 	if !p.state.Match.Running() || p.suspended {
 		return timeline.Confirmed(), base
 	}
-	target = min(target, base+MaxPrediction)
-	if !p.predicted || timeline.Ahead() == 0 || base+wire.Tick(timeline.Ahead()) > target {
+	target = min(target, p.furthest())
+	p.plan(target)
+	done := len(p.shown)
+	stillHolds := base == p.shownBase && timeline.Ahead() == done && done <= len(p.steps) && slices.Equal(p.shown, p.steps[:done])
+	if !stillHolds {
 		timeline.Confirmed()
-		p.predicted = true
-		clear(p.next)
+		done = 0
 	}
-	last := p.lastFrame()
-	for t := base + wire.Tick(timeline.Ahead()) + 1; t <= target; t++ {
-		p.moves = p.moves[:0]
-		if f := p.node.Speculative(t); f != nil {
-			for _, in := range f.Inputs {
-				p.addMove(in)
-			}
-		} else if t > last {
-			for _, in := range p.node.Pending() {
-				if in.Tick <= t {
-					p.addMove(wire.Input{Member: p.self, Seq: in.Seq, Lag: in.Lag, Data: in.Data})
-				}
-			}
+	for i := done; i < len(p.steps); i++ {
+		start := 0
+		if i > 0 {
+			start = p.steps[i-1].end
 		}
-		timeline.Predict(p.moves)
+		timeline.Predict(p.moves[start:p.steps[i].end])
 	}
+	p.shown, p.steps, p.shownBase = p.steps, p.shown, base
 	return timeline.Predicted(), target
 }
 
-// addMove takes each input once: a backup's frame may repeat what the
-// coordinator put in an earlier one.
-func (p *Peer) addMove(in wire.Input) {
-	if in.Seq < max(p.next[in.Member], p.node.NextInput(in.Member)) {
+// plan lists the moves of each tick up to the target.
+func (p *Peer) plan(target wire.Tick) {
+	p.steps, p.moves = p.steps[:0], p.moves[:0]
+	clear(p.next)
+	log := p.node.Status()
+	for t := p.state.Tick + 1; t <= target; t++ {
+		f := p.node.Frame(t)
+		if f != nil && f.Idle {
+			p.skipMoves(f.Inputs)
+			continue
+		}
+		p.steps = append(p.steps, step{end: len(p.moves)})
+		if f != nil {
+			p.addMoves(f.Inputs, 0, 0)
+		} else if t > log.Newest {
+			p.addMoves(log.Pending, 0, t)
+			p.addForeseen(t, target)
+		}
+	}
+}
+
+// addForeseen adds the inputs that other players have sent ahead of their frames.
+// One that the frames have long passed over was false, or its sender has died.
+func (p *Peer) addForeseen(t, target wire.Tick) {
+	if len(p.state.Members) > DirectRoom {
 		return
+	}
+	latest := t
+	if t == target {
+		latest += foresight // Its sender is farther from the coordinator, and so further ahead.
+	}
+	for _, m := range p.state.Members {
+		if m.ID != p.self {
+			p.addMoves(p.node.Member(m.ID).Inputs, t-min(t, foresight), latest)
+		}
+	}
+}
+
+// addMoves adds to the last step the inputs that ask for a tick in a range. It
+// takes each once: a backup's frame may repeat what the coordinator put in an earlier one.
+func (p *Peer) addMoves(inputs []wire.Input, earliest, latest wire.Tick) {
+	last := &p.steps[len(p.steps)-1]
+	for _, in := range inputs {
+		if in.Tick < earliest || in.Tick > latest || !p.takeOnce(in) {
+			continue
+		}
+		if move, ok := p.state.Move(in); ok {
+			p.moves = append(p.moves, move)
+			last.end = len(p.moves)
+			last.digest = last.digest*31 + xxhash.Sum64(in.Data) ^ uint64(in.Member)<<32 ^ uint64(in.Lag)
+		}
+	}
+}
+
+func (p *Peer) skipMoves(inputs []wire.Input) {
+	for _, in := range inputs {
+		p.takeOnce(in)
+	}
+}
+
+func (p *Peer) takeOnce(in wire.Input) bool {
+	if in.Seq < max(p.next[in.Member], p.node.Member(in.Member).NextInput) {
+		return false
 	}
 	if p.next == nil {
 		p.next = map[wire.Member]uint32{}
 	}
 	p.next[in.Member] = in.Seq + 1
-	if move, ok := p.state.Move(in); ok {
-		p.moves = append(p.moves, move)
-	}
-}
-
-type bot struct {
-	games.Bot
-	match, seat int
-	busy        bool
-}
-
-// A Thought is a bot's work, for the driver to do off the tick.
-type Thought struct {
-	session     room.SessionID
-	bot         *bot
-	observation []games.Packet
-	answer      []games.Packet
-}
-
-// Think runs the bot. It touches nothing of the peer's.
-func (t *Thought) Think() { t.answer = t.bot.Act(t.observation) }
-
-// Thoughts returns work for the bots that this peer plays, at most once a
-// tick. Give each back to Act when it is done.
-func (p *Peer) Thoughts() []Thought {
-	if p.state == nil || p.done || p.suspended || !p.state.Match.Running() || p.node.Horizon() == p.botHorizon {
-		return nil
-	}
-	p.botHorizon = p.node.Horizon()
-	gameType, err := p.state.Type()
-	if err != nil || gameType.NewBot == nil || p.botHorizon > p.state.Tick+MaxPrediction {
-		return nil
-	}
-	var thoughts []Thought
-	for _, x := range p.state.Sessions {
-		if !x.Bot || x.Seat < 0 || !p.state.Carries(p.self, x) {
-			continue
-		}
-		b := p.botFor(x, gameType)
-		if b.busy {
-			continue
-		}
-		// A real-time bot sees the state that its answer will act on.
-		target := p.state.Tick
-		if gameType.RealTime {
-			target = p.botHorizon - 1
-		}
-		game, _ := p.predictTo(target)
-		if observer, ok := game.(games.Observer); ok {
-			b.busy = true
-			thoughts = append(thoughts, Thought{session: x.ID, bot: b, observation: observer.Observe(x.Seat)})
-		}
-	}
-	return thoughts
-}
-
-func (p *Peer) botFor(x *room.Session, gameType *games.Type) *bot {
-	match := &p.state.Match
-	if b := p.bots[x.ID]; b != nil && b.match == match.Number && b.seat == x.Seat {
-		return b
-	}
-	if p.bots == nil {
-		p.bots = map[room.SessionID]*bot{}
-	}
-	for id, b := range p.bots {
-		if b.match != match.Number || p.state.Session(id) == nil {
-			delete(p.bots, id)
-		}
-	}
-	p.bots[x.ID] = &bot{Bot: gameType.NewBot(x.Seat, match.Setup.Seed+uint64(x.ID)), match: match.Number, seat: x.Seat}
-	return p.bots[x.ID]
-}
-
-// Act submits what a Thought came to, unless its match is over.
-func (p *Peer) Act(local time.Duration, t Thought) {
-	t.bot.busy = false
-	if t.bot.match != p.state.Match.Number || p.state.Match.Over {
-		return
-	}
-	for _, packet := range t.answer {
-		if packet.Op < games.FirstOpcode || p.Send(local, t.session, packet) != nil {
-			return // It will see that nothing happened, and try again.
-		}
-	}
+	return true
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/codec"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/ratelimit"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -49,6 +50,7 @@ type Refused struct {
 	Member        wire.Member
 	Session       SessionID
 	Code, Message string
+	Input         []byte
 }
 
 // A Delivery is a game's packet for a session, or with Session 0 for those
@@ -67,6 +69,9 @@ func (s *State) Apply(f *wire.Frame) (*Applied, error) {
 		GameInputs: a.GameInputs[:0], Messages: a.Messages[:0], Output: games.Output{Messages: a.Output.Messages[:0]},
 	}
 	s.Tick = f.Tick
+	if f.Idle {
+		s.idleAt = f.Tick
+	}
 	if f.Leader != 0 && f.Epoch != s.Epoch {
 		s.takeOver(f.Leader, f.Epoch)
 	}
@@ -102,10 +107,15 @@ func (s *State) take(m *Member, in wire.Input) {
 	}
 	x := s.Session(id)
 	refuse := func(code, message string) {
-		s.applied.Refused = append(s.applied.Refused, Refused{m.ID, id, code, message})
+		s.applied.Refused = append(s.applied.Refused, Refused{m.ID, id, code, message, in.Data})
+		m.Refusals, s.changed = m.Refusals+1, true
 	}
 	if x == nil || !s.Carries(m.ID, x) {
 		refuse("lost_seat", "an input was dropped: its seat is not this peer's")
+		return
+	}
+	if p.Op >= games.FirstOpcode && s.madeInStall(in.Lag) {
+		refuse("stale", "a move was dropped: it was made while the room stood still")
 		return
 	}
 	seat := x.Seat
@@ -120,6 +130,13 @@ func (s *State) take(m *Member, in wire.Input) {
 		return
 	}
 	s.applied.Accepted = append(s.applied.Accepted, Accepted{m.Key, id, seat, p})
+}
+
+// madeInStall reports whether a move of a real-time game answers play that has
+// since been made idle. It would mean something else now.
+func (s *State) madeInStall(lag uint32) bool {
+	madeAt := s.Tick - min(s.Tick, ticks(time.Duration(lag)*time.Millisecond))
+	return s.idleAt != 0 && madeAt <= s.idleAt && s.Match.Running() && s.gameType.RealTime
 }
 
 // Move returns what the game would get for an input, if it is a move that
@@ -199,6 +216,9 @@ func (s *State) takeCommand(x *Session, p games.Packet) string {
 	}
 	switch p.Op {
 	case OpReady:
+		if s.Unsound {
+			return s.Game.Name + " is not deterministic; choose another game"
+		}
 		x.Ready = true
 		return ""
 	case OpPause, OpResume:
@@ -230,6 +250,8 @@ func (s *State) takeFromMember(m *Member, p games.Packet) {
 		}
 	case opLeave:
 		s.depart(m, Quit)
+	case opUnsound:
+		s.stopUnsound(r.Int())
 	case opGuestURL:
 		if url := r.Text(wire.MaxAddr); r.End() == nil {
 			m.GuestURL = url
@@ -256,18 +278,11 @@ func (s *State) takeFromCoordinator(op games.Opcode, r *games.Reader) {
 			s.applied.Admitted = append(s.applied.Admitted, s.admit(a).ID)
 		}
 	case opPresence:
-		if m, presence := s.byMember[wire.Get[wire.Member](r)], Presence(r.Byte()); r.End() == nil && m != nil {
-			// One that has yet to speak was loading the game, which is no fault of its link.
-			if m.Site != 0 || s.IsVoter(m.ID) {
-				m.StalledUntil = s.Tick + ticks(StallMemory)
-			}
-			if presence != Stalled {
-				s.setAway(m, presence == Away)
-			}
-			s.unsorted = true
+		if m, presence := s.byMember[codec.Get[wire.Member](r)], Presence(r.Byte()); r.End() == nil && m != nil {
+			s.notePresence(m, presence)
 		}
 	case opDelay:
-		m, most := s.byMember[wire.Get[wire.Member](r)], r.IntIn(1, MaxSeatLag)
+		m, most := s.byMember[codec.Get[wire.Member](r)], r.IntIn(1, MaxSeatLag)
 		if usual := r.IntIn(0, most); r.End() == nil && m != nil {
 			m.MaxLag, m.UsualLag = most, usual
 			for _, x := range s.Sessions {
@@ -277,6 +292,20 @@ func (s *State) takeFromCoordinator(op games.Opcode, r *games.Reader) {
 			}
 		}
 	}
+}
+
+func (s *State) notePresence(m *Member, presence Presence) {
+	// One that has yet to speak was loading the game, which is no fault of its link.
+	if hasSpoken := m.Site != 0 || s.IsVoter(m.ID); hasSpoken {
+		m.StalledUntil = s.Tick + ticks(StallMemory)
+	}
+	if presence != Stalled {
+		s.setAway(m, presence != Back)
+	}
+	if presence == Loading && m.Leaving == Staying {
+		m.Since = s.Tick + ticks(LoadingHold)
+	}
+	s.unsorted = true
 }
 
 func (s *State) say(name, text string) {

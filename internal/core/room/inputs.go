@@ -4,8 +4,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/codec"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/topology"
 )
@@ -46,6 +48,7 @@ const (
 	opGuest
 	opGuestAway
 	opGuestLeave
+	opUnsound
 )
 
 // What the coordinator may send.
@@ -76,7 +79,7 @@ func encode(session SessionID, op games.Opcode, write func(*games.Writer)) []byt
 		w.Uint64(head + forOwn)
 	default:
 		w.Uint64(head + forOther)
-		wire.Put(&w, session)
+		codec.Put(&w, session)
 	}
 	if write != nil {
 		write(&w)
@@ -98,7 +101,7 @@ func Split(data []byte) (SessionID, games.Packet) {
 	case forOwn:
 		session = Own
 	case forOther:
-		session = wire.Get[SessionID](&r)
+		session = codec.Get[SessionID](&r)
 	}
 	if head>>2 > 0xffff || head&3 > forOther || r.Err() != nil {
 		return 0, games.Packet{}
@@ -147,6 +150,11 @@ func FitAddrs(addrs []string) []string {
 // LeaveInput starts a member's clean exit.
 func LeaveInput() []byte { return encode(0, opLeave, nil) }
 
+// UnsoundInput says that a member keeps falling out of step in a match.
+func UnsoundInput(match int) []byte {
+	return encode(0, opUnsound, func(w *games.Writer) { w.Int(match) })
+}
+
 // GuestURLInput says where a member serves guests, or with "" that it stopped.
 func GuestURLInput(url string) []byte {
 	return encode(0, opGuestURL, func(w *games.Writer) { w.Text(url) })
@@ -179,17 +187,22 @@ func AdmitInput(a wire.Applicant) []byte {
 // Presence is what the coordinator has noticed of a member.
 type Presence uint8
 
-// A member is back, has stalled for a moment, or is away.
+// A member is back, has stalled for a moment, is away, or is away only
+// because it is still fetching the room or its game.
 const (
 	Back Presence = iota
 	Stalled
 	Away
+	Loading
 )
+
+// LoadingHold is how much longer than the hold a member is waited for, each time it is said to be Loading.
+const LoadingHold = 6 * time.Second
 
 // PresenceInput reports a member's presence.
 func PresenceInput(m wire.Member, p Presence) []byte {
 	return encode(0, opPresence, func(w *games.Writer) {
-		wire.Put(w, m)
+		codec.Put(w, m)
 		w.Byte(byte(p))
 	})
 }
@@ -197,7 +210,7 @@ func PresenceInput(m wire.Member, p Presence) []byte {
 // DelayInput sets how far back a member's inputs may be dated.
 func DelayInput(m wire.Member, most, usual int) []byte {
 	return encode(0, opDelay, func(w *games.Writer) {
-		wire.Put(w, m)
+		codec.Put(w, m)
 		w.Int(most)
 		w.Int(usual)
 	})
@@ -209,7 +222,7 @@ func putMeasures(w *games.Writer, m topology.Measures) {
 	w.Int(m.Distance)
 	w.Int(m.Spread)
 	w.Bool(m.Relayed)
-	wire.Put(w, m.Site)
+	codec.Put(w, m.Site)
 }
 
 // MaxMeasure bounds each number in topology.Measures.
@@ -218,7 +231,7 @@ const MaxMeasure = 100_000_000
 func getMeasures(r *games.Reader) topology.Measures {
 	return topology.Measures{
 		Power: r.IntIn(0, MaxMeasure), UplinkKbps: r.IntIn(0, MaxMeasure), Distance: r.IntIn(0, MaxMeasure),
-		Spread: r.IntIn(0, MaxMeasure), Relayed: r.Bool(), Site: wire.Get[uint32](r),
+		Spread: r.IntIn(0, MaxMeasure), Relayed: r.Bool(), Site: codec.Get[uint32](r),
 	}
 }
 
@@ -233,7 +246,7 @@ func getGameRef(r *games.Reader) GameRef {
 }
 
 func putOptions(w *games.Writer, options games.Options) {
-	wire.PutList(w, slices.Sorted(maps.Keys(options)), func(w *games.Writer, name string) {
+	codec.PutList(w, slices.Sorted(maps.Keys(options)), func(w *games.Writer, name string) {
 		w.Text(name)
 		w.Text(options[name])
 	})
@@ -255,13 +268,13 @@ func putPlan(w *games.Writer, p Plan) {
 	w.Int(p.MinSeats)
 	w.Int(p.Seats)
 	w.Int(p.Bots)
-	w.Byte(wire.Bits(p.DropIn, p.AwaitAll))
+	w.Byte(codec.Bits(p.DropIn, p.AwaitAll))
 }
 
 func getPlan(r *games.Reader) Plan {
 	p := Plan{Game: getGameRef(r), Options: getOptions(r), Seed: r.Uint64(), MinSeats: r.IntIn(1, MaxSeats)}
 	p.Seats = r.IntIn(p.MinSeats, MaxSeats)
 	p.Bots = r.IntIn(0, p.Seats)
-	wire.GetBits(r, &p.DropIn, &p.AwaitAll)
+	codec.GetBits(r, &p.DropIn, &p.AwaitAll)
 	return p
 }

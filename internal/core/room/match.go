@@ -99,6 +99,16 @@ func (s *State) finish(outcome string) {
 	s.applied.Ended, s.unsorted = true, true
 }
 
+// stopUnsound ends a match whose game gives each peer another state. The game is
+// forgotten, so that the peers agree again.
+func (s *State) stopUnsound(match int) {
+	if match != s.Match.Number || s.Unsound {
+		return
+	}
+	s.finish(s.Game.Name + " is not deterministic, so it was stopped; its author can find the cause with understudy check")
+	s.Unsound, s.timeline, s.gameHash = true, nil, 0
+}
+
 func (s *State) pause(x *Session, paused bool) string {
 	switch {
 	case x.Seat < 0:
@@ -139,7 +149,7 @@ func (s *State) shouldStart() bool {
 	}
 	first := s.Match.Number == 0
 	switch {
-	case present < s.MinSeats || s.applied.Ended:
+	case present < s.MinSeats || s.applied.Ended || s.Unsound:
 		return false
 	case first && present == s.Seats:
 		return true

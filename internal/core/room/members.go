@@ -5,11 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/wire"
-	"github.com/understudy/understudy/topology"
 )
 
 const (
@@ -19,8 +17,8 @@ const (
 	// report them at different moments, so a short lead means nothing.
 	measureDwell = 8 * time.Second
 	// linger keeps a leaver until no frame can make it a voter again: the
-	// coordinator decides from a state that may be two windows old.
-	linger = 3 * failover.Window
+	// coordinator decides from a state that may be some seconds old.
+	linger = 120
 	// guestHold is the least time that a guest's seat is kept: phones lock.
 	guestHold = 10 * time.Minute
 	minVoters = 3
@@ -152,7 +150,7 @@ func (s *State) expire() {
 		if m.StalledUntil != 0 && s.Tick >= m.StalledUntil {
 			m.StalledUntil, s.unsorted = 0, true
 		}
-		if m.Away && s.Tick-m.Since >= ticks(s.Hold) {
+		if m.Away && s.Tick >= m.Since+ticks(s.Hold) {
 			s.depart(m, Lost)
 		}
 		if m.Leaving != Staying && s.Tick-m.Since >= linger && !s.IsVoter(m.ID) && m.ID != s.Coordinator {
@@ -200,117 +198,6 @@ func (s *State) takeOver(id wire.Member, epoch wire.Epoch) {
 	}
 	s.Coordinator, s.Epoch = id, epoch
 	s.unsorted, s.applied.Reordered = true, true
-}
-
-// Table returns the members as the rank table sees them, in rank order.
-func (s *State) Table() []topology.Peer {
-	seated := make(map[wire.Member]bool, len(s.Members))
-	for _, x := range s.Sessions {
-		seated[x.Carrier] = seated[x.Carrier] || x.Seat >= 0
-	}
-	table := make([]topology.Peer, len(s.Members))
-	for i, m := range s.Members {
-		table[i] = topology.Peer{
-			ID: uint32(m.ID), Absent: !m.Present(), Stalled: m.StalledUntil != 0,
-			Priority: m.Priority, Seated: seated[m.ID], Measures: m.Measures,
-		}
-	}
-	return table
-}
-
-func (s *State) reviewMeasures() {
-	if s.outrankedSince != 0 && s.Tick-s.outrankedSince >= ticks(measureDwell) {
-		s.unsorted = true
-	}
-}
-
-// arrange brings seats, rank, votes and groups into line with the facts.
-func (s *State) arrange() {
-	s.fillSeats()
-	strategy := s.running
-	table := s.Table()
-	lasted := s.outrankedSince != 0 && s.Tick-s.outrankedSince >= ticks(measureDwell)
-	reordered := topology.Rank(table, lasted)
-	if lasted || !topology.Rank(slices.Clone(table), true) {
-		s.outrankedSince = 0
-	} else if s.outrankedSince == 0 {
-		s.outrankedSince = s.Tick
-	}
-
-	spare := minVoters - count(table, func(p topology.Peer) bool { return !p.Absent && (p.Seated || p.Priority > 0) })
-	for i, p := range table {
-		m := s.byMember[wire.Member(p.ID)]
-		voting := !p.Absent && (p.Seated || p.Priority > 0)
-		if !voting && !p.Absent && spare > 0 {
-			voting = true
-			spare--
-		}
-		reordered = reordered || voting != m.Voting
-		s.Members[i], m.Voting = m, voting
-	}
-
-	s.groupCount = topology.GroupCount(s.Present(), s.links(), s.groupCount)
-	if s.Groups > 0 {
-		s.groupCount = s.Groups
-	}
-	if s.Groups == 1 {
-		s.groupCount = 0
-	}
-	grouping := topology.Regroup(s.Grouping, table, s.groupCount)
-	reordered = reordered || !slices.EqualFunc(grouping, s.Grouping, slices.Equal)
-	s.Grouping = grouping
-
-	s.running = s.affordable()
-	s.applied.Reordered = s.applied.Reordered || reordered || s.running != strategy
-	s.unsorted, s.changed = false, true
-}
-
-func (s *State) links() int {
-	if len(s.Members) == 0 {
-		return 0
-	}
-	return topology.Links(s.Members[0].UplinkKbps, s.Seated())
-}
-
-// Running returns the strategy in force.
-func (s *State) Running() failover.Strategy { return s.running }
-
-// affordable: a hot backup sends as much as the coordinator does, so one whose
-// uplink cannot bear that stands by.
-func (s *State) affordable() failover.Strategy {
-	if s.Strategy == failover.Hot && len(s.Members) > 1 && len(s.Grouping) == 0 &&
-		topology.Links(s.Members[1].UplinkKbps, s.Seated()) < s.Present()-1 {
-		return failover.Standby
-	}
-	return s.Strategy
-}
-
-// Roster returns what the tick protocol needs to know.
-func (s *State) Roster() failover.Roster {
-	type upstream struct{ head, deputy wire.Member }
-	upstreams := map[wire.Member]upstream{}
-	for _, group := range s.Grouping {
-		if len(group) < 2 {
-			continue
-		}
-		head, deputy := wire.Member(group[0]), wire.Member(group[1])
-		for _, id := range group {
-			upstreams[wire.Member(id)] = upstream{head, deputy}
-		}
-		upstreams[head], upstreams[deputy] = upstream{deputy: deputy}, upstream{head: head}
-	}
-	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members))}
-	if len(s.Grouping) > 0 {
-		roster.Rounds = (len(s.Members)-2)/max(s.links(), 1) + 1
-		roster.FrameBytes = topology.FrameBytes(s.Members[0].UplinkKbps, len(s.Grouping)+2, s.Seated())
-	}
-	for i, m := range s.Members {
-		roster.Places[i] = failover.Place{Member: m.ID, Voting: m.Voting}
-		if up := upstreams[m.ID]; i >= 2 && m.ID != s.Coordinator {
-			roster.Places[i].Head, roster.Places[i].Deputy = up.head, up.deputy
-		}
-	}
-	return roster
 }
 
 func (s *State) setSessionAway(x *Session, away bool) {

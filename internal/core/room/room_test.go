@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
@@ -205,7 +206,7 @@ func FuzzInputs(f *testing.F) {
 	f.Fuzz(func(t *testing.T, a, b, c []byte) {
 		r := open(t, planOf("bomber", 3, 1), "bo", "cy")
 		for i, input := range [][]byte{a, b, c} {
-			r.apply(wire.Input{Member: wire.Member(1 + i/2), Data: input[:min(len(input), wire.MaxInputBytes)]})
+			r.apply(wire.Input{Member: wire.Member(1 + i/2), Data: input[:min(len(input), failover.MaxInputBytes)]})
 		}
 		r.wait(300 * time.Millisecond)
 	})

@@ -169,6 +169,6 @@ func (s *State) adopt(plan Plan) {
 		}
 	}
 	s.Plan, s.Played, s.gameType, s.timeline, s.gameHash = plan, 0, nil, nil, 0
-	s.Match = Match{Number: s.Match.Number, Over: true, EndedAt: s.Tick}
+	s.Match, s.Unsound = Match{Number: s.Match.Number, Over: true, EndedAt: s.Tick}, false
 	s.unsorted = true
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/codec"
 	"github.com/understudy/understudy/internal/core/ratelimit"
 	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -68,7 +69,7 @@ func Load(snapshot []byte, catalog Catalog) (*State, error) {
 	if r.End() != nil || !s.consistent(hasGame) {
 		return nil, games.ErrMalformed
 	}
-	s.running = s.affordable()
+	s.route(s.Table())
 	gameType, err := s.Type()
 	if err != nil || !hasGame {
 		return s, err
@@ -121,75 +122,78 @@ func (s *State) putSlow(w *games.Writer) {
 	w.Int(s.Groups)
 	w.Int(s.MemberLimit)
 	w.Text(s.Secret)
+	w.Text(s.Kinship)
 	w.Bool(s.Private)
 	putPlan(w, s.Plan)
 
-	wire.Put(w, s.Branch)
-	wire.PutList(w, s.Ancestors, func(w *games.Writer, a Ancestor) {
-		wire.Put(w, a.Branch)
-		wire.Put(w, a.Tick)
+	codec.Put(w, s.Branch)
+	codec.PutList(w, s.Ancestors, func(w *games.Writer, a Ancestor) {
+		codec.Put(w, a.Branch)
+		codec.Put(w, a.Tick)
 	})
-	wire.Put(w, s.Epoch)
-	wire.Put(w, s.Coordinator)
-	wire.PutList(w, s.Voters, wire.Put[wire.Member])
-	wire.PutList(w, s.Members, putMember)
-	wire.PutList(w, s.Grouping, func(w *games.Writer, group []uint32) { wire.PutList(w, group, wire.Put[uint32]) })
-	wire.PutList(w, s.Sessions, putSession)
-	wire.Put(w, s.Owner)
-	wire.PutList(w, s.Banned, (*games.Writer).Text)
-	wire.PutList(w, s.Chat, func(w *games.Writer, line ChatLine) {
-		wire.Put(w, line.Tick)
+	codec.Put(w, s.Epoch)
+	codec.Put(w, s.Coordinator)
+	codec.PutList(w, s.Voters, codec.Put[wire.Member])
+	codec.PutList(w, s.Members, putMember)
+	codec.PutList(w, s.Grouping, func(w *games.Writer, group []uint32) { codec.PutList(w, group, codec.Put[uint32]) })
+	codec.PutList(w, s.Sessions, putSession)
+	codec.Put(w, s.Owner)
+	codec.PutList(w, s.Banned, (*games.Writer).Text)
+	codec.PutList(w, s.Chat, func(w *games.Writer, line ChatLine) {
+		codec.Put(w, line.Tick)
 		w.Text(line.Name)
 		w.Text(line.Text)
 	})
 	putMatch(w, &s.Match)
 	w.Int(s.Played)
-	wire.Put(w, s.nextMember)
-	wire.Put(w, s.nextSession)
-	wire.Put(w, s.nextTicket)
-	wire.Put(w, s.outrankedSince)
+	w.Bool(s.Unsound)
+	codec.Put(w, s.nextMember)
+	codec.Put(w, s.nextSession)
+	codec.Put(w, s.nextTicket)
+	codec.Put(w, s.outrankedSince)
 	w.Int(s.groupCount)
 }
 
 func (s *State) getSlow(r *games.Reader) {
 	s.Settings = Settings{
-		ID: r.Uint64(), Name: getName(r), Strategy: failover.Strategy(r.IntIn(0, len(failover.StrategyNames)-1)),
+		ID: r.Uint64(), Name: getName(r), Strategy: failover.Strategy(r.IntIn(0, len(Strategies)-1)),
 		Grace: getMillis(r, MaxGrace), Hold: getMillis(r, MaxHold), Groups: r.IntIn(0, topology.MaxGroups),
-		MemberLimit: r.IntIn(1, MaxMembers), Secret: getKey(r), Private: r.Bool(),
+		MemberLimit: r.IntIn(1, MaxMembers), Secret: getKey(r), Kinship: getKey(r), Private: r.Bool(),
 	}
 	s.Plan = getPlan(r)
 
-	s.Branch = wire.Get[uint32](r)
-	s.Ancestors = wire.GetList(r, keptAncestors, func(r *games.Reader) Ancestor {
-		return Ancestor{wire.Get[uint32](r), wire.GetTick(r)}
+	s.Branch = codec.Get[uint32](r)
+	s.Ancestors = codec.GetList(r, keptAncestors, func(r *games.Reader) Ancestor {
+		return Ancestor{codec.Get[uint32](r), codec.GetTick[wire.Tick](r)}
 	})
-	s.Epoch = wire.Get[wire.Epoch](r)
-	s.Coordinator = wire.Get[wire.Member](r)
-	s.Voters = wire.GetList(r, wire.MaxMembers, wire.Get[wire.Member])
-	s.Members = wire.GetList(r, wire.MaxMembers, getMember)
-	s.Grouping = wire.GetList(r, topology.MaxGroups, func(r *games.Reader) []uint32 {
-		return wire.GetList(r, wire.MaxMembers, wire.Get[uint32])
+	s.Epoch = codec.Get[wire.Epoch](r)
+	s.Coordinator = codec.Get[wire.Member](r)
+	s.Voters = codec.GetList(r, wire.MaxMembers, codec.Get[wire.Member])
+	s.Members = codec.GetList(r, wire.MaxMembers, getMember)
+	s.Grouping = codec.GetList(r, topology.MaxGroups, func(r *games.Reader) []uint32 {
+		return codec.GetList(r, wire.MaxMembers, codec.Get[uint32])
 	})
-	s.Sessions = wire.GetList(r, MaxSessions+MaxSeats, func(r *games.Reader) *Session { return getSession(r, s.Seats) })
-	s.Owner = wire.Get[SessionID](r)
-	s.Banned = wire.GetList(r, keptBans, getKey)
-	s.Chat = wire.GetList(r, keptChat, func(r *games.Reader) ChatLine {
+	s.Sessions = codec.GetList(r, MaxSessions+MaxSeats, func(r *games.Reader) *Session { return getSession(r, s.Seats) })
+	s.Owner = codec.Get[SessionID](r)
+	s.Banned = codec.GetList(r, keptBans, getKey)
+	s.Chat = codec.GetList(r, keptChat, func(r *games.Reader) ChatLine {
 		// Marks for control characters take three bytes each.
-		return ChatLine{wire.GetTick(r), getName(r), r.Text(3 * MaxChatBytes)}
+		return ChatLine{codec.GetTick[wire.Tick](r), getName(r), r.Text(3 * MaxChatBytes)}
 	})
 	s.Match = getMatch(r)
-	s.Played = r.Int()
-	s.nextMember = wire.Get[wire.Member](r)
-	s.nextSession = wire.Get[SessionID](r)
-	s.nextTicket = wire.Get[uint32](r)
-	s.outrankedSince = wire.GetTick(r)
+	s.Played, s.Unsound = r.Int(), r.Bool()
+	s.nextMember = codec.Get[wire.Member](r)
+	s.nextSession = codec.Get[SessionID](r)
+	s.nextTicket = codec.Get[uint32](r)
+	s.outrankedSince = codec.GetTick[wire.Tick](r)
 	s.groupCount = r.IntIn(0, topology.MaxGroups)
 }
 
 func (s *State) putFast(w *games.Writer) {
-	wire.Put(w, s.Tick)
+	codec.Put(w, s.Tick)
+	codec.Put(w, s.idleAt)
 	w.Int(s.Match.Ticks)
-	wire.PutList(w, s.Match.waiting, func(w *games.Writer, in games.Input) {
+	codec.PutList(w, s.Match.waiting, func(w *games.Writer, in games.Input) {
 		w.Int(in.Seat)
 		w.Int(in.Lag)
 		w.Int(int(in.Op))
@@ -198,9 +202,9 @@ func (s *State) putFast(w *games.Writer) {
 }
 
 func (s *State) getFast(r *games.Reader) {
-	s.Tick = wire.GetTick(r)
+	s.Tick, s.idleAt = codec.GetTick[wire.Tick](r), codec.GetTick[wire.Tick](r)
 	s.Match.Ticks = r.Int()
-	s.Match.waiting = wire.GetList(r, 2*maxWaiting, func(r *games.Reader) games.Input {
+	s.Match.waiting = codec.GetList(r, 2*maxWaiting, func(r *games.Reader) games.Input {
 		in := games.Input{Seat: r.IntIn(games.Watcher, s.Seats-1), Lag: r.IntIn(0, MaxSeatLag)}
 		in.Op, in.Data = games.Opcode(r.IntIn(0, 0xffff)), bytes.Clone(r.Bytes(games.MaxInputBytes))
 		return in
@@ -208,52 +212,53 @@ func (s *State) getFast(r *games.Reader) {
 }
 
 func putMember(w *games.Writer, m *Member) {
-	wire.Put(w, m.ID)
+	codec.Put(w, m.ID)
 	wire.PutApplicant(w, m.Applicant)
 	putMeasures(w, m.Measures)
-	wire.Put(w, m.Session)
+	codec.Put(w, m.Session)
 	w.Text(m.GuestURL)
 	w.Int(int(m.Leaving))
-	wire.Put(w, m.Since)
-	wire.Put(w, m.StalledUntil)
+	codec.Put(w, m.Since)
+	codec.Put(w, m.StalledUntil)
 	w.Int(m.MaxLag)
 	w.Int(m.UsualLag)
-	w.Byte(wire.Bits(m.Away, m.Voting))
+	codec.Put(w, m.Refusals)
+	w.Byte(codec.Bits(m.Away, m.Voting))
 }
 
 func getMember(r *games.Reader) *Member {
 	m := &Member{
-		ID: wire.Get[wire.Member](r), Applicant: wire.GetApplicant(r), Measures: getMeasures(r),
-		Session: wire.Get[SessionID](r), GuestURL: r.Text(wire.MaxAddr), Leaving: Departure(r.IntIn(0, int(Removed))),
-		Since: wire.GetTick(r), StalledUntil: wire.GetTick(r),
-		MaxLag: r.IntIn(0, MaxSeatLag), UsualLag: r.IntIn(0, MaxSeatLag),
+		ID: codec.Get[wire.Member](r), Applicant: wire.GetApplicant(r), Measures: getMeasures(r),
+		Session: codec.Get[SessionID](r), GuestURL: r.Text(wire.MaxAddr), Leaving: Departure(r.IntIn(0, int(Removed))),
+		Since: codec.GetTick[wire.Tick](r), StalledUntil: codec.GetTick[wire.Tick](r),
+		MaxLag: r.IntIn(0, MaxSeatLag), UsualLag: r.IntIn(0, MaxSeatLag), Refusals: codec.Get[uint32](r),
 	}
-	wire.GetBits(r, &m.Away, &m.Voting)
+	codec.GetBits(r, &m.Away, &m.Voting)
 	return m
 }
 
 func putSession(w *games.Writer, x *Session) {
-	wire.Put(w, x.ID)
+	codec.Put(w, x.ID)
 	w.Int(int(x.Kind))
 	w.Text(x.Name)
 	w.Text(x.Owner)
-	wire.Put(w, x.Carrier)
+	codec.Put(w, x.Carrier)
 	w.Int(x.Seat)
-	wire.Put(w, x.Queued)
-	wire.Put(w, x.Since)
+	codec.Put(w, x.Queued)
+	codec.Put(w, x.Since)
 	w.Int(x.Wins)
 	w.Int(x.Played)
 	w.Uint64(uint64(x.chat))
-	w.Byte(wire.Bits(x.Bot, x.Ready, x.Away))
+	w.Byte(codec.Bits(x.Bot, x.Ready, x.Away))
 }
 
 func getSession(r *games.Reader, seats int) *Session {
 	x := &Session{
-		ID: wire.Get[SessionID](r), Kind: SessionKind(r.IntIn(0, int(HouseBot))), Name: getName(r), Owner: getKey(r),
-		Carrier: wire.Get[wire.Member](r), Seat: r.IntIn(games.Watcher, seats-1), Queued: wire.Get[uint32](r),
-		Since: wire.GetTick(r), Wins: r.Int(), Played: r.Int(), chat: ratelimit.Bucket(r.Uint64()),
+		ID: codec.Get[SessionID](r), Kind: SessionKind(r.IntIn(0, int(HouseBot))), Name: getName(r), Owner: getKey(r),
+		Carrier: codec.Get[wire.Member](r), Seat: r.IntIn(games.Watcher, seats-1), Queued: codec.Get[uint32](r),
+		Since: codec.GetTick[wire.Tick](r), Wins: r.Int(), Played: r.Int(), chat: ratelimit.Bucket(r.Uint64()),
 	}
-	wire.GetBits(r, &x.Bot, &x.Ready, &x.Away)
+	codec.GetBits(r, &x.Bot, &x.Ready, &x.Away)
 	return x
 }
 
@@ -261,30 +266,30 @@ func putMatch(w *games.Writer, m *Match) {
 	w.Uint64(m.ID)
 	w.Int(m.Number)
 	putGameRef(w, m.Game)
-	wire.PutList(w, m.Setup.Players, (*games.Writer).Text)
+	codec.PutList(w, m.Setup.Players, (*games.Writer).Text)
 	putOptions(w, m.Setup.Options)
 	w.Uint64(m.Setup.Seed)
 	w.Int(m.Setup.Match)
-	wire.Put(w, m.EndedAt)
+	codec.Put(w, m.EndedAt)
 	w.Text(m.Outcome)
-	wire.PutList(w, m.Entrants, func(w *games.Writer, e Entrant) {
+	codec.PutList(w, m.Entrants, func(w *games.Writer, e Entrant) {
 		w.Text(e.Name)
 		w.Int(int(e.Kind))
 		w.Text(e.Owner)
 		w.Bool(e.Bot)
 	})
-	w.Byte(wire.Bits(m.Over, m.Paused))
+	w.Byte(codec.Bits(m.Over, m.Paused))
 }
 
 func getMatch(r *games.Reader) Match {
 	m := Match{
 		ID: r.Uint64(), Number: r.Int(), Game: getGameRef(r),
-		Setup:   games.Setup{Players: wire.GetList(r, MaxSeats, getName), Options: getOptions(r), Seed: r.Uint64(), Match: r.Int()},
-		EndedAt: wire.GetTick(r), Outcome: r.Text(MaxChatBytes),
-		Entrants: wire.GetList(r, MaxSeats, func(r *games.Reader) Entrant {
+		Setup:   games.Setup{Players: codec.GetList(r, MaxSeats, getName), Options: getOptions(r), Seed: r.Uint64(), Match: r.Int()},
+		EndedAt: codec.GetTick[wire.Tick](r), Outcome: r.Text(MaxChatBytes),
+		Entrants: codec.GetList(r, MaxSeats, func(r *games.Reader) Entrant {
 			return Entrant{getName(r), SessionKind(r.IntIn(0, int(HouseBot))), getKey(r), r.Bool()}
 		}),
 	}
-	wire.GetBits(r, &m.Over, &m.Paused)
+	codec.GetBits(r, &m.Over, &m.Paused)
 	return m
 }

@@ -43,9 +43,14 @@ type Settings struct {
 	MemberLimit int
 	// Secret is derived from the password, or empty in an open room.
 	Secret string
+	// Kinship is random, and known only to members, past and present.
+	Kinship string
 	// Private hides the room's name, game and members from strangers.
 	Private bool
 }
+
+// Strategies lists the failover strategies by their values.
+var Strategies = []failover.Strategy{failover.Hot, failover.Standby, failover.Reelect}
 
 // Tag returns the room's number in packet headers.
 func Tag(id uint64) uint16 { return uint16(id) }
@@ -89,13 +94,15 @@ type Member struct {
 
 	Away    bool
 	Leaving Departure
-	// Since is when it went away, or when it was last a leaving voter.
+	// Since is when its hold began, or when it was last a leaving voter.
 	Since        wire.Tick
 	StalledUntil wire.Tick
 	// MaxLag and UsualLag are its delay in milliseconds, as the coordinator
 	// judges it: the most, and the 95th percentile.
 	MaxLag, UsualLag int
-	Voting           bool // it should be a voter
+	// Refusals counts its inputs that had no effect, so that it learns of those that a snapshot skips.
+	Refusals uint32
+	Voting   bool // it should be a voter
 }
 
 // Departure is why a member is on its way out.
@@ -205,6 +212,8 @@ type State struct {
 	Match       Match
 	// Played counts matches under the current plan.
 	Played int
+	// Unsound: the planned game has proved not to be deterministic, and starts no more.
+	Unsound bool
 
 	nextMember  wire.Member
 	nextSession SessionID
@@ -212,9 +221,11 @@ type State struct {
 	// outrankedSince is when measures first argued for another order, or 0.
 	outrankedSince wire.Tick
 	groupCount     int
+	// idleAt is the last tick in which the room stood still.
+	idleAt wire.Tick
 
 	// The rest is derived.
-	running  failover.Strategy
+	routes   topology.Routes
 	catalog  Catalog
 	gameType *games.Type
 	timeline *rollback.Timeline // nil before the first match

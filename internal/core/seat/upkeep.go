@@ -35,6 +35,7 @@ func (c *Carrier) ranksAsRelayed(local time.Duration) bool {
 	connected, relayed, directRival := 0, 0, false
 	for _, m := range c.peer.State().Members {
 		path := c.driver.Path(m.Key)
+		c.peer.SetRelayed(m.ID, path == Relayed)
 		if m.ID == c.peer.Self() || !m.Present() || path == NoPath {
 			continue
 		}

@@ -84,7 +84,7 @@ type HostOptions struct {
 
 // Settings checks the options and the host, and returns the settings but for ID and Secret.
 func (o HostOptions) Settings(player Player) (room.Settings, error) {
-	strategy := slices.Index(failover.StrategyNames, strings.ToLower(cmp.Or(o.Failover, "hot")))
+	strategy := slices.IndexFunc(room.Strategies, func(s failover.Strategy) bool { return strings.EqualFold(s.String(), cmp.Or(o.Failover, "hot")) })
 	s := room.Settings{
 		Name:     plain.Cut(plain.Text(cmp.Or(strings.TrimSpace(o.Room), strings.TrimSpace(player.Name), "room")), room.MaxNameBytes),
 		Strategy: failover.Strategy(max(strategy, 0)), Groups: o.Groups, Private: o.Private,

@@ -1,9 +1,13 @@
 package wire
 
 import (
+	"maps"
+	"slices"
 	"time"
 
+	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/codec"
 )
 
 // A Contact says how to reach a peer.
@@ -15,12 +19,12 @@ type Contact struct {
 // PutContact writes a contact.
 func PutContact(w *games.Writer, c Contact) {
 	w.Text(c.Key)
-	PutList(w, c.Addrs, (*games.Writer).Text)
+	codec.PutList(w, c.Addrs, (*games.Writer).Text)
 }
 
 // GetContact reads a contact.
 func GetContact(r *games.Reader) Contact {
-	return Contact{Key: r.Text(MaxKey), Addrs: GetList(r, MaxAddrs, func(r *games.Reader) string { return r.Text(MaxAddr) })}
+	return Contact{Key: r.Text(MaxKey), Addrs: codec.GetList(r, MaxAddrs, func(r *games.Reader) string { return r.Text(MaxAddr) })}
 }
 
 // Probe asks a peer which rooms it is in.
@@ -60,15 +64,15 @@ func (*Info) Kind() Kind { return KindInfo }
 func (m *Info) write(w *games.Writer) {
 	w.Int(m.Version)
 	w.Text(m.Asked)
-	PutList(w, m.Pools, (*games.Writer).Text)
-	PutList(w, m.Rooms, func(w *games.Writer, l Listing) {
+	codec.PutList(w, m.Pools, (*games.Writer).Text)
+	codec.PutList(w, m.Rooms, func(w *games.Writer, l Listing) {
 		w.Uint64(l.ID)
 		w.Text(l.Name)
 		w.Text(l.Game)
 		w.Int(l.Members)
 		w.Int(l.Seated)
 		w.Int(l.Seats)
-		w.Byte(Bits(l.Locked, l.Playing))
+		w.Byte(codec.Bits(l.Locked, l.Playing))
 	})
 }
 
@@ -79,13 +83,13 @@ func (m *Info) read(r *games.Reader) {
 		return
 	}
 	m.Asked = r.Text(MaxText)
-	m.Pools = GetList(r, MaxListings, func(r *games.Reader) string { return r.Text(MaxText) })
-	m.Rooms = GetList(r, MaxListings, func(r *games.Reader) Listing {
+	m.Pools = codec.GetList(r, MaxListings, func(r *games.Reader) string { return r.Text(MaxText) })
+	m.Rooms = codec.GetList(r, MaxListings, func(r *games.Reader) Listing {
 		l := Listing{
 			ID: r.Uint64(), Name: r.Text(MaxText), Game: r.Text(MaxText),
 			Members: r.IntIn(0, MaxMembers), Seated: r.IntIn(0, MaxMembers), Seats: r.IntIn(0, MaxMembers),
 		}
-		GetBits(r, &l.Locked, &l.Playing)
+		codec.GetBits(r, &l.Locked, &l.Playing)
 		return l
 	})
 }
@@ -106,13 +110,13 @@ func PutApplicant(w *games.Writer, a Applicant) {
 	w.Uint64(a.Nonce)
 	w.Text(a.Name)
 	w.Int(a.Priority)
-	w.Byte(Bits(a.Watch, a.Bot))
+	w.Byte(codec.Bits(a.Watch, a.Bot))
 }
 
 // GetApplicant reads an applicant.
 func GetApplicant(r *games.Reader) Applicant {
 	a := Applicant{Contact: GetContact(r), Nonce: r.Uint64(), Name: r.Text(MaxText), Priority: r.Int()}
-	GetBits(r, &a.Watch, &a.Bot)
+	codec.GetBits(r, &a.Watch, &a.Bot)
 	return a
 }
 
@@ -169,33 +173,23 @@ type Redirect struct {
 
 // Kind implements Message.
 func (*Redirect) Kind() Kind              { return KindRedirect }
-func (m *Redirect) write(w *games.Writer) { PutList(w, m.Contacts, PutContact) }
-func (m *Redirect) read(r *games.Reader)  { m.Contacts = GetList(r, MaxRedirect, GetContact) }
+func (m *Redirect) write(w *games.Writer) { codec.PutList(w, m.Contacts, PutContact) }
+func (m *Redirect) read(r *games.Reader)  { m.Contacts = codec.GetList(r, MaxRedirect, GetContact) }
 
-// A Cursor is the sequence number of a member's next input.
-type Cursor struct {
-	Member Member
-	Next   uint32
-}
-
-// A Checkpoint is the log's part of a snapshot.
-type Checkpoint struct {
-	Tick        Tick
-	FrameEpoch  Epoch // of the frame at Tick
-	Epoch       Epoch // that the sender is in
-	Coordinator Member
-	Voters      []Member
-	Cursors     []Cursor
-}
-
-// Welcome answers a Join with the confirmed state.
+// Welcome answers a Join with the confirmed state, or with where to fetch it.
 type Welcome struct {
 	Nonce    uint64
 	Proof    []byte // that the sender knows the room's secret
 	RoomTime time.Duration
-	Checkpoint
+	failover.Checkpoint
 	State []byte
+	// Parcel, unless empty, stands for a State too large to send at once. Holders may have it too.
+	Parcel  string
+	Holders []Contact
 }
+
+// MaxInline is the largest state that a Welcome carries itself.
+const MaxInline = 4 << 10
 
 // Kind implements Message.
 func (*Welcome) Kind() Kind { return KindWelcome }
@@ -204,52 +198,29 @@ func (m *Welcome) write(w *games.Writer) {
 	w.Uint64(m.Nonce)
 	w.Bytes(m.Proof)
 	putTime(w, m.RoomTime)
-	Put(w, m.Tick)
-	Put(w, m.FrameEpoch)
-	Put(w, m.Epoch)
-	Put(w, m.Coordinator)
-	PutList(w, m.Voters, Put[Member])
-	PutList(w, m.Cursors, func(w *games.Writer, c Cursor) {
-		Put(w, c.Member)
-		Put(w, c.Next)
+	codec.Put(w, m.Tick)
+	codec.Put(w, m.FrameEpoch)
+	codec.Put(w, m.Epoch)
+	codec.Put(w, m.Coordinator)
+	codec.PutList(w, m.Voters, codec.Put[Member])
+	codec.PutList(w, slices.Sorted(maps.Keys(m.NextInput)), func(w *games.Writer, member Member) {
+		codec.Put(w, member)
+		codec.Put(w, m.NextInput[member])
 	})
 	w.Bytes(m.State)
+	w.Text(m.Parcel)
+	codec.PutList(w, m.Holders, PutContact)
 }
 
 func (m *Welcome) read(r *games.Reader) {
 	*m = Welcome{Nonce: r.Uint64(), Proof: r.Bytes(MaxKey), RoomTime: getTime(r)}
-	m.Checkpoint = Checkpoint{
-		Tick: GetTick(r), FrameEpoch: Get[Epoch](r), Epoch: Get[Epoch](r), Coordinator: Get[Member](r),
-		Voters: GetList(r, MaxMembers, Get[Member]),
-		Cursors: GetList(r, MaxMembers, func(r *games.Reader) Cursor {
-			return Cursor{Member: Get[Member](r), Next: Get[uint32](r)}
-		}),
+	m.Checkpoint = failover.Checkpoint{
+		Tick: codec.GetTick[Tick](r), FrameEpoch: codec.Get[Epoch](r), Epoch: codec.Get[Epoch](r), Coordinator: codec.Get[Member](r),
+		Voters: codec.GetList(r, MaxMembers, codec.Get[Member]), NextInput: map[Member]uint32{},
 	}
-	m.State = r.Bytes(MaxSnapshot)
+	for range r.Count(MaxMembers) {
+		member := codec.Get[Member](r)
+		m.NextInput[member] = codec.Get[uint32](r)
+	}
+	m.State, m.Parcel, m.Holders = r.Bytes(MaxInline), r.Text(maxParcelID), codec.GetList(r, MaxRedirect, GetContact)
 }
-
-// Beacon tells a peer on another branch of the room about the sender's.
-type Beacon struct {
-	Live    bool
-	Members int // present now
-}
-
-// Kind implements Message.
-func (*Beacon) Kind() Kind { return KindBeacon }
-
-func (m *Beacon) write(w *games.Writer) {
-	w.Bool(m.Live)
-	w.Int(m.Members)
-}
-
-func (m *Beacon) read(r *games.Reader) { m.Live, m.Members = r.Bool(), r.IntIn(0, MaxMembers) }
-
-// Gone tells a peer that its membership has ended.
-type Gone struct {
-	Member Member
-}
-
-// Kind implements Message.
-func (*Gone) Kind() Kind              { return KindGone }
-func (m *Gone) write(w *games.Writer) { Put(w, m.Member) }
-func (m *Gone) read(r *games.Reader)  { m.Member = Get[Member](r) }

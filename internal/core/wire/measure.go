@@ -6,20 +6,53 @@ import (
 	"github.com/understudy/understudy/games"
 )
 
-// Ping measures a round trip and keeps a connection warm.
+// Ping measures a path and keeps a connection warm.
 type Ping struct {
-	Serial uint32
+	Stamp
+	// Padding makes a car of a probe's train its size.
+	Padding []byte
+}
+
+// A Stamp is what a Pong repeats of its Ping.
+type Stamp struct {
+	SentAt    time.Duration // on the sender's own clock
+	SentBytes uint64        // by then, on all its paths
+	Car       int           // its place in a train, from 1, or 0
+}
+
+func (s *Stamp) write(w *games.Writer) {
+	putClock(w, s.SentAt)
+	w.Uint64(s.SentBytes)
+	w.Int(s.Car)
+}
+
+func (s *Stamp) read(r *games.Reader) { *s = Stamp{getClock(r), r.Uint64(), r.Int()} }
+
+// putClock writes a peer's own time, which has no bound, in microseconds.
+func putClock(w *games.Writer, t time.Duration) { w.Uint64(uint64(t / time.Microsecond)) }
+
+func getClock(r *games.Reader) time.Duration {
+	return time.Duration(r.Uint64()%(1<<52)) * time.Microsecond
 }
 
 // Kind implements Message.
-func (*Ping) Kind() Kind              { return KindPing }
-func (m *Ping) write(w *games.Writer) { Put(w, m.Serial) }
-func (m *Ping) read(r *games.Reader)  { m.Serial = Get[uint32](r) }
+func (*Ping) Kind() Kind { return KindPing }
+
+func (m *Ping) write(w *games.Writer) {
+	m.Stamp.write(w)
+	w.Bytes(m.Padding)
+}
+
+func (m *Ping) read(r *games.Reader) {
+	m.Stamp.read(r)
+	m.Padding = r.Bytes(MaxDatagram)
+}
 
 // Pong answers Ping.
 type Pong struct {
-	Serial   uint32
-	RoomTime time.Duration
+	Stamp
+	ArrivedAt time.Duration // on the receiver's own clock
+	RoomTime  time.Duration
 	Vitals
 }
 
@@ -37,7 +70,8 @@ type Vitals struct {
 func (*Pong) Kind() Kind { return KindPong }
 
 func (m *Pong) write(w *games.Writer) {
-	Put(w, m.Serial)
+	m.Stamp.write(w)
+	putClock(w, m.ArrivedAt)
 	putTime(w, m.RoomTime)
 	putTime(w, m.RoundTrip)
 	putTime(w, m.Lead)
@@ -48,7 +82,8 @@ func (m *Pong) write(w *games.Writer) {
 }
 
 func (m *Pong) read(r *games.Reader) {
-	m.Serial, m.RoomTime = Get[uint32](r), getTime(r)
+	m.Stamp.read(r)
+	m.ArrivedAt, m.RoomTime = getClock(r), getTime(r)
 	m.Vitals = Vitals{
 		RoundTrip: getTime(r), Lead: getTime(r), ClockOffset: time.Duration(r.Int()) * time.Microsecond,
 		Loss: r.IntIn(0, 1000), Rollbacks: r.Int(), SentKbps: r.Int(),

@@ -1,16 +1,17 @@
 package wire
 
-import "github.com/understudy/understudy/games"
+import (
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/uplink"
+)
 
 // A Packet is encoded and ready to send, to a member or else to a key.
 type Packet struct {
-	To   Member
-	Key  string
-	Data []byte
+	To    Member
+	Key   string
+	Class uplink.Class
+	Data  []byte
 }
-
-// Reliable reports whether the packet is too large for a datagram.
-func (p Packet) Reliable() bool { return len(p.Data) > MaxDatagram }
 
 // An Outbox collects packets in memory that it reuses.
 type Outbox struct {
@@ -27,16 +28,18 @@ func (o *Outbox) Encode(m Message) []byte {
 }
 
 // Send adds a packet for a member.
-func (o *Outbox) Send(to Member, m Message) { o.SendEncoded(to, o.Encode(m)) }
-
-// SendEncoded adds what Encode returned, so that a broadcast is encoded once.
-func (o *Outbox) SendEncoded(to Member, data []byte) {
-	o.Packets = append(o.Packets, Packet{To: to, Data: data})
+func (o *Outbox) Send(to Member, m Message) {
+	o.Packets = append(o.Packets, Packet{To: to, Data: o.Encode(m)})
 }
 
 // SendKey adds a packet for a peer that need not be a member.
 func (o *Outbox) SendKey(key string, m Message) {
 	o.Packets = append(o.Packets, Packet{Key: key, Data: o.Encode(m)})
+}
+
+// SendBulk is SendKey for part of a parcel.
+func (o *Outbox) SendBulk(key string, m Message) {
+	o.Packets = append(o.Packets, Packet{Key: key, Class: uplink.Bulk, Data: o.Encode(m)})
 }
 
 // Reset forgets the packets, once they are sent.
@@ -45,6 +48,6 @@ func (o *Outbox) Reset() {
 	o.Packets = o.Packets[:0]
 	o.buffer.Data = o.buffer.Data[:0]
 	if cap(o.buffer.Data) > 1<<20 {
-		o.buffer.Data = nil // It held a snapshot.
+		o.buffer.Data = nil // It held large chunks.
 	}
 }

@@ -9,47 +9,42 @@
 package wire
 
 import (
-	"math"
 	"time"
 
+	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/codec"
 )
 
 // Version changes whenever peers of two builds could not share a room.
-const Version = 1
+const Version = 2
 
 // Limits on what a packet may hold.
 const (
-	MaxDatagram   = 1100
-	MaxFrameBytes = 1000 // of inputs in one frame, or in one report
-	MaxInputBytes = 900
-	MaxMembers    = 512
-	MaxFrames     = 1024 // in one message
-	MaxLag        = 1000 // milliseconds
-	MaxKey        = 64
-	MaxAddrs      = 8
-	MaxAddr       = 200
-	MaxText       = 512
-	MaxSnapshot   = 63 << 20
+	MaxDatagram = 1100
+	MaxMembers  = failover.MaxMembers
+	MaxKey      = 64
+	MaxAddrs    = 8
+	MaxAddr     = 200
+	MaxText     = 512
+	// MaxPacket is the largest packet of all: a vote with its log.
+	MaxPacket = 1025 * MaxDatagram
 )
 
 // TickPeriod is the room time between ticks.
-const TickPeriod = games.TickMillis * time.Millisecond
+const TickPeriod = failover.TickPeriod
 
-// Member numbers a process in a room. Numbers start at 1 and are never reused.
-type Member uint32
-
-// Tick numbers the frames of a room.
-type Tick uint32
-
-// Due returns the room time of the tick.
-func (t Tick) Due() time.Duration { return time.Duration(t) * TickPeriod }
+// The log's words, which the whole core shares.
+type (
+	Member = failover.Member
+	Tick   = failover.Tick
+	Epoch  = failover.Epoch
+	Frame  = failover.Frame
+	Input  = failover.Input
+)
 
 // TickAt returns the last tick due at or before a room time.
-func TickAt(room time.Duration) Tick { return Tick(max(room, 0) / TickPeriod) }
-
-// Epoch numbers the elections of a room. An epoch has at most one coordinator.
-type Epoch uint32
+func TickAt(room time.Duration) Tick { return failover.TickAt(room) }
 
 // Kind says what a packet's body is.
 type Kind uint8
@@ -69,16 +64,11 @@ const (
 	KindPong
 	KindTimeQuery
 	KindTimeAnswer
-	KindReport
-	KindBatch
-	KindFrames
-	KindStatus
-	KindPoll
-	KindVoteRequest
-	KindVote
-	KindHandover
-	KindModuleQuery
-	KindModuleChunk
+	KindLog
+	KindWant
+	KindChunk
+	KindChallenge
+	KindVouch
 	kindEnd
 )
 
@@ -100,8 +90,8 @@ type Message interface {
 // Append adds a packet to w. The header's kind is taken from the message.
 func Append(w *games.Writer, h Header, m Message) {
 	w.Data = append(w.Data, byte(m.Kind()), byte(h.Room>>8), byte(h.Room))
-	Put(w, h.Branch)
-	Put(w, h.Sender)
+	codec.Put(w, h.Branch)
+	codec.Put(w, h.Sender)
 	m.write(w)
 }
 
@@ -117,8 +107,8 @@ func Split(packet []byte) (Header, []byte, error) {
 	r := games.Reader{Data: packet}
 	h := Header{Kind: Kind(r.Byte())}
 	h.Room = uint16(r.Byte())<<8 | uint16(r.Byte())
-	h.Branch = Get[uint32](&r)
-	h.Sender = Get[Member](&r)
+	h.Branch = codec.Get[uint32](&r)
+	h.Sender = codec.Get[Member](&r)
 	if h.Kind == 0 || h.Kind >= kindEnd {
 		r.Fail()
 	}
@@ -126,8 +116,8 @@ func Split(packet []byte) (Header, []byte, error) {
 }
 
 // A Decoder reads bodies into messages that it reuses, so a steady tick
-// allocates nothing here. A message is valid until the next Decode; the inputs
-// of frames, and all byte slices, stay valid while the body does.
+// allocates nothing here. A message is valid until the next Decode; its byte
+// slices stay valid while the body does.
 type Decoder struct {
 	reader   games.Reader
 	messages [kindEnd]Message
@@ -157,67 +147,8 @@ var constructors = [kindEnd]func() Message{
 	KindBeacon: construct[Beacon], KindGone: construct[Gone],
 	KindPing: construct[Ping], KindPong: construct[Pong],
 	KindTimeQuery: construct[TimeQuery], KindTimeAnswer: construct[TimeAnswer],
-	KindReport: construct[Report], KindBatch: construct[Batch],
-	KindFrames: construct[Frames], KindStatus: construct[Status],
-	KindPoll: construct[Poll], KindVoteRequest: construct[VoteRequest],
-	KindVote: construct[Vote], KindHandover: construct[Handover],
-	KindModuleQuery: construct[ModuleQuery], KindModuleChunk: construct[ModuleChunk],
-}
-
-// Put writes a 32-bit number as a varint.
-func Put[T ~uint32](w *games.Writer, n T) { w.Uint64(uint64(n)) }
-
-// Get reads what Put wrote.
-func Get[T ~uint32](r *games.Reader) T {
-	n := r.Uint64()
-	if n > math.MaxUint32 {
-		r.Fail()
-		return 0
-	}
-	return T(n)
-}
-
-// PutList writes a count and each item.
-func PutList[T any](w *games.Writer, items []T, put func(*games.Writer, T)) {
-	w.Count(len(items))
-	for _, item := range items {
-		put(w, item)
-	}
-}
-
-// GetList reads what PutList wrote, of at most limit items.
-func GetList[T any](r *games.Reader, limit int, get func(*games.Reader) T) []T {
-	n := r.Count(limit)
-	if n == 0 {
-		return nil
-	}
-	items := make([]T, n)
-	for i := range items {
-		items[i] = get(r)
-	}
-	return items
-}
-
-// Bits packs flags into a byte, the first in the lowest bit.
-func Bits(flags ...bool) byte {
-	var b byte
-	for i, flag := range flags {
-		if flag {
-			b |= 1 << i
-		}
-	}
-	return b
-}
-
-// GetBits reads what Bits packed, and refuses bits that it was not asked for.
-func GetBits(r *games.Reader, flags ...*bool) {
-	b := r.Byte()
-	if b>>len(flags) != 0 {
-		r.Fail()
-	}
-	for i, flag := range flags {
-		*flag = b&(1<<i) != 0
-	}
+	KindLog: construct[Log], KindWant: construct[Want], KindChunk: construct[Chunk],
+	KindChallenge: construct[Challenge], KindVouch: construct[Vouch],
 }
 
 // putTime writes a time in microseconds.
@@ -225,36 +156,9 @@ func putTime(w *games.Writer, t time.Duration) { w.Uint64(uint64(max(t, 0) / tim
 
 func getTime(r *games.Reader) time.Duration {
 	micros := r.Uint64()
-	if micros > uint64(lastTick.Due()/time.Microsecond) {
+	if micros > uint64(Tick(codec.LastTick).Due()/time.Microsecond) {
 		r.Fail()
 		return 0
 	}
 	return time.Duration(micros) * time.Microsecond
-}
-
-// lastTick leaves room for arithmetic on ticks. It is over two years away.
-const lastTick Tick = math.MaxInt32
-
-// GetTick reads a tick.
-func GetTick(r *games.Reader) Tick { return checkedTick(r, int64(Get[uint32](r))) }
-
-// putTickNear writes a tick in one byte, usually, as its distance from another.
-func putTickNear(w *games.Writer, t, near Tick) { w.Int(int(int64(t) - int64(near))) }
-
-func getTickNear(r *games.Reader, near Tick) Tick { return checkedTick(r, int64(near)+int64(r.Int())) }
-
-func checkedTick(r *games.Reader, t int64) Tick {
-	if t < 0 || t > int64(lastTick) {
-		r.Fail()
-		return 0
-	}
-	return Tick(t)
-}
-
-func varintSize[T ~uint32 | ~int](n T) int {
-	size := 1
-	for ; n >= 0x80; n >>= 7 {
-		size++
-	}
-	return size
 }

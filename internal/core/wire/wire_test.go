@@ -3,18 +3,14 @@ package wire
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/understudy/understudy/failover"
 )
 
 func samples() []Message {
-	run := []Frame{
-		{Tick: 70, Epoch: 2, Inputs: []Input{{Member: 300, Seq: 9, Lag: 41, Data: []byte("up")}}},
-		{Tick: 71, Epoch: 3, Leader: 4, Toggle: 5, Idle: true},
-	}
-	report := Report{Epoch: 3, Held: 70, Gap: true, Flag: true, Choice: 2, Confirmed: 68, Inputs: []Pending{
-		{Seq: 7, Tick: 73, Lag: 12, Data: []byte("a")}, {Seq: 8, Tick: 69, Data: []byte("bc")},
-	}}
 	contact := Contact{Key: "key", Addrs: []string{"/ip4/192.0.2.1/udp/1/quic-v1"}}
 	return []Message{
 		&Probe{Game: "bomber"},
@@ -22,18 +18,14 @@ func samples() []Message {
 		&Join{Version: Version, Applicant: Applicant{Contact: contact, Nonce: 5, Name: "Å", Priority: -1, Bot: true}, Proof: []byte{1}, Exact: true},
 		&Refusal{Code: "full", Message: "no space"},
 		&Redirect{Contacts: []Contact{contact}},
-		&Welcome{Nonce: 5, Proof: []byte{2}, RoomTime: time.Hour, State: []byte{3}, Checkpoint: Checkpoint{
-			Tick: 9, FrameEpoch: 1, Epoch: 2, Coordinator: 3, Voters: []Member{1, 3}, Cursors: []Cursor{{1, 4}},
+		&Welcome{Nonce: 5, Proof: []byte{2}, RoomTime: time.Hour, State: []byte{3}, Parcel: "p", Holders: []Contact{contact}, Checkpoint: failover.Checkpoint{
+			Tick: 9, FrameEpoch: 1, Epoch: 2, Coordinator: 3, Voters: []Member{1, 3}, NextInput: map[Member]uint32{1: 4},
 		}},
-		&Beacon{Live: true, Members: 2}, &Gone{Member: 7}, &Ping{Serial: 1},
-		&Pong{Serial: 1, RoomTime: time.Second, Vitals: Vitals{RoundTrip: time.Millisecond, ClockOffset: -time.Microsecond, Loss: 50}},
+		&Beacon{Live: true, Members: 2}, &Gone{Member: 7}, &Ping{Stamp: Stamp{time.Hour, 9, 2}, Padding: []byte{0}},
+		&Pong{Stamp: Stamp{time.Hour, 9, 0}, ArrivedAt: time.Minute, RoomTime: time.Second, Vitals: Vitals{RoundTrip: time.Millisecond, ClockOffset: -time.Microsecond, Loss: 50}},
 		&TimeQuery{NTP: make([]byte, 48)}, &TimeAnswer{NTP: make([]byte, 48)},
-		&report, &Batch{Reports: []Forwarded{{Member: 9, Report: report}}},
-		&Frames{Epoch: 3, Maker: 4, Deaf: true, Confirmed: 69, Hash: 0xdeadbeef, Run: run},
-		&Status{Epoch: 3, Coordinator: 4, Oldest: 1, Live: true}, &Poll{},
-		&VoteRequest{Epoch: 4, Confirmed: 69, LastEpoch: 3, LastTick: 71},
-		&Vote{Epoch: 4, Confirmed: 70, Run: run}, &Handover{Epoch: 3},
-		&ModuleQuery{Digest: "ab", Offset: 4}, &ModuleChunk{ModuleQuery: ModuleQuery{Digest: "ab"}, Total: 1, Data: []byte{0}},
+		&Log{}, &Want{Parcel: "ab", Offset: 4, Size: 1}, &Chunk{Parcel: "ab", Total: 1, Sum: 7, Data: []byte{0}},
+		&Challenge{Nonce: 4}, &Vouch{Proof: []byte{1}},
 	}
 }
 
@@ -61,7 +53,7 @@ func TestEveryMessageSurvivesAndEveryTruncationFails(t *testing.T) {
 				t.Errorf("%T was accepted cut to %d bytes", sent, size)
 			}
 		}
-		if _, _, err := decode(append(packet, 0)); err == nil {
+		if _, _, err := decode(append(packet, 0)); err == nil && sent.Kind() != KindLog {
 			t.Errorf("%T was accepted with a byte too many", sent)
 		}
 	}
@@ -83,19 +75,11 @@ func TestGreetingsKeepTheirBytes(t *testing.T) {
 	}
 }
 
-func TestAFullFrameFitsADatagram(t *testing.T) {
-	const most = 1<<31 - 1
-	frame := Frame{Tick: most, Epoch: most - 1, Leader: most, Toggle: most}
-	for space := MaxFrameBytes; space > 0; space -= 100 {
-		frame.Inputs = append(frame.Inputs, Input{Data: make([]byte, 96)})
-	}
-	packet := Encode(Header{Branch: most, Sender: most}, &Frames{Epoch: most, Maker: most, Confirmed: 1 << 30, Run: []Frame{frame}})
-	if _, _, err := decode(packet); err != nil || len(packet) > MaxDatagram {
-		t.Errorf("%d bytes, %v", len(packet), err)
-	}
-	frame.Inputs = append(frame.Inputs, Input{Data: []byte{1}})
-	if _, _, err := decode(Encode(Header{}, &Frames{Epoch: most, Confirmed: most, Run: []Frame{frame}})); err == nil {
-		t.Error("an oversized frame was accepted")
+func TestABlockOfAParcelFitsADatagram(t *testing.T) {
+	const most = 1<<32 - 1
+	chunk := Chunk{Parcel: strings.Repeat("f", maxParcelID), Offset: maxPacked, Total: maxPacked, Sum: 1<<64 - 1, Data: make([]byte, 1000)}
+	if size := len(Encode(Header{Branch: most, Sender: most}, &chunk)); size > MaxDatagram {
+		t.Errorf("it takes %d bytes", size)
 	}
 }
 

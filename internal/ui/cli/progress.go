@@ -10,7 +10,7 @@ import (
 	"github.com/understudy/understudy/internal/live"
 )
 
-// fetchBar shows a module arriving, until the screen takes over.
+// fetchBar shows a module or a room's state arriving, until the screen takes over.
 type fetchBar struct {
 	w    io.Writer
 	done atomic.Bool
@@ -22,7 +22,7 @@ func (b *fetchBar) show(p live.Progress) {
 	}
 	fmt.Fprintf(b.w, "\rfetching %s %s %d kB", plain.Text(p.Game), progressBar(p.Have, p.Total), p.Have>>10)
 	if p.Have >= p.Total {
-		fmt.Fprintln(b.w, ", compiling")
+		fmt.Fprintln(b.w, ", loading")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,7 @@ import (
 	"github.com/multiformats/go-multistream"
 	"github.com/quic-go/quic-go"
 
+	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -32,11 +34,12 @@ type rogue struct {
 	target string
 	header wire.Header
 	// welcome is the first snapshot that it is sent, and heard the first frames.
-	welcome atomic.Pointer[room.State]
-	refusal atomic.Pointer[string]
-	probed  atomic.Bool
-	mu      sync.Mutex
-	heard   [][]byte
+	welcome    atomic.Pointer[room.State]
+	checkpoint atomic.Pointer[failover.Checkpoint]
+	refusal    atomic.Pointer[string]
+	probed     atomic.Bool
+	mu         sync.Mutex
+	heard      [][]byte
 }
 
 func newRogue(r *rig, target *peer) *rogue {
@@ -58,12 +61,13 @@ func (g *rogue) receive(_ string, packet []byte) {
 	case *wire.Welcome:
 		// Members and sessions are read even when the game is not known.
 		state, _ := room.Load(m.State, func(room.GameRef) (*games.Type, error) { return nil, room.ErrNoModule })
+		g.checkpoint.CompareAndSwap(nil, &m.Checkpoint)
 		g.welcome.CompareAndSwap(nil, state)
 	case *wire.Info:
 		g.probed.Store(true)
 	case *wire.Refusal:
 		g.refusal.Store(&m.Code)
-	case *wire.Frames:
+	case *wire.Log:
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.heard = append(g.heard, packet)
@@ -106,7 +110,7 @@ func TestStrangersGarbageAndFloodsAreIgnored(t *testing.T) {
 			_, _ = source.Read(junk)
 			g.SendDatagram(g.target, junk)
 			// The same behind a sound header of any kind, in the name of any member.
-			headed := append([]byte{byte(1 + random.IntN(22)), byte(g.header.Room >> 8), byte(g.header.Room), 0, byte(random.IntN(4))}, junk...)
+			headed := append([]byte{byte(1 + random.IntN(int(wire.KindVouch))), byte(g.header.Room >> 8), byte(g.header.Room), 0, byte(random.IntN(4))}, junk...)
 			g.SendDatagram(g.target, headed[:5+random.IntN(len(junk))])
 			g.SendMessage(g.target, headed)
 			g.join(random.Uint64())
@@ -132,21 +136,27 @@ func TestMemberCannotReplayOrSpeakForAnother(t *testing.T) {
 	})
 	state := g.welcome.Load()
 	own, victim := state.SessionOf(room.Player, g.Key()), state.Seating()[1]
-	chat := func(seq uint32, as *room.Session, text string) wire.Pending {
+	chat := func(as *room.Session, text string) []byte {
 		var w games.Writer
 		w.Text(text)
-		return wire.Pending{Seq: seq, Tick: state.Tick, Data: room.Input(as.ID, games.Packet{Op: room.OpChat, Data: w.Data})}
+		return room.Input(as.ID, games.Packet{Op: room.OpChat, Data: w.Data})
+	}
+	// report has a log of the rogue's own, run under any number, make that member's report.
+	report := func(as wire.Member, firstSeq uint32, inputs ...[]byte) {
+		at := *g.checkpoint.Load()
+		at.NextInput = map[wire.Member]uint32{as: firstSeq}
+		log := failover.New(failover.Config{Self: as}, at, state.Roster(), failover.Now{})
+		for _, input := range inputs {
+			log.Submit(failover.Now{}, input)
+		}
+		log.Advance(failover.Now{Room: state.Tick.Due()})
+		g.header.Sender = as
+		g.send(&wire.Log{Message: log.Work().Messages[0].Data})
 	}
 	for range 25 {
-		g.header.Sender = own.Carrier
-		g.send(&wire.Report{Epoch: state.Epoch, Held: state.Tick, Inputs: []wire.Pending{chat(0, victim, "rogue forged"), chat(1, own, "rogue honest")}})
-		g.header.Sender = victim.Carrier
+		report(own.Carrier, 0, chat(victim, "rogue forged"), chat(own, "rogue honest"))
 		for first := uint32(0); first < 200; first += 25 {
-			report := wire.Report{Epoch: state.Epoch}
-			for seq := range uint32(25) {
-				report.Inputs = append(report.Inputs, chat(first+seq, victim, "rogue posing"))
-			}
-			g.send(&report)
+			report(victim.Carrier, first, slices.Repeat([][]byte{chat(victim, "rogue posing")}, 25)...)
 		}
 		g.mu.Lock()
 		for _, packet := range g.heard {

@@ -1,14 +1,11 @@
 package sim
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/understudy/understudy/failover"
-	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -17,7 +14,7 @@ import (
 // checker is the one true history of each branch, which no peer sees.
 type checker struct {
 	branches map[uint32]*branch
-	speakers []*Process // by the number in their chat lines
+	senders  []*Process // by the number in their inputs
 	// Forks and Epochs count those opened, the first room and epoch excepted.
 	Forks, Epochs int
 	// Reunited is set by a soak that ended with one whole room.
@@ -30,75 +27,27 @@ type branch struct {
 	// epoch is the latest in which a frame is known to have been confirmed.
 	epoch   wire.Epoch
 	leaders map[wire.Epoch]*Process
-	lines   []line
-	heard   map[int]int // by speaker: its last line
+	members map[wire.Member]*Process
+	ledger
 }
 
 type confirmation struct {
 	frame, state uint64
 }
 
-// A line is a numbered chat line, confirmed at a tick.
-type line struct {
-	tick            wire.Tick
-	speaker, number int
-}
-
 // record is what the checker keeps on each process.
 type record struct {
-	speaker int // from 1, once it has spoken
-	said    int
-	// excused is the last line that it was told may have been dropped.
-	excused int
+	sender
 	// ConfirmedAt is when it last applied a frame.
 	ConfirmedAt time.Duration
 
-	branch *branch
-	tick   wire.Tick
-	voters []wire.Member // as of its last step
-	self   wire.Member
-	led    wire.Epoch
+	branch, lastBranch *branch
+	tick               wire.Tick
+	voters             []wire.Member // as of its last step
+	self               wire.Member
+	led                wire.Epoch
+	checkedOn          *branch
 }
-
-// Say sends the process's next numbered chat line, whose fate is checked.
-// Filler makes it longer.
-func (p *Process) Say(filler int) bool {
-	w := p.Machine.world
-	if p.speaker == 0 {
-		w.speakers = append(w.speakers, p)
-		p.speaker = len(w.speakers)
-	}
-	var text games.Writer
-	text.Text(fmt.Sprintf("#%c%c%c%*s", rune(0x100+p.speaker), rune(0x100+(p.said+1)>>12), rune(0x100+(p.said+1)&0xfff), filler, ""))
-	p.said++
-	if p.Input(games.Packet{Op: room.OpChat, Data: text.Data}) != nil {
-		p.said--
-		return false
-	}
-	return true
-}
-
-func parseLine(data []byte) (speaker, number int, ok bool) {
-	r := games.Reader{Data: data}
-	text := r.Text(room.MaxChatBytes)
-	runes := []rune(text[:min(len(text), 12)])
-	if len(runes) < 4 || runes[0] != '#' {
-		return 0, 0, false
-	}
-	return int(runes[1] - 0x100), int(runes[2]-0x100)<<12 | int(runes[3]-0x100), true
-}
-
-// Unconfirmed returns how many of its lines are neither confirmed on its branch
-// nor reported to it as dropped.
-func (p *Process) Unconfirmed() int {
-	if p.branch == nil {
-		return 0
-	}
-	return p.said - max(p.branch.heard[p.speaker], p.excused)
-}
-
-// Dropped reports whether it was ever told of dropped or void inputs.
-func (p *Process) Dropped() bool { return p.excused > 0 }
 
 func digest(f *wire.Frame) uint64 {
 	sum := uint64(f.Epoch)<<40 ^ uint64(f.Toggle)<<20 ^ uint64(f.Leader)<<1
@@ -118,26 +67,22 @@ func (p *Process) Loaded(state *room.State) {
 		w.Failf("%s loaded a state for tick %d that nobody confirmed", p.Machine.Name, state.Tick)
 	}
 	w.Logf("%s is at tick %d of branch %x", p.Machine.Name, state.Tick, state.Branch)
-	p.branch, p.tick, p.led = b, state.Tick, 0
+	p.lastBranch, p.branch, p.tick, p.led = p.branch, b, state.Tick, 0
 }
 
 func (p *Process) openBranch(state *room.State) *branch {
 	w := p.Machine.world
-	b := &branch{base: state.Tick, leaders: map[wire.Epoch]*Process{}, heard: map[int]int{}}
+	b := &branch{base: state.Tick, leaders: map[wire.Epoch]*Process{}, members: map[wire.Member]*Process{}}
 	w.branches[state.Branch] = b
 	if p.branch == nil {
 		return b
 	}
 	w.Forks++
 	w.Logf("%s forks", p.Machine.Name)
-	if p.InMajority(state.Grace) {
+	if p.InMajority(state.Grace - time.Second/2) {
 		w.Failf("%s forked though it was in a connected majority", p.Machine.Name)
 	}
-	for _, l := range p.branch.lines {
-		if l.tick <= state.Tick {
-			b.lines, b.heard[l.speaker] = append(b.lines, l), l.number
-		}
-	}
+	b.ledger = p.branch.through(state.Tick)
 	return b
 }
 
@@ -186,6 +131,7 @@ func (p *Process) Applied(state *room.State, f *wire.Frame, applied *room.Applie
 		return
 	}
 	p.tick, p.ConfirmedAt = f.Tick, w.Now
+	b.members[p.Self()] = p
 	if w.OnApplied != nil {
 		w.OnApplied(p, applied)
 	}
@@ -198,25 +144,37 @@ func (p *Process) Applied(state *room.State, f *wire.Frame, applied *room.Applie
 		}
 		return
 	}
-	b.history, b.epoch = append(b.history, mine), max(b.epoch, p.Node().Epoch())
+	b.history, b.epoch = append(b.history, mine), max(b.epoch, p.Node().Status().Epoch)
 	if f.Toggle != 0 {
 		w.Logf("tick %d: the voters are %v", f.Tick, state.Voters)
 	}
-	for _, in := range applied.Accepted {
-		if speaker, number, ok := parseLine(in.Data); ok && in.Op == room.OpChat {
-			w.checkLine(b, line{f.Tick, speaker, number})
-		}
-	}
+	p.checkMajorityHolds(f, state)
+	w.checkInputs(b, f.Tick, applied)
 }
 
-func (w *World) checkLine(b *branch, l line) {
-	speaker, last := w.speakers[l.speaker-1], b.heard[l.speaker]
-	if l.number <= last {
-		w.Failf("%s's input %d was confirmed after its input %d", speaker.Machine.Name, l.number, last)
-	} else if l.number > max(last, speaker.excused)+1 {
-		w.Failf("%s's input %d was lost, and nobody said so", speaker.Machine.Name, l.number-1)
+// checkMajorityHolds looks in the logs themselves, when a frame is first confirmed.
+// The voters may have changed within this step, so any of the sets that it saw will do.
+func (p *Process) checkMajorityHolds(f *wire.Frame, state *room.State) {
+	holds := func(m wire.Member) bool {
+		q := p.branch.members[m]
+		if q == p || q == nil || q.branch != p.branch || q.Self() != m {
+			return q != nil // One that has moved on cannot be asked.
+		}
+		log := q.Node().Status()
+		return log.Applied >= f.Tick || log.Logged >= f.Tick && q.Node().Frame(f.Tick).Epoch == f.Epoch
 	}
-	b.lines, b.heard[l.speaker] = append(b.lines, l), l.number
+	for _, voters := range [][]wire.Member{p.voters, p.Node().Status().Voters, state.Voters} {
+		count := 0
+		for _, m := range voters {
+			if holds(m) {
+				count++
+			}
+		}
+		if 2*count > len(voters) {
+			return
+		}
+	}
+	p.Machine.world.Failf("%s confirmed tick %d, which no majority of %v holds", p.Machine.Name, f.Tick, p.voters)
 }
 
 func (p *Process) onEvent(e peer.Event) {
@@ -226,10 +184,9 @@ func (p *Process) onEvent(e peer.Event) {
 	switch {
 	case e.Kind == peer.Reset:
 		w.Logf("%s yields: its ticks after %d are void", name, e.Tick)
-		p.excused = p.said
-	case e.Code == "dropped" || e.Code == "lost_seat":
-		w.Logf("%s: %s", name, e.Message)
-		p.excused = p.said
+		p.excuseVoid(e.Tick)
+	case e.Dropped != nil:
+		p.excuse(e.Dropped)
 	case e.Kind == peer.Desync && !w.ExpectDesync:
 		w.Failf("%s: %s", name, e.Message)
 	case e.Kind == peer.Failed || e.Kind == peer.Left:
@@ -246,26 +203,29 @@ func (p *Process) check() {
 	if !p.In() {
 		return
 	}
-	w, node := p.Machine.world, p.Node()
-	p.voters, p.self = node.Voters(), p.Self()
-	if frames, inputs := node.Footprint(); frames > 3*failover.History+wire.MaxFrames || inputs > failover.MaxPending {
-		w.Failf("%s holds %d frames and %d inputs of one member", p.Machine.Name, frames, inputs)
+	w, b, log := p.Machine.world, p.branch, p.Node().Status()
+	if p.self != p.Self() || b != p.checkedOn {
+		b.members[p.Self()], p.checkedOn = p, b
 	}
-	if !node.Leading() || p.led == node.Epoch() {
+	p.voters, p.self = log.Voters, p.Self()
+	if err := p.Node().Check(); err != nil {
+		w.Failf("%s: %v", p.Machine.Name, err)
+	}
+	if !log.Leading || p.led == log.Epoch {
 		return
 	}
-	b := p.branch
-	p.led = node.Epoch()
+	p.led = log.Epoch
 	if other := b.leaders[p.led]; other != nil && other != p {
 		w.Failf("%s and %s both coordinate epoch %d", other.Machine.Name, p.Machine.Name, p.led)
 	}
-	if b.leaders[p.led] = p; len(b.leaders) > 1 {
+	b.leaders[p.led] = p
+	if len(b.leaders) > 1 {
 		w.Epochs++
 	}
 	w.Logf("%s coordinates epoch %d, with voters %v", p.Machine.Name, p.led, p.voters)
 	// Its log must hold all that an earlier epoch confirmed.
-	if last := b.base + wire.Tick(len(b.history)); p.led > b.epoch && node.Applied() < last {
-		if f := node.Speculative(last); f == nil || f.Epoch >= p.led {
+	if last := b.base + wire.Tick(len(b.history)); p.led > b.epoch && log.Applied < last {
+		if f := p.Node().Frame(last); f == nil || f.Epoch >= p.led {
 			w.Failf("%s won epoch %d without confirmed tick %d", p.Machine.Name, p.led, last)
 		}
 	}

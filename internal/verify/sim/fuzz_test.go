@@ -10,12 +10,17 @@ import (
 // FuzzMemberPackets has a member send anything at all. A member can disrupt its
 // room, so the checker's verdict is ignored; but no peer may panic or hang.
 func FuzzMemberPackets(f *testing.F) {
-	seen := map[wire.Kind]bool{}
+	seen := map[[2]byte]bool{}
 	w := New(1, counterType)
 	w.OnSend = func(_, _ *Machine, packet []byte) {
-		if header, body, _ := wire.Split(packet); !seen[header.Kind] {
-			seen[header.Kind] = true
-			f.Add(byte(header.Kind), body, byte(wire.KindFrames), []byte{0, 9, 3, 0, 0, 0, 0, 1, 2, 0})
+		header, body, _ := wire.Split(packet)
+		kind := [2]byte{byte(header.Kind)}
+		if header.Kind == wire.KindLog {
+			kind[1] = body[0]
+		}
+		if !seen[kind] {
+			seen[kind] = true
+			f.Add(byte(header.Kind), body, byte(wire.KindLog), []byte{4, 0, 9, 3, 0, 0, 0, 0, 1, 2, 0})
 		}
 	}
 	settledRoom(f, w, Room{Game: "counter"}, 4, ms, Role{})[0].Crash()
@@ -26,7 +31,7 @@ func FuzzMemberPackets(f *testing.F) {
 		peers := []*Process{host, w.Add("p2", 0).Join(Role{}, host.Machine), w.Add("p3", 0).Join(Role{}, host.Machine)}
 		w.Run(400 * ms)
 		for _, packet := range [][]byte{append([]byte{kind}, body...), append([]byte{secondKind}, secondBody...)} {
-			header := wire.Encode(peers[1].Header(), &wire.Poll{})
+			header := wire.Encode(peers[1].Header(), &wire.Log{})
 			header[0] = packet[0]
 			for _, victim := range []*Process{peers[0], peers[2]} {
 				victim.Inject(peers[1].Machine, append(header[:len(header):len(header)], packet[1:]...))
@@ -39,8 +44,8 @@ func FuzzMemberPackets(f *testing.F) {
 				w.err = nil
 			}
 		}
-		if frames, _ := peers[2].Node().Footprint(); frames > 10_000 {
-			t.Errorf("%d frames are held", frames)
+		if err := peers[2].Node().Check(); err != nil {
+			t.Error(err)
 		}
 	})
 }

@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/understudy/understudy/internal/core/uplink"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -22,10 +24,9 @@ type Network struct {
 }
 
 const (
-	// WireOverhead is what a datagram costs besides its payload, over QUIC on
-	// IPv4, and AckBytes the acknowledgement that it draws.
-	WireOverhead, AckBytes = 53, 58
-	// maxQueueing is how much a capped uplink buffers before it drops.
+	// WireOverhead is what a datagram costs besides its payload, and AckBytes the acknowledgement that it draws.
+	WireOverhead, AckBytes = uplink.HeaderBytes, uplink.AckBytes
+	// maxQueueing is how much a capped uplink buffers before it drops, unless its machine says.
 	maxQueueing = 200 * time.Millisecond
 	resendAfter = 100 * time.Millisecond
 	// streamPatience is how long a reliable message outlives a dead link.
@@ -43,6 +44,8 @@ type Machine struct {
 	Site int
 	// UplinkKbps caps what it sends; 0 is no cap.
 	UplinkKbps int
+	// Queue is how much its capped uplink buffers. Default: maxQueueing.
+	Queue time.Duration
 	// Drift is how fast its clock runs, in parts per million.
 	Drift int
 	// CoarseTimers rounds its timers up to 16 ms.
@@ -55,6 +58,7 @@ type Machine struct {
 	index   int
 	links   []link // to each machine, by index
 	busy    time.Duration
+	modules map[string][]byte // by digest
 }
 
 // link is one direction of a path.
@@ -137,7 +141,7 @@ func (w *World) travel(from, to *Machine, size int) (time.Duration, bool) {
 	l, delay := from.linkTo(to), from.OneWay(to)
 	if from.UplinkKbps > 0 {
 		queueing := max(from.busy-w.Now, 0)
-		if queueing > maxQueueing {
+		if queueing > from.queue() {
 			return 0, false
 		}
 		from.busy = w.Now + queueing + from.timeToSend(size+WireOverhead)
@@ -157,7 +161,8 @@ func (w *World) travel(from, to *Machine, size int) (time.Duration, bool) {
 	if l.cut || w.Loss > 0 && l.bursting {
 		return 0, false
 	}
-	if to.SentBytes += AckBytes; to.UplinkKbps > 0 && to.busy-w.Now < maxQueueing {
+	to.SentBytes += AckBytes
+	if to.UplinkKbps > 0 && to.busy-w.Now < to.queue() {
 		to.busy = max(to.busy, w.Now) + to.timeToSend(AckBytes)
 	}
 	if w.Jitter > 0 {
@@ -167,6 +172,17 @@ func (w *World) travel(from, to *Machine, size int) (time.Duration, bool) {
 		delay += w.Between(0, 3*wire.TickPeriod)
 	}
 	return delay, true
+}
+
+func (m *Machine) queue() time.Duration { return cmp.Or(m.Queue, maxQueueing) }
+
+// Upload has another program keep the capped uplink's queue all but full for a while, as TCP would.
+func (m *Machine) Upload(lasting time.Duration) {
+	const step = 10 * time.Millisecond
+	if w := m.world; lasting > 0 {
+		m.busy = max(m.busy, min(max(m.busy, w.Now)+2*step, w.Now+m.queue()*9/10))
+		w.After(step, func() { m.Upload(lasting - step) })
+	}
 }
 
 func (m *Machine) timeToSend(size int) time.Duration {

@@ -20,14 +20,15 @@ func (c *tally) View(int) games.View        { return games.View{} }
 func (c *tally) Save(w *games.Writer)       { w.Int(c.moves) }
 func (c *tally) Load(r *games.Reader) error { c.moves = r.Int(); return r.Err() }
 
+var tallyType = &games.Type{
+	Name: "tally", Rules: 1, MinSeats: 2, MaxSeats: 4, RealTime: true,
+	Inputs: []games.Op{{Code: 0x200, Name: "CMSG_COUNT"}},
+	New:    func(games.Setup) (games.Game, error) { return &tally{}, nil },
+}
+
 // Under loss, the coordinator and the backup put one input in different ticks.
 func TestPredictionShowsNoMoveTwice(t *testing.T) {
-	counting := &games.Type{
-		Name: "tally", Rules: 1, MinSeats: 2, MaxSeats: 4, RealTime: true,
-		Inputs: []games.Op{{Code: 0x200, Name: "CMSG_COUNT"}},
-		New:    func(games.Setup) (games.Game, error) { return &tally{}, nil },
-	}
-	w := New(1, counting)
+	w := New(1, tallyType)
 	peers := settledRoom(t, w, Room{Game: "tally"}, 4, 25*ms, Role{})
 	w.Loss = 0.15
 	sent, shown := 0, 0
@@ -47,5 +48,41 @@ func TestPredictionShowsNoMoveTwice(t *testing.T) {
 	}
 	if verify(t, w); shown < sent-1 {
 		t.Errorf("%d moves of %d were shown", shown, sent)
+	}
+}
+
+func shownMoves(p *Process) int {
+	game, _ := p.Predicted()
+	return game.(*tally).moves
+}
+
+func TestAMoveReachesEveryScreenInOneHop(t *testing.T) {
+	w := New(1, tallyType)
+	peers := settledRoom(t, w, Room{Game: "tally"}, 4, 10*ms, Role{})
+	for sent := 1; sent <= 100; sent++ {
+		_ = pick(w, peers...).Input(games.NewPacket(0x200))
+		w.Run(20*ms + ms/2)
+		for _, p := range peers {
+			if shown := shownMoves(p); shown != sent {
+				t.Fatalf("one path after move %d, %s shows %d", sent, p.Machine.Name, shown)
+			}
+		}
+		w.Run(w.Between(0, 200*ms))
+	}
+	verify(t, w)
+}
+
+func TestAMoveThatNoFrameBringsIsRolledBack(t *testing.T) {
+	w := New(1, tallyType)
+	peers := settledRoom(t, w, Room{Game: "tally"}, 4, 10*ms, Role{})
+	w.Cut(peers[2].Machine, peers[0].Machine)
+	w.Cut(peers[2].Machine, peers[1].Machine)
+	_ = peers[2].Input(games.NewPacket(0x200))
+	peers[2].Crash()
+	w.Run(25 * ms)
+	early := shownMoves(peers[3])
+	w.Run(400 * ms)
+	if verify(t, w); early != 1 || shownMoves(peers[3]) != 0 {
+		t.Errorf("the screen showed %d moves, and then %d", early, shownMoves(peers[3]))
 	}
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"time"
@@ -64,6 +65,21 @@ func (w *World) find(ref room.GameRef) (*games.Type, error) {
 	return nil, fmt.Errorf("unknown game %q", ref.Name)
 }
 
+// find is the machine's catalog, in which a module must have been fetched.
+func (m *Machine) find(ref room.GameRef) (*games.Type, error) {
+	if ref.Digest != "" && m.modules[ref.Digest] == nil {
+		return nil, room.ErrNoModule
+	}
+	return m.world.find(ref)
+}
+
+func (m *Machine) addModule(game room.GameRef, module []byte) {
+	if !bytes.Equal(module, m.world.modules[game.Name]) {
+		m.world.Failf("%s fetched other bytes than those of %s", m.Name, game.Name)
+	}
+	m.modules = map[string][]byte{game.Digest: module}
+}
+
 // Plan returns the plan for a room's game.
 func (w *World) Plan(r Room) room.Plan {
 	t, err := w.find(room.GameRef{Name: r.Game})
@@ -77,6 +93,9 @@ func (w *World) Plan(r Room) room.Plan {
 	plan := room.Plan{
 		Game: room.GameRef{Name: t.Name, Rules: t.Rules}, Options: options, Seed: w.rand.Uint64(),
 		MinSeats: t.MinSeats, Seats: min(max(r.Seats, t.MinSeats), t.MaxSeats), Bots: r.Bots, DropIn: t.DropIn, AwaitAll: true,
+	}
+	if w.modules[t.Name] != nil {
+		plan.Game.Digest = "digest of " + t.Name
 	}
 	if r.Seats == 0 {
 		plan.Seats, plan.AwaitAll = t.MaxSeats, false
@@ -92,13 +111,14 @@ func (m *Machine) start(role Role) (*Process, peer.Config) {
 	m.Process = p
 	return p, peer.Config{
 		Applicant: wire.Applicant{Contact: wire.Contact{Key: m.Name}, Name: m.Name, Priority: role.Priority, Watch: role.Watch, Bot: role.Bot},
-		Catalog:   w.find, Seed: w.rand.Uint64(), FlagTicks: w.FlagTicks, Power: role.Power, UplinkKbps: role.UplinkKbps,
+		Catalog:   m.find, ModuleBytes: func(digest string) []byte { return m.modules[digest] },
+		Seed: w.rand.Uint64(), FlagTicks: w.FlagTicks, Power: role.Power, UplinkKbps: role.UplinkKbps,
 	}
 }
 
 // Host starts a process that opens a room.
 func (m *Machine) Host(r Room, role Role) *Process {
-	r.ID, r.Name, m.world.secret = roomID, m.Name, r.Secret
+	r.ID, r.Name, r.Kinship, m.world.secret = roomID, m.Name, "kinship", r.Secret
 	if r.Grace == 0 {
 		r.Grace = 5 * time.Second
 	}
@@ -109,7 +129,9 @@ func (m *Machine) Host(r Room, role Role) *Process {
 		r.MemberLimit = room.MaxMembers
 	}
 	p, cfg := m.start(role)
-	p.Peer, _ = peer.Host(cfg, p, p.Local(), r.Settings, m.world.Plan(r), nil) // Only prepare can fail.
+	plan := m.world.Plan(r)
+	m.addModule(plan.Game, m.world.modules[r.Game])
+	p.Peer, _ = peer.Host(cfg, p, p.Local(), r.Settings, plan, nil) // Only prepare can fail.
 	m.world.Logf("%s hosts %s, %v", m.Name, r.Game, r.Strategy)
 	p.step()
 	return p
@@ -231,7 +253,8 @@ func (m *Machine) receive(from *Machine, packet []byte) {
 func (p *Process) Inject(from *Machine, packet []byte) { p.Machine.receive(from, packet) }
 
 func (p *Process) wake() {
-	if p.wakeAt = 0; !p.stopped {
+	p.wakeAt = 0
+	if !p.stopped {
 		p.step()
 	}
 }
@@ -267,13 +290,20 @@ func (p *Process) step() {
 	if out.TimeFrom != "" {
 		p.askTime(w.byKey[out.TimeFrom])
 	}
+	if out.Needs.Digest != "" {
+		p.Fetch(out.Needs)
+	}
+	if out.Fetched.Bytes != nil {
+		m.addModule(out.Fetched.Game, out.Fetched.Bytes)
+	}
 	for _, e := range out.Events {
 		p.onEvent(e)
 	}
 	p.Done()
 	p.check()
 
-	if p.spins++; wait > 0 {
+	p.spins++
+	if wait > 0 {
 		p.spins = 0
 	} else if p.spins > 10_000 {
 		w.Failf("%s never waits", m.Name)

@@ -112,7 +112,7 @@ func (s *script) open(words []string) {
 	for _, word := range words {
 		switch key, value, _ := strings.Cut(word, "="); key {
 		case "strategy":
-			r.Strategy = failover.Strategy(slices.Index(failover.StrategyNames, value))
+			r.Strategy = map[string]failover.Strategy{"hot": failover.Hot, "standby": failover.Standby, "reelect": failover.Reelect}[value]
 		case "link":
 			s.link = duration(value)
 		case "hold":
@@ -142,6 +142,9 @@ func (s *script) open(words []string) {
 	s.start, s.epochs = s.Now, s.Epochs
 	s.OnFrame = func(p *Process, _ uint32) {
 		if last, ok := s.framed[p]; ok {
+			if s.Now-last > 60*ms {
+				s.Logf("%s waited %v for a frame", p.Machine.Name, s.Now-last)
+			}
 			s.gaps[p] = max(s.gaps[p], s.Now-last)
 		}
 		s.framed[p] = s.Now
@@ -224,7 +227,7 @@ func (s *script) holds(fact string, words []string) bool {
 	leader := s.Coordinator()
 	switch fact {
 	case "coordinator":
-		return leader == s.machine(words[0]).Process && leader.Node().Steady()
+		return leader == s.machine(words[0]).Process && leader.Steady()
 	case "backup":
 		return s.Backup() == s.machine(words[0]).Process
 	case "settled":
@@ -244,10 +247,10 @@ func (s *script) holds(fact string, words []string) bool {
 	test := map[string]func(*Process) bool{
 		"gone":       func(p *Process) bool { return p == nil },
 		"confirming": func(p *Process) bool { return s.Now-p.ConfirmedAt < 50*ms },
-		"stalled":    func(p *Process) bool { return p.Node().Stalled() > time.Second },
+		"stalled":    func(p *Process) bool { return p.Stalled() > time.Second },
 		"forked":     func(p *Process) bool { return p.State().Branch != 0 },
 		"unforked":   func(p *Process) bool { return p.State().Branch == 0 },
-		"heard":      func(p *Process) bool { return p.said > 0 && p.Unconfirmed() == 0 && !p.Dropped() },
+		"heard":      func(p *Process) bool { return p.sent > 0 && p.Unconfirmed() == 0 && !p.Dropped() },
 		"reset": func(p *Process) bool {
 			return slices.ContainsFunc(p.Events, func(e peer.Event) bool { return e.Kind == peer.Reset })
 		},

@@ -66,7 +66,7 @@ func TestHotTakeoverMovesNoInput(t *testing.T) {
 		w.After(500*ms+w.Between(0, 40*ms), peers[0].Crash)
 		for range 100 {
 			for _, p := range peers[1:] {
-				asked[p.Machine.Name] = append(asked[p.Machine.Name], p.Node().Horizon())
+				asked[p.Machine.Name] = append(asked[p.Machine.Name], p.Horizon())
 				if err := p.Input(games.NewPacket(0x200, w.Below(5))); err != nil {
 					t.Fatal(err)
 				}
@@ -105,13 +105,15 @@ func TestOwnMoveShowsAtOnce(t *testing.T) {
 	}
 }
 
-func TestPredictionStopsWithoutAMajority(t *testing.T) {
+func TestPredictionStopsWhenTheSparesDo(t *testing.T) {
 	w := New(1, BuiltIn()...)
-	p := settledRoom(t, w, Room{Game: "bomber", Options: endless}, 3, ms, Role{})[2]
+	p := settledRoom(t, w, Room{Game: "bomber", Options: endless, Settings: room.Settings{Grace: time.Minute}}, 3, ms, Role{})[2]
 	w.Partition(p.Machine)
-	w.Run(3 * time.Second)
-	if _, shown := p.Predicted(); shown != p.State().Tick+peer.MaxPrediction {
-		t.Errorf("tick %d is shown, with %d confirmed", shown, p.State().Tick)
+	w.Run(8 * time.Second)
+	_, shown := p.Predicted()
+	w.Run(time.Second)
+	if _, later := p.Predicted(); later != shown || shown < p.State().Tick+failover.MaxSpares {
+		t.Errorf("ticks %d and then %d are shown, with %d confirmed", shown, later, p.State().Tick)
 	}
 }
 
@@ -211,8 +213,8 @@ func TestMemoryLevelsOffInAnHourOfChurn(t *testing.T) {
 		steady.Say(100)
 		w.Run(5 * time.Second)
 		verify(t, w)
-		frames, _ := steady.Node().Footprint()
-		if sizes = append(sizes, len(steady.State().Snapshot())); frames > 2*failover.History {
+		frames := steady.Node().Status().Frames
+		if sizes = append(sizes, len(steady.State().Snapshot())); frames > 1500 {
 			t.Fatalf("%d frames are held", frames)
 		}
 	}
@@ -254,10 +256,16 @@ func TestMemberCannotSpeakForAnother(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for seq := range uint32(20) {
-		report := wire.Report{Epoch: 1, Inputs: []wire.Pending{{Seq: seq, Data: stand}}}
-		peers[0].Inject(cheat.Machine, wire.Encode(victim.Header(), &report))
-		peers[0].Inject(cheat.Machine, wire.Encode(cheat.Header(), &wire.Batch{Reports: []wire.Forwarded{{Member: victim.Self(), Report: report}}}))
+	// A log of the cheat's own, run under the victim's number, makes the victim's reports.
+	forger := failover.New(failover.Config{Self: victim.Self()}, victim.Node().Checkpoint(), victim.State().Roster(), failover.Now{})
+	for range 20 {
+		forger.Submit(failover.Now{}, stand)
+	}
+	forger.Advance(failover.Now{Room: time.Second, Ran: 100 * ms})
+	for _, m := range forger.Work().Messages {
+		peers[0].Inject(cheat.Machine, wire.Encode(victim.Header(), &wire.Log{Message: m.Data}))
+		asBatch := append([]byte{2, 1, byte(victim.Self())}, m.Data[1:]...)
+		peers[0].Inject(cheat.Machine, wire.Encode(cheat.Header(), &wire.Log{Message: asBatch}))
 	}
 	w.Run(time.Second)
 	verify(t, w)
@@ -414,7 +422,10 @@ func TestRoomOnFullUplinksRecovers(t *testing.T) {
 			if testing.Short() {
 				t.Skip("it takes long under the race detector, and has one goroutine")
 			}
-			const size, uplink = 62, 600
+			size, uplink := 62, 600
+			if *large {
+				size, uplink = 256, 2000
+			}
 			w := New(1, BuiltIn()...)
 			crowd(t, w, Room{Game: "relic", Options: map[string]string{"time": "0", "objects": "100"}}, size, 8, uplink)
 			w.Run(8 * time.Second)
@@ -433,8 +444,9 @@ func TestRoomOnFullUplinksRecovers(t *testing.T) {
 			verify(t, w)
 			t.Logf("the longest wait for a confirmation was %v", longest)
 			stuck := slices.ContainsFunc(w.Running(), func(p *Process) bool { return w.Now-p.ConfirmedAt > 120*ms })
-			if stuck || longest > 2500*ms || w.Forks > 0 || w.Epochs > 1 {
+			if stuck || longest > 1500*ms || w.Forks > 0 || w.Epochs > 1 {
 				t.Errorf("stuck %v, with %d forks and %d takeovers", stuck, w.Forks, w.Epochs)
+				t.Log(strings.Join(w.Trace()[len(w.Trace())-10:], "\n"))
 			}
 		})
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
@@ -27,7 +26,7 @@ type soak struct {
 	longest   time.Duration // link
 	stormy    bool
 	chattiest int // the most filler in a chat line
-	// uplinkKbps is what members claim. A low one makes a room of groups narrow.
+	// uplinkKbps is what members claim. A low one leaves little for repairs.
 	uplinkKbps int
 }
 
@@ -65,14 +64,25 @@ func (s *soak) open() {
 	if s.Chance(0.02) {
 		s.room.Game, s.room.Options = "relic", map[string]string{"size": "64", "objects": "200"}
 	}
+	if s.Chance(0.08) {
+		s.types = append(s.types, Bulky(pick(s.World, 5_000, 20_000, 100_000)))
+		s.room.Game, s.room.Options = "bulky", nil
+	}
+	if s.room.Game == "bomber" && s.Chance(0.1) {
+		s.room.Seats, s.room.Bots = size+1, 1
+	}
+	if s.Chance(0.04) {
+		s.AsModule(s.room.Game, Noise(10_000))
+	}
 	if s.room.Game == "gomoku" {
 		s.Bots = false // Its search would take most of the run's time.
 	}
 	s.room.Settings = room.Settings{
-		Strategy: failover.Strategy(s.Below(len(failover.StrategyNames))),
+		Strategy: pick(s.World, room.Strategies...),
 		// A short grace lets a short run reach forks. It must outlast an election.
-		Grace: pick(s.World, 2*time.Second, 2*time.Second, 2*time.Second, 5*time.Second) + 20*s.longest,
-		Hold:  pick(s.World, 500*ms, 3*time.Second, 90*time.Second),
+		Grace:  pick(s.World, 2*time.Second, 2*time.Second, 2*time.Second, 5*time.Second) + 20*s.longest,
+		Secret: pick(s.World, "", "", "sesame"),
+		Hold:   pick(s.World, 500*ms, 3*time.Second, 90*time.Second),
 	}
 	if size >= 6 && s.Chance(0.5) {
 		s.room.Groups, s.uplinkKbps = 2+s.Below(size/4+1), pick(s.World, 0, 100)
@@ -128,8 +138,10 @@ func (s *soak) play() {
 		return
 	}
 	switch s.Below(8) {
-	case 0, 1, 2:
+	case 0, 1:
 		p.Say(s.Below(s.chattiest + 1))
+	case 2:
+		p.Move()
 	case 3:
 		_ = p.Input(games.Packet{Op: pick(s.World, room.OpReady, room.OpReady, room.OpReady, room.OpResume, room.OpSit)})
 	case 4:
@@ -171,7 +183,7 @@ func (s *soak) fault() {
 		return
 	}
 	m, lasting := p.Machine, s.Between(0, pick(s.World, 300*ms, 1500*ms, 2*s.room.Grace))
-	kind := s.Below(15)
+	kind := s.Below(17)
 	// Someone has to be left, or the end of the run would check nothing.
 	if kind <= 3 && !slices.ContainsFunc(s.Running(), func(q *Process) bool { return q != p && q.In() && !q.leaving }) {
 		kind = 4
@@ -213,6 +225,39 @@ func (s *soak) fault() {
 		s.cap(m, lasting)
 	case 14:
 		_ = p.Input(games.Packet{Op: pick(s.World, room.OpPause, room.OpStand, room.OpEnd)})
+	case 15:
+		s.moveGuest(p)
+	case 16:
+		s.manage()
+	}
+}
+
+// moveGuest brings in one of a few guests, moves it here from another member, or drops it.
+func (s *soak) moveGuest(p *Process) {
+	token := pick(s.World, "g1", "g2", "g3")
+	if p.active() && p.In() {
+		_ = p.Submit(p.Local(), pick(s.World, room.GuestInput(token, token, false), room.GuestInput(token, token, true), room.GuestGoneInput(token, s.Chance(0.5))))
+	}
+}
+
+// manage has the owner remove someone, or change the game.
+func (s *soak) manage() {
+	for _, p := range s.Running() {
+		if x := p.Session(); x == nil || x.ID != p.State().Owner {
+			continue
+		}
+		if s.Chance(0.4) {
+			target := pick(s.World, p.State().Sessions...)
+			s.Logf("%s removes %s", p.Machine.Name, target.Name)
+			_ = p.Input(games.NewPacket(room.OpRemove, int(target.ID)))
+			return
+		}
+		plan := s.Plan(Room{Game: "bomber", Seats: 2 + s.Below(4), Bots: s.Below(2)})
+		if plan.Game.Digest == "" {
+			s.Logf("%s changes the game", p.Machine.Name)
+			_ = p.Input(games.Packet{Op: room.OpEnd})
+			_ = p.Input(room.PlanPacket(plan))
+		}
 	}
 }
 
@@ -310,9 +355,9 @@ func (s *soak) describe() {
 			s.Logf("%s is still joining", p.Machine.Name)
 			continue
 		}
-		state, node := p.State(), p.Node()
+		state, log := p.State(), p.Node().Status()
 		s.Logf("%s: member %d of %d present, branch %x, epoch %d, coordinator %d, first %d, voters %v, tick %d of %d due, %d lines unconfirmed",
-			p.Machine.Name, p.Self(), state.Present(), state.Branch, node.Epoch(), node.Coordinator(), state.Members[0].ID, node.Voters(),
+			p.Machine.Name, p.Self(), state.Present(), state.Branch, log.Epoch, log.Coordinator, state.Members[0].ID, log.Voters,
 			state.Tick, wire.TickAt(p.RoomTime(p.Local())), p.Unconfirmed())
 	}
 }

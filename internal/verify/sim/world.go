@@ -30,6 +30,7 @@ type World struct {
 	Machines []*Machine
 	rand     games.Rand
 	types    []*games.Type
+	modules  map[string][]byte // by game
 	byKey    map[string]*Machine
 	queue    queue
 	started  int // processes so far
@@ -41,10 +42,13 @@ type World struct {
 
 // New returns an empty world whose machines have the given games.
 func New(seed uint64, types ...*games.Type) *World {
-	w := &World{rand: games.Rand(seed), types: types, byKey: map[string]*Machine{}, Bots: true}
+	w := &World{rand: games.Rand(seed), types: types, byKey: map[string]*Machine{}, modules: map[string][]byte{}, Bots: true}
 	w.branches = map[uint32]*branch{}
 	return w
 }
+
+// AsModule makes a game one that joiners must fetch, as these bytes.
+func (w *World) AsModule(game string, module []byte) { w.modules[game] = module }
 
 // Err returns the first broken promise, or nil.
 func (w *World) Err() error { return w.err }
@@ -132,7 +136,7 @@ func (w *World) Running() []*Process {
 func (w *World) Coordinator() *Process {
 	var leader *Process
 	for _, p := range w.Running() {
-		if p.In() && p.Node().Leading() && (leader == nil || p.Node().Epoch() > leader.Node().Epoch()) {
+		if p.In() && p.Leading() && (leader == nil || p.Node().Status().Epoch > leader.Node().Status().Epoch) {
 			leader = p
 		}
 	}
@@ -145,7 +149,7 @@ func (w *World) Backup() *Process {
 	if leader == nil {
 		return nil
 	}
-	if m := leader.State().Member(leader.Node().Backup()); m != nil {
+	if m := leader.State().Member(leader.Backup()); m != nil {
 		return w.byKey[m.Key].Process
 	}
 	return nil
@@ -160,8 +164,8 @@ func (w *World) Settled() bool {
 	}
 	running := w.Running()
 	for _, p := range running {
-		if !p.In() || p.State().Branch != leader.State().Branch || p.State().Epoch != leader.Node().Epoch() ||
-			p.State().Present() != len(running) || len(p.State().Voters) != len(leader.Node().Voters()) {
+		if !p.In() || p.State().Branch != leader.State().Branch || p.State().Epoch != leader.Node().Status().Epoch ||
+			p.State().Present() != len(running) || len(p.State().Voters) != len(leader.Node().Status().Voters) {
 			return false
 		}
 	}

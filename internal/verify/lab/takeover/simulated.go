@@ -41,7 +41,7 @@ func simulate(_ context.Context, t trial) (time.Duration, error) {
 	w.Run(4*wire.TickPeriod - victim.RoomTime(victim.Local())%wire.TickPeriod + t.phase)
 	victim.Crash()
 	w.Run(watchFor)
-	if next := w.Coordinator(); next == nil || !next.Node().Steady() {
+	if next := w.Coordinator(); next == nil || !next.Steady() {
 		return 0, cmp.Or(w.Err(), errors.New("nobody took over"))
 	}
 	return longest, w.Err()

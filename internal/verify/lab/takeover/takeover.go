@@ -91,7 +91,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 					t := trial{players: players, link: time.Duration(link) * time.Millisecond, strategy: strategy, flagTicks: paperFlagTicks}
 					rows[i] = Row{Players: players, LinkMS: link, Strategy: strategy.String()}
 					if rows[i].LongestGapMS, errs[i] = mean(t); errs[i] == nil && !o.Real {
-						t.flagTicks = failover.DefaultFlagTicks
+						t.flagTicks = 0 // The wait that live rooms learn.
 						rows[i].LiveGapMS, errs[i] = mean(t)
 					}
 				})

@@ -8,6 +8,40 @@ import (
 	"github.com/understudy/understudy/internal/core/room"
 )
 
+// leaveStall is how long a leaver waits for the room to get over a dead voter.
+const leaveStall = 8 * tick
+
+// Leave hands over and ends this peer with a Left event.
+func (p *Peer) Leave(local time.Duration) {
+	p.setTime(local)
+	if p.leaveBy != 0 || p.done {
+		return
+	}
+	if p.state == nil || !p.node.Submit(p.now, room.LeaveInput()) {
+		p.finish(Event{Kind: Left})
+		return
+	}
+	// Voters leave one at a time, so a crowd needs longer.
+	p.leaveBy = p.now.Ran + 2*time.Second + time.Duration(len(p.state.Voters))*3*tick
+	p.pursueLeave()
+}
+
+func (p *Peer) pursueLeave() {
+	me, others := p.state.Member(p.self), 0
+	for _, m := range p.state.Members {
+		if m != me && m.Present() {
+			others++
+		}
+	}
+	released := me == nil || me.Leaving != room.Staying && !p.state.IsVoter(p.self)
+	onlyTheLeavingIsLeft := len(p.state.Voters) == 1 && p.Unconfirmed() <= 1
+	alone := others == 0 && (onlyTheLeavingIsLeft || me == nil || me.Leaving != room.Staying)
+	nobodyAnswers := p.Stalled() > failover.VoterSilence+leaveStall
+	if released || alone || nobodyAnswers || p.now.Ran >= p.leaveBy {
+		p.finish(Event{Kind: Left})
+	}
+}
+
 const (
 	// leaveLogged is long enough for a coordinator's own leaving to be in its
 	// log, so that its successor does not hand straight back.
@@ -36,7 +70,7 @@ func (p *Peer) Withdraw(local time.Duration) {
 // pursueWithdrawal takes the place of the chores.
 func (p *Peer) pursueWithdrawal() {
 	p.attempt = nil
-	released := !p.Leading() && !slices.Contains(p.node.Voters(), p.self)
+	released := !p.Leading() && !slices.Contains(p.node.Status().Voters, p.self)
 	switch {
 	case released || p.now.Ran >= p.leaveBy:
 		p.finish(Event{Kind: Left})

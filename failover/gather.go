@@ -1,0 +1,63 @@
+package failover
+
+import "time"
+
+// gather picks the inputs for a tick. Coordinator and backup pick alike from
+// the same reports: members take turns, one input each, until the frame is full.
+func (n *Node) gather(t Tick) []Input {
+	if !n.placeCursors(t) {
+		return nil
+	}
+	var inputs []Input
+	space, first := n.frameBytes, int(t%Tick(len(n.ranked)))
+	for took := true; took; {
+		took = false
+		for i := range n.ranked {
+			r := n.ranked[(first+i)%len(n.ranked)]
+			// One input always fits, however small the roster makes frames.
+			if in, ok := r.inputFor(t); ok && (in.size() <= space || inputs == nil) {
+				inputs = append(inputs, in)
+				space -= in.size()
+				r.cursor++
+				took = true
+			}
+		}
+	}
+	return inputs
+}
+
+// placeCursors points each member's cursor at its first input that is in no
+// frame before t. It returns false if no input is waiting at all.
+func (n *Node) placeCursors(t Tick) (waiting bool) {
+	for _, r := range n.ranked {
+		r.cursor = r.next
+		waiting = waiting || len(r.inbox) > 0
+	}
+	for earlier := n.log.applied + 1; waiting && earlier < t; earlier++ {
+		f := n.Frame(earlier)
+		if f == nil {
+			continue
+		}
+		for _, in := range f.Inputs {
+			if r := n.remotes[in.Member]; r != nil && in.Seq == r.cursor {
+				r.cursor++
+			}
+		}
+	}
+	return waiting
+}
+
+// inputFor returns the input at the cursor, if it has come and its tick has.
+func (r *remote) inputFor(t Tick) (Input, bool) {
+	for _, in := range r.inbox {
+		if in.Seq == r.cursor && in.Tick <= t {
+			late := uint32(min(t-in.Tick, staleTicks).Due() / time.Millisecond)
+			in.Tick, in.Lag = 0, min(in.Lag+late, maxLag)
+			return in, true
+		}
+		if in.Seq >= r.cursor {
+			break
+		}
+	}
+	return Input{}, false
+}

@@ -1,0 +1,96 @@
+package peer
+
+import (
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+// playing is the state of the built-in AIs that this peer runs.
+type playing struct {
+	bots       map[room.SessionID]*bot
+	botHorizon wire.Tick
+}
+
+type bot struct {
+	games.Bot
+	match, seat int
+	busy        bool
+}
+
+// A Thought is a bot's work, for the driver to do off the tick.
+type Thought struct {
+	session     room.SessionID
+	bot         *bot
+	observation []games.Packet
+	answer      []games.Packet
+}
+
+// Think runs the bot. It touches nothing of the peer's.
+func (t *Thought) Think() { t.answer = t.bot.Act(t.observation) }
+
+// Thoughts returns work for the bots that this peer plays, at most once a
+// tick. Give each back to Act when it is done.
+func (p *Peer) Thoughts() []Thought {
+	if p.state == nil || p.done || p.suspended || !p.state.Match.Running() || p.Horizon() == p.botHorizon {
+		return nil
+	}
+	p.botHorizon = p.Horizon()
+	gameType, err := p.state.Type()
+	if err != nil || gameType.NewBot == nil || p.botHorizon > p.furthest() {
+		return nil
+	}
+	var thoughts []Thought
+	for _, x := range p.state.Sessions {
+		if !x.Bot || x.Seat < 0 || !p.state.Carries(p.self, x) {
+			continue
+		}
+		b := p.botFor(x, gameType)
+		if b.busy {
+			continue
+		}
+		// A real-time bot sees the state that its answer will act on.
+		target := p.state.Tick
+		if gameType.RealTime {
+			target = p.botHorizon - 1
+		}
+		game, _ := p.predictTo(target)
+		if observer, ok := game.(games.Observer); ok {
+			b.busy = true
+			thoughts = append(thoughts, Thought{session: x.ID, bot: b, observation: observer.Observe(x.Seat)})
+		}
+	}
+	return thoughts
+}
+
+func (p *Peer) botFor(x *room.Session, gameType *games.Type) *bot {
+	match := &p.state.Match
+	if b := p.bots[x.ID]; b != nil && b.match == match.Number && b.seat == x.Seat {
+		return b
+	}
+	if p.bots == nil {
+		p.bots = map[room.SessionID]*bot{}
+	}
+	for id, b := range p.bots {
+		if b.match != match.Number || p.state.Session(id) == nil {
+			delete(p.bots, id)
+		}
+	}
+	p.bots[x.ID] = &bot{Bot: gameType.NewBot(x.Seat, match.Setup.Seed+uint64(x.ID)), match: match.Number, seat: x.Seat}
+	return p.bots[x.ID]
+}
+
+// Act submits what a Thought came to, unless its match is over.
+func (p *Peer) Act(local time.Duration, t Thought) {
+	t.bot.busy = false
+	if t.bot.match != p.state.Match.Number || p.state.Match.Over {
+		return
+	}
+	for _, packet := range t.answer {
+		if packet.Op < games.FirstOpcode || p.Send(local, t.session, packet) != nil {
+			return // It will see that nothing happened, and try again.
+		}
+	}
+}

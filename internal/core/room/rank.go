@@ -1,0 +1,99 @@
+package room
+
+import (
+	"slices"
+
+	"github.com/understudy/understudy/failover"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/topology"
+)
+
+// Table returns the members as the rank table sees them, in rank order.
+func (s *State) Table() []topology.Peer {
+	seated := make(map[wire.Member]bool, len(s.Members))
+	for _, x := range s.Sessions {
+		seated[x.Carrier] = seated[x.Carrier] || x.Seat >= 0
+	}
+	table := make([]topology.Peer, len(s.Members))
+	for i, m := range s.Members {
+		table[i] = topology.Peer{
+			ID: uint32(m.ID), Absent: !m.Present(), Stalled: m.StalledUntil != 0,
+			Priority: m.Priority, Seated: seated[m.ID], Measures: m.Measures,
+		}
+	}
+	return table
+}
+
+func (s *State) reviewMeasures() {
+	if s.outrankedSince != 0 && s.Tick-s.outrankedSince >= ticks(measureDwell) {
+		s.unsorted = true
+	}
+}
+
+// arrange brings seats, rank, votes and groups into line with the facts.
+func (s *State) arrange() {
+	s.fillSeats()
+	table := s.Table()
+	lasted := s.outrankedSince != 0 && s.Tick-s.outrankedSince >= ticks(measureDwell)
+	reordered := topology.Rank(table, lasted)
+	if lasted || !topology.Rank(slices.Clone(table), true) {
+		s.outrankedSince = 0
+	} else if s.outrankedSince == 0 {
+		s.outrankedSince = s.Tick
+	}
+
+	spare := minVoters - count(table, func(p topology.Peer) bool { return !p.Absent && (p.Seated || p.Priority > 0) })
+	for i, p := range table {
+		m := s.byMember[wire.Member(p.ID)]
+		voting := !p.Absent && (p.Seated || p.Priority > 0)
+		if !voting && !p.Absent && spare > 0 {
+			voting = true
+			spare--
+		}
+		reordered = reordered || voting != m.Voting
+		s.Members[i], m.Voting = m, voting
+	}
+
+	grouping := topology.Arrange(topology.Grouping{Groups: s.Grouping, Count: s.groupCount}, table, s.needs())
+	reordered = reordered || !slices.EqualFunc(grouping.Groups, s.Grouping, slices.Equal)
+	s.Grouping, s.groupCount = grouping.Groups, grouping.Count
+
+	before := s.routes
+	s.route(table)
+	rerouted := s.routes.HotBackup != before.HotBackup || s.routes.FrameBytes != before.FrameBytes
+	s.applied.Reordered = s.applied.Reordered || reordered || rerouted
+	s.unsorted, s.changed = false, true
+}
+
+func (s *State) needs() topology.Needs { return topology.Needs{Players: s.Seated(), Groups: s.Groups} }
+
+func (s *State) route(table []topology.Peer) {
+	s.routes = topology.Grouping{Groups: s.Grouping}.Routes(table, s.needs())
+}
+
+// Running returns the strategy in force. A hot backup sends as much as the
+// coordinator does, so one whose uplink cannot bear that stands by.
+func (s *State) Running() failover.Strategy {
+	if s.Strategy == failover.Hot && !s.routes.HotBackup {
+		return failover.Standby
+	}
+	return s.Strategy
+}
+
+// Roster returns what the log needs to know.
+func (s *State) Roster() failover.Roster {
+	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members)), FrameBytes: s.routes.FrameBytes}
+	for i, m := range s.Members {
+		roster.Places[i] = failover.Place{Member: m.ID, Voting: m.Voting}
+		if route := s.routes.ByMember[uint32(m.ID)]; m.ID != s.Coordinator {
+			roster.Places[i].Head, roster.Places[i].Deputy = wire.Member(route.Head), wire.Member(route.Deputy)
+		}
+	}
+	return roster
+}
+
+// Leads reports whether a member is near the top of the rank, or is a group's head or deputy.
+func (s *State) Leads(id wire.Member) bool {
+	route := s.routes.ByMember[uint32(id)]
+	return route.Head == 0 || route.Deputy == 0
+}

@@ -1,0 +1,62 @@
+package wire
+
+import (
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/codec"
+)
+
+// Log carries a message of package failover.
+type Log struct {
+	Message []byte
+}
+
+// Kind implements Message.
+func (*Log) Kind() Kind              { return KindLog }
+func (m *Log) write(w *games.Writer) { w.Data = append(w.Data, m.Message...) }
+func (m *Log) read(r *games.Reader)  { m.Message, r.Data = r.Data, nil }
+
+// Challenge asks a key that its sender does not know to show that it is a member.
+type Challenge struct {
+	Nonce uint64
+}
+
+// Kind implements Message.
+func (*Challenge) Kind() Kind              { return KindChallenge }
+func (m *Challenge) write(w *games.Writer) { w.Uint64(m.Nonce) }
+func (m *Challenge) read(r *games.Reader)  { m.Nonce = r.Uint64() }
+
+// Vouch answers Challenge.
+type Vouch struct {
+	Proof []byte // that the sender knows the room's kinship
+}
+
+// Kind implements Message.
+func (*Vouch) Kind() Kind              { return KindVouch }
+func (m *Vouch) write(w *games.Writer) { w.Bytes(m.Proof) }
+func (m *Vouch) read(r *games.Reader)  { m.Proof = r.Bytes(MaxKey) }
+
+// Beacon tells a peer on another branch of the room about the sender's.
+type Beacon struct {
+	Live    bool
+	Members int // present now
+}
+
+// Kind implements Message.
+func (*Beacon) Kind() Kind { return KindBeacon }
+
+func (m *Beacon) write(w *games.Writer) {
+	w.Bool(m.Live)
+	w.Int(m.Members)
+}
+
+func (m *Beacon) read(r *games.Reader) { m.Live, m.Members = r.Bool(), r.IntIn(0, MaxMembers) }
+
+// Gone tells a peer that its membership has ended.
+type Gone struct {
+	Member Member
+}
+
+// Kind implements Message.
+func (*Gone) Kind() Kind              { return KindGone }
+func (m *Gone) write(w *games.Writer) { codec.Put(w, m.Member) }
+func (m *Gone) read(r *games.Reader)  { m.Member = codec.Get[Member](r) }
