@@ -36,7 +36,7 @@ const rating = ({ elo, elo_margin: margin }) => (elo === null ? '–' : `${Math.
 
 /** @param {Played} played */
 function result({ game, names, scores, faults, verdict }) {
-  const seats = names.map((name, seat) => `${name}${scores ? ` ${scores[seat]}` : ''}${faults?.[seat] ? ' (forfeit)' : ''}`);
+  const seats = names.map((name, seat) => `${name}${scores ? ` [${scores[seat]}]` : ''}${faults?.[seat] ? ' (forfeit)' : ''}`);
   return el('li', '', el('bdi', '', `${game + 1}: ${seats.join(' v ')}`), el('bdi', 'dim', verdict));
 }
 
