@@ -41,7 +41,6 @@ linters:
             &failover github.com/understudy/understudy/failover,
             &topology github.com/understudy/understudy/topology,
             &clock github.com/understudy/understudy/clock,
-            &wire github.com/understudy/understudy/internal/core/wire,
             &codec github.com/understudy/understudy/internal/core/codec,
           ]
         core: # the pure core

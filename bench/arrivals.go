@@ -13,7 +13,7 @@ import (
 type waits struct {
 	frame, confirm time.Duration
 	confirmed      int
-	missed         int // ticks confirmed with no frame of their own
+	missed         int // ticks whose first frame came over a tick later than is usual
 }
 
 // arrivals notes when frames and confirmations reach one peer.
@@ -21,11 +21,12 @@ type arrivals struct {
 	mu                     sync.Mutex
 	waits                  waits
 	lastFrame, lastConfirm time.Time
-	framed                 map[uint32]bool
+	// tickZero is when tick 0 would have come, by the most punctual frame so far.
+	tickZero time.Time
 }
 
 func newArrivals() *arrivals {
-	return &arrivals{lastFrame: time.Now(), lastConfirm: time.Now(), framed: map[uint32]bool{}}
+	return &arrivals{lastFrame: time.Now(), lastConfirm: time.Now()}
 }
 
 func (a *arrivals) follow(m member) {
@@ -34,25 +35,34 @@ func (a *arrivals) follow(m member) {
 		case live.KindFrame:
 			a.frame(e.Tick)
 		case live.KindConfirmed:
-			a.confirm(e.Tick)
+			a.confirm()
 		}
 	})
 }
 
-func (a *arrivals) frame(tick uint32) {
+// frame takes a tick's first frame, or with 0 an entry that has no tick.
+func (a *arrivals) frame(number uint32) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.waits.frame, a.lastFrame, a.framed[tick] = max(a.waits.frame, time.Since(a.lastFrame)), time.Now(), true
+	now := time.Now()
+	a.waits.frame, a.lastFrame = max(a.waits.frame, now.Sub(a.lastFrame)), now
+	if number == 0 {
+		return
+	}
+	zero := now.Add(-time.Duration(number) * tick)
+	if a.tickZero.IsZero() || zero.Before(a.tickZero) {
+		a.tickZero = zero
+	}
+	if zero.Sub(a.tickZero) > tick {
+		a.waits.missed++
+	}
 }
 
-func (a *arrivals) confirm(tick uint32) {
+func (a *arrivals) confirm() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.waits.confirm, a.lastConfirm = max(a.waits.confirm, time.Since(a.lastConfirm)), time.Now()
 	a.waits.confirmed++
-	if !a.framed[tick] {
-		a.waits.missed++
-	}
 }
 
 // begin forgets the waits that have ended.

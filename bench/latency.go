@@ -52,7 +52,7 @@ func ourLatency(n *network, length time.Duration) (samples []time.Duration) {
 	for _, m := range members[2:] {
 		status := m.Status()
 		own, shown := status.Me().Seat, make([]int, len(members))
-		m.watch(live.KindFrame|live.KindConfirmed, func(live.Event) {
+		m.watch(seat.KindForeseen|live.KindFrame|live.KindConfirmed, func(live.Event) {
 			m.Predicted(func(scene seat.Scene) {
 				mu.Lock()
 				defer mu.Unlock()

@@ -119,6 +119,6 @@ func (s watchedStore) StoreLogs(entries []*raft.Log) error {
 
 type watchedMachine struct{ log *arrivals }
 
-func (m watchedMachine) Apply(*raft.Log) any               { m.log.confirm(0); return nil }
+func (m watchedMachine) Apply(*raft.Log) any               { m.log.confirm(); return nil }
 func (watchedMachine) Snapshot() (raft.FSMSnapshot, error) { return nil, errors.ErrUnsupported }
 func (watchedMachine) Restore(io.ReadCloser) error         { return errors.ErrUnsupported }

@@ -13,7 +13,11 @@ import (
 	"time"
 )
 
-const takeoverPeers = 5
+const (
+	takeoverPeers = 5
+	// learningTime is a little over what our detector needs to trust a punctual link.
+	learningTime = 11 * time.Second
+)
 
 // A cluster is five peers of some system, ours or raft, sending a frame each tick.
 type cluster interface {
@@ -38,14 +42,14 @@ func (c ourCluster) leadersLost() int { return int(c.members[2].Status().Epoch) 
 func (c ourCluster) close()           { c.stop(); closeAll(c.members) }
 
 func ours(strategy string) contender {
-	return contender{"Understudy " + strategy, 4, func(n *network, logs []*arrivals) cluster {
+	return contender{"Understudy " + strategy, 5, func(n *network, logs []*arrivals) cluster {
 		ctx, stop := context.WithCancel(context.Background())
 		c := ourCluster{openRoom(n, roomOptions{"tally", strategy, len(logs), plentyKbps}), stop}
 		for i, m := range c.members {
 			logs[i].follow(m)
 			go m.press(ctx, nil)
 		}
-		time.Sleep(time.Second) // Round trips and room time are still being measured.
+		time.Sleep(learningTime)
 		return c
 	}}
 }
@@ -87,10 +91,13 @@ func (c contender) stable(l *lab, path conditions) bool {
 	return !upset.Load()
 }
 
+// raftTimeouts are those to try, in milliseconds.
+var raftTimeouts = []time.Duration{5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200, 300, 500}
+
 // shortestStable searches by halves, above a floor.
 func shortestStable(l *lab, path conditions, floor time.Duration) (timeout time.Duration, tried []string) {
 	var ladder []time.Duration
-	for _, millis := range []time.Duration{5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200, 300, 500} {
+	for _, millis := range raftTimeouts {
 		if millis*time.Millisecond > floor {
 			ladder = append(ladder, millis*time.Millisecond)
 		}
@@ -152,22 +159,45 @@ func (c contender) trials(l *lab, path conditions) []waits {
 	return all
 }
 
-// tunedRaft returns raft at its shortest stable timeouts, with its trials.
+// tunedRaft returns raft at the best of its three shortest stable timeouts, with its trials.
+// The shortest need not be the quickest, since it splits the vote more often.
 func tunedRaft(l *lab, path conditions) (c contender, all []waits, tried []string) {
 	// No timeout under a round trip can hold a lease.
+	var timeout time.Duration
 	for floor := 2 * path.delay; floor < time.Second; {
-		timeout, searched := shortestStable(l, path, floor)
+		var searched []string
+		timeout, searched = shortestStable(l, path, floor)
 		c, tried = raftAt(timeout), append(tried, searched...)
 		if all = c.trials(l, path); all != nil {
 			break
 		}
 		floor, tried = timeout, append(tried, fmt.Sprintf("%d ms failed to start in a later run", timeout.Milliseconds()))
 	}
+	next := slices.Index(raftTimeouts, timeout/time.Millisecond) + 1
+	for _, longer := range raftTimeouts[next:min(next+2, len(raftTimeouts))] {
+		rival := raftAt(longer * time.Millisecond)
+		runs := rival.trials(l, path)
+		if runs == nil {
+			continue
+		}
+		tried = append(tried, fmt.Sprintf("%d ms confirmed after %.0f ms", longer, millis(medianConfirm(runs))))
+		if medianConfirm(runs) < medianConfirm(all) {
+			c, all = rival, runs
+		}
+	}
 	return c, all, tried
 }
 
+func medianConfirm(runs []waits) time.Duration {
+	var confirms []time.Duration
+	for _, w := range runs {
+		confirms = append(confirms, w.confirm)
+	}
+	return quantile(confirms, .5)
+}
+
 func takeover(l *lab) string {
-	t := newTable("network", "system", "wait for a frame: median", "worst", "ticks with no frame", "wait for a confirmation: median", "worst")
+	t := newTable("network", "system", "wait for a frame: median", "worst", "ticks missed", "wait for a confirmation: median", "worst")
 	var bars []bar
 	var searches string
 	for _, path := range []struct {
@@ -190,7 +220,7 @@ func takeover(l *lab) string {
 				frames, confirms, missed = append(frames, w.frame), append(confirms, w.confirm), missed+w.missed
 			}
 			unframed := ""
-			if i == 0 { // The others make up for lost time, so they are late rather than missing.
+			if i < 2 { // Raft's entries have no tick to be late for.
 				unframed = fmt.Sprint(missed)
 			}
 			t.row(path.name, c.name, quantile(frames, .5), slices.Max(frames), unframed, quantile(confirms, .5), slices.Max(confirms))

@@ -39,7 +39,8 @@ const (
 	// answerTime is how long a punctual upstream has to answer, besides the round trip.
 	answerTime = 16 * time.Millisecond
 
-	firstWariness, mostWariness = 2 * time.Second, 10 * time.Minute
+	// A link is trusted once it has been punctual for firstWariness, and each late frame doubles that.
+	firstWariness, mostWariness = 10 * time.Second, 10 * time.Minute
 )
 
 type verdict uint8

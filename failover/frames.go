@@ -116,7 +116,9 @@ func (n *Node) onOfficial(from *remote, maker Member, m *frames) {
 	}
 	before, last := n.matched, m.run[len(m.run)-1].Tick
 	n.takeOfficial(maker, m)
-	n.told = max(n.told, m.confirmed)
+	if m.confirmed > max(n.told, n.log.confirmed) {
+		n.told, n.liveAt = m.confirmed, n.now.Ran // The room lives, even if this node must wait for a repair.
+	}
 	n.extendLog()
 	if m.confirmed > n.work.HashTick {
 		n.work.HashTick, n.work.Hash = m.confirmed, m.hash

@@ -84,6 +84,9 @@ func (c *Carrier) Entered() bool { return c.roles.Epoch != 0 }
 func (c *Carrier) Advance(local time.Duration) {
 	if c.Entered() {
 		c.publishArrivals()
+		if c.peer.Output().Foreseen {
+			c.publish(Event{Kind: KindForeseen})
+		}
 		c.publishEvents()
 		c.publishCutOff()
 		c.keepUp(local)

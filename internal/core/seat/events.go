@@ -25,6 +25,9 @@ const (
 	KindCutOff
 	KindReconnected
 	AllKinds = KindReconnected<<1 - 1
+
+	// KindForeseen says that another player's move has come ahead of its frame. Only those who ask get it.
+	KindForeseen = AllKinds + 1
 )
 
 // An Event is one thing that happened. Its slices are shared: do not change them.

@@ -23,7 +23,7 @@ const (
 	shelfLife = 30 * time.Second
 	// shelfBytes bounds what a shelf holds, and maxWants the requests that wait at it.
 	shelfBytes, maxWants = 128 << 20, 512
-	// wantLife is how long a request waits. By then its sender has asked again.
+	// wantLife is how long a request waits. A sender that still cares has asked again by then.
 	wantLife = 2 * time.Second
 )
 
@@ -72,8 +72,9 @@ func (s *Shelf) Untouched(id string) bool { return s.Has(id) && !s.parcels[id].a
 
 // Ask queues a request from a key that may have the parcel.
 func (s *Shelf) Ask(now time.Duration, from string, want wire.Want) {
-	repeated := slices.ContainsFunc(s.wants, func(r request) bool { return r.from == from && r.Want == want })
-	if !repeated && len(s.wants) < maxWants {
+	if i := slices.IndexFunc(s.wants, func(r request) bool { return r.from == from && r.Want == want }); i >= 0 {
+		s.wants[i].at = now // It keeps its place in the queue.
+	} else if len(s.wants) < maxWants {
 		s.wants = append(s.wants, request{want, from, now})
 	}
 	if p := s.parcels[want.Parcel]; p != nil {

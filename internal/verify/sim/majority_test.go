@@ -163,3 +163,17 @@ func TestAGameThatIsNotDeterministicIsStopped(t *testing.T) {
 		}
 	}
 }
+
+// A member that comes back to a branch has forgotten how it voted there.
+func TestAMemberReturnsToABranchAsANewMember(t *testing.T) {
+	w := New(1, Bulky(0))
+	peers := settledRoom(t, w, Room{Game: "bulky"}, 3, 5*ms, Role{})
+	loner, before := peers[2], peers[2].Self()
+	w.Partition(loner.Machine)
+	w.Run(7 * time.Second)
+	w.Heal()
+	w.RunUntil(10*time.Second, w.Settled)
+	if verify(t, w); w.Forks != 1 || loner.State().Branch != 0 || loner.Self() == before {
+		t.Errorf("after %d forks it is member %d of branch %x, and was member %d", w.Forks, loner.Self(), loner.State().Branch, before)
+	}
+}

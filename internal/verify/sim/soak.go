@@ -85,7 +85,7 @@ func (s *soak) open() {
 		Hold:   pick(s.World, 500*ms, 3*time.Second, 90*time.Second),
 	}
 	if size >= 6 && s.Chance(0.5) {
-		s.room.Groups, s.uplinkKbps = 2+s.Below(size/4+1), pick(s.World, 0, 100)
+		s.room.Groups, s.uplinkKbps = 2+s.Below(size/4+1), pick(s.World, 0, 600)
 	}
 	s.machine().Host(s.room, s.role())
 	for range size - 1 {
