@@ -54,7 +54,7 @@ func (n *Node) watchCoordinator() time.Duration {
 	case upstreamGone:
 		n.flagging, n.flagAt, n.reportNow = true, n.now.Ran, true
 		for _, r := range n.ranked {
-			r.flagSent = never
+			r.flagSent, r.saysLive = never, false
 		}
 	}
 	return wait
@@ -118,7 +118,10 @@ func (n *Node) staysOnRoute() bool {
 	if waitedLong && takesTurn(n.cfg.Self, n.reportTick, turns) {
 		return false
 	}
-	return n.heardLately(n.remotes[n.self.Head]) || n.heardLately(n.remotes[n.self.Deputy])
+	head := n.remotes[n.self.Head]
+	// One that has frames and sends us none goes by a newer roster than ours.
+	disowned := head != nil && head.saysLive && n.since(n.flagAt) > head.RoundTrip+2*tick
+	return !disowned && (n.heardLately(head) || n.heardLately(n.remotes[n.self.Deputy]))
 }
 
 // flagOnRoute names no choice, which leaves that to whoever forwards the flag.
@@ -200,6 +203,7 @@ func (n *Node) onStatus(from *remote, m *status) {
 	if from == n.upstream() {
 		n.detector.noteAnswer()
 	}
+	from.saysLive = m.live
 	if m.live {
 		n.liveAt = n.now.Ran
 	}

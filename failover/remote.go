@@ -27,6 +27,7 @@ type remote struct {
 	// flagSent is when we first sent it our current flag.
 	flagSent time.Duration
 
+	saysLive  bool // its last status said that it is confirming frames
 	wantsHelp bool // its last direct report asked us to forward
 
 	held       Tick // in the current epoch

@@ -126,8 +126,8 @@ func (p *Peer) follow(applied *room.Applied) {
 	case p.leaveBy != 0:
 		p.pursueLeave()
 	case me != nil && me.Leaving == room.Removed:
-		// A coordinator first hands over, like any leaver.
-		if !p.Leading() {
+		// A coordinator first hands over, like any leaver, if there is anyone to take it.
+		if !p.Leading() || p.state.Present() == 0 {
 			p.fail("removed", "the room's owner removed you")
 		}
 	case me == nil || me.Leaving != room.Staying:

@@ -72,7 +72,7 @@ func (p *Peer) beacon(to string) {
 }
 
 func (p *Peer) onOtherBranch(from string, branch uint32, msg wire.Message) {
-	if !p.trusts(from) {
+	if !p.Knows(from) {
 		return
 	}
 	b, ok := msg.(*wire.Beacon)
@@ -80,6 +80,9 @@ func (p *Peer) onOtherBranch(from string, branch uint32, msg wire.Message) {
 		if p.strangers.Take(p.local, strangerRate) {
 			p.beacon(from)
 		}
+		return
+	}
+	if !p.trusts(from) {
 		return
 	}
 	p.rivals = slices.DeleteFunc(p.rivals, func(r rival) bool { return r.key == from || p.since(r.at) > rivalMemory })

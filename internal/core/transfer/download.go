@@ -71,7 +71,7 @@ func (d *Download) Receive(now time.Duration, from string, chunk *wire.Chunk) {
 		d.drop(i)
 		return
 	}
-	d.sources[i].land(now, chunk.Offset)
+	defer d.release(d.sources[i].land(now, chunk.Offset)) // The answer may be short of what was asked.
 	for at, data := chunk.Offset, chunk.Data; at < len(d.packed) && len(data) >= min(block, len(d.packed)-at); at += block {
 		size := min(block, len(d.packed)-at)
 		if d.blocks[at/block] != held {
@@ -86,7 +86,7 @@ func (d *Download) drop(i int) {
 	d.sources = slices.Delete(d.sources, i, i+1)
 }
 
-// release lets the blocks of lost requests be asked for again.
+// release lets the blocks that requests did not bring be asked for again.
 func (d *Download) release(lost []flight) {
 	for _, f := range lost {
 		for i := f.offset / block; i < min((f.offset+f.size)/block, len(d.blocks)); i++ {
@@ -107,12 +107,12 @@ func (d *Download) Advance(now time.Duration, ask func(key string, want *wire.Wa
 	}
 	for i, s := range slices.Backward(d.sources) {
 		d.release(s.giveUp(now))
-		if now-s.heardAt > sourceSilence {
+		if s.owes && now-s.owesSince > sourceSilence {
 			d.drop(i)
 		}
 	}
 	for len(d.sources) < MaxSources && len(d.spares) > 0 {
-		d.sources, d.spares = append(d.sources, &source{key: d.spares[0], heardAt: now, window: firstWindow}), d.spares[1:]
+		d.sources, d.spares = append(d.sources, &source{key: d.spares[0], window: firstWindow}), d.spares[1:]
 	}
 	if len(d.sources) == 0 {
 		return nil, ErrNoSource
@@ -141,6 +141,9 @@ func (d *Download) request(now time.Duration, s *source, ask func(key string, wa
 		return false
 	}
 	s.flights = append(s.flights, flight{want.Offset, want.Size, now})
+	if !s.owes {
+		s.owes, s.owesSince = true, now
+	}
 	ask(s.key, &want)
 	return true
 }
@@ -151,8 +154,10 @@ func (d *Download) straggler(now time.Duration) wire.Want {
 	const slow = 100 * time.Millisecond
 	for _, s := range d.sources {
 		for _, f := range s.flights {
-			if i := f.offset / block; now-f.sentAt > slow && i < len(d.blocks) && d.blocks[i] == asked {
-				return wire.Want{Parcel: d.id, Offset: f.offset, Size: block}
+			for i := f.offset / block; now-f.sentAt > slow && i < min((f.offset+f.size)/block, len(d.blocks)); i++ {
+				if d.blocks[i] == asked {
+					return wire.Want{Parcel: d.id, Offset: i * block, Size: block}
+				}
 			}
 		}
 	}

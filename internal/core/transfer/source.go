@@ -24,7 +24,9 @@ const (
 type source struct {
 	key     string
 	flights []flight // oldest first
-	heardAt time.Duration
+	// owes says that a request has gone unanswered since owesSince.
+	owes      bool
+	owesSince time.Duration
 
 	window    int
 	cautious  bool          // it has met a queue, and grows slowly now
@@ -60,12 +62,12 @@ func (s *source) nextSize(most int) int {
 	return size
 }
 
-// land takes the answer to a request.
-func (s *source) land(now time.Duration, offset int) {
-	s.heardAt = now
+// land takes the answer to a request, and returns that if it was still awaited.
+func (s *source) land(now time.Duration, offset int) []flight {
+	s.owes = false
 	i := slices.IndexFunc(s.flights, func(f flight) bool { return f.offset == offset })
 	if i < 0 {
-		return
+		return nil
 	}
 	f := s.flights[i]
 	s.flights, s.overtaken = slices.Delete(s.flights, i, i+1), max(s.overtaken, f.sentAt)
@@ -87,6 +89,7 @@ func (s *source) land(now time.Duration, offset int) {
 		s.window += f.size / 2
 	}
 	s.window = min(s.window, mostWindow)
+	return []flight{f}
 }
 
 // shrink acts once in a round trip.

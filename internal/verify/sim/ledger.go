@@ -146,6 +146,9 @@ func (w *World) checkInputs(b *branch, t wire.Tick, applied *room.Applied) {
 	}
 	for _, e := range entries {
 		from, last := w.senders[e.sender-1], b.last[e.sender]
+		if e.refused && e.number <= last && from.excused[e.number] {
+			continue // It was sent by a membership that has since ended.
+		}
 		if e.number <= last {
 			w.Failf("%s's input %d was confirmed after its input %d", from.Machine.Name, e.number, last)
 		}
