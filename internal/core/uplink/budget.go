@@ -35,7 +35,7 @@ const (
 	sureShare = 5
 	// bulkHeadroom is the part of a chunk's time that the uplink is left idle after it,
 	// so that an estimate which is a little high builds no queue.
-	bulkHeadroom = 4
+	bulkHeadroom = 10
 )
 
 // longestWait is how long a packet of each class may expect to queue and still be sent.
