@@ -25,7 +25,11 @@ func (n *Node) makeSpares() time.Duration {
 		logged := n.role == leading && n.spareTick <= n.log.last()
 		cameInTime := wait > 0 && n.spareTick <= n.newest
 		if !logged && !cameInTime {
-			n.sendSpare(n.spareTick)
+			urgency := Newest
+			if n.spareTick+repeats < due {
+				urgency = Repeat
+			}
+			n.sendSpare(n.spareTick, urgency)
 		}
 	}
 	return (due + 1).Due() + wait - n.now.Room
@@ -45,7 +49,7 @@ func (n *Node) isLastResort() bool {
 	return best >= 0 && n.ranked[best] == n.self
 }
 
-func (n *Node) sendSpare(t Tick) {
+func (n *Node) sendSpare(t Tick, urgency Urgency) {
 	f := Frame{Tick: t, Epoch: n.epoch}
 	if known := n.Frame(t); known != nil {
 		f.Inputs = known.Inputs
@@ -61,7 +65,7 @@ func (n *Node) sendSpare(t Tick) {
 		reportsToUs := n.since(r.direct) <= VoterSilence
 		listens := r.Deputy == 0 && (reportsToUs || n.succeeding) || goesRound && reportsToUs
 		if listens && r.Member != n.coordinator {
-			n.post(r.Member, Newest, data)
+			n.post(r.Member, urgency, data)
 		}
 	}
 }

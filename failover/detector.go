@@ -90,6 +90,10 @@ func (d *detector) noteFrame(now time.Duration, t Tick, firstOfEpoch bool) bool 
 	return true
 }
 
+// noteRepair takes missing frames from upstream. They are progress too: an
+// election now would only start the catching up again.
+func (d *detector) noteRepair(now time.Duration) { d.frameAt, d.asks = now, 0 }
+
 // noteAnswer takes a sign of life that is no frame.
 func (d *detector) noteAnswer() { d.answered = true }
 

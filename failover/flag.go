@@ -26,7 +26,7 @@ const shelterTime = 15 * tick
 func (n *Node) upstream() *remote { return n.remotes[cmp.Or(n.self.Head, n.coordinator)] }
 
 // noteFrame tells the detector of the last frame of an official message.
-func (n *Node) noteFrame(from *remote, t Tick) {
+func (n *Node) noteFrame(from *remote, t Tick, fillsHole bool) {
 	if t > n.newest {
 		n.detector.noteDelay(n.now.Room - t.Due())
 	}
@@ -34,7 +34,12 @@ func (n *Node) noteFrame(from *remote, t Tick) {
 		n.headAt = n.now.Ran
 	}
 	fromUpstream := from.Member == n.coordinator || from.Member == n.self.Head
-	if fromUpstream && n.detector.noteFrame(n.now.Ran, t, n.newest == 0) {
+	switch {
+	case !fromUpstream:
+	case n.detector.noteFrame(n.now.Ran, t, n.newest == 0):
+		n.flagging = false
+	case fillsHole:
+		n.detector.noteRepair(n.now.Ran)
 		n.flagging = false
 	}
 }

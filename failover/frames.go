@@ -133,7 +133,7 @@ func (n *Node) onOfficial(from *remote, maker Member, m *frames) {
 	showsNewHole := last > n.matched && n.newest <= before
 	wasRepair := n.matched > before+repeats+1 || n.matched > before && last < n.newest
 	n.reportNow = n.reportNow || opensEpoch || showsNewHole || wasRepair
-	n.noteFrame(from, last)
+	n.noteFrame(from, last, n.matched > before)
 	n.newest = max(n.newest, last)
 	if n.matched > before {
 		n.repeatOfficial(n.matched - before)

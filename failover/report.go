@@ -160,12 +160,14 @@ func (n *Node) onReport(r *remote, m *report) {
 		n.addToBatch(r, m)
 	}
 	inEpoch := m.epoch == n.epoch
-	canResend := m.ask && serving && inEpoch && n.matched > r.held
+	// Frames that name no maker would make their sender pass for the coordinator.
+	hasFrames := serving && inEpoch && n.coordinator != 0
+	canResend := m.ask && hasFrames && n.matched > r.held
 	if m.flag || !inEpoch || m.ask && !canResend {
 		n.answer(r)
 	}
 	switch {
-	case serving && inEpoch && m.gap > 0:
+	case hasFrames && m.gap > 0:
 		n.repair(r, official, r.held, min(m.held+m.gap, n.matched))
 	case canResend:
 		n.sendNewest(r, Repeat, &frameCache{})

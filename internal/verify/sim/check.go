@@ -211,6 +211,9 @@ func (p *Process) check() {
 	if err := p.Node().Check(); err != nil {
 		w.Failf("%s: %v", p.Machine.Name, err)
 	}
+	if leader := b.leaders[log.Epoch]; leader != nil && leader.branch == b && log.Coordinator != 0 && b.members[log.Coordinator] != leader {
+		w.Failf("%s takes member %d for the coordinator of epoch %d", p.Machine.Name, log.Coordinator, log.Epoch)
+	}
 	if !log.Leading || p.led == log.Epoch {
 		return
 	}

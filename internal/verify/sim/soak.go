@@ -294,6 +294,9 @@ func (s *soak) uncap(m *Machine) {
 	m.UplinkKbps = 0
 }
 
+// backlogTime is how long narrow uplinks may need for the frames of a stall.
+const backlogTime = 3 * time.Second
+
 // mend stops every fault, and demands progress.
 func (s *soak) mend() {
 	s.Logf("all faults stop")
@@ -307,6 +310,9 @@ func (s *soak) mend() {
 		}
 	}
 	mendedAt, limit := s.Now, time.Second+10*4*s.longest
+	if s.uplinkKbps != 0 {
+		limit += backlogTime
+	}
 	before := map[*Process]*branch{}
 	for _, p := range s.Running() {
 		if p.In() && p.InMajority(0) {
