@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Lab is one test's network, removed when the test ends. Its methods fail the
@@ -193,6 +194,13 @@ func (k *Link) SetMTU(mtu int) {
 	k.host.lab.t.Helper()
 	k.host.ip("link set %s mtu %d", k.Name, mtu)
 	k.host.lab.backbone.ip("link set %s mtu %d", k.port, mtu)
+}
+
+// Throttle limits what the link sends, behind a queue that holds so much.
+func (k *Link) Throttle(kbps int, queue time.Duration) {
+	k.host.lab.t.Helper()
+	k.host.Run("tc", "qdisc", "replace", "dev", k.Name, "root", "tbf",
+		"rate", fmt.Sprint(kbps, "kbit"), "burst", "1600", "latency", fmt.Sprint(queue.Milliseconds(), "ms"))
 }
 
 // Isolate cuts the link off from the other isolated links of its LAN, as guest Wi-Fi does.

@@ -47,12 +47,13 @@ func isPayload(b []byte) bool {
 
 // nextDatagram returns bytes that are valid while r.mu is held, or nil.
 func (p *path) nextDatagram(now time.Duration) []byte {
-	if p.window.full() {
+	free, maxAge := p.backlog.room(p)
+	if !free || p.window.full() {
 		return nil
 	}
 	for q := &p.r.queue; q.count > 0 && p == p.r.current && !p.silent(now); {
 		d := q.pop()
-		if age := now - d.queued; age < staleAfter || d.queued < p.born && age < staleAfterDial {
+		if age := now - d.queued; age < maxAge || d.queued < p.born && age < staleAfterDial {
 			p.pingDue = false
 			return d.data
 		}

@@ -136,12 +136,20 @@ func (c *faultyConn) WriteMsgUDP(b, oob []byte, to *net.UDPAddr) (int, int, erro
 	if c.faults.intercept(c.UDPConn, b, oob, to) {
 		return len(b), len(oob), nil
 	}
-	return c.UDPConn.WriteMsgUDP(b, oob, to)
+	n, oobn, err := c.UDPConn.WriteMsgUDP(b, oob, to)
+	if err != nil && isLoss(err, b) {
+		return len(b), len(oob), nil
+	}
+	return n, oobn, err
 }
 
 func (c *faultyConn) WriteTo(b []byte, to net.Addr) (int, error) {
 	if udp, ok := to.(*net.UDPAddr); ok && c.faults.intercept(c.UDPConn, b, nil, udp) {
 		return len(b), nil
 	}
-	return c.UDPConn.WriteTo(b, to)
+	n, err := c.UDPConn.WriteTo(b, to)
+	if err != nil && isLoss(err, b) {
+		return len(b), nil
+	}
+	return n, err
 }

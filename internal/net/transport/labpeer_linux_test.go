@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -24,6 +25,7 @@ type labStatus struct {
 	ID    string
 	Addrs []string
 	Reach Reachability
+	Conns []string
 	Peers map[string]*labTraffic
 }
 
@@ -31,6 +33,7 @@ type labTraffic struct {
 	Link                            LinkInfo
 	Found                           bool
 	Datagrams, Messages, OutOfOrder int
+	Ages                            []time.Duration // of the datagrams of a flood
 }
 
 // runLabPeer sends a full datagram and a numbered message every tick to each peer it knows.
@@ -50,7 +53,14 @@ func runLabPeer(args []string) {
 		Relays       *[]string
 		RelayService *bool
 	}{&cfg.Relays, &cfg.RelayService})
-	cfg.OnDatagram = func(from string, b []byte) { note(from, func(t *labTraffic) { t.Datagrams += len(b) / MaxDatagram }) }
+	cfg.OnDatagram = func(from string, b []byte) {
+		note(from, func(t *labTraffic) {
+			t.Datagrams += len(b) / MaxDatagram
+			if sentAt := int64(binary.BigEndian.Uint64(b)); sentAt != 0 {
+				t.Ages = append(t.Ages, time.Since(time.Unix(0, sentAt)))
+			}
+		})
+	}
 	cfg.OnMessage = func(from string, b []byte) {
 		note(from, func(t *labTraffic) {
 			if int(binary.BigEndian.Uint32(b)) != t.Messages {
@@ -83,8 +93,21 @@ func runLabPeer(args []string) {
 			id, _ := peer.Decode(words[1])
 			e.Learn(string(id), words[2:])
 			note(string(id), func(*labTraffic) {})
+		case "flood":
+			id, _ := peer.Decode(words[1])
+			go e.every(10*time.Millisecond, func() {
+				b := make([]byte, MaxDatagram)
+				binary.BigEndian.PutUint64(b, uint64(time.Now().UnixNano()))
+				e.SendDatagram(string(id), b)
+			})
+		case "report-full-queues": // With ENOBUFS, as macOS always does.
+			raw, _ := e.stack.udp[0].SyscallConn()
+			_ = raw.Control(func(fd uintptr) { _ = syscall.SetsockoptInt(int(fd), syscall.IPPROTO_IP, syscall.IP_RECVERR, 1) })
 		case "status":
-			status := labStatus{KeyText(e.Key()), e.Addrs(), e.Reachability(), map[string]*labTraffic{}}
+			status := labStatus{ID: KeyText(e.Key()), Addrs: e.Addrs(), Reach: e.Reachability(), Peers: map[string]*labTraffic{}}
+			for _, c := range e.stack.swarm.Conns() {
+				status.Conns = append(status.Conns, c.ID())
+			}
 			mu.Lock()
 			for key, t := range traffic {
 				t.Link, status.Peers[KeyText(key)] = e.Link(key), t
@@ -98,11 +121,11 @@ func runLabPeer(args []string) {
 
 type labPeer struct {
 	*netlab.Process
-	t  *testing.T
+	t  testing.TB
 	id string
 }
 
-func startOn(t *testing.T, h *netlab.Host, config string) labPeer {
+func startOn(t testing.TB, h *netlab.Host, config string) labPeer {
 	t.Helper()
 	p := labPeer{Process: h.StartSelf(config), t: t}
 	p.id = p.status().ID
@@ -154,7 +177,7 @@ func (p labPeer) talkTo(other labPeer) {
 }
 
 // flows waits for more datagrams and messages, both ways, and logs how long that took.
-func flows(t *testing.T, what string, a, b labPeer) {
+func flows(t testing.TB, what string, a, b labPeer) {
 	t.Helper()
 	began, atA, atB := time.Now(), a.from(b), b.from(a)
 	more := func(now, before labTraffic) bool {

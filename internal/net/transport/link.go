@@ -107,6 +107,7 @@ func (p *path) write() {
 			if p.r.e.now()-time.Duration(p.unanswered.Swap(0)) < quicAckDelay {
 				_, _ = link.Write(padding)
 			}
+			p.backlog.add()
 			if p.quic.SendDatagram(frame[frameHeader:]) != nil {
 				return
 			}

@@ -30,16 +30,17 @@ const (
 
 // path is one connection to a peer.
 type path struct {
-	r      *remote
-	conn   network.Conn
-	quic   *quic.Conn // nil unless kind is viaQUIC
-	kind   pathKind
-	ip     netip.Addr // as first seen
-	born   time.Duration
-	nonce  uint64
-	work   chan struct{}
-	ctx    context.Context
-	cancel context.CancelFunc
+	r       *remote
+	conn    network.Conn
+	quic    *quic.Conn // nil unless kind is viaQUIC
+	backlog *backlog   // likewise
+	kind    pathKind
+	ip      netip.Addr // as first seen
+	born    time.Duration
+	nonce   uint64
+	work    chan struct{}
+	ctx     context.Context
+	cancel  context.CancelFunc
 
 	unanswered                 atomic.Int64 // when the QUIC datagram came that awaits its acknowledgement, or 0
 	hasLink                    atomic.Bool
@@ -70,7 +71,7 @@ func (e *Endpoint) connected(_ network.Network, c network.Conn) {
 	if c.ConnState().Transport == "p2p-circuit" || p.addr.relay != "" {
 		p.kind = viaRelay
 	} else if p.quic = quicOf(c); p.quic != nil {
-		p.kind = viaQUIC
+		p.kind, p.backlog = viaQUIC, backlogOf(p.quic)
 	}
 	if !e.admit(p) {
 		p.close()

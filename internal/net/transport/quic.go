@@ -40,6 +40,7 @@ func tune(conf *quic.Config) *quic.Config {
 	// 1,200 B holds our largest datagram and fits an MTU of 1,280, on any later route too.
 	conf.InitialPacketSize = 1200
 	conf.DisablePathMTUDiscovery = true
+	conf.Tracer = traceBacklog
 	conf.KeepAlivePeriod = 10 * time.Second
 	conf.MaxIncomingStreams = maxStreams
 	conf.MaxIncomingUniStreams = -1

@@ -55,6 +55,25 @@ func inUse(err error) bool {
 	return errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddrInUse)
 }
 
+// isLoss reports whether a failed send should count as a lost packet. quic-go
+// closes the connection at any error that it is shown.
+func isLoss(err error, packet []byte) bool {
+	const windowsNoBuffers, windowsTooLarge = syscall.Errno(10055), syscall.Errno(10040)
+	var cause syscall.Errno
+	if !errors.As(err, &cause) {
+		return false // The socket is closed.
+	}
+	switch cause {
+	case syscall.ENOBUFS, syscall.ENOMEM, syscall.EAGAIN, windowsNoBuffers:
+		return true
+	case syscall.EIO, syscall.EMSGSIZE, windowsTooLarge:
+		return false // quic-go learns from these how to send.
+	}
+	// A route or a firewall may be back in a moment. A dial fails at once, to name the cause.
+	isHandshake := len(packet) > 0 && packet[0]&0x80 != 0
+	return !isHandshake
+}
+
 func parseListen(listen string) (netip.AddrPort, error) {
 	host, portText, splitErr := net.SplitHostPort(listen)
 	switch host {
