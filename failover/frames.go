@@ -1,6 +1,9 @@
 package failover
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	// repeats is how many unacknowledged frames ride along with the newest.
@@ -81,7 +84,11 @@ func (n *Node) repair(r *remote, source source, after, through Tick) {
 		if len(data) > maxDatagram {
 			r.repairAt += streamPatience
 		}
-		n.post(r.Member, Repeat, data)
+		urgency := Repeat
+		if n.stalled() > time.Second {
+			urgency = Newest // Only repairs can end a stall this long.
+		}
+		n.post(r.Member, urgency, data)
 	}
 }
 

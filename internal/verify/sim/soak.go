@@ -339,7 +339,7 @@ func (s *soak) mend() {
 }
 
 // estranged reports whether what keeps the room apart is only that its branches
-// have no acquaintance in common: all who knew both sides are gone.
+// have no acquaintance in common: all who knew both sides are gone, or were removed.
 func (s *soak) estranged() bool {
 	running := s.Running()
 	for _, p := range running {
@@ -347,7 +347,8 @@ func (s *soak) estranged() bool {
 			return false
 		}
 		for _, q := range running {
-			if q.branch != p.branch && q.In() && p.Knows(q.Machine.Name) && q.Knows(p.Machine.Name) {
+			barred := slices.Contains(p.State().Banned, q.Machine.Name) || q.In() && slices.Contains(q.State().Banned, p.Machine.Name)
+			if q.branch != p.branch && q.In() && p.Knows(q.Machine.Name) && q.Knows(p.Machine.Name) && !barred {
 				return false
 			}
 		}
