@@ -34,7 +34,7 @@ func (e *Endpoint) SendDatagram(key string, b []byte) {
 	now := e.now()
 	r.queue.push(now, b)
 	r.want(now)
-	if p := r.current; p != nil {
+	if p := r.current; p != nil && p.carriesPlay() {
 		p.observe(now)
 		p.expectAnswer(now) // Even if the writer is stuck.
 		p.wake()
@@ -51,7 +51,7 @@ func (p *path) nextDatagram(now time.Duration) []byte {
 	if !free || p.window.full() {
 		return nil
 	}
-	for q := &p.r.queue; q.count > 0 && p == p.r.current && !p.silent(now); {
+	for q := &p.r.queue; q.count > 0 && p.carriesPlay() && !p.silent(now); {
 		d := q.pop()
 		if age := now - d.queued; age < maxAge || d.queued < p.born && age < staleAfterDial {
 			p.pingDue = false

@@ -16,6 +16,8 @@ const (
 	tcpEvery       = 4   // rounds, so UDP has a second's start
 	eagerAddrs     = 4   // older addresses are tried one round in four
 
+	ipv6HeadStart = 150 * time.Millisecond
+
 	minUpgradeWait = time.Second
 	maxUpgradeWait = 30 * time.Second
 )
@@ -28,6 +30,9 @@ type dialState struct {
 	ctx        context.Context // of the rounds under way, or nil
 	cancel     context.CancelFunc
 	underWay   map[dialTarget]time.Duration // when the latest began
+
+	askingCarriers bool
+	nextCarriers   time.Duration
 
 	upgrading   bool
 	nextUpgrade time.Duration
@@ -49,7 +54,7 @@ func (d *dialState) settle() {
 // redial starts a round of dials if one is due.
 func (r *remote) redial(now time.Duration) {
 	d, e := &r.dialer, r.e
-	if now < d.next || len(r.addrs) == 0 || e.ctx.Err() != nil || e.faults.blocks(r.key) {
+	if now < d.next || len(r.addrs) == 0 && !r.isMember() || e.ctx.Err() != nil || e.faults.blocks(r.key) {
 		return
 	}
 	if d.ctx == nil || d.ctx.Err() != nil {
@@ -72,6 +77,10 @@ func (r *remote) redial(now time.Duration) {
 			r.startDial(now, a, true)
 		}
 	}
+	hasRelay := slices.ContainsFunc(r.addrs, func(a address) bool { return a.relay != "" })
+	if d.round >= carryFromRoundWithRelay || d.round >= carryFromRound && !hasRelay {
+		r.seekCarrier(now)
+	}
 	d.round++
 	d.last, d.next = now, now+redialInterval-tickInterval/2
 	if d.round > eagerRounds {
@@ -90,6 +99,9 @@ func (r *remote) startDial(now time.Duration, a address, tcp bool) {
 	underWay[target] = now
 	go func() {
 		r.dial(ctx, a, tcp, won)
+		if relay := r.e.known(a.relay); relay != nil && relay.foreign.Load() {
+			r.e.sleep(overlapAfter) // A stranger's relay is asked less often.
+		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if underWay[target] == now {
@@ -102,6 +114,9 @@ func (r *remote) startDial(now time.Duration, a address, tcp bool) {
 func (r *remote) dial(ctx context.Context, a address, tcp bool, won func()) {
 	ctx, cancel := context.WithTimeout(ctx, dialTime)
 	defer cancel()
+	if a.relay == "" && isPublicIPv4(a.at.Addr()) && r.sharesIPv6() {
+		r.e.sleep(ipv6HeadStart)
+	}
 	conn, err := r.e.stack.dial(ctx, peer.ID(r.key), a, tcp)
 	if err != nil {
 		r.e.cfg.Log.Trace().Str("addr", a.text).Bool("tcp", tcp).Err(err).Msg("dial failed")
@@ -109,6 +124,13 @@ func (r *remote) dial(ctx context.Context, a address, tcp bool, won func()) {
 	}
 	won()
 	r.e.stack.inlet.add(conn)
+}
+
+func (r *remote) sharesIPv6() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.ContainsFunc(r.addrs, func(a address) bool { return a.relay == "" && isPublicIPv6(a.at.Addr()) }) &&
+		slices.ContainsFunc(r.e.local.Load().interfaces, func(i Interface) bool { return isPublicIPv6(i.Prefix.Addr()) })
 }
 
 // dialDirect tries the addresses over QUIC, and reports whether one gave a path.
@@ -140,7 +162,7 @@ func (r *remote) upgrade(now time.Duration) {
 		return
 	}
 	d.upgrading = true
-	addrs, relayed := slices.Clone(r.addrs), r.current.kind == viaRelay
+	addrs, relayed := slices.Clone(r.addrs), r.current.kind.relayed()
 	go func() {
 		if !relayed || !r.e.punch(r.key) {
 			r.dialDirect(r.e.ctx, addrs)

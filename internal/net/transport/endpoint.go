@@ -61,6 +61,9 @@ type Config struct {
 	RelayService bool
 	// UPnP asks the router to forward the port.
 	UPnP bool
+	// Bootstrap are the multiaddrs by which EnterInternet enters the public
+	// network. Default: those that IPFS uses.
+	Bootstrap []string
 }
 
 // Endpoint is one peer's end of the network. It is safe for concurrent use.
@@ -77,9 +80,11 @@ type Endpoint struct {
 	faults faultInjector
 	local  atomic.Pointer[localAddrs]
 	nat    traversal
+	public publicNetwork
 	lan    discovery
 
 	callBacks *rate.Limiter
+	carried   atomic.Int32 // connections that we carry for others
 
 	mu    sync.RWMutex // never taken while a remote's mu is held
 	peers map[string]*remote
@@ -88,6 +93,9 @@ type Endpoint struct {
 
 // Listen opens the sockets and starts to accept peers.
 func Listen(cfg Config) (*Endpoint, error) {
+	if err := CheckBootstrap(cfg.Bootstrap); err != nil {
+		return nil, err
+	}
 	if cfg.Identity == nil {
 		id, err := identity.Open("")
 		if err != nil {
@@ -103,6 +111,7 @@ func Listen(cfg Config) (*Endpoint, error) {
 		instance:  rand.Uint64() | 1,
 		start:     time.Now(),
 		callBacks: rate.NewLimiter(callBacksPerSecond, callBacksPerSecond),
+		public:    publicNetwork{searched: make(chan struct{}), looks: rate.NewLimiter(rate.Every(lookInterval), 1)},
 		peers:     map[string]*remote{},
 		paths:     map[network.Conn]*path{},
 	}
@@ -120,6 +129,8 @@ func Listen(cfg Config) (*Endpoint, error) {
 	e.stack.host.SetStreamHandler(linkProtocol, e.readLink)
 	e.stack.host.SetStreamHandler(messageProtocol, e.readMessages)
 	e.stack.host.SetStreamHandler(callBackProtocol, e.callBack)
+	e.stack.host.SetStreamHandler(carryProtocol, e.carry)
+	e.stack.host.SetStreamHandler(carriedProtocol, e.acceptCarried)
 	e.stack.swarm.Notify(&network.NotifyBundle{ConnectedF: e.connected, DisconnectedF: e.disconnected})
 	if err := e.stack.listen(); err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -145,6 +156,7 @@ func (e *Endpoint) Learn(key string, addrs []string) {
 	if r := e.lockRemote(key); r != nil {
 		defer r.mu.Unlock()
 		r.keep = keepForever
+		r.naturalise()
 		r.addAddrs(parsed...)
 	}
 }
@@ -164,6 +176,10 @@ type LinkInfo struct {
 	// Connected is true while there is a path and it answers.
 	Connected    bool
 	Relayed, TCP bool
+	// Via is the key of the relay or member that carries a relayed path.
+	Via string
+	// Nearby is true of a direct path within this machine's own network.
+	Nearby bool
 	// Addr is the remote end, as a multiaddr.
 	Addr string
 	// BytesSent and BytesReceived cover every path so far. For QUIC they include
@@ -185,7 +201,8 @@ func (e *Endpoint) Link(key string) LinkInfo {
 		info.BytesSent += sent
 		info.BytesReceived += received
 	}
-	if p := r.current; p != nil {
+	if p := r.current; p != nil && p.kind != viaPublicRelay {
+		info.Via, info.Nearby = p.addr.relay, !p.kind.relayed() && e.isNearby(p.addr.at.Addr())
 		info.Connected = !p.silent(e.now())
 		info.Relayed, info.TCP, info.Addr = p.kind == viaRelay, p.kind == viaTCP, p.addr.text
 	}

@@ -24,26 +24,35 @@ type serviceHost struct {
 }
 
 func (h serviceHost) NewStream(ctx context.Context, id peer.ID, protocols ...protocol.ID) (network.Stream, error) {
-	r := h.e.remote(string(id))
+	r := h.e.service(string(id))
 	if r == nil {
 		return nil, network.ErrNoConn
 	}
 	if noDial, _ := network.GetNoDial(ctx); !noDial {
 		r.learn(multiAddrs(h.Peerstore().Addrs(id)))
-		if err := r.connect(ctx); err != nil {
+		if _, err := r.connect(ctx); err != nil {
 			return nil, err
 		}
 	}
 	r.mu.Lock()
 	r.lastUsed, r.lastSent = h.e.now(), h.e.now()
 	p := r.current
-	if p != nil {
-		p.pingAfter(h.e.now(), 0)
-	}
 	r.mu.Unlock()
 	if p == nil {
 		return nil, network.ErrNoConn
 	}
+	stream, err := p.open(ctx, protocols...)
+	if err == nil && (stream.Protocol() == circuit.ProtoIDv2Hop || stream.Protocol() == circuit.ProtoIDv2Stop) {
+		return impatientStream{stream}, nil
+	}
+	return stream, err
+}
+
+// open starts a stream in the first of the protocols that the peer speaks.
+func (p *path) open(ctx context.Context, protocols ...protocol.ID) (network.Stream, error) {
+	p.r.mu.Lock()
+	p.pingAfter(p.r.e.now(), 0)
+	p.r.mu.Unlock()
 	stream, err := p.conn.NewStream(ctx)
 	if err != nil {
 		return nil, err
@@ -54,25 +63,20 @@ func (h serviceHost) NewStream(ctx context.Context, id peer.ID, protocols ...pro
 		return nil, errors.Join(err, stream.Reset())
 	}
 	_ = stream.SetProtocol(name)
-	if name == circuit.ProtoIDv2Hop || name == circuit.ProtoIDv2Stop {
-		return impatientStream{stream}, nil
-	}
 	return stream, nil
 }
 
 // connect dials if need be, and waits for a path that answers.
-func (r *remote) connect(ctx context.Context) error {
+func (r *remote) connect(ctx context.Context) (*path, error) {
 	for {
 		r.mu.Lock()
-		now := r.e.now()
-		r.want(now)
-		live := r.current != nil && !r.current.silent(now)
+		r.want(r.e.now())
 		r.mu.Unlock()
-		if live {
-			return nil
+		if p, _ := r.livePath(); p != nil {
+			return p, nil
 		}
 		if !r.e.sleep(10*time.Millisecond) || ctx.Err() != nil {
-			return errors.Join(network.ErrNoConn, ctx.Err())
+			return nil, errors.Join(network.ErrNoConn, ctx.Err())
 		}
 	}
 }

@@ -86,7 +86,14 @@ func parseHello(b []byte) (hello, bool) {
 // as the path is stalled, which holds up no other path.
 func (p *path) write() {
 	defer p.close()
-	stream, err := p.conn.NewStream(p.ctx)
+	for p.r.foreign.Load() {
+		select {
+		case <-p.work:
+		case <-p.ctx.Done():
+			return
+		}
+	}
+	stream, err := p.conn.NewStream(allowLimited(p.ctx))
 	if err != nil {
 		return
 	}
@@ -112,7 +119,6 @@ func (p *path) write() {
 				return
 			}
 		default:
-			// A peer that only relays has no link protocol, and is still of use over QUIC.
 			if _, err := link.Write(frame); err != nil && p.quic == nil {
 				return
 			}
@@ -128,7 +134,8 @@ func (p *path) nextFrame(buf []byte) []byte {
 	defer r.mu.Unlock()
 	p.observe(now)
 	frame := append(buf, frameDatagram, p.window.read, 0, 0)
-	if local := r.e.local.Load(); p.advertised != local {
+	if p.helloDue() {
+		local := r.e.local.Load()
 		p.advertised, frame[0] = local, frameHello
 		frame = hello{r.e.instance, p.nonce, p.addr.text, local.texts}.append(frame)
 	} else if datagram := p.nextDatagram(now); datagram != nil {
@@ -217,6 +224,7 @@ func (p *path) onHello(h hello) {
 	r := p.r
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.naturalise()
 	p.instance, p.order, p.seenAs = h.instance, h.nonce^p.nonce, seenAs.at
 	r.addAddrs(addrs...)
 	for _, old := range slices.Clone(r.paths) {

@@ -29,6 +29,8 @@ type Interface struct {
 	Index     int
 	Prefix    netip.Prefix
 	Multicast bool
+	// Tunnel is true of a VPN, which phones on the Wi-Fi cannot reach.
+	Tunnel bool
 }
 
 // Addr is the best "IP:PORT" to tell a user.
@@ -72,6 +74,9 @@ func (e *Endpoint) refreshAddrs() {
 	}
 	if old := e.local.Load(); old == nil || !slices.Equal(old.texts, next.texts) || !slices.Equal(old.interfaces, next.interfaces) {
 		e.local.Store(next)
+		if old != nil && !slices.Equal(old.interfaces, next.interfaces) {
+			e.lookAgain()
+		}
 	}
 }
 
@@ -88,15 +93,21 @@ func Interfaces() []Interface {
 		for _, a := range addrs {
 			prefix, err := netip.ParsePrefix(a.String())
 			if err == nil && dialable(netip.AddrPortFrom(prefix.Addr(), DefaultPort)) {
-				list = append(list, Interface{nic.Name, nic.Index, prefix, nic.Flags&net.FlagMulticast != 0})
+				list = append(list, Interface{nic.Name, nic.Index, prefix, nic.Flags&net.FlagMulticast != 0, isTunnel(nic)})
 			}
 		}
 	}
 	if len(list) > 1 {
-		routed := defaultRouteIndex()
+		routed, _ := defaultRoute()
 		slices.SortStableFunc(list, func(a, b Interface) int { return cmp.Compare(a.penalty(routed), b.penalty(routed)) })
 	}
 	return list
+}
+
+func isTunnel(nic net.Interface) bool {
+	name := strings.ToLower(nic.Name)
+	namedSo := strings.HasPrefix(name, "tap") || strings.HasPrefix(name, "zt") || strings.Contains(name, "vpn")
+	return nic.Flags&net.FlagPointToPoint != 0 || len(nic.HardwareAddr) == 0 || namedSo
 }
 
 func (i Interface) penalty(routed int) int {
@@ -107,8 +118,11 @@ func (i Interface) penalty(routed int) int {
 	if i.Prefix.Addr().Is6() {
 		penalty += 2
 	}
-	if i.Prefix.Addr().IsLinkLocalUnicast() {
+	if i.Tunnel {
 		penalty += 4
+	}
+	if i.Prefix.Addr().IsLinkLocalUnicast() {
+		penalty += 7
 	}
 	for _, virtual := range []string{"docker", "br-", "virbr", "vboxnet", "vmnet", "vEthernet", "podman", "lxc"} {
 		if i.Index != routed && strings.HasPrefix(i.Name, virtual) {
@@ -118,15 +132,17 @@ func (i Interface) penalty(routed int) int {
 	return penalty
 }
 
-// defaultRouteIndex reads the routing table; it sends nothing.
-func defaultRouteIndex() int {
+// defaultRoute reads the routing table; it sends nothing. It asks for an address
+// reserved for documentation, since the library refuses to route 0.0.0.0.
+func defaultRoute() (index int, gateway netip.Addr) {
 	routes, err := netroute.New()
 	if err != nil {
-		return 0
+		return 0, gateway
 	}
-	nic, _, _, err := routes.Route(net.IPv4(192, 0, 2, 1))
+	nic, router, _, err := routes.Route(net.IPv4(192, 0, 2, 1))
 	if err != nil || nic == nil {
-		return 0
+		return 0, gateway
 	}
-	return nic.Index
+	gateway, _ = netip.AddrFromSlice(router)
+	return nic.Index, gateway.Unmap()
 }

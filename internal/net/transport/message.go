@@ -99,7 +99,7 @@ func (o *outbox) stopSender() {
 // startSender makes sure that queued messages are on their way.
 func (r *remote) startSender() {
 	o, p := &r.outbox, r.current
-	if len(o.queue) == 0 || p == nil {
+	if len(o.queue) == 0 || p == nil || !p.carriesPlay() {
 		return
 	}
 	if o.sender == nil {

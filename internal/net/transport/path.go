@@ -25,8 +25,12 @@ type pathKind uint8
 const (
 	viaQUIC pathKind = iota
 	viaTCP
-	viaRelay
+	viaRelay // or by way of a member
+	// viaPublicRelay ends after a few minutes or kilobytes. It carries no play, and serves to punch a hole.
+	viaPublicRelay
 )
+
+func (k pathKind) relayed() bool { return k >= viaRelay }
 
 // path is one connection to a peer.
 type path struct {
@@ -68,7 +72,9 @@ func (e *Endpoint) connected(_ network.Network, c network.Conn) {
 	p.ctx, p.cancel = context.WithCancel(e.ctx)
 	p.addr, _ = parseAddr(c.RemoteMultiaddr().String())
 	p.addr.text, p.ip = c.RemoteMultiaddr().String(), p.addr.at.Addr()
-	if c.ConnState().Transport == "p2p-circuit" || p.addr.relay != "" {
+	if c.Stat().Limited {
+		p.kind = viaPublicRelay
+	} else if c.ConnState().Transport == "p2p-circuit" || p.addr.relay != "" {
 		p.kind = viaRelay
 	} else if p.quic = quicOf(c); p.quic != nil {
 		p.kind, p.backlog = viaQUIC, backlogOf(p.quic)
@@ -78,6 +84,9 @@ func (e *Endpoint) connected(_ network.Network, c network.Conn) {
 		return
 	}
 	go p.write()
+	if p.r.foreign.Load() {
+		go p.identify()
+	}
 	if p.quic != nil {
 		go p.readDatagrams()
 	}
@@ -184,6 +193,9 @@ func (p *path) betterThan(other *path) bool {
 	if p.kind != other.kind {
 		return p.kind < other.kind
 	}
+	if p.kind == viaQUIC && isPublic(p.ip) && isPublic(other.ip) && p.ip.Is6() != other.ip.Is6() {
+		return p.ip.Is6() // It crosses no NAT.
+	}
 	return p.order > other.order
 }
 
@@ -231,15 +243,19 @@ func (p *path) silent(now time.Duration) bool {
 }
 
 func (p *path) pingAfter(now, idle time.Duration) {
-	if now-p.wrote >= idle {
+	if now-p.wrote >= idle && !p.r.foreign.Load() {
 		p.pingDue = true
 		p.expectAnswer(now) // Even if the writer is stuck.
 	}
 }
 
 func (p *path) hasWork() bool {
-	return p.pingDue || p.window.ackDue || p.advertised != p.r.e.local.Load() || p == p.r.current && p.r.queue.count > 0
+	return p.pingDue || p.window.ackDue || p.helloDue() || p.carriesPlay() && p.r.queue.count > 0
 }
+
+func (p *path) helloDue() bool { return p.advertised != p.r.e.local.Load() }
+
+func (p *path) carriesPlay() bool { return p == p.r.current && p.kind != viaPublicRelay }
 
 func (p *path) bytes() (sent, received uint64) {
 	if p.quic == nil {

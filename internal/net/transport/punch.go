@@ -30,17 +30,22 @@ func (e *Endpoint) punch(key string) bool {
 	err := e.nat.puncher.DirectConnect(peer.ID(key))
 	if err != nil {
 		e.cfg.Log.Debug().Str("peer", KeyText(key)).Err(err).Msg("no direct path")
+		e.lookAgain() // Our outside address may have changed.
 	}
 	return err == nil
 }
 
-// punchAddrs trusts a single relay's view of us, where libp2p would wait for four observers.
+// punchAddrs trusts a single relay's or member's view of us, where libp2p would wait for four observers.
 func (e *Endpoint) punchAddrs() []ma.Multiaddr {
 	var list []ma.Multiaddr
 	for _, slot := range e.Relays() {
 		if slot.SeenAs.IsValid() {
 			list = append(list, directAddress(slot.SeenAs).multi)
 		}
+	}
+	seen := e.seenFromOutside()
+	for _, at := range seen[:min(len(seen), eagerAddrs)] {
+		list = append(list, directAddress(at).multi)
 	}
 	for _, a := range parseAddrs(e.local.Load().texts) {
 		if a.relay == "" {

@@ -12,7 +12,6 @@ import (
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/protocol"
-	"github.com/libp2p/go-libp2p/p2p/net/nat"
 	"github.com/libp2p/go-libp2p/p2p/protocol/autonatv2"
 
 	"github.com/understudy/understudy/internal/net/identity"
@@ -124,7 +123,7 @@ func (h dialBackHost) Connect(ctx context.Context, to peer.AddrInfo) error {
 func (r *remote) connectedFrom(ip netip.Addr) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.ContainsFunc(r.paths, func(p *path) bool { return p.kind != viaRelay && p.addr.at.Addr() == ip })
+	return slices.ContainsFunc(r.paths, func(p *path) bool { return !p.kind.relayed() && p.addr.at.Addr() == ip })
 }
 
 // checkReachability asks a relay to dial the address at which it sees us.
@@ -145,7 +144,7 @@ func (e *Endpoint) checkReachability(relay *remote, seenAs netip.AddrPort) {
 		if !e.sleep(wait) {
 			return
 		}
-		if _, latest := relay.relayPath(); latest != seenAs {
+		if _, latest := relay.livePath(); latest != seenAs {
 			return
 		}
 		t.mu.Lock()
@@ -171,37 +170,4 @@ func (e *Endpoint) setReach(reach Reachability, verified netip.AddrPort) {
 	e.nat.reach, e.nat.verified = reach, verified
 	e.nat.mu.Unlock()
 	e.refreshAddrs()
-}
-
-// startPortMapping asks the router, by UPnP or NAT-PMP, to forward our port until Close.
-func (e *Endpoint) startPortMapping() {
-	done := make(chan struct{})
-	e.nat.closers = append(e.nat.closers, func() {
-		select {
-		case <-done:
-		case <-time.After(time.Second):
-		}
-	})
-	go func() {
-		defer close(done)
-		router, err := nat.DiscoverNAT(e.ctx)
-		if err != nil {
-			e.cfg.Log.Info().Err(err).Msg("no router offers port mapping")
-			return
-		}
-		defer router.Close()
-		port := int(e.stack.port)
-		if err := errors.Join(router.AddMapping(e.ctx, "udp", port), router.AddMapping(e.ctx, "tcp", port)); err != nil {
-			e.cfg.Log.Info().Err(err).Msg("the router refused a port mapping")
-		}
-		for open := true; open; open = e.sleep(5 * time.Second) {
-			mapped, _ := router.GetMapping("udp", port)
-			if !dialable(mapped) {
-				mapped = netip.AddrPort{}
-			}
-			e.nat.mu.Lock()
-			e.nat.mapped = mapped
-			e.nat.mu.Unlock()
-		}
-	}()
 }

@@ -9,11 +9,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/libp2p/go-libp2p/core/protocol"
 	"github.com/libp2p/go-libp2p/p2p/protocol/autonatv2"
 	"github.com/libp2p/go-libp2p/p2p/protocol/circuitv2/client"
+	circuitpb "github.com/libp2p/go-libp2p/p2p/protocol/circuitv2/pb"
+	circuit "github.com/libp2p/go-libp2p/p2p/protocol/circuitv2/proto"
 	"github.com/libp2p/go-libp2p/p2p/protocol/circuitv2/relay"
 	"github.com/libp2p/go-libp2p/p2p/protocol/holepunch"
+	"github.com/multiformats/go-multistream"
+
+	"github.com/understudy/understudy/internal/net/portmap"
 )
 
 const (
@@ -45,6 +50,10 @@ type traversal struct {
 	mapped   netip.AddrPort // by UPnP
 	verified netip.AddrPort // by AutoNAT
 	reach    Reachability
+
+	mappingPending bool // the router has yet to answer for the first time
+	mappingErr     error
+	mappingDone    chan struct{} // nil unless the router is asked
 }
 
 // RelayStatus is how things stand with one relay.
@@ -55,6 +64,8 @@ type RelayStatus struct {
 	Addr string
 	// Reserved is true while others can reach us through it.
 	Reserved bool
+	// Public is true of a stranger's relay, which serves only to punch holes.
+	Public bool
 	// SeenAs is our UDP address as the relay sees it, if known.
 	SeenAs netip.AddrPort
 	// Err is why the last try failed, or nil.
@@ -62,6 +73,7 @@ type RelayStatus struct {
 }
 
 func (t *traversal) close() {
+	defer t.awaitUnmapping()
 	for _, f := range slices.Backward(t.closers) {
 		f()
 	}
@@ -82,7 +94,7 @@ func (e *Endpoint) startTraversal() error {
 	if err := errors.Join(e.startPuncher(h), e.startAutoNAT(h)); err != nil {
 		return err
 	}
-	if e.cfg.UPnP && !e.stack.ip.IsLoopback() {
+	if e.cfg.UPnP {
 		e.startPortMapping()
 	}
 	for _, target := range e.cfg.Relays {
@@ -95,7 +107,9 @@ func (e *Endpoint) startTraversal() error {
 
 // AddRelay starts to keep a slot at a relay, named by a multiaddr or
 // "HOST[:PORT]". It does not block; Relays tells how it went.
-func (e *Endpoint) AddRelay(target string) error {
+func (e *Endpoint) AddRelay(target string) error { return e.addRelay(target, false) }
+
+func (e *Endpoint) addRelay(target string, public bool) error {
 	if _, _, err := splitTarget(target); err != nil {
 		return fmt.Errorf("relay: %w", err)
 	}
@@ -108,25 +122,37 @@ func (e *Endpoint) AddRelay(target string) error {
 	if slices.ContainsFunc(t.slots, func(s *RelayStatus) bool { return s.Target == target || s.Addr == target }) {
 		return nil
 	}
+	if lost := slices.IndexFunc(t.slots, func(s *RelayStatus) bool { return s.Public && s.Err != nil }); lost >= 0 && len(t.slots) >= maxRelays {
+		t.slots = slices.Delete(t.slots, lost, lost+1)
+	}
 	if len(t.slots) >= maxRelays {
 		return fmt.Errorf("too many relays: name at most %d", maxRelays)
 	}
-	slot := &RelayStatus{Target: target}
+	slot := &RelayStatus{Target: target, Public: public}
 	t.slots = append(t.slots, slot)
-	go func() {
-		for wait := redialInterval; ; wait = min(2*wait, 5*time.Second) {
-			began := e.now()
-			err := e.holdSlot(slot)
-			e.updateSlot(slot, func() { slot.Reserved, slot.Err = false, err })
-			if e.now()-began > 2*probeTime {
-				wait = redialInterval
-			}
-			if !e.sleep(wait) {
-				return
-			}
-		}
-	}()
+	go e.keepSlot(slot)
 	return nil
+}
+
+// keepSlot tries for a slot again and again, until another relay has taken this one's place.
+func (e *Endpoint) keepSlot(slot *RelayStatus) {
+	for wait := redialInterval; ; wait *= 2 {
+		began := e.now()
+		err := e.holdSlot(slot)
+		listed, longestWait := true, 5*time.Second
+		e.updateSlot(slot, func() {
+			slot.Reserved, slot.Err, listed = false, err, slices.Contains(e.nat.slots, slot)
+			if slot.Public {
+				longestWait = time.Minute
+			}
+		})
+		if wait = min(wait, longestWait); e.now()-began > 2*probeTime {
+			wait = redialInterval
+		}
+		if !listed || !e.sleep(wait) {
+			return
+		}
+	}
 }
 
 // Relays reports on each relay, in the order they were added.
@@ -141,11 +167,14 @@ func (e *Endpoint) Relays() []RelayStatus {
 }
 
 // AwaitRelays is Relays once each has given a slot or failed to, or the time is up.
+// It also waits for a router that is being asked for a port.
 func (e *Endpoint) AwaitRelays(ctx context.Context, limit time.Duration) []RelayStatus {
-	for until := e.now() + limit; ; {
+	until, routerUntil := e.now()+limit, e.now()+portmap.AskTime
+	for {
 		relays := e.Relays()
 		pending := slices.ContainsFunc(relays, func(r RelayStatus) bool { return !r.Reserved && r.Err == nil })
-		if !pending || ctx.Err() != nil || e.now() >= until || !e.sleep(5*time.Millisecond) {
+		waiting := pending && e.now() < until || e.nat.awaitsMapping() && e.now() < routerUntil
+		if !waiting || ctx.Err() != nil || !e.sleep(5*time.Millisecond) {
 			e.refreshAddrs()
 			return relays
 		}
@@ -181,7 +210,7 @@ func (e *Endpoint) holdSlot(slot *RelayStatus) error {
 			return err
 		}
 	}
-	r := e.remote(key)
+	r := e.service(key)
 	if r == nil {
 		return errors.New("too many peers")
 	}
@@ -195,22 +224,23 @@ func (e *Endpoint) holdSlot(slot *RelayStatus) error {
 		seenAs     netip.AddrPort
 	)
 	for open := true; open; open = e.sleep(2 * tickInterval) {
-		p, latest := r.relayPath()
+		p, latest := r.livePath()
 		if p == nil || p != reservedOn || e.now()-reservedAt > renewInterval {
 			if err := e.reserve(r); err != nil {
 				return fmt.Errorf("relay %s %w", slot.Target, err)
 			}
-			reservedOn, latest = r.relayPath()
+			reservedOn, latest = r.livePath()
 			reservedAt = e.now()
 		} else if latest == seenAs {
 			continue
 		}
-		if latest != seenAs && latest.IsValid() {
+		if latest != seenAs && latest.IsValid() && !r.foreign.Load() {
 			go e.checkReachability(r, latest)
 		}
 		seenAs = latest
 		e.updateSlot(slot, func() {
 			slot.Addr, slot.Reserved, slot.SeenAs, slot.Err = quicText(at)+"/p2p/"+KeyText(key), true, seenAs, nil
+			slot.Public = r.limitsCircuits.Load()
 		})
 	}
 	return e.ctx.Err()
@@ -219,12 +249,28 @@ func (e *Endpoint) holdSlot(slot *RelayStatus) error {
 func (e *Endpoint) reserve(r *remote) error {
 	ctx, cancel := context.WithTimeout(e.ctx, probeTime)
 	defer cancel()
-	if r.connect(ctx) != nil {
+	p, err := r.connect(ctx)
+	if err != nil {
 		return errRelaySilent
 	}
-	if _, err := client.Reserve(ctx, serviceHost{e.stack.host, e}, peer.AddrInfo{ID: peer.ID(r.key)}); err != nil {
-		e.cfg.Log.Debug().Err(err).Msg("reservation failed")
-		return errors.New("gave no slot: it is full, or was not started with \"understudy serve --relay\"")
+	return p.reserve(ctx)
+}
+
+// reserve asks for a slot. libp2p's own client would hold the slot's expiry against our clock, which may be wrong.
+func (p *path) reserve(ctx context.Context) error {
+	var answer circuitpb.HopMessage
+	err := p.exchange(ctx, circuit.ProtoIDv2Hop, &circuitpb.HopMessage{Type: circuitpb.HopMessage_RESERVE.Enum()}, &answer)
+	switch {
+	case errors.Is(err, multistream.ErrNotSupported[protocol.ID]{}):
+		return errors.New("gave no slot: it was not started with \"understudy serve --relay\"")
+	case err != nil:
+		return errRelaySilent
+	case answer.GetStatus() != circuitpb.Status_OK:
+		return errors.New("gave no slot: it is full")
+	}
+	if answer.GetLimit() != nil {
+		p.r.limitsCircuits.Store(true)
+		p.r.e.public.exposed.Store(true)
 	}
 	return nil
 }
@@ -235,35 +281,28 @@ func (r *remote) setRelay(is bool) {
 	r.isRelay = is
 }
 
-// relayPath returns the path that answers, if any, and how the relay sees our UDP port.
-func (r *remote) relayPath() (*path, netip.AddrPort) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	p := r.current
-	switch {
-	case p == nil || p.silent(r.e.now()):
-		return nil, netip.AddrPort{}
-	case p.kind != viaQUIC:
-		return p, netip.AddrPort{}
-	}
-	return p, p.seenAs
-}
-
-// outsideAddrs lists the ways in from beyond the LAN.
+// outsideAddrs lists the ways in from beyond the LAN, the surest first.
 func (e *Endpoint) outsideAddrs() []string {
+	var seen []netip.AddrPort
+	if e.Exposed() {
+		seen = e.seenFromOutside()
+	}
 	t := &e.nat
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var texts []string
+	for _, at := range []netip.AddrPort{t.verified, t.mapped} {
+		if at.IsValid() {
+			texts = append(texts, quicText(at))
+		}
+	}
 	for _, slot := range t.slots {
 		if slot.Reserved {
 			texts = append(texts, slot.Addr+"/p2p-circuit")
 		}
 	}
-	for _, at := range []netip.AddrPort{t.verified, t.mapped} {
-		if at.IsValid() {
-			texts = append(texts, quicText(at))
-		}
+	if len(seen) > 0 { // This one works where the port has been forwarded by hand.
+		texts = append(texts, quicText(netip.AddrPortFrom(seen[0].Addr(), e.stack.port)))
 	}
 	return texts
 }

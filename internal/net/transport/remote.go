@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -33,11 +34,13 @@ const (
 
 // remote is all that we know of one other peer.
 type remote struct {
-	e            *Endpoint
-	key          string
-	datagramRate *rate.Limiter
-	messageRate  *rate.Limiter
-	inbox        inbox
+	e              *Endpoint
+	key            string
+	datagramRate   *rate.Limiter
+	messageRate    *rate.Limiter
+	inbox          inbox
+	foreign        atomic.Bool // see foreign.go
+	limitsCircuits atomic.Bool // as a relay
 
 	mu      sync.Mutex // never held while blocking on the network
 	addrs   []address  // the latest news first
@@ -144,7 +147,11 @@ func (r *remote) maintain(now time.Duration) bool {
 		switch {
 		case !lost && p.waitingSince != 0 && now-p.waitingSince > deadAfter:
 			p.close()
+		case p != r.current && p.spent(now):
+			p.close()
 		case !wanted:
+		case p.kind == viaPublicRelay:
+			p.pingAfter(now, time.Second)
 		case lost:
 			// Pings are tiny, so they do not fill the congestion window as datagrams would.
 			p.pingAfter(now, tickInterval)
@@ -161,10 +168,34 @@ func (r *remote) maintain(now time.Duration) bool {
 		if wanted && r.current.kind != viaQUIC {
 			r.upgrade(now)
 		}
+		if wanted && r.current.kind == viaPublicRelay {
+			r.seekCarrier(now)
+		}
 	case wanted:
 		r.redial(now)
 	}
 	return r.unused(now)
+}
+
+// spent reports whether a path that takes up a stranger's means has long been replaced.
+func (p *path) spent(now time.Duration) bool {
+	current := p.r.current
+	replaced := p.r.foreign.Load() || p.kind == viaPublicRelay && current.kind != viaPublicRelay
+	return replaced && now-current.born > lookInterval
+}
+
+// livePath returns the path that answers, if any, and how the peer sees our UDP port.
+func (r *remote) livePath() (*path, netip.AddrPort) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p := r.current
+	switch {
+	case p == nil || p.silent(r.e.now()):
+		return nil, netip.AddrPort{}
+	case p.kind != viaQUIC:
+		return p, netip.AddrPort{}
+	}
+	return p, p.seenAs
 }
 
 // choose moves to another path if that one answers and is better, or if the
@@ -172,7 +203,7 @@ func (r *remote) maintain(now time.Duration) bool {
 func (r *remote) choose(now time.Duration) {
 	best := r.current
 	for _, p := range r.paths {
-		if best == nil {
+		if best == nil || r.foreign.Load() && p.kind <= best.kind { // Of a foreign peer's, the newest.
 			best = p
 			continue
 		}

@@ -34,7 +34,7 @@ func bind(listen string) (*sockets, error) {
 	}
 	s, err := bindPort(at.Addr(), at.Port())
 	// A port that is free for UDP may be taken for TCP.
-	for try := 0; at.Port() == 0 && inUse(err) && try < portsToTry; try++ {
+	for try := 0; at.Port() == 0 && unavailable(err) && try < portsToTry; try++ {
 		s, err = bindPort(at.Addr(), 0)
 	}
 	if inUse(err) {
@@ -53,6 +53,12 @@ func bind(listen string) (*sockets, error) {
 func inUse(err error) bool {
 	const windowsAddrInUse = syscall.Errno(10048)
 	return errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddrInUse)
+}
+
+// unavailable also covers the ranges that Windows reserves, which differ between UDP and TCP.
+func unavailable(err error) bool {
+	const windowsAccessDenied = syscall.Errno(10013)
+	return inUse(err) || errors.Is(err, windowsAccessDenied)
 }
 
 // isLoss reports whether a failed send should count as a lost packet. quic-go
@@ -99,7 +105,7 @@ func bindPort(ip netip.Addr, port uint16) (*sockets, error) {
 	err := s.add(ip)
 	if err == nil && both {
 		// A machine may have no IPv6 at all.
-		if err6 := s.add(netip.IPv6Unspecified()); inUse(err6) {
+		if err6 := s.add(netip.IPv6Unspecified()); unavailable(err6) {
 			err = err6
 		}
 	}

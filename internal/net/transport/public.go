@@ -1,0 +1,183 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/crypto"
+	"github.com/libp2p/go-libp2p/core/peer"
+	"golang.org/x/time/rate"
+)
+
+const (
+	// publicRelays is how many slots to hold, so that an invite outlives one relay.
+	publicRelays = 2
+	// enterTime bounds the wait for the first, and secondRelayTime the further wait for the second.
+	enterTime       = 12 * time.Second
+	secondRelayTime = 2 * time.Second
+
+	visitsAtOnce   = 8
+	visitsInSearch = 96
+	searchTime     = 45 * time.Second
+	minSearchWait  = 5 * time.Second
+	maxSearchWait  = 5 * time.Minute
+)
+
+var (
+	errNoPublicNetwork = errors.New("no peer of the public network answers; check this machine's connection, and any --bootstrap")
+	errNoPublicRelay   = errors.New("no public relay has given a slot yet")
+)
+
+// publicNetwork is the state of our use of the public libp2p network.
+type publicNetwork struct {
+	enter    sync.Once
+	searched chan struct{} // closed after the first search
+	exposed  atomic.Bool
+	looks    *rate.Limiter
+}
+
+// Exposed reports whether strangers on the public network have been, or are
+// being, shown this endpoint's address.
+func (e *Endpoint) Exposed() bool { return e.public.exposed.Load() }
+
+// EnterInternet starts to keep slots at public relays, and a port at the router,
+// until Close. It waits up to 12 s for them. After an error it goes on trying.
+func (e *Endpoint) EnterInternet(ctx context.Context) error {
+	if e.stack.ip.IsLoopback() && len(e.cfg.Bootstrap) == 0 {
+		return errors.New("the public network cannot be reached from a loopback address; listen on every interface")
+	}
+	e.public.enter.Do(func() {
+		e.public.exposed.Store(true)
+		e.startPortMapping()
+		go e.keepPublicRelays()
+	})
+	ctx, cancel := context.WithTimeout(ctx, enterTime)
+	defer cancel()
+	for waited := time.Duration(0); !isClosed(e.public.searched) && waited < secondRelayTime && ctx.Err() == nil && e.sleep(tickInterval); {
+		if e.publicSlots() > 0 {
+			waited += tickInterval
+		}
+	}
+	e.AwaitRelays(ctx, probeTime)
+	switch {
+	case e.publicSlots() > 0:
+		return nil
+	case len(e.seenFromOutside()) == 0:
+		return errNoPublicNetwork
+	}
+	return errNoPublicRelay
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+func (e *Endpoint) publicSlots() int {
+	return len(slices.DeleteFunc(e.Relays(), func(s RelayStatus) bool { return !s.Public || s.Err != nil }))
+}
+
+func (e *Endpoint) keepPublicRelays() {
+	e.searchForRelays()
+	close(e.public.searched)
+	for wait := minSearchWait; e.sleep(wait); {
+		if e.publicSlots() < publicRelays {
+			e.searchForRelays()
+		}
+		if wait = min(2*wait, maxSearchWait); e.publicSlots() >= publicRelays {
+			wait = minSearchWait
+		}
+	}
+}
+
+// searchForRelays goes from node to node, asking each for a slot and for more nodes.
+func (e *Endpoint) searchForRelays() {
+	ctx, cancel := context.WithTimeout(e.ctx, searchTime)
+	defer cancel()
+	type visited struct {
+		relay string
+		named []publicNode
+	}
+	results := make(chan visited, visitsAtOnce)
+	queue, seen, underWay := e.bootstrapNodes(ctx), map[string]bool{}, 0
+	for e.publicSlots() < publicRelays {
+		for len(queue) > 0 && underWay < visitsAtOnce && len(seen) < visitsInSearch && ctx.Err() == nil {
+			node := queue[0]
+			if queue = queue[1:]; seen[node.key] {
+				continue
+			}
+			seen[node.key] = true
+			underWay++
+			go func() {
+				relay, named := e.visit(ctx, node)
+				results <- visited{relay, named}
+			}()
+		}
+		if underWay == 0 {
+			return
+		}
+		result := <-results
+		underWay--
+		queue = append(queue, result.named...)
+		if result.relay != "" {
+			_ = e.addRelay(result.relay, true) // With no room for it, the search runs its course.
+		}
+	}
+}
+
+// visit returns the node's multiaddr if it has given a slot, and the nodes that it names.
+func (e *Endpoint) visit(ctx context.Context, node publicNode) (relay string, named []publicNode) {
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	r := e.service(node.key)
+	if r == nil {
+		return "", nil
+	}
+	r.learn(e.ofOneFamily(node.addrs))
+	defer r.release()
+	p, err := r.connect(ctx)
+	if err != nil {
+		return "", nil
+	}
+	named = p.someNodes(ctx)
+	for i := range named {
+		// A stranger may not point us at the LAN.
+		named[i].addrs = slices.DeleteFunc(named[i].addrs, func(a address) bool { return isPublic(p.ip) && !isPublic(a.at.Addr()) })
+	}
+	named = slices.DeleteFunc(named, func(n publicNode) bool { return len(n.addrs) == 0 })
+	if fitsInvite(node.key) && p.reserve(ctx) == nil {
+		at, _, _ := splitAddr(p.conn.RemoteMultiaddr().String())
+		relay = quicText(at) + "/p2p/" + KeyText(node.key)
+	}
+	return relay, named
+}
+
+// ofOneFamily prefers IPv4, which every friend has, and in which a relay sees our NAT.
+func (e *Endpoint) ofOneFamily(addrs []address) []address {
+	interfaces := e.local.Load().interfaces
+	onlyIPv6 := len(interfaces) > 0 && !slices.ContainsFunc(interfaces, func(i Interface) bool { return i.Prefix.Addr().Is4() })
+	addrs = slices.DeleteFunc(addrs, func(a address) bool { return a.at.Addr().Is6() != onlyIPv6 })
+	return addrs[:min(len(addrs), eagerAddrs)]
+}
+
+// release lets a visited node's connection close soon, unless it becomes a relay of ours.
+func (r *remote) release() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.foreign.Load() {
+		r.keep, r.lastUsed, r.lastSent = lookInterval, r.e.now(), 0
+	}
+}
+
+func fitsInvite(key string) bool {
+	public, err := peer.ID(key).ExtractPublicKey()
+	return err == nil && public.Type() == crypto.Ed25519
+}
