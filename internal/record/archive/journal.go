@@ -121,9 +121,12 @@ func (j *journal) beginReplay(state *room.State) {
 	var saved []byte
 	if m.Ticks > 0 {
 		saved = state.Timeline().Save()
+		for _, e := range m.Entrants {
+			header.Seated = append(header.Seated, e.Name)
+		}
 	}
 	// The random part keeps apart the peers that share a folder.
-	name := fmt.Sprintf("%s-%s-%s-%s", header.Date.Format("20060102-150405.000"), fileWord(m.Game.Name), j.id[:8], strings.ToLower(rand.Text()[:5]))
+	name := fmt.Sprintf("%s-%s-%s-%s", header.Date.Format("20060102-150405.000"), fileWord(m.Game.Name), j.id[:idInName], strings.ToLower(rand.Text()[:5]))
 	j.recorder, j.tape = replay.NewRecorder(header, saved, state.GameHash()), &tape{name: name + replay.Extension}
 	j.sendReplay()
 	j.partBytes = 0

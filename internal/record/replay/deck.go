@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -69,7 +70,8 @@ func (d *Deck) Do(control string) {
 		d.Paused = true
 		d.Jump(d.moveAfter())
 	case "seat":
-		for d.Seat++; d.Seat < len(d.Players) && d.Players[d.Seat] == ""; {
+		played := d.SeatedAt(d.LastTick)
+		for d.Seat++; d.Seat < len(played) && played[d.Seat] == ""; {
 			d.Seat++
 		}
 		if d.Seat >= len(d.Players) {
@@ -106,12 +108,29 @@ func (d *Deck) moveAfter() int {
 	return d.LastTick
 }
 
+// A Position is where a deck's controls stand.
+type Position struct {
+	Tick   int     `json:"tick"`
+	Paused bool    `json:"paused"`
+	Speed  float64 `json:"speed"`
+	Seat   int     `json:"seat"`
+}
+
+// Position returns what Restore needs.
+func (d *Deck) Position() Position { return Position{d.Tick(), d.Paused, d.Speed, d.Seat} }
+
+// Restore goes back to a position, or as near as the replay allows.
+func (d *Deck) Restore(p Position) {
+	d.Paused, d.Speed, d.Seat = p.Paused, min(max(p.Speed, slowest), fastest), min(max(p.Seat, games.Watcher), len(d.Players)-1)
+	d.Jump(p.Tick)
+}
+
 // Viewpoint names whose screen is shown.
 func (d *Deck) Viewpoint() string {
 	if d.Seat == games.Watcher {
 		return "a watcher"
 	}
-	return d.Players[d.Seat]
+	return cmp.Or(d.SeatedAt(d.Tick())[d.Seat], d.SeatedAt(d.LastTick)[d.Seat])
 }
 
 // Ending says in words why the recording stops.

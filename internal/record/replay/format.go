@@ -63,6 +63,8 @@ type Header struct {
 	Date  time.Time `json:"date"`
 	// FirstTick is how many steps the game had taken when recording began.
 	FirstTick int `json:"first_tick"`
+	// Seated has each seat's latest player by then, if that is not Players.
+	Seated []string `json:"seated,omitempty"`
 }
 
 // Setup returns what makes the game.

@@ -28,7 +28,8 @@ type Replay struct {
 	// Damage, unless nil, says where a file stops making sense. What comes before is good.
 	Damage error
 
-	checks []check
+	checks   []check
+	arrivals []arrival
 }
 
 // A Step is the inputs that bring a game to Tick.
@@ -173,6 +174,7 @@ func (r *Replay) addRuns(runs *games.Reader) {
 		left, r.LastTick = left-ticks, r.LastTick+int(ticks)
 		if len(inputs) > 0 {
 			r.Steps = append(r.Steps, Step{r.LastTick, inputs})
+			r.noteArrivals(r.Steps[len(r.Steps)-1])
 		}
 	}
 }

@@ -85,8 +85,14 @@ func add(ctx context.Context, tx *sql.Tx, r Result) error {
 	if known, err := hasEnded(ctx, tx, r.ID); known || err != nil {
 		return err
 	}
+	// A match may end on several branches, or be resumed from an old save. Only its first rated end counts.
+	ratedBefore, err := countRated(ctx, tx, original(r.ID), original(r.ID)+"-g")
+	if err != nil {
+		return err
+	}
+	r.Rated = r.Rated && ratedBefore == 0
 	options, _ := json.Marshal(r.Options) // It is only text.
-	_, err := tx.ExecContext(ctx, `INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	_, err = tx.ExecContext(ctx, `INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		r.ID, storable(r.Game), r.Rules, string(options), storable(r.Room), r.Ended.UnixMilli(), r.Ticks, r.Rated, storable(r.Outcome))
 	for _, p := range r.Players {
 		if err == nil {
@@ -106,6 +112,11 @@ func hasEnded(ctx context.Context, tx *sql.Tx, id string) (bool, error) {
 	var n int
 	err := tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM matches WHERE id = ?`, id).Scan(&n)
 	return n > 0, err
+}
+
+func countRated(ctx context.Context, tx *sql.Tx, firstID, lastID string) (n int, err error) {
+	err = tx.QueryRowContext(ctx, `SELECT COUNT(*) FROM matches WHERE id BETWEEN ? AND ? AND rated <> 0`, firstID, lastID).Scan(&n)
+	return n, err
 }
 
 // rate is Elo, with a match of several taken as every pair meeting for a share of the step.
@@ -149,11 +160,12 @@ func rate(ctx context.Context, tx *sql.Tx, game string, players []Player) error 
 	return nil
 }
 
-// Void drops a match of a fork that has yielded, and its save. Such a match was never rated.
+// Void drops a match of a fork that has yielded, and its save. A rated one stays.
 func (s *Store) Void(ctx context.Context, id string) error {
-	return s.write(ctx, func(tx *sql.Tx) (err error) {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		rated, err := countRated(ctx, tx, id, id)
 		for _, rows := range []string{`players WHERE match_id`, `matches WHERE id`, `saves WHERE id`} {
-			if err == nil && id != original(id) {
+			if err == nil && rated == 0 && id != original(id) {
 				_, err = tx.ExecContext(ctx, `DELETE FROM `+rows+` = ?`, id)
 			}
 		}
@@ -193,17 +205,25 @@ func (s *Store) History(ctx context.Context, game string, limit int) ([]Result, 
 func (s *Store) Leaderboard(ctx context.Context, game string, limit int) ([]Standing, error) {
 	board := []Standing{}
 	var last Standing
+	position := 0 // within its game
 	err := each(s.db.QueryContext(ctx, `
 		SELECT game, player, name, rating, wins, draws, losses FROM ratings WHERE ? = '' OR game = ?
 		ORDER BY game, rating DESC, player`, game, game))(func(rows *sql.Rows) error {
-		next := Standing{Rank: 1}
+		var next Standing
 		err := rows.Scan(&next.Game, &next.Player, &next.Name, &next.Rating, &next.Wins, &next.Draws, &next.Losses)
-		if next.Played = next.Wins + next.Draws + next.Losses; next.Game == last.Game {
-			next.Rank = last.Rank + 1
+		if next.Game != last.Game {
+			position = 0
 		}
-		if last = next; limit <= 0 || next.Rank <= limit {
+		position++
+		next.Played, next.Rank = next.Wins+next.Draws+next.Losses, position
+		// Screens show whole points, and ratings that look equal share a rank.
+		if position > 1 && math.RoundToEven(next.Rating) == math.RoundToEven(last.Rating) {
+			next.Rank = last.Rank
+		}
+		if limit <= 0 || position <= limit {
 			board = append(board, next)
 		}
+		last = next
 		return err
 	})
 	return board, err

@@ -141,9 +141,8 @@ func (a *app) servePage(ctx context.Context, server *web.Server, addr, what stri
 }
 
 func summarise(r *replay.Replay) string {
-	players := slices.DeleteFunc(slices.Clone(r.Players), func(name string) bool { return name == "" })
 	ticks := r.LastTick - r.FirstTick
-	return fmt.Sprintf("%d ticks (%s) of %s with %s; %s", ticks, replay.Clock(ticks), r.Game, strings.Join(players, ", "), r.Ending())
+	return fmt.Sprintf("%d ticks (%s) of %s with %s; %s", ticks, replay.Clock(ticks), r.Game, strings.Join(r.Everyone(), ", "), r.Ending())
 }
 
 // seatNews describes what the room tells a game about a seat.
@@ -163,12 +162,15 @@ func (a *app) printReplay(r *replay.Replay, game *games.Type, verified bool, pro
 	out := struct {
 		replay.Header
 		replay.End
-		Ticks    int    `json:"ticks"`
-		Complete bool   `json:"complete"`
-		Verified *bool  `json:"verified,omitempty"`
-		Problem  string `json:"problem,omitempty"`
-		Inputs   []step `json:"inputs"`
+		// Everyone has those too whose seat another took later.
+		Everyone []string `json:"everyone"`
+		Ticks    int      `json:"ticks"`
+		Complete bool     `json:"complete"`
+		Verified *bool    `json:"verified,omitempty"`
+		Problem  string   `json:"problem,omitempty"`
+		Inputs   []step   `json:"inputs"`
 	}{Header: r.Header, End: replay.End{Outcome: r.Ending()}, Ticks: r.LastTick - r.FirstTick, Complete: r.End != nil, Inputs: []step{}}
+	out.Players, out.Everyone = r.SeatedAt(r.LastTick), r.Everyone()
 	if r.End != nil {
 		out.End = *r.End
 	}

@@ -83,6 +83,7 @@ func (a *app) statsCommand() *cobra.Command {
 // statsServer has only the page of results.
 func (a *app) statsServer(source store.Source, game string) *web.Server {
 	server := web.New(web.Config{Log: a.logs.Logger})
+	server.LinkReplays(a.storeFolder(), a.catalog(a.storeFolder()))
 	server.Handle("GET /{$}", server.ShowStats(source, game))
 	return server
 }

@@ -114,6 +114,7 @@ func (a *app) planTestnet(f *testnetFlags, flags *pflag.FlagSet) error {
 		// Its seats stand idle, and the CHATs are the only inputs.
 		f.Idle, options.Bots = true, 0
 	}
+	f.Hot = strings.EqualFold(options.Failover, "hot")
 	f.HostArgs = []string{
 		fmt.Sprint("--bots=", options.Bots), "--failover=" + options.Failover, fmt.Sprint("--groups=", options.Groups),
 		fmt.Sprint("--grace=", options.Grace), fmt.Sprint("--hold=", options.Hold),

@@ -7,18 +7,55 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/replay"
 )
 
 // ShowReplay makes a replay the server's front page. Each viewer has controls of its own.
 func (s *Server) ShowReplay(recorded *replay.Replay, game *games.Type) {
 	s.Handle("GET /{$}", StaticPage("replay.html"))
-	s.AddSource("replay", func(context.Context, Hello) (Source, error) {
+	s.playReplays(func(string) (*replay.Replay, *games.Type, error) { return recorded, game, nil })
+}
+
+// LinkReplays lets the page of results lead to the replays in a data folder.
+func (s *Server) LinkReplays(dataDir string, catalog live.Catalog) {
+	s.replayDir = dataDir
+	s.Handle("GET /replay", StaticPage("replay.html"))
+	s.playReplays(func(match string) (*replay.Replay, *games.Type, error) {
+		recorded, err := archive.ListReplays(dataDir).Open(match)
+		if err != nil {
+			return nil, nil, refusal("replay", "this peer has no replay of that match")
+		}
+		game, err := catalog.Recorded(room.GameRef{Name: recorded.Game, Rules: recorded.Rules, Digest: recorded.Digest})
+		return recorded, game, err
+	})
+}
+
+func (s *Server) playReplays(find func(match string) (*replay.Replay, *games.Type, error)) {
+	s.AddSource("replay", func(_ context.Context, hello Hello) (Source, error) {
+		var args struct {
+			Match string
+			// Position is where a page was when it lost its connection.
+			Position *replay.Position
+		}
+		if len(hello.Args) > 0 && json.Unmarshal(hello.Args, &args) != nil {
+			return nil, errGarbled
+		}
+		recorded, game, err := find(args.Match)
+		if err != nil {
+			return nil, err
+		}
 		player, err := recorded.Play(game)
 		if err != nil {
 			return nil, refusal("replay", "the replay "+err.Error())
 		}
-		return &replaySource{deck: replay.NewDeck(player)}, nil
+		deck := replay.NewDeck(player)
+		if args.Position != nil {
+			deck.Restore(*args.Position)
+		}
+		return &replaySource{deck: deck}, nil
 	})
 }
 
@@ -48,8 +85,8 @@ func (src *replaySource) State() (any, error) {
 	d := src.deck
 	return map[string]any{
 		"title": d.Game + " in " + d.Room + ", " + d.Date.Local().Format("2006-01-02 15:04"), "ending": d.Ending(),
-		"first": d.FirstTick, "tick": d.Tick(), "last": d.LastTick, "clock": replay.Clock(d.Tick()) + " / " + replay.Clock(d.LastTick),
-		"paused": d.Paused, "speed": d.Speed, "viewpoint": d.Viewpoint(),
+		"first": d.FirstTick, "last": d.LastTick, "clock": replay.Clock(d.Tick()) + " / " + replay.Clock(d.LastTick),
+		"position": d.Position(), "viewpoint": d.Viewpoint(),
 	}, nil
 }
 

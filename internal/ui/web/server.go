@@ -53,9 +53,11 @@ type Server struct {
 	http    *http.Server
 	sources map[string]Opener
 	pages   []page
-	ctx     context.Context
-	cancel  context.CancelFunc
-	streams chan struct{} // one element for each open page
+	// replayDir is the data folder whose replays may be watched, or "".
+	replayDir string
+	ctx       context.Context
+	cancel    context.CancelFunc
+	streams   chan struct{} // one element for each open page
 
 	mu          sync.Mutex
 	origin      string   // for this machine's own browser

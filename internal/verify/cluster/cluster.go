@@ -54,6 +54,8 @@ type Options struct {
 	Players int
 	// Idle is for a game with no bot: the peers are ready, and only chat.
 	Idle bool
+	// Hot says that HostArgs leave the room a hot backup, so that one kill must cost no tick.
+	Hot bool
 	// HostArgs are more flags for the host, such as "--failover=standby".
 	HostArgs []string
 	// Args, unless nil, gives more flags for a peer, by its number.
@@ -94,9 +96,11 @@ func New(opts Options) (*Net, error) {
 	opts.ChatEvery = cmp.Or(opts.ChatEvery, 200*time.Millisecond)
 	n := &Net{opts: opts, began: time.Now()}
 	n.judge = newJudge(n.note)
+	n.judge.hot = opts.Hot
 	if n.dir, err = os.MkdirTemp("", "understudy-testnet-"); err != nil {
 		return nil, err
 	}
+	go n.watchMachine()
 	return n, nil
 }
 
@@ -223,7 +227,7 @@ func (n *Net) AwaitRoles(ctx context.Context, wanted func(Roles) bool) error {
 	return err
 }
 
-// Peers lists every peer so far, by number, those that have ended too.
+// Peers lists every process so far, in the order of their starts, those that have ended too.
 func (n *Net) Peers() []*Peer {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -26,6 +26,7 @@ func (p *Peer) stopBy(words string, signal os.Signal) {
 			return
 		}
 		p.record.stopped = true
+		p.net.judge.kills++
 		p.net.note("%s %s", p.record.title(), words)
 		if p.system.Signal(signal) != nil {
 			_ = p.system.Kill()
@@ -49,7 +50,7 @@ func (p *Peer) setPaused(paused bool, words string) (err error) {
 		}
 		if err = suspend(p.system, paused); err == nil {
 			p.net.note("%s %s", p.record.title(), words)
-			p.record.Paused = paused
+			p.record.Paused, p.net.judge.otherFaults = paused, true
 			p.record.restartWaits()
 		}
 	})
@@ -66,6 +67,9 @@ func (p *Peer) sendFaults() {
 	p.net.mu.Lock()
 	f := p.faults
 	f.Block = slices.Concat(f.Block, p.cutOff)
+	if f.Delay > 0 || f.Jitter > 0 || f.Loss > 0 || len(f.Block) > 0 {
+		p.net.judge.otherFaults = true
+	}
 	p.net.mu.Unlock()
 	line, _ := json.Marshal(struct { // Only a Loss of NaN could fail.
 		Op string `json:"op"`

@@ -24,9 +24,6 @@ type State struct {
 	// These count from Begin. The gaps are the longest waits between frame
 	// events and between confirmed events, while it was not paused.
 	FrameGap, ConfirmGap time.Duration
-	// Unframed counts ticks that it confirmed with no frame event, and Skipped
-	// those that a snapshot took it past.
-	Unframed, Skipped int
 }
 
 // record is the judge's file on a peer.
@@ -36,12 +33,13 @@ type record struct {
 	// stopped: its end is no surprise.
 	stopped            bool
 	frameAt, confirmAt time.Time
-	framed             map[uint32]bool // ticks not yet confirmed
-	framing            bool            // every tick should have a frame event by now
+	arrivals           []arrival       // of every tick in turn, since Begin
 	heard              map[*record]int // the last CHAT that it confirmed of each sender
 
 	// chats has the fate of each numbered CHAT that it was given.
 	chats []fate
+	// earlierChats were given to the peer before it was restarted.
+	earlierChats int
 }
 
 type fate struct {
@@ -54,7 +52,7 @@ type fate struct {
 
 func (r *record) nextChat() string {
 	r.chats = append(r.chats, fate{})
-	return fmt.Sprintf("%s #%d", r.name, len(r.chats))
+	return fmt.Sprintf("%s #%d", r.name, r.earlierChats+len(r.chats))
 }
 
 func (r *record) title() string {
@@ -85,6 +83,12 @@ type judge struct {
 	hashes   map[place]string // "" once a difference has been counted
 	told     Roles            // the newest that the timeline has shown
 	problems []string
+	stalls   []span // of the machine
+
+	// Under hot, one kill and no other fault must cost no tick.
+	hot         bool
+	kills       int
+	otherFaults bool
 
 	begun              bool
 	firstTick          uint32
@@ -96,7 +100,10 @@ func newJudge(note func(string, ...any)) *judge {
 }
 
 func (j *judge) add(name string) *record {
-	r := &record{name: name, framed: map[uint32]bool{}, heard: map[*record]int{}}
+	r := &record{name: name, heard: map[*record]int{}}
+	if before := j.byName[name]; before != nil {
+		r.earlierChats = before.earlierChats + len(before.chats)
+	}
 	j.records, j.byName[name] = append(j.records, r), r
 	return r
 }
@@ -104,7 +111,7 @@ func (j *judge) add(name string) *record {
 func (j *judge) begin() {
 	j.begun, j.firstTick, j.failovers = true, j.lastTick(), 0
 	for _, r := range j.records {
-		r.FrameGap, r.ConfirmGap, r.Unframed, r.Skipped = 0, 0, 0, 0
+		r.FrameGap, r.ConfirmGap, r.arrivals = 0, 0, nil
 	}
 	j.told = j.newestRoles()
 	j.note("%d peers: %s", len(j.told.Members), j.describe(j.told))
@@ -125,7 +132,7 @@ func (j *judge) fail(format string, args ...any) {
 }
 
 func (j *judge) end(r *record, status int, stderr string) {
-	r.Ended, r.ExitStatus, r.framed, r.heard = true, status, nil, nil
+	r.Ended, r.ExitStatus, r.arrivals, r.heard = true, status, nil, nil
 	if !r.stopped {
 		j.fail("%s ended by itself: %s", r.name, plain.Text(plain.Cut(strings.Join(strings.Fields(stderr), " "), 600)))
 	}
@@ -138,10 +145,11 @@ func (j *judge) take(r *record, e *Event) {
 	case "roles":
 		j.takeRoles(r, e.Roles)
 	case "frame":
-		r.framed[e.Tick] = true
+		r.reach(e.Tick, e.At)
 		r.wait(&r.frameAt, &r.FrameGap, e.At)
 	case "confirmed":
 		r.wait(&r.confirmAt, &r.ConfirmGap, e.At)
+		r.reach(e.Tick, e.At)
 		j.takeConfirmed(r, e)
 	case "reset":
 		j.note("%s leaves its fork; its ticks after %d are void", r.name, e.Tick)
@@ -211,17 +219,9 @@ func (j *judge) takeConfirmed(r *record, e *Event) {
 		j.fail("%s confirmed tick %d after tick %d", r.name, e.Tick, r.Tick)
 	}
 	if r.Tick == 0 || e.Tick != r.Tick+1 {
-		if r.Tick != 0 && e.Tick > r.Tick {
-			r.Skipped += int(e.Tick - r.Tick - 1)
-		}
 		clear(r.heard)
-		r.framing = false
 	}
-	if r.framing && !r.framed[e.Tick] {
-		r.Unframed++
-	}
-	r.Tick, r.framing = e.Tick, r.framing || r.framed[e.Tick]
-	delete(r.framed, e.Tick)
+	r.Tick = e.Tick
 
 	at := place{tick: e.Tick}
 	if r.Roles.Fork {
@@ -245,10 +245,10 @@ func (j *judge) takeChat(r *record, from, text string) {
 	name, digits, _ := strings.Cut(text, " #")
 	number, _ := strconv.Atoi(digits)
 	sender := j.byName[name]
-	if sender == nil || sender.ID != from || number < 1 || number > len(sender.chats) {
+	if sender == nil || sender.ID != from || number <= sender.earlierChats || number > sender.earlierChats+len(sender.chats) {
 		return // Someone else's chat.
 	}
-	last, chat := r.heard[sender], &sender.chats[number-1]
+	last, chat := r.heard[sender], &sender.chats[number-sender.earlierChats-1]
 	switch {
 	case number <= last:
 		j.fail("%s confirmed %q after #%d", r.name, text, last)
@@ -259,6 +259,10 @@ func (j *judge) takeChat(r *record, from, text string) {
 	if !r.Roles.Fork {
 		chat.tick, chat.excused = r.Tick, false
 	}
+}
+
+func (j *judge) survivors() []*record {
+	return slices.DeleteFunc(slices.Clone(j.records), func(r *record) bool { return r.Ended })
 }
 
 func (r *record) running() bool { return !r.Ended && !r.Paused && r.ID != "" }

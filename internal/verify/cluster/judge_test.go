@@ -58,16 +58,42 @@ func TestEachBrokenPromiseFailsTheVerdict(t *testing.T) {
 	}
 }
 
-func TestJudgeCountsGapsAndMissingFrames(t *testing.T) {
+// frames gives a peer ticks 1 to 40, of which those from 10 on are held up for a while.
+func (t *trial) frames(r *record, delay, hold time.Duration) {
+	for tick := uint32(1); tick <= 40; tick++ {
+		at := time.Duration(tick) * tickPeriod
+		if tick >= 10 {
+			at = max(at, 10*tickPeriod+hold)
+		}
+		t.take(r, &Event{Kind: "frame", Tick: tick, At: t.now.Add(delay + at)})
+	}
+}
+
+func TestTicksAreMissedByLateness(t *testing.T) {
+	const ms = time.Millisecond
+	for hold, want := range map[time.Duration]int{0: 0, 40 * ms: 0, 41 * ms: 1, 200 * ms: 4} {
+		trial := newTrial()
+		trial.frames(trial.a, 0, hold)
+		trial.frames(trial.b, 300*ms, hold)
+		trial.hot, trial.kills = true, 1
+		v := Verdict{OK: true}
+		if trial.addMissed(&v); v.TicksMissed != want || v.MissedInStalls != 0 || v.OK != (want == 0) || trial.a.FrameGap != tickPeriod+hold {
+			t.Errorf("held for %v, with a gap of %v: %+v", hold, trial.a.FrameGap, v)
+		}
+		trial.otherFaults, trial.stalls = true, []span{{trial.now, trial.now.Add(time.Second)}}
+		v = Verdict{OK: true}
+		if trial.addMissed(&v); v.MissedInStalls != want || !v.OK {
+			t.Errorf("held for %v by a stall, with other faults: %+v", hold, v)
+		}
+	}
+}
+
+func TestTicksThatASnapshotSkipsAreMissed(t *testing.T) {
 	trial := newTrial()
-	for _, tick := range []uint32{1, 2, 4} {
-		trial.take(trial.a, &Event{Kind: "frame", Tick: tick, At: trial.now.Add(time.Duration(tick) * 40 * time.Millisecond)})
-	}
-	for _, tick := range []uint32{1, 2, 3, 4, 7} {
-		trial.confirm(trial.a, tick, "x")
-	}
-	if got := trial.a.State; got.FrameGap != 80*time.Millisecond || got.Unframed != 1 || got.Skipped != 2 {
-		t.Errorf("got %+v", got)
+	trial.frames(trial.a, 0, 0)
+	trial.take(trial.a, &Event{Kind: "confirmed", Tick: 50, At: trial.now.Add(50 * tickPeriod)})
+	if missed, _ := trial.missed(trial.records); missed != 8 {
+		t.Errorf("%d ticks were missed, want those from 41 to 48", missed)
 	}
 }
 

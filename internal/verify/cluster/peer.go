@@ -25,6 +25,8 @@ type Spec struct {
 	Args []string
 	// DataDir, to come back as an earlier peer. Default: a new one.
 	DataDir string
+	// Number, to have an earlier peer's name too. Default: the next.
+	Number int
 	// Command, unless nil, makes the process, which then listens as it does by
 	// default and not on loopback.
 	Command func(program string, args ...string) *exec.Cmd
@@ -55,7 +57,7 @@ func (p *Peer) String() string { return "peer " + strconv.Itoa(p.Number) }
 func (n *Net) Launch(spec Spec) (*Peer, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	p := &Peer{Number: len(n.peers) + 1, net: n, faults: n.opts.Faults, done: make(chan struct{}), answers: make(chan *Event, 1)}
+	p := &Peer{Number: cmp.Or(spec.Number, len(n.judge.byName)+1), net: n, faults: n.opts.Faults, done: make(chan struct{}), answers: make(chan *Event, 1)}
 	p.DataDir = cmp.Or(spec.DataDir, filepath.Join(n.dir, strconv.Itoa(p.Number)))
 	args := []string{spec.Args[0], "--tethered", "--controlled", "--name", p.String(), "--data-dir", p.DataDir, "--flag-ticks", strconv.Itoa(n.opts.FlagTicks)}
 	if spec.Command == nil {

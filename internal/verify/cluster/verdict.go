@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
@@ -15,9 +14,13 @@ type Verdict struct {
 	Ticks int `json:"ticks"`
 	// LongestGap is the longest wait for a frame, in milliseconds.
 	LongestGap float64 `json:"longest_gap_ms"`
-	Failovers  int     `json:"failovers"`
-	Rollbacks  int     `json:"rollbacks"`
-	Desyncs    int     `json:"desyncs"`
+	// TicksMissed first reached some survivor over a tick later than its usual
+	// delay. MissedInStalls of them did so while the machine itself stalled.
+	TicksMissed    int `json:"ticks_missed"`
+	MissedInStalls int `json:"ticks_missed_in_stalls"`
+	Failovers      int `json:"failovers"`
+	Rollbacks      int `json:"rollbacks"`
+	Desyncs        int `json:"desyncs"`
 	// The inputs are the numbered CHATs. A dropped one's sender was told, as
 	// when its fork yielded; a lost one's was not.
 	InputsSent    int      `json:"inputs_sent"`
@@ -32,14 +35,19 @@ func (v Verdict) String() string {
 	if !v.OK {
 		word = "FAIL: " + strings.Join(v.Problems, "; ")
 	}
+	missed := fmt.Sprint(v.TicksMissed)
+	if v.MissedInStalls > 0 {
+		missed += fmt.Sprintf(", %d of them while this machine itself stalled", v.MissedInStalls)
+	}
 	return fmt.Sprintf(`peers        %d
 ticks        %d
 failovers    %d
 longest gap  %.0f ms between frames (a tick is 40)
+ticks missed %s
 rollbacks    %d
 desyncs      %d
 inputs       %d sent, %d lost, %d dropped with notice
-%s`, v.Peers, v.Ticks, v.Failovers, v.LongestGap, v.Rollbacks, v.Desyncs, v.InputsSent, v.InputsLost, v.InputsDropped, word)
+%s`, v.Peers, v.Ticks, v.Failovers, v.LongestGap, missed, v.Rollbacks, v.Desyncs, v.InputsSent, v.InputsLost, v.InputsDropped, word)
 }
 
 // Verdict stops the CHATs, waits for the room to settle, and judges it. Resume
@@ -72,18 +80,31 @@ func (n *Net) Verdict(ctx context.Context) Verdict {
 			}
 		}
 	}
-	n.change(func() { n.quiet = false })
+	n.change(func() {
+		n.quiet = false
+		n.judge.addMissed(&v)
+	})
 	return v
+}
+
+// addMissed holds the room to its promise where it makes one: under a hot
+// backup, through one kill and no other fault.
+func (j *judge) addMissed(v *Verdict) {
+	v.TicksMissed, v.MissedInStalls = j.missed(j.survivors())
+	promised := j.hot && j.kills == 1 && !j.otherFaults
+	if promised && v.TicksMissed > 0 {
+		v.OK, v.Problems = false, append(v.Problems, fmt.Sprintf("%d ticks were missed under a hot backup", v.TicksMissed))
+	}
 }
 
 // verdict is settled when waiting could not improve it. Each survivor must
 // have moved on from its tick in since.
 func (j *judge) verdict(since map[*record]uint32) (v Verdict, settled bool) {
-	v = Verdict{Peers: len(j.records), Ticks: int(j.lastTick() - min(j.firstTick, j.lastTick())), Failovers: j.failovers, Desyncs: j.desyncs}
+	v = Verdict{Peers: len(j.byName), Ticks: int(j.lastTick() - min(j.firstTick, j.lastTick())), Failovers: j.failovers, Desyncs: j.desyncs}
 	var unsettled []string
 	var longest time.Duration
 	var lastChat uint32
-	survivors := slices.DeleteFunc(slices.Clone(j.records), func(r *record) bool { return r.Ended })
+	survivors := j.survivors()
 	for _, r := range survivors {
 		longest = max(longest, r.FrameGap)
 		v.InputsSent += len(r.chats)

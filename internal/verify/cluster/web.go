@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/ui/web"
 )
@@ -85,13 +86,15 @@ func (d *Dashboard) onEvent(p *Peer, e *Event) {
 	}
 }
 
-// chooseWitness prefers a peer that gets its frames over the network. The lock is held.
+// chooseWitness prefers a peer on the larger side of a partition, and one that
+// gets its frames over the network. The lock is held.
 func (d *Dashboard) chooseWitness(spare *Peer) {
 	best, bestScore := d.witness, 0
+	mostAreCut := 2*len(d.cut) > len(d.net.Running())
 	for _, p := range d.net.Running() {
 		state, score := p.State(), 1
 		for _, merit := range []bool{
-			!slices.Contains(d.cut, p), p != spare, state.ID != state.Roles.Coordinator, state.ID != state.Roles.Backup, p == d.witness,
+			slices.Contains(d.cut, p) == mostAreCut, !state.Roles.Fork, p != spare, state.ID != state.Roles.Coordinator, state.ID != state.Roles.Backup, p == d.witness,
 		} {
 			if score *= 2; merit {
 				score++
@@ -149,8 +152,14 @@ func (p *dashboardPage) State() (any, error) {
 	}
 	state := p.arrivals.Take(p.status)
 	state.Control, state.Faults = p.owner, map[string]string{}
+	state.Status.Peers = slices.Clone(state.Status.Peers)
 	for _, peer := range p.net.Peers() { // A restarted peer comes after its dead self.
-		switch now := peer.State(); {
+		now := peer.State()
+		listed := slices.ContainsFunc(state.Status.Peers, func(row seat.PeerStatus) bool { return row.ID == now.ID })
+		if now.ID != "" && !listed { // The room has let it go, but it keeps its buttons.
+			state.Status.Peers = append(state.Status.Peers, seat.PeerStatus{ID: now.ID, Name: peer.String(), Role: "away"})
+		}
+		switch {
 		case now.Ended:
 			state.Faults[now.ID] = "killed"
 		case now.Paused:
@@ -159,6 +168,11 @@ func (p *dashboardPage) State() (any, error) {
 			state.Faults[now.ID] = "partitioned"
 		default:
 			delete(state.Faults, now.ID)
+		}
+	}
+	for i, row := range state.Status.Peers {
+		if state.Faults[row.ID] == "killed" { // No peer may be left to say so.
+			state.Status.Peers[i].Role = "away"
 		}
 	}
 	return state, nil
@@ -185,17 +199,22 @@ func (p *dashboardPage) Do(ctx context.Context, command string, raw json.RawMess
 		return nil, err
 	}
 	p.mu.Lock()
-	p.chooseWitness(peer)
-	if command == "partition" || command == "heal" {
-		if p.cut = slices.DeleteFunc(p.cut, func(other *Peer) bool { return other == peer }); command == "partition" {
-			p.cut = append(p.cut, peer)
-		}
+	wasCut := slices.Contains(p.cut, peer)
+	if command == "partition" || command == "heal" || command == "kill" {
+		p.cut = slices.DeleteFunc(p.cut, func(other *Peer) bool { return other == peer })
 	}
+	if command == "partition" {
+		p.cut = append(p.cut, peer)
+	}
+	p.chooseWitness(peer)
 	cut := slices.Clone(p.cut)
 	p.mu.Unlock()
 	switch command {
 	case "kill":
 		peer.Kill()
+		if wasCut || len(cut) > 0 {
+			n.Partition(cut...) // Or its key would stay blocked when it restarts.
+		}
 	case "pause":
 		err = peer.Pause()
 	case "resume":
@@ -211,16 +230,34 @@ func (p *dashboardPage) Do(ctx context.Context, command string, raw json.RawMess
 // restart brings a killed peer back with its key, and so to its seat.
 func (d *Dashboard) restart(ctx context.Context, n *Net, id string) error {
 	d.mu.Lock()
-	witness := d.witness
+	witness, cut := d.witness, slices.Clone(d.cut)
 	d.mu.Unlock()
 	peers := n.Peers()
 	i := slices.IndexFunc(peers, func(p *Peer) bool { return p.State().ID == id })
-	if _, err := n.Find(id); err == nil || i < 0 || witness == nil || witness.State().Ended {
+	if _, err := n.Find(id); err == nil || i < 0 || witness == nil || witness.State().Ended || witness.State().Paused {
 		return errors.New("only a killed peer can restart, and only while another runs")
 	}
-	args := []string{"join", witness.State().Addr, "--name", peers[i].String(), fmt.Sprint("--bot=", !n.opts.Idle)}
-	_, err := n.Add(ctx, Spec{Args: append(args, peerWeb...), DataDir: peers[i].DataDir})
-	return err
+	args := []string{"join", witness.State().Addr, fmt.Sprint("--bot=", !n.opts.Idle)}
+	p, err := n.Launch(Spec{Args: append(args, peerWeb...), DataDir: peers[i].DataDir, Number: peers[i].Number})
+	if err != nil {
+		return err
+	}
+	p.MayEnd() // If it cannot get in, the page is told, and the room has broken no promise.
+	if err := p.AwaitReady(ctx); err != nil {
+		p.Kill()
+		return err
+	}
+	n.change(func() { p.record.stopped = false })
+	if slices.Contains(cut, witness) {
+		cut = append(cut, p)
+		d.mu.Lock()
+		d.cut = slices.Clone(cut)
+		d.mu.Unlock()
+	}
+	if len(cut) > 0 {
+		n.Partition(cut...)
+	}
+	return nil
 }
 
 func (p *dashboardPage) Close() {

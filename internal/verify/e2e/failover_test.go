@@ -36,13 +36,30 @@ func TestKilledCoordinatorIsReplaced(t *testing.T) {
 		if now := r.settle(4); (now.Backup == "") != (strategy == "reelect") {
 			t.Errorf("the backup is %q", now.Backup)
 		}
-		if r.pass().Failovers == 0 {
-			t.Error("no takeover was seen")
+		if v := r.pass(); v.Failovers == 0 || strategy == "reelect" && v.TicksMissed == 0 {
+			t.Errorf("the takeover was not seen:\n%v", v)
 		}
 		if strategy == "hot" {
 			r.noFrameMissed()
 		}
 	})
+}
+
+func TestABlackoutMissesTicks(t *testing.T) {
+	t.Parallel()
+	r := botRig(t, options{Peers: 3})
+	r.play(100) // Most ticks must be on time, or late would be usual.
+	for _, p := range r.Running() {
+		p.SetFaults(cluster.Faults{Loss: 1})
+	}
+	r.await("a peer is cut off", func() bool { return r.status(r.Running()[0]).CutOff })
+	for _, p := range r.Running() {
+		p.SetFaults(cluster.Faults{})
+	}
+	r.play(10)
+	if v := r.passWithDrops(); v.TicksMissed < 15 {
+		t.Errorf("a blackout of a second:\n%v", v)
+	}
 }
 
 func TestSignalHandsOver(t *testing.T) {

@@ -255,12 +255,11 @@ func (r *rig) pass() cluster.Verdict {
 	return v
 }
 
+// noFrameMissed excuses only the ticks that were late while the machine itself stalled.
 func (r *rig) noFrameMissed() {
 	r.t.Helper()
-	for _, p := range r.Running() {
-		if state := p.State(); state.Unframed+state.Skipped > 0 {
-			r.t.Errorf("%v confirmed %d ticks with no frame event, and skipped %d", p, state.Unframed, state.Skipped)
-		}
+	if all, inStalls := r.Missed(); all > inStalls {
+		r.t.Errorf("%d ticks came over a tick late, and only %d of them in a stall of the machine", all, inStalls)
 	}
 }
 

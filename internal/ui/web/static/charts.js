@@ -1,11 +1,12 @@
 // The two drawings of the topology page, in CSS pixels.
 
 /** @import {Arrival, Peer} from './types.js' */
-import { INK, PALETTE, box, line, outline, oval, write } from './art/shapes.js';
+import { FONT, INK, PALETTE, box, line, outline, oval, write } from './art/shapes.js';
 import { sharpen } from './dom.js';
 
 export const SPAN_MS = 10000;
 const TICK_MS = 40;
+const NOTE_ROWS = 3;
 const [TEXT, DIM, RED, , GREEN, GOLD, , CYAN] = PALETTE;
 
 /** @typedef {Peer & {fault: string}} Member */
@@ -60,7 +61,7 @@ export function drawGraph(canvas, peers, now) {
 export function drawTimeline(canvas, arrivals, peers, notes, now) {
   const { c, width, height, em } = begin(canvas), left = 6 * em;
   const lanes = peers.filter((peer) => ['coordinator', 'backup'].includes(peer.role) || arrivals.some(({ from }) => from === peer.id));
-  const top = 2.4 * em, bottom = height * 0.66, lane = (bottom - top) / Math.max(lanes.length, 1);
+  const top = (0.2 + NOTE_ROWS * 1.1) * em, bottom = height * 0.66, lane = (bottom - top) / Math.max(lanes.length, 1);
   const xOf = (/** @type {number} */ at) => width - ((now - at) / SPAN_MS) * (width - left);
   const yOf = (/** @type {number} */ wait) => height - Math.min(wait / (3 * TICK_MS), 1) * (height - bottom);
   const mark = Math.max((width - left) / (SPAN_MS / TICK_MS) - 1.5, 1), colours = lanes.map(colourOf);
@@ -77,10 +78,22 @@ export function drawTimeline(canvas, arrivals, peers, notes, now) {
   });
   line(c, '#ffffff50', 1, left, yOf(TICK_MS), width, yOf(TICK_MS));
   write(c, `wait: ${TICK_MS} ms`, DIM, left / 2, yOf(TICK_MS), em * 0.8);
-  notes.forEach(({ at, text }, i) => {
-    const x = xOf(at), y = (0.55 + (i % 2) * 1.1) * em;
-    if (x < left) return;
-    line(c, TEXT, 1, x, y - em * 0.4, x, height);
-    write(c, text, TEXT, x - text.length * em * 0.27, y, em * 0.85);
-  });
+  drawNotes(c, notes.map(({ at, text }) => ({ x: xOf(at), text })).filter(({ x }) => x >= left), height, em);
+}
+
+/**
+ * Writes each note to the left of its line, newest first, in a row that has space. One that finds none keeps only its line.
+ * @param {CanvasRenderingContext2D} c @param {{x: number, text: string}[]} notes @param {number} height @param {number} em
+ */
+function drawNotes(c, notes, height, em) {
+  const freeUntil = Array(NOTE_ROWS).fill(Infinity);
+  Object.assign(c, { font: `700 ${em * 0.85}px ${FONT}`, textAlign: 'right', textBaseline: 'middle' });
+  for (const { x, text } of [...notes].reverse()) {
+    const row = freeUntil.findIndex((edge) => x < edge), y = (0.55 + (row < 0 ? NOTE_ROWS : row) * 1.1) * em;
+    line(c, '#ffffff80', 1, x, y - em * 0.4, x, height);
+    if (row < 0) continue;
+    c.fillStyle = TEXT;
+    c.fillText(text, x - em * 0.3, y);
+    freeUntil[row] = x - c.measureText(text).width - em;
+  }
 }

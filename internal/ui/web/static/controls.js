@@ -1,5 +1,7 @@
 // Keyboard, gamepad and touch, reduced to a game's key names.
 
+import { belongsToFocus, releaseFocus } from './dom.js';
+
 const KEYS = new Map(Object.entries({
   ArrowUp: 'up', ArrowDown: 'down', ArrowLeft: 'left', ArrowRight: 'right', Space: 'action', Enter: 'action', NumpadEnter: 'action',
   KeyW: 'up', KeyS: 'down', KeyA: 'left', KeyD: 'right',
@@ -73,9 +75,9 @@ export class Controls {
   #keyDown(event) {
     const letter = event.key?.toLowerCase() ?? '';
     const name = letter.length === 1 && this.target.binds(letter) ? letter : KEYS.get(event.code);
-    const owners = name === 'action' ? 'input, select, textarea, dialog, button, a' : 'input, select, textarea, dialog';
-    if (!name || event.ctrlKey || event.metaKey || event.altKey || (event.target instanceof Element && event.target.closest(owners))) return;
+    if (!name || event.ctrlKey || event.metaKey || event.altKey || belongsToFocus(event)) return;
     event.preventDefault();
+    releaseFocus();
     if (event.repeat) this.target.repeat(name);
     else this.#hold(event.code, name);
   }

@@ -22,11 +22,31 @@ const present = (children) => children.filter((child) => child !== false && chil
 export function button(label, action, className = '') {
   const element = el('button', className, label);
   element.type = 'button';
-  element.onclick = (event) => {
-    if (event.detail) element.blur(); // After a click, Space belongs to the game again.
-    action();
-  };
+  element.onclick = () => action();
   return element;
+}
+
+/** The control that has focus, if Tab led to it. @type {EventTarget | null} */
+let tabbedTo = null;
+let tabbing = false;
+addEventListener('keydown', (event) => (tabbing = event.key === 'Tab'), true);
+addEventListener('pointerdown', () => ([tabbing, tabbedTo] = [false, null]), true);
+addEventListener('focusin', (event) => (tabbedTo = tabbing ? event.target : null));
+
+/** Gives the keys back to the game. */
+export function releaseFocus() {
+  if (document.activeElement instanceof HTMLElement && !document.activeElement.closest('dialog[open]')) document.activeElement.blur();
+}
+
+/**
+ * Whether a key is for the control that has focus, and so not for the game. A button gets Space and Enter only
+ * if Tab led to it: focus that a click or a closed dialog left behind takes nothing.
+ * @param {KeyboardEvent} event
+ */
+export function belongsToFocus({ target, key }) {
+  if (!(target instanceof Element)) return false;
+  if (target.closest('dialog[open], select, input:not([type=range])')) return true;
+  return target === tabbedTo && target.matches('button, a') && (key === ' ' || key === 'Enter');
 }
 
 /** @param {string} id */

@@ -1,11 +1,11 @@
-import { byId, canvasById, inputById, setText, show, toast } from './dom.js';
+import { belongsToFocus, byId, canvasById, inputById, releaseFocus, setText, show, toast } from './dom.js';
 import { Link } from './link.js';
 import { panelOf } from './panel.js';
 import { Stage } from './stage.js';
 
 /**
- * @typedef {{title: string, ending: string, first: number, tick: number, last: number, clock: string,
- *   paused: boolean, speed: number, viewpoint: string}} Deck
+ * @typedef {{title: string, ending: string, first: number, last: number, clock: string, viewpoint: string,
+ *   position: {tick: number, paused: boolean, speed: number, seat: number}}} Deck
  */
 
 const CONTROLS = new Map([
@@ -16,6 +16,7 @@ const CONTROLS = new Map([
 const stage = new Stage(canvasById('board'));
 stage.overview = true;
 const position = inputById('position');
+const match = new URLSearchParams(location.search).get('match') ?? '';
 let status = '';
 let dragging = false;
 /** Where the slider was moved to since the last state. Seeks go at that pace, not the pointer's. @type {number | undefined} */
@@ -24,13 +25,15 @@ let wanted;
 /** @type {Link<Deck>} */
 const link = new Link('replay', {
   state(deck) {
+    const { tick, paused, speed } = deck.position;
+    link.args = { match, position: deck.position }; // A new connection goes on from here.
     if (wanted !== undefined) link.send('seek', { tick: wanted });
-    else if (!dragging) Object.assign(position, { min: deck.first, max: deck.last, value: deck.tick });
+    else if (!dragging) Object.assign(position, { min: deck.first, max: deck.last, value: tick });
     wanted = undefined;
     setText('title', deck.title);
-    setText('status', deck.tick === deck.last ? deck.ending : status);
-    setText('pause', deck.paused ? 'Play' : 'Pause');
-    setText('speed', `${deck.speed}×`);
+    setText('status', tick === deck.last ? deck.ending : status);
+    setText('pause', paused ? 'Play' : 'Pause');
+    setText('speed', `${speed}×`);
     setText('seat', `Seen by ${deck.viewpoint}`);
     setText('clock', deck.clock);
   },
@@ -41,8 +44,10 @@ const link = new Link('replay', {
   },
   problem: ({ message }) => toast(message, 'bad'),
   connected: (up) => document.body.classList.toggle('offline', !up),
-  ended: ({ message }) => toast(message, 'bad'),
-});
+  ended: ({ message }) => setText('status', message),
+}, { match });
+
+byId('results').hidden = !match;
 
 for (const control of CONTROLS.values()) byId(control).onclick = () => link.send(control);
 position.oninput = () => (wanted = position.valueAsNumber);
@@ -50,8 +55,9 @@ position.onpointerdown = () => (dragging = true);
 position.onpointerup = position.onpointercancel = () => (dragging = false);
 document.onkeydown = (event) => {
   const control = CONTROLS.get(event.key);
-  if (!control || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!control || belongsToFocus(event) || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
+  releaseFocus();
   link.send(control);
 };
 

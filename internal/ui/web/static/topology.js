@@ -60,7 +60,7 @@ function showState(state) {
 
   const wait = Math.max(0, now - (arrivals.at(-1)?.at ?? now), ...arrivals.slice(1).map(({ at }, i) => at - arrivals[i].at));
   const facts = [
-    ['Coordinator', status.cut_off ? 'cut off' : leader?.name ?? 'none'],
+    ['Coordinator', leader && status.cut_off ? 'cut off' : leader?.name ?? 'none'],
     ['Longest wait for a frame', arrivals.length ? `${wait} ms` : 'no frames'],
     ['Epoch, strategy', `${status.epoch}, ${status.failover}`],
     ['Confirmed tick', String(status.tick)],
@@ -83,7 +83,7 @@ function showRows(ranked, control) {
       `${peer.sent_kbps} kbit/s`, `${(peer.clock_offset_ns / 1e6).toFixed(1)} ms`, String(peer.rollbacks),
     ];
     row.className = peer.fault || gone ? 'broken' : peer.role;
-    [String(ranked.indexOf(peer) + 1), peer.name, role.filter(Boolean).join(', '), peer.reason.replace(/0{6} kbit/, ' Gbit').replace(/000 kbit/, ' Mbit'), ...figures.map((text) => (gone ? '–' : text))]
+    [gone ? '–' : String(ranked.indexOf(peer) + 1), peer.name, role.filter(Boolean).join(', '), peer.reason.replace(/0{6} kbit/, ' Gbit').replace(/000 kbit/, ' Mbit'), ...figures.map((text) => (gone ? '–' : text))]
       .forEach((text, column) => show(row.children[column], text, () => [text]));
     show(row.children[9], [peer.fault, control], () => (control ? REMEDIES[peer.fault] : [])
       .map((command) => button(command, () => link.send(command, { peer: peer.id }), `small ${command}`)));
