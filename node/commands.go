@@ -14,13 +14,19 @@ func (r *Room) Chat(text string) error { return r.live.Chat(text) }
 // Ready asks for the next match, which starts once all who are seated have asked.
 func (r *Room) Ready() error { return r.command(room.OpReady) }
 
+// Start begins the next match with this player and the others who are ready, if
+// they are enough; the rest stand. It is for the room's owner, and for any
+// seated player who has been ready for 20 s.
+func (r *Room) Start() error { return r.command(room.OpStart) }
+
 // Sit takes a free seat, or joins the queue for one.
 func (r *Room) Sit() error { return r.command(room.OpSit) }
 
 // Stand gives up the seat, or the place in the queue, to watch.
 func (r *Room) Stand() error { return r.command(room.OpStand) }
 
-// Pause stops the match for everyone. Any seated player may.
+// Pause stops the match for everyone. Any seated player may, until others have
+// ended three of its pauses in the match. Moves sent meanwhile wait: see Status.Pending.
 func (r *Room) Pause() error { return r.command(room.OpPause) }
 
 // Resume ends a pause. Any seated player may.
@@ -29,8 +35,12 @@ func (r *Room) Resume() error { return r.command(room.OpResume) }
 // End stops the match with no result. It is for the room's owner.
 func (r *Room) End() error { return r.command(room.OpEnd) }
 
-// Remove puts a Participant, by ID, out of the room for good. It is for the room's owner.
+// Remove puts a Participant, by ID, out of the room, and a match in which it
+// has a seat is then unrated. It is for the room's owner.
 func (r *Room) Remove(id uint32) error { return r.Send(games.NewPacket(room.OpRemove, int(id))) }
+
+// Readmit undoes Remove for one of Status.Removed, who may then join again. It is for the room's owner.
+func (r *Room) Readmit(id uint32) error { return r.Send(games.NewPacket(room.OpReadmit, int(id))) }
 
 // Choice is what a room should play next. Its fields are those of RoomConfig.
 type Choice struct {

@@ -28,6 +28,7 @@ const (
 	CodeRefused     = "refused"     // the room refused an input
 	CodeDropped     = "dropped"     // inputs were lost on rejoining
 	CodeDesync      = "desync"      // the game differed here, and is being reloaded
+	CodeNewKey      = "new_key"     // a running peer has the key of DataDir, so this node took another
 	CodeLagged      = "lagged"      // events were skipped, since they were not read in time
 )
 

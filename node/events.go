@@ -78,6 +78,8 @@ type MatchEnded struct {
 	// Result is nil if the match was stopped, or if this peer was away when it
 	// ended. It is shared: do not change it.
 	Result *games.Result
+	// Unrated is why the result does not count towards ratings, or "" if it does.
+	Unrated string
 }
 
 // CutOff says that nothing has been confirmed for a second. Unless the others
@@ -140,7 +142,7 @@ func convert(e seat.Event) Event {
 	case seat.KindMatchStarted:
 		return MatchStarted{e.Match.Number, e.Match.Game}
 	case seat.KindMatchEnded:
-		return MatchEnded{e.Match.Number, e.Match.Outcome, e.Match.Result}
+		return MatchEnded{e.Match.Number, e.Match.Outcome, e.Match.Result, e.Match.Unrated}
 	case seat.KindCutOff:
 		return CutOff{e.ForkIn}
 	case seat.KindReconnected:

@@ -26,6 +26,17 @@ type Status struct {
 	Playing bool   `json:"playing"`
 	Paused  bool   `json:"paused"`
 	Outcome string `json:"outcome"` // of the last match
+	// Unrated is why the current or last match is not rated, or "" if it is.
+	Unrated string `json:"unrated"`
+	// Pending counts this player's moves that a pause is holding back.
+	Pending int `json:"pending"`
+	// Waiting says what the next match waits for. Absence says whose seat is
+	// kept and for how long, and who stands in for the owner. Either may be "".
+	Waiting string      `json:"waiting"`
+	Absence string      `json:"absence"`
+	May     Permissions `json:"may"`
+	// Removed are those whom the owner keeps out, the latest last.
+	Removed []Removed `json:"removed"`
 
 	// CutOff: nothing has been confirmed for a second. A fork follows in ForkIn.
 	CutOff bool          `json:"cut_off"`
@@ -39,6 +50,21 @@ type Status struct {
 	Players []Participant `json:"players"` // seated by seat, then the queue, then watchers
 	Peers   []Peer        `json:"peers"`   // in rank order
 	Chat    []Chat        `json:"chat"`
+}
+
+// Permissions say what a screen should offer this player now.
+type Permissions struct {
+	// Start is set only while someone is holding the match up.
+	Start   bool `json:"start"`
+	End     bool `json:"end"`
+	Choose  bool `json:"choose"`
+	Readmit bool `json:"readmit"`
+}
+
+// Removed is someone whom the owner has put out of the room.
+type Removed struct {
+	ID   uint32 `json:"id"`
+	Name string `json:"name"`
 }
 
 // Takeover is a notice for a screen to show briefly.
@@ -58,9 +84,13 @@ type Participant struct {
 	Away   bool   `json:"away"`
 	Bot    bool   `json:"bot"`
 	Guest  bool   `json:"guest"`
-	Owner  bool   `json:"owner"`
+	Owner  bool   `json:"owner"` // or its stand-in, while the owner is away
 	Wins   int    `json:"wins"`
 	Played int    `json:"played"`
+	// KeptFor is how much longer the place of one who is away is kept.
+	KeptFor time.Duration `json:"kept_ns"`
+	// Removable says that the player who asks may remove this one.
+	Removable bool `json:"removable"`
 }
 
 // A Peer is a node in the room.
@@ -91,7 +121,9 @@ func (r *Room) Status() Status {
 		Room: s.Room, Game: s.Game, Options: s.Options, Seats: s.Seats, MinSeats: s.MinSeats, Bots: s.Bots,
 		Failover: s.Failover, Locked: s.Locked, Fork: s.Fork, Epoch: s.Epoch, Tick: s.Tick,
 		Match: s.Match, Playing: s.Playing, Paused: s.Paused, Outcome: s.Outcome,
-		CutOff: s.CutOff, ForkIn: s.ForkIn, Takeover: Takeover(s.Takeover), Fetching: Progress(s.Fetching), You: s.You,
+		Unrated: s.Unrated, Pending: s.Pending, Waiting: s.Waiting, Absence: s.Absence, May: Permissions(s.May),
+		Removed: each(s.Removed, func(r seat.Removed) Removed { return Removed(r) }),
+		CutOff:  s.CutOff, ForkIn: s.ForkIn, Takeover: Takeover(s.Takeover), Fetching: Progress(s.Fetching), You: s.You,
 		Players: each(s.Players, func(p seat.PlayerStatus) Participant { return Participant(p) }),
 		Peers:   each(s.Peers, func(p seat.PeerStatus) Peer { return Peer(p) }),
 		Chat:    each(s.Chat, func(line seat.ChatLine) Chat { return Chat(line) }),

@@ -17,10 +17,10 @@ var (
 	colourNames = [...]string{rules.Black: "Black", rules.White: "White"}
 	prompts     = [...]string{
 		playing:       "Your move",
-		opening:       "Swap2: place three stones, X, O and X",
-		choosing:      "Swap2: play an O, take X, or offer two more stones",
-		offering:      "Swap2: place two stones, O and X",
-		choosingAgain: "Swap2: play an O, or take X",
+		opening:       "Swap2: place three stones: black, white and black",
+		choosing:      "Swap2: play white, take black, or offer two more stones",
+		offering:      "Swap2: place two stones: white, then black",
+		choosingAgain: "Swap2: play white, or take black",
 	}
 )
 
@@ -30,7 +30,7 @@ func (g *game) View(seat int) games.View {
 	if myMove {
 		v.Pick = opPlace
 		if g.hasChoice() {
-			v.Keys = append(v.Keys, games.Key{Name: "x", Help: "take X", Press: games.Packet{Op: opSwap}})
+			v.Keys = append(v.Keys, games.Key{Name: "x", Help: "take black", Press: games.Packet{Op: opSwap}})
 		}
 		if g.phase == choosing {
 			v.Keys = append(v.Keys, games.Key{Name: "o", Help: "offer two", Press: games.Packet{Op: opOffer}})

@@ -33,6 +33,18 @@ func (r *Room) HasGuest(token string) bool {
 	return get(r, func() bool { return r.carrier.HasGuest(token) })
 }
 
+// Recall returns what the room remembers of a visitor.
+func (r *Room) Recall(v seat.Visitor) seat.Recollection {
+	return get(r, func() seat.Recollection { return r.carrier.Recall(v) })
+}
+
+// PageOpened tells the room that this peer's player has opened the page.
+func (r *Room) PageOpened() {
+	if r.Entered() {
+		r.drive(r.carrier.PageOpened)
+	}
+}
+
 // GuestDoors returns where guests can come in.
 func (r *Room) GuestDoors() seat.GuestDoors { return get(r, r.carrier.GuestDoors) }
 
@@ -59,7 +71,7 @@ func (r *Room) InUse(now time.Time) bool {
 
 // Invite returns text that lets another peer join, even once this one has gone.
 func (r *Room) Invite() string {
-	endpoint := r.node.endpoint
+	endpoint := r.node.endpoint()
 	inv := invite.Invite{Room: r.id, Members: []invite.Member{{Key: endpoint.Key(), Addrs: endpoint.Addrs()}}}
 	for _, relay := range endpoint.Relays() {
 		if relay.Addr != "" {
@@ -80,18 +92,18 @@ func (r *Room) Invite() string {
 type driver Room
 
 func (d *driver) PeerID(key string) string { return PeerID(key) }
-func (d *driver) Addrs() []string          { return d.node.endpoint.Addrs() }
+func (d *driver) Addrs() []string          { return d.node.endpoint().Addrs() }
 func (d *driver) Date() time.Time          { return time.Now() }
 
 func (d *driver) BytesSent() (sent uint64) {
 	for key := range d.learnt {
-		sent += d.node.endpoint.Link(key).BytesSent
+		sent += d.node.endpoint().Link(key).BytesSent
 	}
 	return sent
 }
 
 func (d *driver) Path(key string) seat.Path {
-	switch link := d.node.endpoint.Link(key); {
+	switch link := d.node.endpoint().Link(key); {
 	case !link.Connected:
 		return seat.NoPath
 	case link.Relayed:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/understudy/understudy/internal/core/plain"
@@ -22,7 +23,8 @@ const (
 
 // directory is what a node knows of other nodes' rooms.
 type directory struct {
-	announce    sync.Once
+	// announcing is the endpoint on which mDNS has been started.
+	announcing  atomic.Pointer[Transport]
 	directoryMu sync.Mutex
 	neighbours  map[string]*neighbour // found by mDNS
 	browsedAt   time.Time
@@ -48,18 +50,24 @@ type Found struct {
 	Locked  bool   `json:"password"`
 	Playing bool   `json:"playing"`
 	keys    []string
+	// twinAt is where the room has a member with this node's key, if it has one.
+	twinAt []string
 }
 
 // discover starts mDNS, so that others find this node's rooms and it theirs.
 func (n *Node) discover() {
-	n.announce.Do(func() {
-		if err := n.endpoint.Discover(n.onNeighbour); err != nil {
+	if endpoint := n.current.Load(); n.announcing.Swap(endpoint) != endpoint {
+		if err := (*endpoint).Discover(n.onNeighbour); err != nil {
 			n.cfg.Log.Warn().Err(err).Msg("rooms on the LAN cannot be discovered")
 		}
-	})
+	}
 }
 
 func (n *Node) onNeighbour(key string) {
+	if key == n.endpoint().Key() {
+		go func() { _ = n.leaveKey(key) }() // A node that is in a room keeps its key.
+		return
+	}
 	n.directoryMu.Lock()
 	defer n.directoryMu.Unlock()
 	if n.neighbours == nil {
@@ -103,11 +111,11 @@ func (n *Node) Browse() []Found {
 		}
 		for _, l := range x.info.Rooms {
 			i := slices.IndexFunc(rooms, func(f Found) bool { return f.ID == l.ID })
-			addr := hostPort(n.endpoint.Link(key).Addr)
+			addr := hostPort(n.endpoint().Link(key).Addr)
 			if i >= 0 {
 				rooms[i].keys, rooms[i].Addr = append(rooms[i].keys, key), min(rooms[i].Addr, addr)
 			} else if l.Game != "" {
-				rooms = append(rooms, found(l, key, addr))
+				rooms = append(rooms, found(l, key, addr, x.info.Asker))
 			}
 		}
 	}
@@ -115,9 +123,9 @@ func (n *Node) Browse() []Found {
 	return rooms
 }
 
-func found(l wire.Listing, key, addr string) Found {
+func found(l wire.Listing, key, addr string, twinAt []string) Found {
 	return Found{
-		ID: l.ID, Name: plain.Text(l.Name), Game: plain.Text(l.Game), Addr: addr, keys: []string{key},
+		ID: l.ID, Name: plain.Text(l.Name), Game: plain.Text(l.Game), Addr: addr, keys: []string{key}, twinAt: twinAt,
 		Members: l.Members, Seated: l.Seated, Seats: l.Seats, Locked: l.Locked, Playing: l.Playing,
 	}
 }
@@ -184,10 +192,19 @@ func (n *Node) onProbe(from string, probe *wire.Probe) {
 		info.Pools = pool.Games()
 		if game := strings.ToLower(probe.Game); slices.Contains(info.Pools, game) {
 			rooms = slices.DeleteFunc([]*Room{pool.Place(game, from)}, func(r *Room) bool { return r == nil })
+			if len(rooms) > 0 && !rooms[0].Entered() {
+				n.offerRejoined(rooms[0], from, &info)
+				return
+			}
 		}
 	}
 	for _, r := range rooms {
-		r.read(func(time.Duration) { info.Rooms = append(info.Rooms, r.carrier.Listing()) })
+		r.read(func(time.Duration) {
+			info.Rooms = append(info.Rooms, r.carrier.Listing())
+			if addrs := r.carrier.AddrsOf(from); addrs != nil {
+				info.Asker = addrs
+			}
+		})
 	}
 	n.send(from, wire.Encode(wire.Header{}, &info))
 }

@@ -60,7 +60,13 @@ func randomSecret() string {
 
 // start registers a room and sets its peer going.
 func (n *Node) start(id uint64, player Player, begin func(peer.Config, peer.Listener) (*peer.Peer, error)) (*Room, error) {
-	r := newRoom(n, id, player)
+	return n.startRoom(newRoom(n, id, player), begin)
+}
+
+func (n *Node) startRoom(r *Room, begin func(peer.Config, peer.Listener) (*peer.Peer, error)) (*Room, error) {
+	player := r.player
+	n.keyMu.Lock()
+	defer n.keyMu.Unlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := n.register(r); err != nil {
@@ -72,8 +78,8 @@ func (n *Node) start(id uint64, player Player, begin func(peer.Config, peer.List
 	var err error
 	r.peer, err = begin(peer.Config{
 		Applicant: wire.Applicant{
-			Contact: wire.Contact{Key: n.endpoint.Key(), Addrs: n.endpoint.Addrs()},
-			Name:    player.Name, Priority: player.Priority, Watch: player.Watch, Bot: player.Bot,
+			Contact: wire.Contact{Key: n.endpoint().Key(), Addrs: n.endpoint().Addrs()},
+			Name:    player.Name, Priority: player.Priority, Watch: player.Watch, Bot: player.Bot, AwaitsPage: player.AwaitsPage,
 		},
 		Catalog: n.Find, ModuleBytes: n.moduleBytes, Seed: random64(), FlagTicks: n.cfg.FlagTicks,
 		Power: n.power, UplinkKbps: min(max(n.cfg.UplinkKbps, 0), room.MaxMeasure),
@@ -83,6 +89,12 @@ func (n *Node) start(id uint64, player Player, begin func(peer.Config, peer.List
 		return nil, err
 	}
 	r.carrier = seat.Carry(r.peer, (*driver)(r))
+	if len(n.identities) > 1 {
+		r.carrier.Greet("new_key", newKeyNews)
+	}
+	if r.marker != nil {
+		r.peer.AddListener(r.marker)
+	}
 	r.Seat = &Seat{room: r, seat: r.carrier.Own()}
 	r.noteEntry()
 	r.timer = time.AfterFunc(0, r.onTimer)

@@ -16,6 +16,7 @@ import (
 	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/invite"
+	"github.com/understudy/understudy/internal/net/transport"
 )
 
 const (
@@ -54,7 +55,10 @@ func (n *Node) Join(ctx context.Context, target string, player Player) (*Room, e
 	if err := player.Check(); err != nil {
 		return nil, err
 	}
-	target = strings.TrimSpace(target)
+	return n.avoidingTwins(func() (*Room, error) { return n.joinTarget(ctx, strings.TrimSpace(target), player) })
+}
+
+func (n *Node) joinTarget(ctx context.Context, target string, player Player) (*Room, error) {
 	if invite.Looks(target) {
 		return n.joinInvite(ctx, target, player)
 	}
@@ -65,12 +69,26 @@ func (n *Node) Join(ctx context.Context, target string, player Player) (*Room, e
 	if err != nil {
 		return nil, err
 	}
-	return n.JoinFound(ctx, found, player)
+	return n.joinFound(ctx, found, player)
 }
 
 // JoinFound enters a room that Browse gave.
 func (n *Node) JoinFound(ctx context.Context, f Found, player Player) (*Room, error) {
 	if err := player.Check(); err != nil {
+		return nil, err
+	}
+	key := n.endpoint().Key()
+	return n.avoidingTwins(func() (*Room, error) {
+		if n.endpoint().Key() != key {
+			n.discover() // The new endpoint has yet to learn where the members are.
+			f.twinAt = nil
+		}
+		return n.joinFound(ctx, f, player)
+	})
+}
+
+func (n *Node) joinFound(ctx context.Context, f Found, player Player) (*Room, error) {
+	if err := n.checkTwin(ctx, f.twinAt); err != nil {
 		return nil, err
 	}
 	if !f.Locked {
@@ -91,22 +109,27 @@ func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Roo
 		return nil, errorf("invite", "%v", err)
 	}
 	for _, relay := range inv.Relays {
-		if err := n.endpoint.AddRelay(relay); err != nil {
+		if err := n.endpoint().AddRelay(relay); err != nil {
 			n.cfg.Log.Warn().Err(err).Msg("the invite's relay cannot be used")
 		}
 	}
 	// A relay finds a member whatever its addresses were when the invite was made.
 	var circuits []string
-	for _, relay := range n.endpoint.AwaitRelays(ctx, relayTime) {
+	for _, relay := range n.endpoint().AwaitRelays(ctx, relayTime) {
 		if circuit := relay.Circuit(); circuit != "" {
 			circuits = append(circuits, circuit)
 		}
 	}
 	var contacts []wire.Contact
 	for _, m := range inv.Members {
-		if m.Key != n.endpoint.Key() {
+		if m.Key != n.endpoint().Key() {
 			contacts = append(contacts, wire.Contact{Key: m.Key, Addrs: append(m.Addrs, circuits...)})
+		} else if err := n.checkTwin(ctx, m.Addrs); err != nil {
+			return nil, err
 		}
+	}
+	if err := n.askAboutTwin(ctx, contacts); err != nil {
+		return nil, err
 	}
 	secret := string(inv.Secret)
 	if secret == "" {
@@ -187,8 +210,10 @@ func (n *Node) locate(ctx context.Context, target string) (Found, error) {
 
 func (n *Node) locateAt(ctx context.Context, target string) (Found, error) {
 	addr, wanted, _ := strings.Cut(target, "/")
-	key, err := n.endpoint.Probe(ctx, addr)
-	if err != nil {
+	key, err := n.endpoint().Probe(ctx, addr)
+	if errors.Is(err, transport.ErrTwin) {
+		return Found{}, err
+	} else if err != nil {
 		return Found{}, errorf("unreachable", "%v", err)
 	}
 	info, err := n.ask(ctx, key, plain.Cut(wanted, wire.MaxText))
@@ -207,7 +232,7 @@ func (n *Node) locateAt(ctx context.Context, target string) (Found, error) {
 	var rooms []Found
 	for _, l := range info.Rooms {
 		if wanted == "" || strings.EqualFold(l.Name, wanted) || strings.EqualFold(l.Game, wanted) {
-			rooms = append(rooms, found(l, key, addr))
+			rooms = append(rooms, found(l, key, addr, info.Asker))
 		}
 	}
 	switch {

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -47,6 +48,8 @@ type Config struct {
 	// FlagTicks is for experiments. Default: three.
 	FlagTicks int
 
+	// Bookmarks keeps a file in DataDir for each room, by which Rejoin finds it after a restart.
+	Bookmarks bool
 	// Journal, unless nil, gives each room a recorder of confirmed play.
 	Journal func(*Room) Journal
 	// Pool, unless nil, opens rooms for joiners who ask for a game.
@@ -90,11 +93,12 @@ func errorf(code, format string, args ...any) error {
 // A Node owns the socket and holds rooms. It is safe for concurrent use.
 type Node struct {
 	Catalog
-	cfg      Config
-	identity *identity.Identity
-	endpoint Transport
-	started  time.Time
-	power    int
+	cfg Config
+	// current is replaced only while the node is in no room.
+	current atomic.Pointer[Transport]
+	keyring
+	started time.Time
+	power   int
 	// ctx ends when the node closes.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -113,7 +117,7 @@ func Open(cfg Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, relay := range n.endpoint.AwaitRelays(n.ctx, relayTime) {
+	for _, relay := range n.endpoint().AwaitRelays(n.ctx, relayTime) {
 		if !relay.Reserved {
 			cfg.Log.Warn().Err(relay.Err).Msg("the relay at " + relay.Target + " has given no slot yet; check it with understudy doctor")
 		}
@@ -133,25 +137,36 @@ func listen(cfg Config) (*Node, error) {
 		cfg.Transport = sockets
 	}
 	n := &Node{
-		Catalog: NewCatalog(cfg.Games, cfg.Modules), cfg: cfg, identity: id, started: time.Now(), power: measurePower(),
+		Catalog: NewCatalog(cfg.Games, cfg.Modules), cfg: cfg, started: time.Now(), power: measurePower(),
 		rooms: map[uint16]*Room{}, users: map[string]int{},
 	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
-	// Packets can arrive before Listen returns, and their handlers take this lock.
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.endpoint, err = cfg.Transport(transport.Config{
-		Identity: id, Listen: cfg.Listen, Log: cfg.Log.With().Str("component", "transport").Logger(),
-		OnDatagram: n.receive, OnMessage: n.receive, MaxMessage: n.maxMessage,
-		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP,
-	})
-	if err != nil {
+	if err := n.listenAs(id); err != nil {
 		n.cancel()
 		_ = id.Close()
 		return nil, err
 	}
 	return n, nil
 }
+
+func (n *Node) listenAs(id *identity.Identity) error {
+	// Packets can arrive before Listen returns, and their handlers take this lock.
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	cfg := &n.cfg
+	endpoint, err := cfg.Transport(transport.Config{
+		Identity: id, Listen: cfg.Listen, Log: cfg.Log.With().Str("component", "transport").Logger(),
+		OnDatagram: n.receive, OnMessage: n.receive, MaxMessage: n.maxMessage,
+		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP,
+	})
+	if err == nil {
+		n.current.Store(&endpoint)
+		n.identities = append(n.identities, id)
+	}
+	return err
+}
+
+func (n *Node) endpoint() Transport { return *n.current.Load() }
 
 // Close leaves every room cleanly and frees the socket.
 func (n *Node) Close() error {
@@ -168,15 +183,17 @@ func (n *Node) Close() error {
 	}
 	leaving.Wait()
 	n.cancel()
-	err := n.endpoint.Close()
-	if closeErr := n.identity.Close(); err == nil {
-		err = closeErr
+	n.keyMu.Lock()
+	defer n.keyMu.Unlock()
+	err := n.endpoint().Close()
+	for _, id := range n.identities {
+		err = cmp.Or(err, id.Close())
 	}
 	return err
 }
 
 // ID returns the peer id, which outlasts restarts.
-func (n *Node) ID() string { return PeerID(n.endpoint.Key()) }
+func (n *Node) ID() string { return PeerID(n.endpoint().Key()) }
 
 // PeerID returns the printable form of a key, or "" for none.
 func PeerID(key string) string {
@@ -187,11 +204,11 @@ func PeerID(key string) string {
 }
 
 // Addr returns the IP:PORT to tell others.
-func (n *Node) Addr() string { return n.endpoint.Addr() }
+func (n *Node) Addr() string { return n.endpoint().Addr() }
 
 // Endpoint returns the sockets, for faults and diagnosis, or nil if they were replaced.
 func (n *Node) Endpoint() *transport.Endpoint {
-	endpoint, _ := n.endpoint.(*transport.Endpoint)
+	endpoint, _ := n.endpoint().(*transport.Endpoint)
 	return endpoint
 }
 
@@ -259,9 +276,9 @@ func (n *Node) serve(from string, r *Room, header wire.Header, msg wire.Message)
 
 func (n *Node) send(key string, packet []byte) {
 	if len(packet) > wire.MaxDatagram {
-		n.endpoint.SendMessage(key, packet)
+		n.endpoint().SendMessage(key, packet)
 	} else {
-		n.endpoint.SendDatagram(key, packet)
+		n.endpoint().SendDatagram(key, packet)
 	}
 }
 
@@ -290,7 +307,7 @@ func (n *Node) use(key string, change int) {
 	defer n.mu.Unlock()
 	if n.users[key] += change; n.users[key] == 0 {
 		delete(n.users, key)
-		n.endpoint.Forget(key)
+		n.endpoint().Forget(key)
 	}
 }
 

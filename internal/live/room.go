@@ -19,12 +19,15 @@ import (
 type Room struct {
 	// Seat is this peer's own.
 	*Seat
-	node    *Node
-	id      uint64
-	player  Player
-	log     zerolog.Logger
-	entered chan struct{} // closed on first being in the room
-	done    chan struct{}
+	node   *Node
+	id     uint64
+	player Player
+	log    zerolog.Logger
+	// marker is nil unless the node keeps bookmarks, and rejoining unless the room is from one.
+	marker    *marker
+	rejoining *rejoining
+	entered   chan struct{} // closed on first being in the room
+	done      chan struct{}
 
 	mu      sync.Mutex
 	peer    *peer.Peer
@@ -47,11 +50,14 @@ type Room struct {
 
 func newRoom(n *Node, id uint64, player Player) *Room {
 	return &Room{
-		node: n, id: id, player: player, entered: make(chan struct{}), done: make(chan struct{}),
+		marker: n.newMarker(id), node: n, id: id, player: player, entered: make(chan struct{}), done: make(chan struct{}),
 		log:     n.cfg.Log.With().Str("component", "room").Uint16("room", room.Tag(id)).Logger(),
 		journal: noJournal{}, learnt: map[string]bool{},
 	}
 }
+
+// ID tells the room from every other.
+func (r *Room) ID() uint64 { return r.id }
 
 // Node returns the node that holds the room.
 func (r *Room) Node() *Node { return r.node }
@@ -138,6 +144,9 @@ func (r *Room) request(event func(local time.Duration) error) error {
 var errClosed = errorf("closed", "this peer is not in the room")
 
 func (r *Room) receive(from string, packet []byte) {
+	if r.rejoining != nil && !r.Entered() {
+		r.receiveWhileRejoining(from, packet)
+	}
 	r.drive(func(local time.Duration) { r.peer.Receive(local, from, packet) })
 }
 
@@ -221,7 +230,7 @@ func (r *Room) flush() {
 			r.learnt[c.Key] = true
 			r.node.use(c.Key, +1)
 		}
-		r.node.endpoint.Learn(c.Key, c.Addrs)
+		r.node.endpoint().Learn(c.Key, c.Addrs)
 	}
 	for _, packet := range out.Packets {
 		r.node.send(packet.Key, packet.Data)
@@ -297,8 +306,16 @@ func (r *Room) end(err error) {
 	}
 	r.node.mu.Lock()
 	delete(r.node.rooms, room.Tag(r.id))
+	// A node that is closing may be about to restart.
+	forget := r.marker != nil && !r.node.closed
 	r.node.mu.Unlock()
 	go func() {
+		if forget {
+			r.marker.set(nil)
+		}
+		if r.marker != nil {
+			r.marker.write()
+		}
 		r.journal.Close()
 		close(r.done)
 	}()

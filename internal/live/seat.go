@@ -53,7 +53,7 @@ func (s *Seat) Status() (status Status) {
 // View returns the seat's screen with its own pending inputs applied, and the
 // tick that it shows. ok is false before the first match.
 func (s *Seat) View() (view games.View, tick uint32, ok bool) {
-	s.Draw(func(scene seat.Scene) { view, tick, ok = scene.Game.View(scene.Seat), scene.Tick, true })
+	s.Draw(func(scene seat.Scene) { view, tick, ok = scene.View(), scene.Tick, true })
 	return view, tick, ok
 }
 
@@ -90,10 +90,10 @@ func (s *Seat) lend(find func(local time.Duration) (seat.Scene, bool), read func
 
 // Guest brings in a browser guest or, if the room knows its token, moves its
 // seat to this peer. It blocks until that is confirmed.
-func (r *Room) Guest(ctx context.Context, token, name string, watch bool) (*Seat, error) {
+func (r *Room) Guest(ctx context.Context, v seat.Visitor) (*Seat, error) {
 	guest := &Seat{room: r}
 	err := r.request(func(local time.Duration) (err error) {
-		guest.seat, err = r.carrier.Guest(local, token, name, watch)
+		guest.seat, err = r.carrier.Guest(local, v)
 		return err
 	})
 	if err != nil {

@@ -73,7 +73,7 @@ func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
 		refuse("version", "the room speaks protocol version %d and this peer speaks %d; run the same release on both", wire.Version, m.Version)
 	case !p.proven(m.Proof, wire.KindJoin, from, m.Nonce):
 		refuse("password", "wrong password for this room")
-	case slices.Contains(p.state.Banned, from):
+	case p.state.Bars(from):
 		refuse("removed", "the room's owner removed you")
 	case m.Exact && header.Branch != p.state.Branch:
 		p.beacon(from)

@@ -4,7 +4,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
-	"slices"
 	"time"
 
 	"github.com/understudy/understudy/games"
@@ -35,7 +34,7 @@ func (p *Peer) proven(proof []byte, kind wire.Kind, from string, nonce uint64) b
 }
 
 // trusts reports whether a key is or was a member's, and has not been removed.
-func (p *Peer) trusts(key string) bool { return p.Knows(key) && !slices.Contains(p.state.Banned, key) }
+func (p *Peer) trusts(key string) bool { return p.Knows(key) && !p.state.Bars(key) }
 
 // onUnknownSender handles a packet of this branch whose sender is no member here.
 func (p *Peer) onUnknownSender(from string, header wire.Header, msg wire.Message) {
@@ -52,7 +51,7 @@ func (p *Peer) onUnknownSender(from string, header wire.Header, msg wire.Message
 		if p.strangers.Take(p.local, strangerRate) {
 			p.out.SendKey(from, &wire.Gone{Member: header.Sender})
 		}
-	case !adrift || slices.Contains(p.state.Banned, from):
+	case !adrift || p.state.Bars(from):
 	case p.trusts(from) || isVouch && p.vouched(from, vouch):
 		p.try(attempt{contacts: []wire.Contact{{Key: from}}, nonce: p.cfg.Nonce, branch: p.state.Branch, exact: true, reload: true})
 	case msg.Kind() == wire.KindLog && p.strangers.Take(p.local, strangerRate):

@@ -204,10 +204,13 @@ func (s *State) takeCommand(x *Session, p games.Packet) string {
 			return "the change of game is malformed"
 		}
 		return s.replan(x, plan)
-	case OpRemove:
+	case OpRemove, OpReadmit:
 		target := SessionID(r.Int())
 		if r.End() != nil {
-			return "REMOVE is malformed"
+			return "the player's number is malformed"
+		}
+		if p.Op == OpReadmit {
+			return s.readmit(x, target)
 		}
 		return s.remove(x, s.Session(target))
 	}
@@ -216,11 +219,9 @@ func (s *State) takeCommand(x *Session, p games.Packet) string {
 	}
 	switch p.Op {
 	case OpReady:
-		if s.Unsound {
-			return s.Game.Name + " is not deterministic; choose another game"
-		}
-		x.Ready = true
-		return ""
+		return s.ready(x)
+	case OpStart:
+		return s.start(x)
 	case OpPause, OpResume:
 		return s.pause(x, p.Op == OpPause)
 	case OpSit:
@@ -252,13 +253,15 @@ func (s *State) takeFromMember(m *Member, p games.Packet) {
 		s.depart(m, Quit)
 	case opUnsound:
 		s.stopUnsound(r.Int())
+	case opPageOpen:
+		m.AwaitsPage = false
 	case opGuestURL:
 		if url := r.Text(wire.MaxAddr); r.End() == nil {
 			m.GuestURL = url
 		}
 	case opGuest:
-		if token, name, watch := r.Text(wire.MaxKey), r.Text(wire.MaxText), r.Bool(); r.End() == nil {
-			s.hostGuest(m, token, name, watch)
+		if token, device, name, watch := r.Text(wire.MaxKey), r.Text(wire.MaxKey), r.Text(wire.MaxText), r.Bool(); r.End() == nil {
+			s.hostGuest(m, token, device, name, watch)
 		}
 	case opGuestAway, opGuestLeave:
 		s.dropGuest(m, r.Text(wire.MaxKey), p.Op == opGuestLeave)
@@ -274,7 +277,7 @@ func (s *State) takeFromCoordinator(op games.Opcode, r *games.Reader) {
 	case opAdmit:
 		a := wire.GetApplicant(r)
 		known := slices.ContainsFunc(s.Members, func(m *Member) bool { return m.Key == a.Key && m.Nonce == a.Nonce })
-		if r.End() == nil && !known && !s.Full(a.Key) && !slices.Contains(s.Banned, a.Key) {
+		if r.End() == nil && !known && !s.Full(a.Key) && !s.Bars(a.Key) {
 			s.applied.Admitted = append(s.applied.Admitted, s.admit(a).ID)
 		}
 	case opPresence:

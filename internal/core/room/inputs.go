@@ -34,9 +34,11 @@ const (
 	OpResume
 	OpSit
 	OpStand
-	OpEnd    // the owner stops the match
-	OpRemove // the owner removes a session and its member
-	OpPlan   // the owner changes the game
+	OpEnd     // the owner stops the match
+	OpRemove  // the owner removes a session and its member
+	OpPlan    // the owner changes the game
+	OpStart   // the next match starts with those who are ready
+	OpReadmit // the owner undoes a removal
 )
 
 // What a member may send.
@@ -49,6 +51,7 @@ const (
 	opGuestAway
 	opGuestLeave
 	opUnsound
+	opPageOpen
 )
 
 // What the coordinator may send.
@@ -68,6 +71,8 @@ var Ops = []games.Op{
 	{Code: OpStand, Name: "STAND"},
 	{Code: OpEnd, Name: "END"},
 	{Code: OpRemove, Name: "REMOVE", Fields: []games.Field{{Name: "player", Kind: games.Int}}},
+	{Code: OpStart, Name: "START"},
+	{Code: OpReadmit, Name: "READMIT", Fields: []games.Field{{Name: "player", Kind: games.Int}}},
 }
 
 func encode(session SessionID, op games.Opcode, write func(*games.Writer)) []byte {
@@ -155,15 +160,19 @@ func UnsoundInput(match int) []byte {
 	return encode(0, opUnsound, func(w *games.Writer) { w.Int(match) })
 }
 
+// PageOpenInput says that the page which a member awaited has been opened.
+func PageOpenInput() []byte { return encode(0, opPageOpen, nil) }
+
 // GuestURLInput says where a member serves guests, or with "" that it stopped.
 func GuestURLInput(url string) []byte {
 	return encode(0, opGuestURL, func(w *games.Writer) { w.Text(url) })
 }
 
 // GuestInput brings a guest in or, if its token is known, moves it to the sender.
-func GuestInput(tokenHash, name string, watch bool) []byte {
+func GuestInput(tokenHash, device, name string, watch bool) []byte {
 	return encode(0, opGuest, func(w *games.Writer) {
 		w.Text(tokenHash)
+		w.Text(device)
 		w.Text(name)
 		w.Bool(watch)
 	})

@@ -3,8 +3,6 @@ package room
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -13,11 +11,8 @@ import (
 	"github.com/understudy/understudy/internal/core/rollback"
 )
 
-// intermission is how long a result stays up when only bots are seated.
-const intermission = 3 * time.Second
-
-// latecomers is how long bots wait for another seat to be taken, under AwaitAll.
-const latecomers = 5 * time.Second
+// maxOverruled is how many of a player's pauses others may end before it can pause no more.
+const maxOverruled = 3
 
 // tell queues an input for the game's next step. A pause keeps them, so that a
 // key released meanwhile is not lost.
@@ -60,39 +55,9 @@ func (s *State) step() {
 	}
 }
 
-// score counts a result, and returns it in words.
-func (s *State) score(result *games.Result) string {
-	var winners []string
-	players := 0
-	for seat, place := range result.Places[:min(len(result.Places), s.Seats)] {
-		if place > 0 {
-			players++
-		}
-		if place == 1 {
-			winners = append(winners, s.Match.Entrants[seat].Name)
-		}
-	}
-	drawn := len(winners) == 0 || len(winners) == players && players > 1
-	for _, x := range s.Sessions {
-		if x.Seat >= 0 && x.Seat < len(result.Places) && result.Places[x.Seat] > 0 {
-			x.Played++
-			if result.Places[x.Seat] == 1 && !drawn {
-				x.Wins++
-			}
-		}
-	}
-	verdict := strings.Join(winners, " and ") + " won"
-	if drawn {
-		verdict = "a draw"
-	}
-	if result.Reason != "" {
-		verdict += ": " + result.Reason
-	}
-	return verdict
-}
-
 func (s *State) finish(outcome string) {
 	m := &s.Match
+	m.unrated, m.Stopped = s.Unrated(), s.applied.Output.Result == nil
 	m.Over, m.Paused, m.EndedAt, m.waiting = true, false, s.Tick, nil
 	m.Outcome = plain.Cut(plain.Text(outcome), MaxChatBytes)
 	s.notice("%s", m.Outcome)
@@ -115,54 +80,39 @@ func (s *State) pause(x *Session, paused bool) string {
 		return "only a player with a seat can pause or resume"
 	case s.Match.Over:
 		return "no match is under way"
-	case paused && !s.Match.Paused:
+	case paused == s.Match.Paused:
+	case paused && x.overruled >= maxOverruled:
+		return fmt.Sprintf("you cannot pause this match again: others have ended %d of your pauses", maxOverruled)
+	case paused:
+		s.Match.pausedBy = x.ID
 		s.notice("%s paused the match", x.Name)
-	case !paused && s.Match.Paused:
+	default:
+		if pauser := s.Session(s.Match.pausedBy); pauser != nil && pauser != x {
+			pauser.overruled++
+		}
 		s.notice("%s resumed the match", x.Name)
 	}
 	s.Match.Paused = paused
 	return ""
 }
 
-func (s *State) stop(x *Session) string {
-	switch {
-	case !s.mayManage(x):
-		return "only the room's owner can end a match"
-	case s.Match.Over:
-		return "no match is under way"
-	}
-	s.finish(x.Name + " ended the match")
-	return ""
+// Held counts a seat's moves that a pause is holding back.
+func (m *Match) Held(seat int) int {
+	return count(m.waiting, func(in games.Input) bool { return m.Paused && in.Seat == seat && in.Op >= games.FirstOpcode })
 }
 
-func (s *State) shouldStart() bool {
-	present, people, waiting := 0, 0, false
-	for _, x := range s.Sessions {
-		if x.Seat < 0 || x.Away {
-			continue
-		}
-		present++
-		if !x.Bot {
-			people++
-			waiting = waiting || !x.Ready
-		}
+func (s *State) stop(x *Session) string {
+	problem := s.EndProblem(x)
+	if problem == "" {
+		s.finish(x.Name + " ended the match")
 	}
-	first := s.Match.Number == 0
-	switch {
-	case present < s.MinSeats || s.applied.Ended || s.Unsound:
-		return false
-	case first && present == s.Seats:
-		return true
-	case people > 0:
-		return !waiting
-	case first:
-		return !s.AwaitAll || s.Tick-s.Match.EndedAt >= ticks(latecomers)
-	}
-	return s.Tick-s.Match.EndedAt >= ticks(intermission)
+	return problem
 }
 
 func (s *State) startIfReady() error {
-	if !s.Match.Over || !s.shouldStart() {
+	due := s.Match.Over && s.shouldStart()
+	s.starting = false
+	if !due {
 		return nil
 	}
 	gameType, err := s.Type()
@@ -174,7 +124,8 @@ func (s *State) startIfReady() error {
 		Setup: games.Setup{Players: make([]string, s.Seats), Options: s.Options, Seed: s.Seed + uint64(s.Played), Match: s.Played},
 	}
 	for _, x := range s.Sessions {
-		if x.Ready = false; x.Seat >= 0 {
+		x.Ready, x.overruled = false, 0
+		if x.Seat >= 0 {
 			match.Entrants[x.Seat], match.Setup.Players[x.Seat] = x.entrant(), x.Name
 		}
 	}
@@ -186,6 +137,9 @@ func (s *State) startIfReady() error {
 		return nil
 	}
 	s.begin(match, game)
+	if s.missesAnEntrant() {
+		s.Unrate("it began in a fork, with a player missing")
+	}
 	s.applied.Started = true
 	return nil
 }
@@ -210,6 +164,9 @@ func (s *State) begin(match Match, game games.Game) {
 	s.Played++
 	for _, x := range s.Sessions {
 		s.tellDelay(x)
+		if x.Seat >= 0 {
+			s.Match.Entrants[x.Seat].started = !x.Away || x.notBack()
+		}
 		if x.Seat >= 0 && x.Away {
 			s.tell(games.Input{Packet: games.Packet{Op: games.OpAway}, Seat: x.Seat})
 		}
@@ -241,10 +198,10 @@ func (s *State) Resume(setup games.Setup, entrants []Entrant, played int, saved 
 		}
 		x := s.SessionOf(e.Kind, e.Owner)
 		if x == nil || e.Kind == HouseBot {
-			x = s.addSession(e.Kind, e.Owner, cleanName(e.Name))
+			x = s.addSession(e.Kind, e.Owner, e.Name)
 			x.Away = e.Kind != HouseBot
 		}
-		x.Seat = seat
+		x.Seat, entrants[seat].Name = seat, x.Name
 	}
 	s.Played = setup.Match
 	s.begin(Match{Number: 1, Game: s.Game, Setup: setup, Ticks: played, Entrants: entrants}, game)

@@ -2,11 +2,9 @@ package room
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -24,15 +22,7 @@ const (
 	minVoters = 3
 )
 
-func cleanName(name string) string {
-	if name = plain.Cut(plain.Text(strings.TrimSpace(name)), MaxNameBytes); name == "" {
-		return "player"
-	}
-	return name
-}
-
 func (s *State) admit(a wire.Applicant) *Member {
-	a.Name = cleanName(a.Name)
 	for _, old := range s.Members {
 		if old.Key == a.Key {
 			s.depart(old, Replaced)
@@ -46,9 +36,11 @@ func (s *State) admit(a wire.Applicant) *Member {
 	x := s.SessionOf(Player, a.Key)
 	if x == nil {
 		x = s.addSession(Player, a.Key, a.Name)
-		s.notice("%s joined", a.Name)
+		s.notice("%s joined", x.Name)
+	} else {
+		s.rename(x, a.Name)
 	}
-	x.Carrier, x.Name, x.Bot, m.Session = m.ID, a.Name, a.Bot, x.ID
+	x.Carrier, x.Bot, m.Session, m.Name = m.ID, a.Bot, x.ID, x.Name
 	s.setSessionAway(x, false)
 	if !a.Watch {
 		s.enqueue(x)
@@ -85,28 +77,7 @@ func (s *State) setAway(m *Member, away bool) {
 	}
 }
 
-func (s *State) remove(by, x *Session) string {
-	switch {
-	case by.ID != s.Owner:
-		return "only the room's owner can remove a player"
-	case x == nil || x == by:
-		return "there is no such player to remove"
-	}
-	s.notice("%s removed %s", by.Name, x.Name)
-	if x.Kind != HouseBot {
-		s.Banned = lastOf(append(s.Banned, x.Owner), keptBans)
-	}
-	if m := s.byMember[x.Carrier]; m != nil && x.Kind == Player {
-		s.depart(m, Removed)
-	}
-	if x.Kind == HouseBot {
-		s.Bots = max(s.Bots-1, 0)
-	}
-	s.dropSession(x)
-	return ""
-}
-
-func (s *State) hostGuest(m *Member, token, name string, watch bool) {
+func (s *State) hostGuest(m *Member, token, device, name string, watch bool) {
 	x := s.SessionOf(Guest, token)
 	carried := count(s.Sessions, func(y *Session) bool { return y != x && y.Kind == Guest && y.Carrier == m.ID })
 	refuse := func(code, message string) {
@@ -115,20 +86,20 @@ func (s *State) hostGuest(m *Member, token, name string, watch bool) {
 	switch {
 	case m.Leaving != Staying:
 		return
-	case slices.Contains(s.Banned, token):
+	case s.Bars(token):
 		refuse("removed", "a guest was turned away: the room's owner removed it")
 		return
 	case carried >= MaxGuests || x == nil && len(s.Sessions) >= MaxSessions:
 		refuse("full", "a guest was turned away: there is no space for more")
 		return
 	case x == nil:
-		x = s.addSession(Guest, token, cleanName(name))
+		x = s.addSession(Guest, token, name)
 		s.notice("%s joined as a guest", x.Name)
 		if !watch {
 			s.enqueue(x)
 		}
 	}
-	x.Carrier, s.unsorted = m.ID, true
+	x.Carrier, x.Device, s.unsorted = m.ID, device, true
 	s.setSessionAway(x, false)
 }
 
@@ -162,10 +133,27 @@ func (s *State) expire() {
 	for i := len(s.Sessions) - 1; i >= 0; i-- {
 		// A player's session goes with its member, unless it has none: it was resumed.
 		x := s.Sessions[i]
-		if x.Away && (x.Kind == Guest || x.Carrier == 0) && s.Tick-x.Since >= ticks(max(s.Hold, guestHold)) {
+		if x.Away && (x.Kind == Guest || x.Carrier == 0) && s.KeptFor(x) == 0 {
 			s.dropSession(x)
 		}
 	}
+	if s.seatIsWanted() {
+		s.unsorted = true
+	}
+}
+
+// KeptFor returns how much longer the place of a session that is away is kept.
+func (s *State) KeptFor(x *Session) time.Duration {
+	since, hold := x.Since, s.Hold
+	switch m := s.byMember[x.Carrier]; {
+	case !x.Away:
+		return 0
+	case x.Kind == Guest && x.Carrier != 0:
+		hold = max(hold, guestHold)
+	case m != nil:
+		since = m.Since
+	}
+	return max((since+ticks(hold)).Due()-s.Tick.Due(), 0)
 }
 
 // IsVoter reports whether a member is a confirmed voter.
@@ -176,6 +164,9 @@ func (s *State) toggleVoter(id wire.Member) {
 		s.Voters = slices.Delete(s.Voters, i, i+1)
 	} else {
 		s.Voters = slices.Insert(s.Voters, i, id)
+		if m := s.byMember[id]; m != nil {
+			m.Apart = false
+		}
 	}
 	if m := s.byMember[id]; m != nil && m.Leaving != Staying {
 		m.Since = s.Tick

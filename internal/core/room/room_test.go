@@ -23,6 +23,14 @@ func catalog(ref GameRef) (*games.Type, error) {
 	return nil, errors.New("unknown game")
 }
 
+// anyGame is for fuzzing, whose plans may name anything. Apply may fail only for lack of a game.
+func anyGame(ref GameRef) (*games.Type, error) {
+	if t, err := catalog(ref); err == nil {
+		return t, nil
+	}
+	return gomoku.Type(), nil
+}
+
 func planOf(game string, seats, bots int) Plan {
 	return Plan{Game: GameRef{Name: game}, Options: games.Options{}, MinSeats: 2, Seats: seats, Bots: bots, DropIn: game == "bomber"}
 }
@@ -51,9 +59,9 @@ func (r *table) apply(inputs ...wire.Input) *Applied {
 	r.t.Helper()
 	applied, err := r.Apply(&wire.Frame{Tick: r.Tick + 1, Epoch: r.Epoch, Inputs: inputs})
 	if err != nil {
-		r.t.Skip(err)
+		r.t.Fatal(err)
 	}
-	if loaded, err := Load(r.Snapshot(), catalog); loaded == nil || err == nil && loaded.Hash() != r.Hash() {
+	if loaded, err := Load(r.Snapshot(), r.catalog); err != nil || loaded.Hash() != r.Hash() {
 		r.t.Fatalf("tick %d does not survive a snapshot: %v", r.Tick, err)
 	}
 	return applied
@@ -171,11 +179,11 @@ func TestLagIsClampedToTheSeatsDelay(t *testing.T) {
 
 func TestAGuestMovesWithItsSeat(t *testing.T) {
 	r := open(t, planOf("bomber", 4, 0), "bo")
-	r.do("bo", GuestInput("hash", "\x1b[31mphone", false))
+	r.do("bo", GuestInput("hash", "", "\x1b[31mphone", false))
 	guest := r.SessionOf(Guest, "hash")
 	r.do("ann", PresenceInput(2, Away))
 	r.wait(5 * time.Second)
-	r.do("ann", GuestInput("hash", "other name", false))
+	r.do("ann", GuestInput("hash", "", "other name", false))
 	if r.expectSeats("ann,-,␛[31mphone,-"); guest.Away || !r.Carries(1, guest) {
 		t.Errorf("the guest is %+v", guest)
 	}
@@ -198,13 +206,14 @@ func TestResumeKeepsSeatsForTheirOwners(t *testing.T) {
 
 func FuzzInputs(f *testing.F) {
 	for _, input := range [][]byte{
-		AdmitInput(applicant("di")), Input(Own, PlanPacket(planOf("gomoku", 2, 1))), GuestInput("h", "g", false), LeaveInput(),
+		AdmitInput(applicant("di")), Input(Own, PlanPacket(planOf("gomoku", 2, 1))), GuestInput("h", "", "g", false), LeaveInput(),
 		Input(Own, games.NewPacket(OpRemove, 2)), Input(Own, games.Packet{Op: OpEnd}), PresenceInput(2, Away), DelayInput(2, 9, 9),
 	} {
 		f.Add(Input(Own, games.Packet{Op: OpEnd}), input, input)
 	}
 	f.Fuzz(func(t *testing.T, a, b, c []byte) {
 		r := open(t, planOf("bomber", 3, 1), "bo", "cy")
+		r.catalog = anyGame
 		for i, input := range [][]byte{a, b, c} {
 			r.apply(wire.Input{Member: wire.Member(1 + i/2), Data: input[:min(len(input), failover.MaxInputBytes)]})
 		}

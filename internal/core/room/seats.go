@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/understudy/understudy/games"
 )
 
 func (s *State) addSession(kind SessionKind, owner, name string) *Session {
 	s.nextSession++
-	x := &Session{ID: s.nextSession, Kind: kind, Owner: owner, Name: name, Seat: games.Watcher, Bot: kind == HouseBot}
+	x := &Session{ID: s.nextSession, Kind: kind, Owner: owner, Seat: games.Watcher, Bot: kind == HouseBot}
+	s.rename(x, name)
 	s.Sessions, s.unsorted = append(s.Sessions, x), true
 	return x
 }
@@ -36,6 +38,7 @@ func (s *State) enqueue(x *Session) {
 func (s *State) stand(x *Session) {
 	if x.Seat >= 0 && !s.Match.Over {
 		s.tell(games.Input{Packet: games.Packet{Op: games.OpLeft}, Seat: x.Seat})
+		s.noteQuit(x)
 	}
 	x.Seat, x.Queued, x.Ready, s.unsorted = games.Watcher, 0, false, true
 }
@@ -78,13 +81,19 @@ func (s *State) fillSeats() {
 		free -= s.Bots - bots
 	}
 	for _, x := range s.Queue() {
-		if x.Away {
+		if x.Away || s.starting && !x.willing() {
 			continue
 		}
 		i := slices.IndexFunc(seating, func(y *Session) bool { return y != nil && y.Kind == HouseBot })
 		if free <= 0 && s.Match.Over && s.Played > 0 && !x.Bot && i >= 0 {
 			s.dropSession(seating[i])
 			seating[i], bots, free = nil, bots-1, 1
+		}
+		if away := slices.IndexFunc(seating, s.yields); free <= 0 && away >= 0 {
+			s.notice("%s is away, and yields a seat to %s", seating[away].Name, x.Name)
+			s.stand(seating[away])
+			s.enqueue(seating[away])
+			seating[away], free = nil, 1
 		}
 		if free > 0 {
 			s.seat(x, seating)
@@ -94,6 +103,22 @@ func (s *State) fillSeats() {
 	for ; bots < s.Bots && slices.Contains(seating, nil) && len(s.Sessions) < MaxSessions; bots++ {
 		s.seat(s.addSession(HouseBot, "", fmt.Sprintf("bot %d", slices.Index(seating, nil)+1)), seating)
 	}
+}
+
+// yieldAfter is how long a seated player may be away between matches while
+// others queue. It outlasts the reload of a page.
+const yieldAfter = 3 * time.Second
+
+// yields reports whether a seat's player, who may be nil, must make way for the queue.
+func (s *State) yields(x *Session) bool {
+	return x != nil && x.Seat >= 0 && x.Away && s.Match.Over && s.Tick-x.Since >= ticks(yieldAfter)
+}
+
+// seatIsWanted reports whether someone in the queue can be given a seat.
+func (s *State) seatIsWanted() bool {
+	queueing := slices.ContainsFunc(s.Sessions, func(x *Session) bool { return x.Queued != 0 && !x.Away })
+	mayDropIn := s.DropIn && !s.Match.Over && s.Seated() < s.Seats // They were not ready for a START.
+	return queueing && (mayDropIn || slices.ContainsFunc(s.Sessions, s.yields))
 }
 
 func (s *State) seat(x *Session, seating []*Session) {
@@ -113,48 +138,8 @@ func (s *State) seat(x *Session, seating []*Session) {
 	s.applied.Seated = append(s.applied.Seated, x.ID)
 }
 
-func (x *Session) entrant() Entrant { return Entrant{x.Name, x.Kind, x.Owner, x.Bot} }
-
-// passOwnership gives an ownerless room to the player who has been here
-// longest, a person before a program. A server owns a room only while alone.
-func (s *State) passOwnership() {
-	if owner := s.Session(s.Owner); owner != nil && !s.serves(owner) {
-		return
-	}
-	var heir *Session
-	for _, x := range s.Sessions {
-		if x.Kind == Player && (heir == nil || s.serves(heir) || heir.Bot && !x.Bot) {
-			heir = x
-		}
-	}
-	if s.Owner = 0; heir != nil {
-		s.Owner = heir.ID
-	}
-}
-
-// serves reports whether a session is a program that came to coordinate, not to play.
-func (s *State) serves(x *Session) bool {
-	m := s.byMember[x.Carrier]
-	return x.Kind == Player && m != nil && m.Bot && m.Watch && m.Priority > 0
-}
-
-// mayManage lets anyone seated change the game while the owner is away, or is
-// a program with no seat, so that an evening does not wait on it.
-func (s *State) mayManage(x *Session) bool {
-	owner := s.Session(s.Owner)
-	return x == owner || x.Seat >= 0 && (owner == nil || owner.Away || owner.Bot && owner.Seat < 0)
-}
-
-func (s *State) replan(by *Session, plan Plan) string {
-	switch {
-	case !s.mayManage(by):
-		return "only the room's owner can change the game"
-	case !s.Match.Over:
-		return "the game can change only between matches; END stops this one"
-	}
-	s.adopt(plan)
-	s.notice("%s chose %s", by.Name, plan.Game.Name)
-	return ""
+func (x *Session) entrant() Entrant {
+	return Entrant{Name: x.Name, Kind: x.Kind, Owner: x.Owner, Bot: x.Bot}
 }
 
 // adopt starts a plan. Those seated keep their order, ahead of the queue.
@@ -170,5 +155,5 @@ func (s *State) adopt(plan Plan) {
 	}
 	s.Plan, s.Played, s.gameType, s.timeline, s.gameHash = plan, 0, nil, nil, 0
 	s.Match, s.Unsound = Match{Number: s.Match.Number, Over: true, EndedAt: s.Tick}, false
-	s.unsorted = true
+	s.starting, s.unsorted = false, true
 }

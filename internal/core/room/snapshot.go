@@ -124,6 +124,7 @@ func (s *State) putSlow(w *games.Writer) {
 	w.Text(s.Secret)
 	w.Text(s.Kinship)
 	w.Bool(s.Private)
+	w.Bool(s.Pooled)
 	putPlan(w, s.Plan)
 
 	codec.Put(w, s.Branch)
@@ -138,7 +139,13 @@ func (s *State) putSlow(w *games.Writer) {
 	codec.PutList(w, s.Grouping, func(w *games.Writer, group []uint32) { codec.PutList(w, group, codec.Put[uint32]) })
 	codec.PutList(w, s.Sessions, putSession)
 	codec.Put(w, s.Owner)
-	codec.PutList(w, s.Banned, (*games.Writer).Text)
+	codec.Put(w, s.Runner)
+	codec.PutList(w, s.Banned, func(w *games.Writer, b Ban) {
+		codec.Put(w, b.ID)
+		w.Text(b.Name)
+		w.Text(b.Owner)
+		w.Text(b.Device)
+	})
 	codec.PutList(w, s.Chat, func(w *games.Writer, line ChatLine) {
 		codec.Put(w, line.Tick)
 		w.Text(line.Name)
@@ -158,7 +165,7 @@ func (s *State) getSlow(r *games.Reader) {
 	s.Settings = Settings{
 		ID: r.Uint64(), Name: getName(r), Strategy: failover.Strategy(r.IntIn(0, len(Strategies)-1)),
 		Grace: getMillis(r, MaxGrace), Hold: getMillis(r, MaxHold), Groups: r.IntIn(0, topology.MaxGroups),
-		MemberLimit: r.IntIn(1, MaxMembers), Secret: getKey(r), Kinship: getKey(r), Private: r.Bool(),
+		MemberLimit: r.IntIn(1, MaxMembers), Secret: getKey(r), Kinship: getKey(r), Private: r.Bool(), Pooled: r.Bool(),
 	}
 	s.Plan = getPlan(r)
 
@@ -175,7 +182,10 @@ func (s *State) getSlow(r *games.Reader) {
 	})
 	s.Sessions = codec.GetList(r, MaxSessions+MaxSeats, func(r *games.Reader) *Session { return getSession(r, s.Seats) })
 	s.Owner = codec.Get[SessionID](r)
-	s.Banned = codec.GetList(r, keptBans, getKey)
+	s.Runner = codec.Get[SessionID](r)
+	s.Banned = codec.GetList(r, keptBans, func(r *games.Reader) Ban {
+		return Ban{codec.Get[SessionID](r), getName(r), getKey(r), getKey(r)}
+	})
 	s.Chat = codec.GetList(r, keptChat, func(r *games.Reader) ChatLine {
 		// Marks for control characters take three bytes each.
 		return ChatLine{codec.GetTick[wire.Tick](r), getName(r), r.Text(3 * MaxChatBytes)}
@@ -223,7 +233,7 @@ func putMember(w *games.Writer, m *Member) {
 	w.Int(m.MaxLag)
 	w.Int(m.UsualLag)
 	codec.Put(w, m.Refusals)
-	w.Byte(codec.Bits(m.Away, m.Voting))
+	w.Byte(codec.Bits(m.Away, m.Voting, m.Apart))
 }
 
 func getMember(r *games.Reader) *Member {
@@ -233,7 +243,7 @@ func getMember(r *games.Reader) *Member {
 		Since: codec.GetTick[wire.Tick](r), StalledUntil: codec.GetTick[wire.Tick](r),
 		MaxLag: r.IntIn(0, MaxSeatLag), UsualLag: r.IntIn(0, MaxSeatLag), Refusals: codec.Get[uint32](r),
 	}
-	codec.GetBits(r, &m.Away, &m.Voting)
+	codec.GetBits(r, &m.Away, &m.Voting, &m.Apart)
 	return m
 }
 
@@ -249,6 +259,9 @@ func putSession(w *games.Writer, x *Session) {
 	w.Int(x.Wins)
 	w.Int(x.Played)
 	w.Uint64(uint64(x.chat))
+	codec.Put(w, x.ReadyAt)
+	w.Text(x.Device)
+	w.Int(x.overruled)
 	w.Byte(codec.Bits(x.Bot, x.Ready, x.Away))
 }
 
@@ -257,6 +270,7 @@ func getSession(r *games.Reader, seats int) *Session {
 		ID: codec.Get[SessionID](r), Kind: SessionKind(r.IntIn(0, int(HouseBot))), Name: getName(r), Owner: getKey(r),
 		Carrier: codec.Get[wire.Member](r), Seat: r.IntIn(games.Watcher, seats-1), Queued: codec.Get[uint32](r),
 		Since: codec.GetTick[wire.Tick](r), Wins: r.Int(), Played: r.Int(), chat: ratelimit.Bucket(r.Uint64()),
+		ReadyAt: codec.GetTick[wire.Tick](r), Device: getKey(r), overruled: r.Int(),
 	}
 	codec.GetBits(r, &x.Bot, &x.Ready, &x.Away)
 	return x
@@ -272,13 +286,14 @@ func putMatch(w *games.Writer, m *Match) {
 	w.Int(m.Setup.Match)
 	codec.Put(w, m.EndedAt)
 	w.Text(m.Outcome)
-	codec.PutList(w, m.Entrants, func(w *games.Writer, e Entrant) {
-		w.Text(e.Name)
-		w.Int(int(e.Kind))
-		w.Text(e.Owner)
-		w.Bool(e.Bot)
+	codec.PutList(w, m.Entrants, putEntrant)
+	codec.PutList(w, m.quitters, func(w *games.Writer, q Placing) {
+		putEntrant(w, q.Entrant)
+		w.Int(q.Seat)
 	})
-	w.Byte(codec.Bits(m.Over, m.Paused))
+	w.Text(m.unrated)
+	codec.Put(w, m.pausedBy)
+	w.Byte(codec.Bits(m.Over, m.Paused, m.Stopped))
 }
 
 func getMatch(r *games.Reader) Match {
@@ -286,10 +301,25 @@ func getMatch(r *games.Reader) Match {
 		ID: r.Uint64(), Number: r.Int(), Game: getGameRef(r),
 		Setup:   games.Setup{Players: codec.GetList(r, MaxSeats, getName), Options: getOptions(r), Seed: r.Uint64(), Match: r.Int()},
 		EndedAt: codec.GetTick[wire.Tick](r), Outcome: r.Text(MaxChatBytes),
-		Entrants: codec.GetList(r, MaxSeats, func(r *games.Reader) Entrant {
-			return Entrant{getName(r), SessionKind(r.IntIn(0, int(HouseBot))), getKey(r), r.Bool()}
+		Entrants: codec.GetList(r, MaxSeats, getEntrant),
+		quitters: codec.GetList(r, MaxSeats, func(r *games.Reader) Placing {
+			return Placing{Entrant: getEntrant(r), Seat: r.IntIn(0, MaxSeats)}
 		}),
+		unrated: r.Text(MaxChatBytes), pausedBy: codec.Get[SessionID](r),
 	}
-	codec.GetBits(r, &m.Over, &m.Paused)
+	codec.GetBits(r, &m.Over, &m.Paused, &m.Stopped)
 	return m
+}
+
+func putEntrant(w *games.Writer, e Entrant) {
+	w.Text(e.Name)
+	w.Int(int(e.Kind))
+	w.Text(e.Owner)
+	w.Byte(codec.Bits(e.Bot, e.started))
+}
+
+func getEntrant(r *games.Reader) Entrant {
+	e := Entrant{Name: getName(r), Kind: SessionKind(r.IntIn(0, int(HouseBot))), Owner: getKey(r)}
+	codec.GetBits(r, &e.Bot, &e.started)
+	return e
 }

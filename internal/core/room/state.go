@@ -47,6 +47,8 @@ type Settings struct {
 	Kinship string
 	// Private hides the room's name, game and members from strangers.
 	Private bool
+	// Pooled rooms are a server's, where strangers meet: no player may spoil another's match.
+	Pooled bool
 }
 
 // Strategies lists the failover strategies by their values.
@@ -103,6 +105,8 @@ type Member struct {
 	// Refusals counts its inputs that had no effect, so that it learns of those that a snapshot skips.
 	Refusals uint32
 	Voting   bool // it should be a voter
+	// Apart: it has not voted since the room forked, so it may be dead without being Away yet.
+	Apart bool
 }
 
 // Departure is why a member is on its way out.
@@ -147,11 +151,23 @@ type Session struct {
 	Seat    int    // or games.Watcher
 	Queued  uint32 // its ticket for a seat, or 0
 	Ready   bool
+	ReadyAt wire.Tick
 	Away    bool
 	Since   wire.Tick // when it went away
 	Wins    int
 	Played  int
-	chat    ratelimit.Bucket
+	// Device tells a guest's phone from others, so that it is known at any member's address.
+	Device string
+	// overruled counts its pauses in this match that another player ended.
+	overruled int
+	chat      ratelimit.Bucket
+}
+
+// A Ban keeps out someone whom the owner has removed.
+type Ban struct {
+	// ID is that of the session which it had.
+	ID                  SessionID
+	Name, Owner, Device string
 }
 
 // A ChatLine is safe to show. A notice from the room has no Name.
@@ -176,11 +192,18 @@ type Match struct {
 	Ticks  int
 	Over   bool
 	Paused bool
+	// Stopped: it is over, and the game gave no result.
+	Stopped bool
 	// EndedAt is, before the first match, when a seat was last taken.
 	EndedAt wire.Tick
 	Outcome string // how it ended, in words
 	// Entrants has the latest player of each seat, who may have left since.
 	Entrants []Entrant
+	// quitters started the match, and gave up their seats before its end.
+	quitters []Placing
+	// unrated is why the match can no longer be rated, or "".
+	unrated  string
+	pausedBy SessionID
 	// waiting inputs go to the game on its next step.
 	waiting []games.Input
 }
@@ -191,6 +214,8 @@ type Entrant struct {
 	Kind  SessionKind
 	Owner string
 	Bot   bool
+	// started: it was there when the match began.
+	started bool
 }
 
 // State is a room after some tick.
@@ -206,10 +231,12 @@ type State struct {
 	Members     []*Member // in rank order
 	Grouping    [][]uint32
 	Sessions    []*Session // by ID
-	Owner       SessionID  // may change the game and remove players
-	Banned      []string
-	Chat        []ChatLine
-	Match       Match
+	Owner       SessionID
+	// Runner may change the game and remove players. It is the owner or, while that is away, a stand-in.
+	Runner SessionID
+	Banned []Ban
+	Chat   []ChatLine
+	Match  Match
 	// Played counts matches under the current plan.
 	Played int
 	// Unsound: the planned game has proved not to be deterministic, and starts no more.
@@ -234,6 +261,7 @@ type State struct {
 	metaHash uint64
 	changed  bool // metaHash is out of date
 	unsorted bool // seats, rank or votes may need to change
+	starting bool // this frame has a START
 	gameHash uint64
 	applied  Applied
 }
@@ -253,9 +281,13 @@ func Open(settings Settings, plan Plan, host wire.Applicant, catalog Catalog) *S
 func (s *State) Fork(branch uint32, host wire.Member, epoch wire.Epoch) {
 	s.Ancestors = lastOf(append(s.Ancestors, Ancestor{s.Branch, s.Tick}), keptAncestors)
 	s.Branch, s.Voters = branch, []wire.Member{host}
+	for _, m := range s.Members {
+		m.Apart = m.ID != host
+	}
+	s.Unrate("it began before the room forked")
 	s.takeOver(host, epoch)
 	s.setAway(s.byMember[host], false)
-	s.notice("%s carries on in a fork; matches here are unrated", s.byMember[host].Name)
+	s.notice("%s carries on in a fork", s.byMember[host].Name)
 	s.arrange()
 }
 

@@ -48,6 +48,8 @@ type Carrier struct {
 	own    *Seat
 	guests []*Seat
 	feeds  []*Feed
+	// greeting, unless nil, opens each feed of the own seat.
+	greeting *Event
 
 	roles      Roles
 	rolesStale bool

@@ -57,6 +57,8 @@ type Match struct {
 	// Outcome is in words. Result is nil if the match was stopped, or its end was missed.
 	Outcome string
 	Result  *games.Result
+	// Unrated is why an ended match is not rated, or "".
+	Unrated string
 }
 
 // Refusal returns what to tell a player whose input was refused or dropped, or "".

@@ -33,6 +33,9 @@ func (s *Seat) Follow(kinds Kind, tell func(Event)) *Feed {
 	c, f := s.carrier, &Feed{seat: s, kinds: kinds, tell: tell}
 	state, roles := c.peer.State(), c.roles
 	f.push(Event{Kind: KindRoles, Roles: &roles})
+	if s == c.own && c.greeting != nil {
+		f.push(*c.greeting)
+	}
 	f.announceMatch(state, nil)
 	if x := s.session(); x != nil && x.Queued != 0 {
 		f.tellQueued(state)
@@ -90,7 +93,7 @@ func (f *Feed) announceMatch(state *room.State, result *games.Result) {
 	if f.announced != nil && (match.Over || !same) {
 		ended := *f.announced
 		if same {
-			ended.Outcome, ended.Result = plain.Text(match.Outcome), cloneResult(result)
+			ended.Outcome, ended.Result, ended.Unrated = plain.Text(match.Outcome), cloneResult(result), plain.Text(state.Unrated())
 		}
 		f.announced = nil
 		f.push(Event{Kind: KindMatchEnded, Tick: tick, Match: &ended})

@@ -4,7 +4,9 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base32"
+	"encoding/hex"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/understudy/understudy/internal/core/plain"
@@ -12,17 +14,31 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
+// A Visitor is a browser that has, or wants, a guest's place.
+type Visitor struct {
+	// Token is its secret, or a KeptSeat's Ticket. The room learns only a hash of it.
+	Token string
+	// Earlier is the token that the same browser used last, if any.
+	Earlier string
+	// Address is its IP address. Shared says that other people's browsers may have it too.
+	Address string
+	Shared  bool
+	Name    string
+	Watch   bool
+}
+
+// ErrRemoved is what a guest is told, as a peer is.
+var ErrRemoved = errorf("removed", "the room's owner removed you")
+
 // Guest asks the room to bring in a browser guest or, if it knows the token, to
-// move its seat to this peer. That is done once the seat is Present. The room
-// learns only a hash of the token.
-func (c *Carrier) Guest(local time.Duration, token, name string, watch bool) (*Seat, error) {
-	state := c.peer.State()
-	s := &Seat{carrier: c, kind: room.Guest, owner: tokenHash(token), name: plain.Cut(name, room.MaxNameBytes), watch: watch}
+// move its seat to this peer. That is done once the seat is Present.
+func (c *Carrier) Guest(local time.Duration, v Visitor) (*Seat, error) {
+	s := &Seat{carrier: c, kind: room.Guest, owner: TokenHash(v.Token), device: c.device(v), name: plain.Cut(v.Name, room.MaxNameBytes), watch: v.Watch}
 	sameToken := func(other *Seat) bool { return other.owner == s.owner }
-	full := len(c.guests) >= room.MaxGuests || len(state.Sessions) >= room.MaxSessions
+	full := len(c.guests) >= room.MaxGuests || len(c.peer.State().Sessions) >= room.MaxSessions
 	switch {
-	case slices.Contains(state.Banned, s.owner):
-		return nil, errorf("removed", "the room's owner removed you")
+	case !c.HasGuest(v.Token) && c.Recall(v).Removed:
+		return nil, ErrRemoved
 	case full && !slices.ContainsFunc(c.guests, sameToken):
 		return nil, errorf("full", "this peer has no space for more guests; use another member's address")
 	}
@@ -34,17 +50,63 @@ func (c *Carrier) Guest(local time.Duration, token, name string, watch bool) (*S
 }
 
 func (s *Seat) claim(local time.Duration) error {
-	return s.carrier.peer.Submit(local, room.GuestInput(s.owner, s.name, s.watch))
+	return s.carrier.peer.Submit(local, room.GuestInput(s.owner, s.device, s.name, s.watch))
 }
 
-func tokenHash(token string) string {
+// A ticket is a token's hash in hex, after this. Only members know the hash.
+const ticketPrefix = "seat-"
+
+// TokenHash returns what the room knows a guest by. A token and its ticket have the same.
+func TokenHash(token string) string {
+	if digits, isTicket := strings.CutPrefix(token, ticketPrefix); isTicket {
+		if hash, err := hex.DecodeString(digits); err == nil && len(hash) == sha256.Size {
+			return string(hash)
+		}
+	}
 	hash := sha256.Sum256([]byte(token))
 	return string(hash[:])
 }
 
+func (c *Carrier) device(v Visitor) string {
+	if v.Address == "" {
+		return ""
+	}
+	hash := sha256.Sum256([]byte(c.peer.State().Kinship + v.Address))
+	return string(hash[:8])
+}
+
 // HasGuest reports whether a token holds a place in the room, at any member.
 func (c *Carrier) HasGuest(token string) bool {
-	return c.peer.State().SessionOf(room.Guest, tokenHash(token)) != nil
+	return c.peer.State().SessionOf(room.Guest, TokenHash(token)) != nil
+}
+
+// A Recollection is what the room remembers of a visitor.
+type Recollection struct {
+	Removed bool       `json:"removed"`
+	Kept    []KeptSeat `json:"kept"`
+}
+
+// A KeptSeat is a place that a visitor may take back, with Ticket as its token.
+type KeptSeat struct {
+	Name   string `json:"name"`
+	Ticket string `json:"ticket"`
+}
+
+// Recall knows a visitor by its tokens or, since a browser keeps those apart
+// for each member's page, by its address. That finds only a guest who is away.
+func (c *Carrier) Recall(v Visitor) Recollection {
+	state, device := c.peer.State(), c.device(v)
+	own := []string{TokenHash(v.Token), TokenHash(v.Earlier)}
+	known := Recollection{Kept: []KeptSeat{}}
+	known.Removed = slices.ContainsFunc(state.Banned, func(b room.Ban) bool {
+		return slices.Contains(own, b.Owner) || device != "" && b.Device == device && !v.Shared
+	})
+	for _, x := range state.Sessions {
+		if x.Kind == room.Guest && (slices.Contains(own, x.Owner) || x.Away && device != "" && x.Device == device) {
+			known.Kept = append(known.Kept, KeptSeat{plain.Text(x.Name), ticketPrefix + hex.EncodeToString([]byte(x.Owner))})
+		}
+	}
+	return known
 }
 
 // Release ends a guest's connection to this peer. Its seat is kept, unless
@@ -64,7 +126,7 @@ func (c *Carrier) reclaimGuests(local time.Duration) {
 	for _, s := range c.guests {
 		x := state.SessionOf(room.Guest, s.owner)
 		givenUp := x == nil || x.Away
-		if givenUp && !slices.Contains(state.Banned, s.owner) && c.peer.Unconfirmed() < room.MaxGuests {
+		if givenUp && !state.Bars(s.owner) && c.peer.Unconfirmed() < room.MaxGuests {
 			_ = s.claim(local) // Tried again in a second.
 		}
 	}
@@ -76,6 +138,13 @@ func (c *Carrier) ServeGuests(local time.Duration, url string) error {
 		return errorf("too_large", "the guests' address has more than %d bytes", wire.MaxAddr)
 	}
 	return c.peer.Submit(local, room.GuestURLInput(url))
+}
+
+// PageOpened tells the room, if it waits for that, that this peer's player has opened the page.
+func (c *Carrier) PageOpened(local time.Duration) {
+	if me := c.peer.State().Member(c.peer.Self()); me != nil && me.AwaitsPage {
+		_ = c.peer.Submit(local, room.PageOpenInput()) // The player can still say ready.
+	}
 }
 
 // GuestDoors is where a room's guests can come in.

@@ -124,6 +124,11 @@ func (c *Carrier) Warn(code, message string) {
 	c.publishProblem(peer.Event{Tick: c.peer.State().Tick, Code: code, Message: message})
 }
 
+// Greet is Warn for news from before the room was entered. Each later reader is told.
+func (c *Carrier) Greet(code, message string) {
+	c.greeting = &Event{Kind: KindError, Code: code, Message: message}
+}
+
 func (c *Carrier) publishCutOff() {
 	state, stalled := c.peer.State(), c.peer.Stalled()
 	wasCutOff := c.cutOff

@@ -16,8 +16,8 @@ type Seat struct {
 	kind    room.SessionKind
 	owner   string
 	// A guest's request, kept to repeat it.
-	name  string
-	watch bool
+	name, device string
+	watch        bool
 }
 
 // session finds the seat anew each time, since its number can change on rejoining.
@@ -34,6 +34,17 @@ func (s *Seat) place() int {
 		return x.Seat
 	}
 	return games.Watcher
+}
+
+// viewpoint is the seat from which the match is seen. Once that is over it is
+// the one that this player had in it, whoever sits where now.
+func (s *Seat) viewpoint() int {
+	match := &s.carrier.peer.State().Match
+	isOwn := func(e room.Entrant) bool { return e.Kind == s.kind && e.Owner == s.owner }
+	if place := s.place(); !match.Over || place >= 0 && place < len(match.Entrants) && isOwn(match.Entrants[place]) {
+		return place
+	}
+	return max(slices.IndexFunc(match.Entrants, isOwn), games.Watcher)
 }
 
 // Present reports whether the room counts the seat as being here, at this peer.
@@ -83,6 +94,26 @@ type Scene struct {
 	Tick  uint32
 	// Fraction is how much of the time for which Tick is the newest has passed, from 0 to 1.
 	Fraction float64
+
+	match *room.Match
+}
+
+// View is the game's own, but for what the game cannot know: that the room has
+// paused or stopped it, and so takes no move.
+func (s Scene) View() games.View {
+	view := s.Game.View(s.Seat)
+	if !s.match.Running() {
+		view.Pick = 0
+	}
+	switch {
+	case s.match.Paused:
+		view.Status = "Paused"
+	case s.match.Stopped:
+		view.Status, view.Keys = s.match.Outcome, nil
+	case s.match.Over:
+		view.Keys = nil
+	}
+	return view
 }
 
 // Predicted returns the game as a screen should show it, with this peer's
@@ -90,7 +121,7 @@ type Scene struct {
 func (s *Seat) Predicted(local time.Duration) (scene Scene, ok bool) {
 	p := s.carrier.peer
 	game, tick := p.Predicted()
-	scene = Scene{Game: game, Seat: s.place(), Match: p.State().Match.Number, Tick: uint32(tick), Fraction: 1}
+	scene = Scene{Game: game, Seat: s.viewpoint(), Match: p.State().Match.Number, Tick: uint32(tick), Fraction: 1, match: &p.State().Match}
 	if p.State().Match.Running() {
 		// A tick is first predicted when the report for the one before it leaves.
 		since := p.RoomTime(local) + p.Lead() - (tick.Due() - wire.TickPeriod)
@@ -105,5 +136,5 @@ func (s *Seat) Confirmed() (scene Scene, ok bool) {
 	if state.Timeline() == nil {
 		return scene, false
 	}
-	return Scene{Game: state.Timeline().Confirmed(), Seat: s.place(), Match: state.Match.Number, Tick: uint32(state.Tick), Fraction: 1}, true
+	return Scene{Game: state.Timeline().Confirmed(), Seat: s.viewpoint(), Match: state.Match.Number, Tick: uint32(state.Tick), Fraction: 1, match: &state.Match}, true
 }

@@ -29,6 +29,17 @@ type Status struct {
 	Playing bool   `json:"playing"`
 	Paused  bool   `json:"paused"`
 	Outcome string `json:"outcome"` // of the last match
+	// Unrated is why the current or last match is not rated, or "" if it is.
+	Unrated string `json:"unrated"`
+	// Pending counts this player's moves that a pause is holding back.
+	Pending int `json:"pending"`
+	// Waiting says what the next match waits for. Absence says whose seat is
+	// kept and for how long, and who stands in for the owner. Either may be "".
+	Waiting string      `json:"waiting"`
+	Absence string      `json:"absence"`
+	May     Permissions `json:"may"`
+	// Removed are those whom the owner keeps out, the latest last.
+	Removed []Removed `json:"removed"`
 
 	// CutOff: nothing has been confirmed for a second. A fork follows in ForkIn.
 	CutOff bool          `json:"cut_off"`
@@ -42,6 +53,21 @@ type Status struct {
 	Players []PlayerStatus `json:"players"` // seated by seat, then the queue, then watchers
 	Peers   []PeerStatus   `json:"peers"`   // in rank order
 	Chat    []ChatLine     `json:"chat"`
+}
+
+// Permissions say what a screen should offer this player now.
+type Permissions struct {
+	// Start is set only while someone is holding the match up.
+	Start   bool `json:"start"`
+	End     bool `json:"end"`
+	Choose  bool `json:"choose"`
+	Readmit bool `json:"readmit"`
+}
+
+// Removed is someone whom the owner has put out of the room.
+type Removed struct {
+	ID   uint32 `json:"id"`
+	Name string `json:"name"`
 }
 
 // Takeover is a notice for a screen to show briefly.
@@ -61,9 +87,13 @@ type PlayerStatus struct {
 	Away   bool   `json:"away"`
 	Bot    bool   `json:"bot"`
 	Guest  bool   `json:"guest"`
-	Owner  bool   `json:"owner"`
+	Owner  bool   `json:"owner"` // or its stand-in, while the owner is away
 	Wins   int    `json:"wins"`
 	Played int    `json:"played"`
+	// KeptFor is how much longer the place of one who is away is kept.
+	KeptFor time.Duration `json:"kept_ns"`
+	// Removable says that the player who asks may remove this one.
+	Removable bool `json:"removable"`
 }
 
 // PeerStatus is a member.
@@ -103,7 +133,7 @@ func (s *Status) Me() PlayerStatus {
 // Status describes the room as this seat sees it. Fetching is left to the driver.
 func (s *Seat) Status() Status {
 	c := s.carrier
-	state, stalled := c.peer.State(), c.peer.Stalled()
+	state, stalled, me := c.peer.State(), c.peer.Stalled(), s.session()
 	status := Status{
 		Room: plain.Text(state.Name), Game: plain.Text(state.Game.Name), Options: games.Options{},
 		Seats: state.Seats, MinSeats: state.MinSeats, Bots: state.Bots,
@@ -111,7 +141,8 @@ func (s *Seat) Status() Status {
 		Epoch: uint32(state.Epoch), Tick: uint32(state.Tick),
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Outcome: plain.Text(state.Match.Outcome),
 		CutOff: stalled > cutOffAfter, ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover,
-		Players: c.players(state), Peers: c.peers(), Chat: make([]ChatLine, len(state.Chat)),
+		Unrated: plain.Text(state.Unrated()), Absence: absence(state), Removed: make([]Removed, len(state.Banned)),
+		Players: c.players(state, me), Peers: c.peers(), Chat: make([]ChatLine, len(state.Chat)),
 	}
 	for name, value := range state.Options {
 		status.Options[plain.Text(name)] = plain.Text(value)
@@ -119,13 +150,21 @@ func (s *Seat) Status() Status {
 	for i, line := range state.Chat {
 		status.Chat[i] = ChatLine{uint32(line.Tick), plain.Text(line.Name), plain.Text(line.Text)}
 	}
-	if x := s.session(); x != nil {
-		status.You = uint32(x.ID)
+	for i, ban := range state.Banned {
+		status.Removed[i] = Removed{uint32(ban.ID), plain.Text(ban.Name)}
 	}
+	if me != nil {
+		status.You, status.May = uint32(me.ID), permissions(state, me)
+	}
+	// In a real-time game they are keys that were let go.
+	if t, err := state.Type(); err == nil && !t.RealTime && me != nil {
+		status.Pending = state.Match.Held(me.Seat)
+	}
+	status.Waiting = waiting(state, me)
 	return status
 }
 
-func (c *Carrier) players(state *room.State) []PlayerStatus {
+func (c *Carrier) players(state *room.State, me *room.Session) []PlayerStatus {
 	queue := state.Queue()
 	order := append(slices.DeleteFunc(state.Seating(), func(x *room.Session) bool { return x == nil }), queue...)
 	for _, x := range state.Sessions {
@@ -137,8 +176,8 @@ func (c *Carrier) players(state *room.State) []PlayerStatus {
 	for i, x := range order {
 		players[i] = PlayerStatus{
 			ID: uint32(x.ID), Name: plain.Text(x.Name), Peer: c.memberID(x.Carrier), Seat: x.Seat, Queue: slices.Index(queue, x) + 1,
-			Ready: x.Ready || x.Bot, Away: x.Away, Bot: x.Bot, Guest: x.Kind == room.Guest, Owner: x.ID == state.Owner,
-			Wins: x.Wins, Played: x.Played,
+			Ready: x.Ready || x.Bot, Away: x.Away, Bot: x.Bot, Guest: x.Kind == room.Guest, Owner: x.ID == state.Runner,
+			Wins: x.Wins, Played: x.Played, KeptFor: state.KeptFor(x), Removable: me != nil && state.RemoveProblem(me, x) == "",
 		}
 	}
 	return players

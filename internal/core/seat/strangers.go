@@ -45,6 +45,14 @@ func (c *Carrier) Invitation() (others []wire.Contact, secret []byte) {
 	return others, secret
 }
 
+// AddrsOf returns where the present member with a key can be reached, or nil.
+func (c *Carrier) AddrsOf(key string) []string {
+	if m := c.peer.State().MemberByKey(key); m != nil && m.Present() {
+		return m.Addrs
+	}
+	return nil
+}
+
 // A promise of a seat is taken up when its key joins as a member later than after.
 type promise struct {
 	asked time.Duration
@@ -63,7 +71,7 @@ func (c *Carrier) Reserve(local time.Duration, key string) {
 // whether a newcomer would get a seat.
 func (c *Carrier) Vacancy(local time.Duration, game, key string) (known, free bool) {
 	s := c.peer.State()
-	if s.Game.Name != game || slices.Contains(s.Banned, key) {
+	if s.Game.Name != game || s.Bars(key) {
 		return false, false
 	}
 	c.settlePromises(local)
@@ -75,7 +83,7 @@ func (c *Carrier) Vacancy(local time.Duration, game, key string) (known, free bo
 			wanted++
 		}
 	}
-	// A room that is cut off admits nobody, and a fork's matches are unrated.
+	// A room that is cut off admits nobody, and a fork may yield to a room that has no space.
 	sound := s.Branch == 0 && c.peer.Stalled() < cutOffAfter
 	free = sound && (s.Match.Over || s.DropIn) && wanted < s.Seats-s.Bots && !s.Full(key)
 	return known, free

@@ -45,6 +45,8 @@ type Player struct {
 	Watch    bool // take no seat
 	Priority int
 	Password string
+	// AwaitsPage holds back the first match until the player opens the page, or is ready.
+	AwaitsPage bool
 	// OnProgress, unless nil, follows the fetch of a game module. It must not block.
 	OnProgress func(Progress)
 }
@@ -76,6 +78,8 @@ type HostOptions struct {
 	MaxMembers int
 	// Private hides the room from those without its invite or password.
 	Private bool
+	// Pooled is for a server's rooms, in which no player may end a match or remove a rival.
+	Pooled bool
 	// Saved, unless nil, is the plan of a saved match, and replaces Choice.
 	Saved *room.Plan
 	// Prepare, unless nil, may put a saved match in the new state.
@@ -87,7 +91,7 @@ func (o HostOptions) Settings(player Player) (room.Settings, error) {
 	strategy := slices.IndexFunc(room.Strategies, func(s failover.Strategy) bool { return strings.EqualFold(s.String(), cmp.Or(o.Failover, "hot")) })
 	s := room.Settings{
 		Name:     plain.Cut(plain.Text(cmp.Or(strings.TrimSpace(o.Room), strings.TrimSpace(player.Name), "room")), room.MaxNameBytes),
-		Strategy: failover.Strategy(max(strategy, 0)), Groups: o.Groups, Private: o.Private,
+		Strategy: failover.Strategy(max(strategy, 0)), Groups: o.Groups, Private: o.Private, Pooled: o.Pooled,
 		Grace: cmp.Or(o.Grace, DefaultGrace).Truncate(time.Millisecond), Hold: cmp.Or(o.Hold, DefaultHold).Truncate(time.Millisecond),
 		MemberLimit: cmp.Or(o.MaxMembers, room.MaxMembers),
 	}

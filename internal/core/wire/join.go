@@ -56,6 +56,8 @@ type Info struct {
 	Asked   string   // the probe's Game, which tells apart the answers to different probes
 	Pools   []string // games for which the peer opens rooms on request
 	Rooms   []Listing
+	// Asker has the addresses of a present member that has the asker's own key, if there is one.
+	Asker []string
 }
 
 // Kind implements Message.
@@ -64,6 +66,7 @@ func (*Info) Kind() Kind { return KindInfo }
 func (m *Info) write(w *games.Writer) {
 	w.Int(m.Version)
 	w.Text(m.Asked)
+	PutContact(w, Contact{Addrs: m.Asker})
 	codec.PutList(w, m.Pools, (*games.Writer).Text)
 	codec.PutList(w, m.Rooms, func(w *games.Writer, l Listing) {
 		w.Uint64(l.ID)
@@ -83,6 +86,7 @@ func (m *Info) read(r *games.Reader) {
 		return
 	}
 	m.Asked = r.Text(MaxText)
+	m.Asker = GetContact(r).Addrs
 	m.Pools = codec.GetList(r, MaxListings, func(r *games.Reader) string { return r.Text(MaxText) })
 	m.Rooms = codec.GetList(r, MaxListings, func(r *games.Reader) Listing {
 		l := Listing{
@@ -102,6 +106,8 @@ type Applicant struct {
 	Priority int
 	Watch    bool
 	Bot      bool
+	// AwaitsPage: its player has yet to open a browser, so a full room does not start by itself.
+	AwaitsPage bool
 }
 
 // PutApplicant writes an applicant.
@@ -110,13 +116,13 @@ func PutApplicant(w *games.Writer, a Applicant) {
 	w.Uint64(a.Nonce)
 	w.Text(a.Name)
 	w.Int(a.Priority)
-	w.Byte(codec.Bits(a.Watch, a.Bot))
+	w.Byte(codec.Bits(a.Watch, a.Bot, a.AwaitsPage))
 }
 
 // GetApplicant reads an applicant.
 func GetApplicant(r *games.Reader) Applicant {
 	a := Applicant{Contact: GetContact(r), Nonce: r.Uint64(), Name: r.Text(MaxText), Priority: r.Int()}
-	codec.GetBits(r, &a.Watch, &a.Bot)
+	codec.GetBits(r, &a.Watch, &a.Bot, &a.AwaitsPage)
 	return a
 }
 

@@ -147,11 +147,11 @@ func (e *Endpoint) browse() {
 		if key == "" || !e.onLink(at.Addr(), addrPort(from).Addr()) {
 			continue
 		}
-		r := e.remote(key)
-		if r == nil {
+		if r := e.remote(key); r != nil {
+			r.learn([]address{directAddress(at)})
+		} else if key != e.key || e.isOwn(at) {
 			continue
 		}
-		r.learn([]address{directAddress(at)})
 		if e.now()-reported[key] < reportInterval {
 			continue
 		}
@@ -162,9 +162,21 @@ func (e *Endpoint) browse() {
 		d.mu.Lock()
 		found := d.found
 		d.mu.Unlock()
-		for _, f := range found {
-			f(key)
+		report := func() {
+			for _, f := range found {
+				f(key)
+			}
 		}
+		if key != e.key {
+			report()
+			continue
+		}
+		// This endpoint's own key is reported only once a twin has proved to have it.
+		go func() {
+			if e.FindTwin(e.ctx, []string{quicText(at)}) {
+				report()
+			}
+		}()
 	}
 }
 

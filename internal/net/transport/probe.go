@@ -65,6 +65,9 @@ func (e *Endpoint) locate(parent context.Context, target string) (string, netip.
 	for round := 1; ; {
 		select {
 		case a := <-answers:
+			if a.key == e.key && !e.isOwn(a.at) {
+				return "", a.at, ErrTwin
+			}
 			if a.key == e.key {
 				return "", a.at, fmt.Errorf("%s is this peer's own address: give the address of a member of the room", target)
 			}

@@ -266,6 +266,44 @@ func TestAForkIsUnratedAndVoidIfItYields(t *testing.T) {
 	}
 }
 
+func TestAMatchBegunInAForkIsRatedAndOutlivesIt(t *testing.T) {
+	r := newRig(t, t.TempDir())
+	r.host("gomoku", nil)
+	r.resign()
+	original, err := room.Load(r.state.Snapshot(), catalog.Find)
+	r.must(err)
+	r.state.Fork(7, 1, 2)
+	r.journal.Loaded(r.state)
+	r.play(5, games.Packet{Op: room.OpReady})
+	r.resign()
+	r.journal.Loaded(original)
+	r.leave()
+	got, shelf := r.stored(), ListReplays(r.cfg.Dir)
+	if len(got.Matches) != 2 || got.Leaderboard[0].Wins != 2 {
+		t.Fatalf("after the fork yielded: %+v", got)
+	}
+	for _, m := range got.Matches {
+		_, err := shelf.Open(m.ID)
+		r.must(err)
+	}
+}
+
+func TestAReplayNamesThoseWhoDroppedIn(t *testing.T) {
+	r := newRig(t, t.TempDir())
+	r.host("relic", nil)
+	r.play(5, games.Packet{Op: room.OpStand})
+	frame := wire.Frame{Tick: r.state.Tick + 1, Inputs: []wire.Input{{Member: 1, Data: room.GuestInput("hash", "", "Gil", false)}}}
+	applied, err := r.state.Apply(&frame)
+	r.must(err)
+	r.journal.Applied(r.state, &frame, applied)
+	r.play(5)
+	r.leave()
+	recorded := r.replays()[0]
+	if got := strings.Join(append(recorded.Everyone(), recorded.SeatedAt(0)[0], recorded.SeatedAt(recorded.LastTick)[0]), ","); got != "Ann,bot 2,Gil,Ann,Gil" {
+		t.Errorf("everyone, then the first seat at the start and the end: %s", got)
+	}
+}
+
 func TestReplaysAreCappedAndAnEndlessMatchIsSplit(t *testing.T) {
 	r := newRig(t, t.TempDir())
 	r.cfg.ReplayBytes = 20_000

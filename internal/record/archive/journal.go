@@ -171,22 +171,16 @@ func (j *journal) finish(state *room.State, verdict *games.Result) {
 		ID: j.id, Game: m.Game.Name, Rules: m.Game.Rules, Options: m.Setup.Options,
 		Room: state.Name, Ended: j.archive.now(), Ticks: m.Ticks, Outcome: m.Outcome,
 	}
-	for seat, e := range m.Entrants {
-		p := store.Player{Seat: seat, ID: playerID(e), Name: e.Name, Bot: e.Bot, Place: at(end.Places, seat), Score: at(end.Scores, seat)}
-		if e.Name != "" && (p.Place > 0 || verdict == nil) {
-			result.Players = append(result.Players, p)
-		}
+	for _, p := range m.Placings(verdict) {
+		result.Players = append(result.Players, store.Player{Seat: p.Seat, ID: playerID(p.Entrant), Name: p.Name, Bot: p.Bot, Place: p.Place, Score: p.Score})
 	}
-	result.Rated = verdict != nil && state.Branch == 0 && len(result.Players) > 1
+	placed := len(result.Players) > 1 && result.Players[0].Place > 0
+	result.Rated = placed && state.Unrated() == ""
+	if result.Rated { // It stays, even if its fork yields.
+		j.forked = slices.DeleteFunc(j.forked, func(f forked) bool { return f.id == j.id })
+	}
 	j.archive.files.addResult(result)
 	j.id, j.saver = "", saver{leaving: j.leaving}
-}
-
-func at(numbers []int, i int) int {
-	if i < len(numbers) {
-		return int(int32(numbers[i]))
-	}
-	return 0
 }
 
 func playerID(e room.Entrant) string {

@@ -76,7 +76,7 @@ func (j *journal) save(state *room.State) {
 	save := &store.Save{
 		ID: j.id, Date: j.archive.now(), Room: state.Name, Private: state.Private, Locked: state.Secret != "",
 		Game: m.Game.Name, Rules: m.Game.Rules, Digest: m.Game.Digest, Options: m.Setup.Options, Seed: m.Setup.Seed, Earlier: m.Setup.Match,
-		Bots: state.Bots, Ticks: m.Ticks, Began: m.Setup.Players, Seats: make([]store.Seat, state.Seats),
+		Unrated: m.UnratedForGood(), Bots: state.Bots, Ticks: m.Ticks, Began: m.Setup.Players, Seats: make([]store.Seat, state.Seats),
 	}
 	taken := false
 	for _, x := range state.Sessions {
@@ -125,6 +125,7 @@ func Resume(catalog live.Catalog, save store.Save, options live.HostOptions) (li
 		setup := games.Setup{Players: save.Began, Options: save.Options, Seed: save.Seed, Match: save.Earlier}
 		err = state.Resume(setup, entrants, save.Ticks, save.State)
 		state.Match.ID = id
+		state.Unrate(save.Unrated)
 		return err
 	}
 	return options, nil

@@ -32,6 +32,8 @@ type Save struct {
 	Earlier int               `json:"earlier_matches"`
 	Bots    int               `json:"bots"`
 	Ticks   int               `json:"ticks"`
+	// Unrated is why the match cannot be rated, whoever comes back to it.
+	Unrated string `json:"unrated,omitempty"`
 	// Began has the names that the match started with, and Seats those who play now.
 	Began []string `json:"began"`
 	Seats []Seat   `json:"seats"`

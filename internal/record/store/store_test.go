@@ -233,3 +233,21 @@ func FuzzSource(f *testing.F) {
 		}
 	})
 }
+
+func TestOneMatchIsRatedOnceAndEqualRatingsShareARank(t *testing.T) {
+	source := File(filepath.Join(t.TempDir(), "results.db"))
+	s, err := Open(t.Context(), source)
+	must(t, err)
+	defer s.Close()
+	inFork := won(1, "ann", "bo")
+	inFork.ID = MatchID(1, 9)
+	must(t, s.Add(t.Context(), inFork, won(1, "bo", "ann"), won(2, "cy", "di")))
+	must(t, s.Void(t.Context(), inFork.ID))
+	got, ranks := report(t, source), ""
+	for _, standing := range got.Leaderboard {
+		ranks += fmt.Sprint(standing.Name, standing.Rank, " ")
+	}
+	if ranks != "ann1 cy1 bo3 di3 " || len(got.Matches) != 3 {
+		t.Errorf("%d matches, and the ranks %s", len(got.Matches), ranks)
+	}
+}

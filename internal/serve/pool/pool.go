@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,12 +53,14 @@ func (p *Pool) Games() []string {
 	return slices.Sorted(maps.Keys(p.cfg.Games))
 }
 
-// Start opens rooms on a node, and frees empty ones, until ctx ends.
+// Start rejoins the rooms that a node was in when it last stopped. Then it opens
+// rooms on the node, and frees empty ones, until ctx ends.
 func (p *Pool) Start(ctx context.Context, node *live.Node, cfg Config) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	cfg.Player.Watch, cfg.Player.Bot = true, true
 	p.node, p.cfg = node, cfg
+	p.rejoin()
 	go func() {
 		ticker := time.NewTicker(sweepEvery)
 		defer ticker.Stop()
@@ -71,6 +75,24 @@ func (p *Pool) Start(ctx context.Context, node *live.Node, cfg Config) {
 	}()
 }
 
+func (p *Pool) rejoin() {
+	for _, b := range p.node.Bookmarks() {
+		if len(p.instances) >= p.cfg.MaxRooms {
+			return
+		}
+		r, err := p.node.Rejoin(b, p.cfg.Player)
+		if err != nil {
+			p.cfg.Log.Warn().Err(err).Str("name", b.Name).Msg("a room cannot be rejoined")
+			continue
+		}
+		p.cfg.Log.Info().Str("name", b.Name).Msg("rejoining a room")
+		p.instances = append(p.instances, &instance{room: r, game: b.Game})
+		// New rooms are numbered on from the old.
+		number, _ := strconv.Atoi(b.Name[strings.LastIndex(b.Name, "-")+1:])
+		p.opened = max(p.opened, number)
+	}
+}
+
 // Place gives a key the room in which it has a place or a promise, or else the
 // oldest with a free seat, or else a new one.
 func (p *Pool) Place(game, key string) *live.Room {
@@ -82,7 +104,7 @@ func (p *Pool) Place(game, key string) *live.Room {
 			continue
 		}
 		known, free := in.room.Vacancy(game, key)
-		if known {
+		if known || in.room.Expects(key) {
 			chosen = in
 			break
 		}
@@ -105,6 +127,7 @@ func (p *Pool) open(game string) *instance {
 		return nil
 	}
 	p.opened++
+	options.Pooled = true
 	options.Room = fmt.Sprintf("%.100s-%d", game, p.opened)
 	r, err := p.node.Host(options, p.cfg.Player)
 	if err != nil {
@@ -121,7 +144,8 @@ func (p *Pool) sweep(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.instances = slices.DeleteFunc(p.instances, func(in *instance) bool {
-		used := in.room.InUse(now)
+		rejoining := !in.room.Entered() && in.room.Err() == nil
+		used := rejoining || in.room.InUse(now)
 		if !used {
 			p.cfg.Log.Info().Str("game", in.game).Err(in.room.Err()).Msg("room freed")
 			go in.room.Leave()

@@ -19,8 +19,8 @@ func (a *app) lobbyCommand() *cobra.Command {
 		},
 		SuggestionsMinimumDistance: 2,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !a.hasTerminal() {
-				return usagef("the lobby needs a terminal; use understudy host GAME --json or understudy join --json, or see understudy --help")
+			if !a.hasTerminal() && f.webAddr == "" {
+				return usagef("the lobby needs a terminal or --web; use understudy host GAME --json or understudy join --json, or see understudy --help")
 			}
 			return a.runPeer(cmd.Context(), &f, nil)
 		},

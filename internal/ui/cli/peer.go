@@ -79,8 +79,14 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 	defer f.web.Close()
 	if enter == nil {
 		a.tellWeb(f.web)
+		if !a.hasTerminal() {
+			<-ctx.Done() // The page is the only screen.
+			return nil
+		}
 		return a.showScreen(ctx, f, node, nil)
 	}
+	playedByProgram := f.json || f.player.Bot || f.engine.command != ""
+	f.player.AwaitsPage = f.webAddr != "" && !playedByProgram
 	bar := &fetchBar{w: a.stderr}
 	if a.hasTerminal() && !f.json {
 		f.player.OnProgress = bar.show

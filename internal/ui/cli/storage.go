@@ -86,6 +86,7 @@ func (a *app) openKept(nf *nodeFlags, f *storageFlags, pool live.Pool) (*keptNod
 		}
 		cfg.OnTick = n.metrics.OnTick
 	}
+	cfg.Bookmarks = pool != nil
 	// No room opens before this returns, and a node that fails to start touches no store.
 	cfg.Pool, cfg.Journal = pool, func(r *live.Room) live.Journal { return n.archive.Journal(r) }
 	if n.Node, err = live.Open(cfg); err != nil {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"image"
 	"time"
 
@@ -16,6 +17,9 @@ var aliases = map[rune]string{
 }
 
 var steps = map[string]image.Point{"up": {0, -1}, "down": {0, 1}, "left": {-1, 0}, "right": {1, 0}}
+
+// errPaused refuses a move that would land unseen on resuming.
+var errPaused = errors.New("the match is paused; p resumes it")
 
 // control names a key as games do. A game's own letters come first.
 func (s *roomScreen) control(key tea.Key) string {
@@ -38,12 +42,14 @@ func (s *roomScreen) play(key tea.Key) bool {
 	case moves && (s.view.Pick != 0 || !bound):
 		cursor := s.board.Cursor.Add(step)
 		s.board.Cursor = image.Pt(max(min(cursor.X, s.view.Width-1), 0), max(min(cursor.Y, s.view.Height-1), 0))
+	case s.status.Paused && (bound || name == "action"):
+		s.report(errPaused)
 	case name == "action" && (s.view.Pick != 0 || !bound):
 		s.pick()
 	case !bound:
 		return false
 	case binding.Help == "give up":
-		s.confirm = &confirmation{"Give up this match?", func() tea.Cmd { s.send(binding.Press); return nil }}
+		s.confirm = &confirmation{question: "Give up this match?", do: func() tea.Cmd { s.send(binding.Press); return nil }}
 	case !s.releases || key.Code == tea.KeyEnter: // Enter's release is never reported.
 		s.send(s.keys.Strike(binding, time.Now(), key.Mod&tea.ModShift != 0)...)
 	case !key.IsRepeat || binding.Release.Op != 0:
@@ -53,7 +59,9 @@ func (s *roomScreen) play(key tea.Key) bool {
 }
 
 func (s *roomScreen) pick() {
-	if s.view.Pick != 0 && s.status.Playing {
+	if s.status.Paused {
+		s.report(errPaused)
+	} else if s.view.Pick != 0 && s.status.Playing {
 		s.send(games.NewPacket(s.view.Pick, s.view.Left+s.board.Cursor.X, s.view.Top+s.board.Cursor.Y))
 	}
 }

@@ -62,6 +62,8 @@ type roomScreen struct {
 type confirmation struct {
 	question string
 	do       func() tea.Cmd
+	// otherwise, unless nil, follows an n.
+	otherwise func()
 }
 
 type chosenMsg struct{ err error }
@@ -180,8 +182,11 @@ func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 		return s.updateForm(msg)
 	case key != "" && s.confirm != nil:
 		confirm := s.confirm
-		if s.confirm = nil; key == "y" {
+		s.confirm = nil
+		if key == "y" {
 			return confirm.do()
+		} else if key == "n" && confirm.otherwise != nil {
+			confirm.otherwise()
 		}
 	case key != "" && (s.page != gamePage || !s.play(msg.(tea.KeyPressMsg).Key())):
 		s.send(s.keys.ReleaseAll()...)
@@ -217,6 +222,10 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 		if !s.status.Playing && (key == "r" || s.page == roomPage) {
 			s.report(s.room.Ready())
 		}
+	case "n":
+		if !s.status.Playing {
+			s.report(s.room.Start())
+		}
 	case "p":
 		if s.status.Paused {
 			s.report(s.room.Resume())
@@ -232,7 +241,7 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 		if !s.status.Playing || me.Seat < 0 {
 			return s.leave()
 		}
-		s.confirm = &confirmation{"Leave the match?", s.leave}
+		s.confirm = &confirmation{question: "Leave the match?", do: s.leave}
 	}
 	if s.page != roomPage || len(players) == 0 {
 		return nil
@@ -245,7 +254,7 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 	case "s":
 		switch stand := func() tea.Cmd { s.report(s.room.Stand()); return nil }; {
 		case me.Seat >= 0 && s.status.Playing:
-			s.confirm = &confirmation{"Give up your seat in this match?", stand}
+			s.confirm = &confirmation{question: "Give up your seat in this match?", do: stand}
 		case me.Seat >= 0 || me.Queue > 0:
 			stand()
 		default:
@@ -261,15 +270,31 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 	case "c":
 		s.form, cmd = newGameForm(s.node, "Change the game", node.Choice{Game: s.status.Game, Options: s.status.Options, Players: s.status.Seats, Bots: s.status.Bots})
 	case "e":
-		s.confirm = &confirmation{"End the match for everyone?", func() tea.Cmd { s.report(s.room.End()); return nil }}
+		s.confirm = &confirmation{question: "End the match for everyone?", do: func() tea.Cmd { s.report(s.room.End()); return nil }}
+	case "u":
+		if removed := s.status.Removed; len(removed) > 0 {
+			s.askToReadmit(removed)
+		}
 	case "x":
 		target := players[s.at]
-		s.confirm = &confirmation{"Remove " + target.Name + " from the room?", func() tea.Cmd {
+		s.confirm = &confirmation{question: "Remove " + target.Name + " from the room?", do: func() tea.Cmd {
 			s.report(s.room.Remove(target.ID))
 			return nil
 		}}
 	}
 	return cmd
+}
+
+// askToReadmit offers the latest first, and on a no the one before.
+func (s *roomScreen) askToReadmit(removed []node.Removed) {
+	earlier, latest := removed[:len(removed)-1], removed[len(removed)-1]
+	s.confirm = &confirmation{question: "Let " + latest.Name + " back in?", do: func() tea.Cmd {
+		s.report(s.room.Readmit(latest.ID))
+		return nil
+	}}
+	if len(earlier) > 0 {
+		s.confirm.otherwise = func() { s.askToReadmit(earlier) }
+	}
 }
 
 func (s *roomScreen) openToGuests() {

@@ -49,7 +49,10 @@ func (s *roomScreen) draw(width, height int) []string {
 func (s *roomScreen) head(width int) string {
 	title := s.status.Room + " · " + s.status.Game
 	if s.status.Fork {
-		title += " · fork, unrated"
+		title += " · fork"
+	}
+	if s.status.Unrated != "" {
+		title += " · unrated"
 	}
 	line := " " + bold(title)
 	if s.page == gamePage {
@@ -80,8 +83,14 @@ func (s *roomScreen) news(width int) string {
 		return " " + bad(plain.Text(refusal.text))
 	case status.Fetching.Total > 0:
 		return progressBar(status.Fetching)
+	case status.Pending > 0:
+		return " " + banner("Paused: p resumes, and plays the move that you made as it paused")
 	case status.Paused:
 		return " " + banner("Paused: p resumes")
+	case status.Absence != "" && (status.Playing || status.Outcome == ""):
+		return " " + accent(status.Absence)
+	case status.Playing && status.Me().Queue > 0:
+		return " " + accent(fmt.Sprintf("You are number %d in the queue for a seat", status.Me().Queue))
 	case !status.Playing && status.Outcome != "":
 		return " " + banner(status.Outcome)
 	}
@@ -124,6 +133,9 @@ func (s *roomScreen) legend() (keys []string) {
 	if !status.Playing && me.Seat >= 0 && !me.Ready {
 		keys = append(keys, "r", "ready")
 	}
+	if status.May.Start {
+		keys = append(keys, "n", "start now")
+	}
 	switch s.page {
 	case gamePage:
 		if status.Playing {
@@ -141,10 +153,17 @@ func (s *roomScreen) legend() (keys []string) {
 		if s.options.Web != nil {
 			keys = append(keys, "v", "phones", "w", "browser")
 		}
-		if me.Owner && status.Playing {
-			keys = append(keys, "e", "end match", "x", "remove")
-		} else if me.Owner {
-			keys = append(keys, "c", "change game", "x", "remove")
+		if status.May.End {
+			keys = append(keys, "e", "end match")
+		}
+		if status.May.Choose {
+			keys = append(keys, "c", "change game")
+		}
+		if slices.ContainsFunc(status.Players, func(p node.Participant) bool { return p.Removable }) {
+			keys = append(keys, "x", "remove")
+		}
+		if status.May.Readmit {
+			keys = append(keys, "u", "undo removal")
 		}
 	default:
 		keys = append(keys, "esc", "back")
@@ -250,7 +269,7 @@ func (s *roomScreen) drawRoom(width, height int) (lines []string, keep int) {
 			on   bool
 			text string
 		}{
-			{p.Ready && p.Seat >= 0 && !status.Playing, good("ready")}, {p.Away, bad("away")},
+			{p.Ready && p.Seat >= 0 && !status.Playing, good("ready")}, {p.Away, bad("away, kept " + p.KeptFor.Round(time.Second).String())},
 			{p.ID == status.You, bold("you")}, {p.Owner, dim("owner")}, {p.Bot, dim("bot")}, {p.Guest, dim("guest")},
 		} {
 			if mark.on {
@@ -268,26 +287,16 @@ func (s *roomScreen) drawRoom(width, height int) (lines []string, keep int) {
 }
 
 func (s *roomScreen) waitingFor() string {
-	status, seated := &s.status, 0
-	var unready []string
-	for _, p := range status.Players {
-		if p.Seat >= 0 && !p.Away {
-			if seated++; !p.Ready {
-				unready = append(unready, p.Name)
-			}
-		}
-	}
-	switch me := status.Me(); {
+	switch status, me := &s.status, s.status.Me(); {
+	case status.Playing && status.Unrated != "":
+		return accent(fmt.Sprintf("Match %d is under way, unrated: %s.", status.Match, status.Unrated))
 	case status.Playing:
 		return accent(fmt.Sprintf("Match %d is under way.", status.Match))
-	case seated < status.MinSeats:
-		return accent(fmt.Sprintf("Waiting for %d more to join.", status.MinSeats-seated))
 	case me.Seat >= 0 && !me.Ready:
-		return accent("Press r when you are ready.")
-	case len(unready) > 0:
-		return accent("Waiting for " + strings.Join(unready, ", ") + ".")
+		return accent(status.Waiting + ". Press r when you are ready.")
+	default:
+		return accent(status.Waiting + ".")
 	}
-	return accent(fmt.Sprintf("%d of %d seats are taken.", seated, status.Seats))
 }
 
 func (s *roomScreen) drawGuests(width, height int) []string {

@@ -13,8 +13,10 @@ import (
 
 type (
 	lobbyState struct {
-		Name     string         `json:"name"`
-		Rooms    []foundJSON    `json:"rooms"`
+		Name  string      `json:"name"`
+		Rooms []foundJSON `json:"rooms"`
+		// Problem is why the last room ended.
+		Problem  *problem       `json:"problem,omitempty"`
 		Fetching *live.Progress `json:"fetching,omitempty"`
 	}
 	foundJSON struct {
@@ -44,8 +46,12 @@ func foundID(f live.Found) string { return strconv.FormatUint(f.ID, 36) }
 
 func (src *seatSource) lobby() *lobbyState {
 	cfg := &src.server.cfg
+	src.mu.Lock()
+	ending := src.ending
+	src.mu.Unlock()
 	return &lobbyState{
-		Name: cfg.Player.Name, Fetching: src.progress.Load(),
+		Problem: describe(ending),
+		Name:    cfg.Player.Name, Fetching: src.progress.Load(),
 		Rooms: each(cfg.Node.Browse(), func(f live.Found) foundJSON { return foundJSON{f, foundID(f)} }),
 	}
 }

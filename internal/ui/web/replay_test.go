@@ -44,6 +44,11 @@ func TestBrowserShowsAReplayAndResults(t *testing.T) {
 	holds(fmt.Sprintf(`text('status') === %q && text('pause') === 'Play'`, recorded.Ending()))
 	r.press("ArrowLeft")
 	holds(fmt.Sprint(`position.valueAsNumber === `, max(recorded.LastTick-5*replay.TicksPerSecond, 0)))
+	r.awaitScript(`import('/replay.js').then(({link}) => new Promise((resolve) => {
+		const before = position.valueAsNumber;
+		link.listener.state = (deck) => resolve(deck.position.tick === before && deck.position.speed === 2);
+		link.connect();
+	}))`)
 
 	r.do(chromedp.Navigate(url + "stats"))
 	holds(fmt.Sprintf(`document.querySelector('.first').textContent.includes(%q)`, markup+"1516"))

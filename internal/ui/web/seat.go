@@ -3,7 +3,7 @@ package web
 import (
 	"context"
 	"encoding/json"
-	"strings"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,18 +46,27 @@ type seatSource struct {
 	room   *live.Room
 	seat   *live.Seat
 	events *live.Subscription
+	// ending is why the last room ended here, unless it was left.
+	ending error
 }
 
 type roomState struct {
 	Role   role         `json:"role"`
 	Status *live.Status `json:"status,omitempty"`
 	Lobby  *lobbyState  `json:"lobby,omitempty"`
-	Notice string       `json:"notice,omitempty"`
-	Games  []gameJSON   `json:"games"`
+	RoomID string       `json:"room_id,omitempty"`
+	// Known is what the room remembers of a visitor.
+	Known  *seat.Recollection `json:"known,omitempty"`
+	Notice string             `json:"notice,omitempty"`
+	Games  []gameJSON         `json:"games"`
 	// Serving lists the origins at which members take guests.
 	Serving   []string `json:"serving"`
 	GuestLink string   `json:"guest_link"`
 }
+
+var errPaused = refusal("paused", "the match is paused; resume it to play")
+
+func roomID(r *live.Room) string { return strconv.FormatUint(r.ID(), 36) }
 
 // admit keeps those without the guests' link out of a room with a password.
 func admit(r *live.Room, hello Hello) error {
@@ -78,6 +87,8 @@ func (s *Server) openRoom(ctx context.Context, hello Hello) (Source, error) {
 		return nil, errGarbled
 	case hello.Guest != "" && r == nil:
 		return nil, refusal("no_room", "this peer is in no room")
+	case hello.Guest != "" && hello.Room != "" && hello.Room != roomID(r) && !r.HasGuest(hello.Guest):
+		return nil, refusal("room_closed", "your room has closed; this is another")
 	case hello.Guest != "":
 		src.role = asGuest
 		return src, src.sit(ctx, r)
@@ -91,24 +102,20 @@ func (src *seatSource) sit(ctx context.Context, r *live.Room) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, seatingTime)
 	defer cancel()
-	name := strings.TrimSpace(src.hello.Name)
-	if name == "" {
-		name = "guest"
-	}
-	seat, err := r.Guest(ctx, src.hello.Guest, name, false)
+	own, err := r.Guest(ctx, src.hello.visitor())
 	if err != nil {
 		return err
 	}
-	src.attach(r, seat)
+	src.attach(r, own)
 	s := src.server
 	s.mu.Lock()
-	if old := s.guests[src.hello.Guest]; old != nil {
+	if old := s.guests[src.guestKey()]; old != nil {
 		old.replaced.Store(true)
 	}
-	s.guests[src.hello.Guest] = src
+	s.guests[src.guestKey()] = src
 	s.mu.Unlock()
 	// A key may have been down when its last peer died. The page presses again those that still are.
-	view, _, _ := seat.View()
+	view, _, _ := own.View()
 	for _, key := range view.Keys {
 		if key.Release.Op != 0 {
 			src.keys.Down(key)
@@ -118,12 +125,21 @@ func (src *seatSource) sit(ctx context.Context, r *live.Room) error {
 	return nil
 }
 
+func (src *seatSource) guestKey() string { return seat.TokenHash(src.hello.Guest) }
+
 func (src *seatSource) attach(r *live.Room, seat *live.Seat) {
 	if src.events != nil {
 		src.events.Close()
 	}
+	src.ending = nil
+	if r == nil && src.room != nil {
+		src.ending = src.room.Err()
+	}
 	if src.room, src.seat, src.events = r, seat, nil; r == nil || src.role == asVisitor {
 		return
+	}
+	if src.role == asOwner {
+		r.PageOpened()
 	}
 	events := seat.Subscribe(live.KindGame | live.KindError)
 	src.events = events
@@ -167,7 +183,7 @@ func (src *seatSource) Frame(shown int64) (frame Frame, ok bool) {
 		}
 		frame.Run, frame.Tick = scene.Match, int64(scene.Tick)
 		if frame.Tick != shown {
-			frame.View, ok = scene.Game.View(scene.Seat), true
+			frame.View, ok = scene.View(), true
 		}
 	})
 	return frame, ok
@@ -181,7 +197,7 @@ func (src *seatSource) State() (any, error) {
 	if src.role != asVisitor {
 		state.Games = src.server.games()
 	}
-	r, seat := src.current()
+	r, own := src.current()
 	if r == nil {
 		if src.role == asOwner {
 			state.Lobby = src.lobby()
@@ -190,18 +206,26 @@ func (src *seatSource) State() (any, error) {
 		}
 		return state, nil
 	}
-	status := seat.Status()
+	status := own.Status()
+	state.RoomID = roomID(r)
 	if status.You != 0 {
 		src.seenAt = time.Now()
 	}
 	switch ended := len(status.Peers) == 0; {
 	case src.role == asVisitor:
-		status.You = 0
+		// It looks on through this peer's own seat, and has none of its rights.
+		status.You, status.May, status.Pending = 0, seat.Permissions{}, 0
+		for i := range status.Players {
+			status.Players[i].Removable = false
+		}
+		state.Known = new(r.Recall(src.hello.visitor()))
 	case src.role == asOwner:
 	case ended:
 		return nil, refusal("no_room", "this peer has left the room")
+	case status.You == 0 && r.Recall(src.hello.visitor()).Removed:
+		return nil, seat.ErrRemoved
 	case src.replaced.Load() || time.Since(src.seenAt) > lostAfter:
-		return nil, refusal("lost", "your seat is open on another page, or you were removed")
+		return nil, refusal("lost", "your seat is open on another page, or has lapsed")
 	}
 	for _, p := range status.Peers {
 		if isOrigin(p.GuestURL) && p.Role != "away" {
@@ -233,6 +257,7 @@ type arguments struct {
 
 var plainCommands = map[string]games.Opcode{
 	"ready": room.OpReady, "pause": room.OpPause, "resume": room.OpResume, "sit": room.OpSit, "stand": room.OpStand, "end": room.OpEnd,
+	"start": room.OpStart,
 }
 
 func (src *seatSource) Do(ctx context.Context, command string, raw json.RawMessage) (any, error) {
@@ -253,11 +278,17 @@ func (src *seatSource) Do(ctx context.Context, command string, raw json.RawMessa
 	}
 	switch command {
 	case "key", "pick":
+		// A press would land unseen on resuming. A release must still arrive.
+		if isPress := command == "pick" || args.Down; isPress && r.Summary().Paused {
+			return nil, errPaused
+		}
 		return nil, src.move(src.control(seat, command, args))
 	case "chat":
 		return nil, seat.Chat(args.Text)
 	case "remove":
 		return nil, seat.Send(games.NewPacket(room.OpRemove, args.Player))
+	case "readmit":
+		return nil, seat.Send(games.NewPacket(room.OpReadmit, args.Player))
 	case "choose":
 		choice, err := src.server.choice(args)
 		if err != nil {
@@ -318,8 +349,8 @@ func (src *seatSource) Close() {
 		src.seat.Release(false)
 		s := src.server
 		s.mu.Lock()
-		if s.guests[src.hello.Guest] == src {
-			delete(s.guests, src.hello.Guest)
+		if s.guests[src.guestKey()] == src {
+			delete(s.guests, src.guestKey())
 		}
 		s.mu.Unlock()
 	}

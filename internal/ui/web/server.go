@@ -31,8 +31,9 @@ const (
 	// defaultPort is tried first when no address is given.
 	defaultPort = 8747
 	// maxSockets limits the TCP connections to one address, and maxStreams the open pages.
-	maxSockets = 1024
-	maxStreams = 128
+	maxSockets   = 1024
+	maxStreams   = 128
+	farewellTime = 200 * time.Millisecond
 )
 
 // Config says whose page a server shows.
@@ -201,7 +202,17 @@ func (s *Server) guestsAt() string {
 // Close stops serving. Guests' pages move to another member.
 func (s *Server) Close() error {
 	s.cancel()
-	return s.http.Close()
+	err := s.http.Close()
+	// Each open page holds a slot until it has had its last message.
+	overdue := time.After(farewellTime)
+	for range maxStreams {
+		select {
+		case s.streams <- struct{}{}:
+		case <-overdue:
+			return err
+		}
+	}
+	return err
 }
 
 // room returns the node's room, or nil while it is in none.

@@ -1,10 +1,13 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/seat"
 )
 
 // A Source is what one page follows: a seat in a room, a replay, a topology.
@@ -42,6 +45,10 @@ type Hello struct {
 	// Guest is a secret of the guest's own choice, which holds its seat.
 	Guest string `json:"guest"`
 	Name  string `json:"name"`
+	// Earlier is the Guest that this browser used last, in any tab.
+	Earlier string `json:"earlier"`
+	// Room is the id of the room in which Guest has been, or "" if it is new.
+	Room string `json:"room"`
 	// Key is from the guests' link of a room with a password.
 	Key string `json:"key"`
 	// Args are for added sources, such as a replay's name.
@@ -51,4 +58,10 @@ type Hello struct {
 	Owner bool `json:"-"`
 	// Local: the browser is on this machine.
 	Local bool `json:"-"`
+	// Address is the browser's IP address.
+	Address string `json:"-"`
+}
+
+func (h *Hello) visitor() seat.Visitor {
+	return seat.Visitor{Token: h.Guest, Earlier: h.Earlier, Address: h.Address, Shared: h.Local, Name: cmp.Or(strings.TrimSpace(h.Name), "guest")}
 }

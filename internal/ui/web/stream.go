@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -95,18 +96,18 @@ func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
 	conn.SetReadLimit(maxRequest)
 	st := &stream{conn: conn, requests: make(chan request, maxUndone), done: make(chan message, 1), shown: -1}
 	var refused *live.Error
-	if err := s.runStream(st, fromLoopback(r)); errors.As(err, &refused) && st.write(message{End: describe(err)}) == nil {
+	if err := s.runStream(st, remoteIP(r)); errors.As(err, &refused) && st.write(message{End: describe(err)}) == nil {
 		// Closing with its messages unread would reset the connection, and lose ours.
 		_ = conn.Close(websocket.StatusNormalClosure, "")
 	}
 }
 
-func (s *Server) runStream(st *stream, local bool) error {
+func (s *Server) runStream(st *stream, from netip.Addr) error {
 	var hello Hello
 	if err := st.read(&hello); err != nil {
 		return err
 	}
-	hello.Owner, hello.Local = sameSecret(hello.Token, s.token), local
+	hello.Owner, hello.Local, hello.Address = sameSecret(hello.Token, s.token), from.IsLoopback(), from.String()
 	open := s.sources[hello.Source]
 	switch {
 	case hello.Token != "" && !hello.Owner:
@@ -209,7 +210,7 @@ func (st *stream) speak(ctx context.Context, opened <-chan Source) error {
 		var m message
 		select {
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return st.farewell(source, context.Cause(ctx))
 		case source = <-opened:
 			stateAt = time.Time{}
 		case m = <-st.done:
@@ -238,6 +239,18 @@ func (st *stream) speak(ctx context.Context, opened <-chan Source) error {
 			return err
 		}
 	}
+}
+
+// farewell sends a last state if the server is closing, since that may say why.
+func (st *stream) farewell(source Source, cause error) error {
+	if source == nil || !errors.Is(cause, context.Canceled) {
+		return cause
+	}
+	state, err := source.State()
+	if err != nil {
+		return err
+	}
+	return st.write(message{State: state})
 }
 
 func (st *stream) view(source Source) json.RawMessage {

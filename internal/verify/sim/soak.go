@@ -236,7 +236,7 @@ func (s *soak) fault() {
 func (s *soak) moveGuest(p *Process) {
 	token := pick(s.World, "g1", "g2", "g3")
 	if p.active() && p.In() {
-		_ = p.Submit(p.Local(), pick(s.World, room.GuestInput(token, token, false), room.GuestInput(token, token, true), room.GuestGoneInput(token, s.Chance(0.5))))
+		_ = p.Submit(p.Local(), pick(s.World, room.GuestInput(token, "", token, false), room.GuestInput(token, "", token, true), room.GuestGoneInput(token, s.Chance(0.5))))
 	}
 }
 

@@ -7,6 +7,8 @@ const SILENCE_MS = 900;
 const LONE_SILENCE_MS = 4000;
 const WATCH_MS = 100;
 const RETRY_MS = 400;
+/** How long every server must have failed before the page says that they are gone. */
+const STRANDED_MS = 2500;
 
 /**
  * @template State
@@ -15,6 +17,7 @@ const RETRY_MS = 400;
  * @property {(view: View) => void} [view]
  * @property {(up: boolean) => void} [connected]
  * @property {(pages: {title: string, path: string}[]) => void} [pages]
+ * @property {() => void} [stranded] no server has answered for a while; they are still tried
  * @property {(problem: Problem) => void} problem
  * @property {(problem: Problem) => void} ended the server closed the stream; it is opened again shortly
  */
@@ -35,6 +38,7 @@ export class Link {
   #watchedAt = 0;
   #retryAt = 0;
   #failures = 0;
+  #downAt = 0;
   #lastRequest = 0;
   /** @type {Map<number, {resolve: (answer: any) => void, reject: (problem: Problem) => void}>} */
   #waiting = new Map();
@@ -107,7 +111,10 @@ export class Link {
     this.#socket = undefined;
     for (const asker of this.#waiting.values()) asker.reject({ code: 'closed', message: 'the connection was lost' });
     this.#waiting.clear();
-    if (this.up) this.listener.connected?.(false);
+    if (this.up) {
+      this.#downAt = performance.now();
+      this.listener.connected?.(false);
+    }
     this.up = false;
   }
 
@@ -118,6 +125,7 @@ export class Link {
       this.spares = [...others.slice(1), this.origin];
       this.origin = others[0];
     }
+    if (moveOn && this.#failures > others.length && performance.now() - this.#downAt > STRANDED_MS) this.listener.stranded?.();
     if (moveOn && this.#failures++ < others.length) this.connect();
     else this.#retryAt = performance.now() + (moveOn ? RETRY_MS : 5 * RETRY_MS);
   }

@@ -1,10 +1,14 @@
 /** @import {Link} from './link.js' */
-/** @import {Game, Lobby, Problem, Progress, RoomState, Rules} from './types.js' */
+/** @import {Game, Lobby, Problem, Progress, RoomState, Rules, Status} from './types.js' */
 import { button, byId, dialogById, el, inputById, onSubmit, setText, show, toast } from './dom.js';
+import { device } from './memory.js';
 import { poster } from './poster.js';
 
 /** @param {Progress} progress */
 export const progressOf = ({ game, have, total }) => [`Fetching ${game} `, Object.assign(el('progress', ''), { max: total, value: have })];
+
+inputById('own-name').value = device.get('own-name');
+inputById('own-name').oninput = () => device.set('own-name', inputById('own-name').value);
 
 /** @param {Game[]} games */
 export function offerGames(games) {
@@ -14,6 +18,7 @@ export function offerGames(games) {
 /** @param {Link<RoomState>} link @param {Lobby} lobby @param {Game[]} games */
 export function showLobby(link, lobby, games) {
   inputById('own-name').placeholder = lobby.name;
+  setText('lobby-problem', lobby.problem?.message ?? '');
   onSubmit('by-address', () => enter(link, 'join', { target: inputById('address').value }));
   show(byId('games'), games, () => games.map(({ name, summary }) => el('article', 'card game',
     poster(name), el('h3', '', name), el('p', 'dim', summary),
@@ -51,25 +56,31 @@ const field = (name, help, input) => el('label', '', el('span', '', name), input
 /** @param {number} value @param {number} min @param {number} max */
 const number = (value, min, max) => Object.assign(el('input', ''), { type: 'number', required: true, value, min, max });
 
-/** @param {Link<RoomState>} link @param {'host' | 'choose'} command @param {string} game */
-export async function openGameForm(link, command, game) {
+/**
+ * @param {Link<RoomState>} link @param {'host' | 'choose'} command @param {string} game
+ * @param {Status} [room] whose settings the form starts from, for as long as its game is chosen
+ */
+export async function openGameForm(link, command, game, room) {
   const dialog = dialogById('game-dialog'), choice = inputById('form-game');
   /** @param {Problem} problem */
   const refuse = (problem) => setText('form-error', problem.message);
   choice.value = game;
   if (!choice.value) choice.value = choice.firstChild?.textContent ?? '';
-  choice.onchange = () => openGameForm(link, command, choice.value);
+  choice.onchange = () => openGameForm(link, command, choice.value, room);
   setText('form-title', command === 'host' ? 'Host a room' : 'Change the game');
   setText('form-error', '');
   byId('form-room').hidden = command !== 'host';
+  byId('form-fields').replaceChildren();
+  onSubmit('game-form', () => {}); // Until the fields are those of this game.
   if (!dialog.open) dialog.showModal();
+  const asked = choice.value, now = room?.game === asked ? room : undefined;
   /** @type {Rules | boolean} */
-  const rules = await link.ask('describe', { game: choice.value }).catch(refuse);
-  if (typeof rules === 'boolean') return;
-  const seats = number(rules.max_seats, rules.min_seats, rules.max_seats), bots = number(0, 0, rules.max_seats);
+  const rules = await link.ask('describe', { game: asked }).catch(refuse);
+  if (typeof rules === 'boolean' || choice.value !== asked) return;
+  const seats = number(now?.seats ?? rules.max_seats, rules.min_seats, rules.max_seats), bots = number(now?.bots ?? 0, 0, rules.max_seats);
   const inputs = rules.options.map((option) => (option.choices
-    ? Object.assign(el('select', '', ...option.choices.map((name) => el('option', '', name))), { value: option.default })
-    : number(Number(option.default), option.min, option.max)));
+    ? Object.assign(el('select', '', ...option.choices.map((name) => el('option', '', name))), { value: now?.options[option.name] ?? option.default })
+    : number(Number(now?.options[option.name] ?? option.default), option.min, option.max)));
   byId('form-fields').replaceChildren(
     field('seats', '', seats), field('bots', 'seats that the built-in AI takes', bots),
     ...rules.options.map(({ name, help }, i) => field(name, help, inputs[i])));

@@ -1,5 +1,5 @@
 /** @import {Problem, RoomState} from './types.js' */
-import { byId, el, inputById, onSubmit, setText, show, toast } from './dom.js';
+import { belongsToFocus, button, byId, el, inputById, onSubmit, setText, show, toast } from './dom.js';
 import { Link } from './link.js';
 import { offerGames, showLobby } from './lobby.js';
 import { device, tab } from './memory.js';
@@ -9,7 +9,8 @@ import { RoomPanel, meIn } from './room.js';
 /** How long a player's hands must rest before the page may be reloaded under them. */
 const IDLE_MS = 8000;
 /** Refusals after which a guest is a visitor again. */
-const UNSEATED = ['lost', 'removed', 'full', 'password', 'garbled'];
+const UNSEATED = ['lost', 'removed', 'full', 'password', 'garbled', 'room_closed'];
+const MAX_CHAT_BYTES = 500;
 
 /** @type {RoomState | undefined} */
 let state;
@@ -21,6 +22,7 @@ export const link = new Link('room', {
   view: (view) => play.show(view),
   problem: ({ message }) => toast(message, 'bad'),
   ended,
+  stranded: () => showOnly(state?.lobby?.problem?.message ?? 'The room has closed, or cannot be reached.'),
   connected(up) {
     document.body.classList.toggle('offline', !up);
     if (up) play.resume();
@@ -47,11 +49,13 @@ function showState(next) {
   }
   room.show(next, status);
   play.stage.overview = !me || me.seat < 0;
-  play.onIdleAction = status.playing ? undefined : () => me && me.seat >= 0 && link.send('ready');
-  byId('resume').hidden = !status.players.some((player) => player.guest && player.name === device.get('seated-as'));
+  play.onIdleAction = status.playing ? undefined : () => me && me.seat >= 0 && room.resultWasSeen && link.send('ready');
+  const kept = next.known?.kept ?? [];
+  show(byId('kept'), kept, () => kept.map(({ name, ticket }) => button(`Back to my seat as ${name}`, () => sitAs(ticket), 'primary')));
+  byId('join').hidden = !!next.known?.removed;
   if (role === 'guest' && me) {
     device.set('guest', tab.get('guest'));
-    device.set('seated-as', me.name);
+    tab.set('room', next.room_id ?? '');
   }
   if (link.origin !== location.origin && isCalm(status.playing)) rehome();
 }
@@ -67,7 +71,7 @@ function isCalm(playing) {
 function rehome() {
   if (rehoming) return;
   rehoming = true;
-  location.replace(`${link.origin}/#${new URLSearchParams({ guest: tab.get('guest'), name: tab.get('name'), key: tab.get('key') })}`);
+  location.replace(`${link.origin}/#${new URLSearchParams({ guest: tab.get('guest'), name: tab.get('name'), key: tab.get('key'), room: tab.get('room') })}`);
 }
 
 /** @param {Problem} problem */
@@ -77,15 +81,25 @@ function ended({ code, message }) {
     toast(message, 'bad');
     tab.set(secret, '');
     link.connect();
-  } else if (code !== 'no_room' || !link.spares.length) {
-    document.body.dataset.screen = 'wait';
-    setText('wait', message);
+  } else if (code !== 'no_room') {
+    showOnly(message);
+  } else if (link.spares.every((origin) => origin === link.origin)) {
+    showOnly('The room has closed.');
   }
+}
+
+/** @param {string} message */
+function showOnly(message) {
+  document.body.dataset.screen = 'wait';
+  document.body.classList.remove('offline');
+  setText('wait', message);
 }
 
 /** @param {string} guest */
 function sitAs(guest) {
+  if (tab.get('guest')) return; // A second tap, while the first is on its way.
   const name = inputById('name').value.trim();
+  tab.set('room', '');
   tab.set('guest', guest);
   tab.set('name', name);
   device.set('name', name);
@@ -100,14 +114,18 @@ function showSound() {
 
 inputById('name').value = device.get('name');
 onSubmit('join', () => sitAs([...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(16).padStart(8, '0')).join('')));
-byId('resume').onclick = () => sitAs(device.get('guest'));
+inputById('line').oninput = () => {
+  // The room counts bytes, where maxlength would count characters.
+  const input = inputById('line'), { read } = new TextEncoder().encodeInto(input.value, new Uint8Array(MAX_CHAT_BYTES));
+  if (read < input.value.length) input.value = input.value.slice(0, read);
+};
 onSubmit('say', () => {
   const input = inputById('line');
   if (input.value.trim()) link.ask('chat', { text: input.value }).then(() => (input.value = ''), link.listener.problem);
   input.blur();
 });
 byId('open-invite').onclick = () => state && room.invite(state).catch(link.listener.problem);
-byId('menu').onclick = () => document.body.classList.toggle('menu');
+byId('menu').onclick = () => room.toggleMenu();
 byId('sound').onclick = () => {
   play.speaker.toggle();
   byId('sound').blur();
@@ -123,7 +141,7 @@ addEventListener('leave', () => link.ask('leave').then(() => {
 
 addEventListener('keydown', (event) => {
   if (event.target instanceof HTMLInputElement && event.key === 'Escape') event.target.blur();
-  if (event.defaultPrevented || event.target !== document.body || event.ctrlKey || event.metaKey || event.altKey || !state?.status?.you) return;
+  if (event.defaultPrevented || belongsToFocus(event) || event.ctrlKey || event.metaKey || event.altKey || !state?.status?.you) return;
   if (event.key === 'p') link.send(state.status.paused ? 'resume' : 'pause');
   if (event.key === 'r') link.send('ready');
   if (event.key === 't') {

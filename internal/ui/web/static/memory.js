@@ -29,7 +29,7 @@ export const tab = store('sessionStorage');
 /** The browser's: it outlasts the tab. */
 export const device = store('localStorage');
 
-const NAMES = ['token', 'guest', 'name', 'key'];
+const NAMES = ['token', 'guest', 'name', 'key', 'room'];
 
 function takeFragment() {
   const given = new URLSearchParams(location.hash.slice(1));
@@ -42,4 +42,4 @@ addEventListener('hashchange', () => {
   location.reload();
 });
 
-export const credentials = () => Object.fromEntries(NAMES.map((name) => [name, tab.get(name)]));
+export const credentials = () => ({ ...Object.fromEntries(NAMES.map((name) => [name, tab.get(name)])), earlier: device.get('guest') });

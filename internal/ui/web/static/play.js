@@ -13,6 +13,8 @@ export class Play {
   stage = new Stage(canvasById('board'));
   speaker = new Speaker();
   #cues = new Cues();
+  /** The cursor is where a finger put it, and not where it started or last placed. */
+  #fingerAimed = false;
   /** Called by the action key while no match is under way. @type {(() => void) | undefined} */
   onIdleAction;
 
@@ -46,6 +48,7 @@ export class Play {
 
   /** @param {View} view */
   show(view) {
+    if (!view.pick) this.#fingerAimed = false;
     this.stage.show(view);
     for (const sound of this.#cues.fresh(view)) {
       this.speaker.play(sound);
@@ -111,13 +114,15 @@ export class Play {
   #point(event, pressed) {
     const cell = this.stage.cellAt(event), { cursor } = this.stage;
     if (!cell || !this.view?.pick) return;
-    const aimed = event.pointerType === 'mouse' || (cell.x === cursor.x && cell.y === cursor.y);
+    const aimed = event.pointerType === 'mouse' || (this.#fingerAimed && cell.x === cursor.x && cell.y === cursor.y);
     this.#aim(cell);
+    this.#fingerAimed = event.pointerType !== 'mouse';
     if (pressed && aimed) this.#pick();
   }
 
   #pick() {
     const view = this.view, { cursor } = this.stage;
+    this.#fingerAimed = false;
     if (view) this.link.send('pick', { x: view.left + cursor.x, y: view.top + cursor.y });
   }
 }

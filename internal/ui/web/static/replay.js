@@ -23,7 +23,7 @@ let dragging = false;
 let wanted;
 
 /** @type {Link<Deck>} */
-const link = new Link('replay', {
+export const link = new Link('replay', {
   state(deck) {
     const { tick, paused, speed } = deck.position;
     link.args = { match, position: deck.position }; // A new connection goes on from here.

@@ -11,30 +11,84 @@ export const meIn = (status) => status.players.find((player) => player.id === st
 /** @param {Peer} peer */
 export const roundTrip = (peer) => `${(peer.round_trip_ns / 1e6).toFixed(peer.round_trip_ns < 1e7 ? 1 : 0)} ms`;
 
+/** How long after a match a tap or key that was meant for the game cannot start the next. */
+const RESULT_MS = 1500;
+
 /** Everything around the game: players, chat, peers and notices. */
 export class RoomPanel {
   /** @type {string | undefined} */
   #takeover;
+  /** @type {Status | undefined} */
+  #status;
+  #playedAt = -RESULT_MS;
+  /** The match whose result has been put away. */
+  #dismissed = 0;
+  /** The tick of the last line of chat that has been shown or announced, or -1 before any status. */
+  #heardTick = -1;
+  #unread = 0;
 
   /** @param {Link<RoomState>} link */
   constructor(link) {
     this.link = link;
   }
 
+  get resultWasSeen() {
+    return performance.now() - this.#playedAt > RESULT_MS;
+  }
+
+  /** Opens or closes the panel on a small screen. */
+  toggleMenu() {
+    document.body.classList.toggle('menu');
+    this.#unread = 0;
+    this.#labelMenu();
+    byId('chat').scrollTop = byId('chat').scrollHeight;
+  }
+
+  #labelMenu() {
+    setText('menu', document.body.classList.contains('menu') ? 'Close' : this.#unread ? `Room · ${this.#unread}` : 'Room');
+    byId('menu').classList.toggle('primary', this.#unread > 0);
+  }
+
+  /** @param {Status} status @param {Player} [me] */
+  #showChat(status, me) {
+    const chat = byId('chat'), lines = status.chat;
+    byId('say').hidden = !me;
+    if (!show(chat, lines, () => lines.map(({ name, text }) => el('li', name ? '' : 'dim', name && el('b', '', el('bdi', '', name), ' '), text)))) return;
+    chat.scrollTop = chat.scrollHeight;
+    const unseen = this.#heardTick < 0 || chat.offsetParent ? [] : lines.filter(({ tick, name }) => tick > this.#heardTick && name && name !== me?.name);
+    for (const { name, text } of unseen) toast(`${name}: ${[...text].slice(0, 80).join('')}`);
+    this.#heardTick = lines.at(-1)?.tick ?? 0;
+    this.#unread += unseen.length;
+    this.#labelMenu();
+  }
+
+  /** A result goes below the board, where it hides nothing. @param {RoomState} state @param {Status} status @param {Player} [me] */
+  #showCurtain(state, status, me) {
+    const curtain = byId('curtain'), { playing, paused, cut_off: cutOff, outcome, fetching } = status;
+    const isResult = !playing && !!outcome && !cutOff, home = byId(isResult ? 'below' : 'stage');
+    if (curtain.parentElement !== home) home.append(curtain);
+    curtain.hidden = isResult && this.#dismissed === status.match;
+    const facts = [playing, paused, cutOff && Math.ceil(status.fork_in_ns / 1e9), outcome, fetching, status.game, status.options, status.waiting, status.may, status.pending];
+    show(curtain, [facts, me?.seat, me?.ready, state.guest_link, !playing && this.resultWasSeen], () => this.#curtain(state, status, me));
+  }
+
   /** @param {RoomState} state @param {Status} status */
   show(state, status) {
     const me = meIn(status), { players } = status;
-    setText('title', `${status.room} · ${status.game}${status.fork ? ' · fork, unrated' : ''}`);
-    show(byId('players'), [players, status.playing, status.you], () => players.map((player) => this.#player(player, status, me)));
-    show(byId('actions'), [me, status.playing, status.paused], () => this.#actions(state, status, me));
-    const chat = byId('chat');
-    const said = show(chat, status.chat, () => status.chat.map(({ name, text }) => el('li', name ? '' : 'dim', name && el('b', '', el('bdi', '', name), ' '), text)));
-    if (said) chat.scrollTop = chat.scrollHeight;
-    byId('say').hidden = !me;
+    this.#status = status;
+    if (status.playing) this.#playedAt = performance.now();
+    setText('title', [status.room, status.game, status.fork && 'fork', status.unrated && 'unrated'].filter(Boolean).join(' · '));
+    setText('news', newsOf(state, status, me));
+    // The time for which a seat is kept changes on every tick, and would take the buttons from under a finger.
+    const roster = players.map((player) => ({ ...player, kept_ns: 0 })), removed = status.may.readmit ? status.removed : [];
+    show(byId('players'), [roster, status.playing, status.you], () => players.map((player) => this.#player(player, status, me)));
+    show(byId('removed'), removed, () => removed.map(({ id, name }) => el('li', '', el('bdi', 'name', name), el('span', 'dim', 'removed'),
+      button('Let back in', () => this.link.send('readmit', { player: id }), 'small'))));
+    show(byId('actions'), [me, status.playing, status.paused, status.may], () => this.#actions(state, status, me));
+    this.#showChat(status, me);
     const peers = status.peers.slice(0, 8).map((peer) => ({ name: peer.name, role: peer.role, link: linkOf(peer) }));
     show(byId('peers'), peers, () => peers.map(({ name, role, link }) => el('span', `peer ${role}`, el('b', '', name), ` ${role === 'participant' ? '' : role} ${link}`)));
-    const { playing, paused, cut_off: cutOff, outcome, fetching } = status;
-    show(byId('curtain'), [playing, paused, cutOff && Math.ceil(status.fork_in_ns / 1e9), outcome, fetching, players, status.game, status.you, state.guest_link], () => this.#curtain(state, status, me));
+    this.#showCurtain(state, status, me);
     show(byId('warning'), [state.serving, state.guest_link, state.role, players.some((p) => p.guest)], () => this.#warning(state, status));
     show(byId('qr'), [state.guest_link, state.role], () => this.#qr(state));
     if (this.#takeover !== undefined && status.takeover.at !== this.#takeover && status.takeover.text) toast(status.takeover.text, 'gold');
@@ -62,14 +116,14 @@ export class RoomPanel {
     const seat = el('span', 'seat', player.seat >= 0 ? String(player.seat + 1) : '·');
     seat.style.background = PALETTE[player.seat >= 0 ? 2 + (player.seat & 7) : 1];
     const marks = [
-      player === me && 'you', player.bot && 'bot', player.guest && 'guest', player.away && 'away',
+      player === me && 'you', player.owner && 'owner', player.bot && 'bot', player.guest && 'guest', player.away && 'away',
       player.queue > 0 && `next ${player.queue}`, player.seat < 0 && !player.queue && 'watching',
       player.ready && player.seat >= 0 && !status.playing && '✓ ready',
     ];
     const remove = button('×', () => confirm(`Remove ${player.name} from the room?`) && this.link.send('remove', { player: player.id }), 'bare');
     remove.ariaLabel = `Remove ${player.name}`;
     return el('li', '', seat, el('bdi', 'name', player.name), el('span', 'dim', marks.filter(Boolean).join(', ')),
-      el('span', 'score', `${player.wins} won`), me?.owner && player !== me && remove);
+      el('span', 'score', `${player.wins} won`), player.removable && remove);
   }
 
   /** @param {RoomState} state @param {Status} status @param {Player} [me] */
@@ -79,9 +133,10 @@ export class RoomPanel {
     return [
       inMatch && (status.paused ? this.#command('Resume', 'resume') : this.#command('Pause', 'pause')),
       me.seat >= 0 || me.queue > 0 ? this.#command('Stand', 'stand', 'small', inMatch ? 'Give up your seat in this match?' : '') : this.#command('Sit', 'sit'),
-      me.owner && (status.playing
-        ? this.#command('End match', 'end', 'small', 'End the match for everyone?')
-        : button('Change game', () => openGameForm(this.link, 'choose', status.game), 'small')),
+      !status.playing && me.seat >= 0 && !me.ready && this.#command('Ready', 'ready'),
+      status.may.start && this.#command('Start now', 'start'),
+      status.may.end && this.#command('End match', 'end', 'small', 'End the match for everyone?'),
+      status.may.choose && button('Change game', () => openGameForm(this.link, 'choose', this.#status?.game ?? '', this.#status), 'small'),
       button('Leave', () => confirm('Leave the room?') && dispatchEvent(new CustomEvent('leave', { detail: state.role })), 'small'),
     ];
   }
@@ -90,16 +145,19 @@ export class RoomPanel {
   #curtain(state, status, me) {
     if (status.cut_off) return [el('h2', '', 'Cut off from the others'), el('p', '', `Going on apart in ${Math.ceil(status.fork_in_ns / 1e9)} s`)];
     if (status.fetching.total) return progressOf(status.fetching);
-    if (status.paused) return [el('h2', '', 'Paused'), me && me.seat >= 0 && this.#command('Resume', 'resume', 'primary')];
+    if (status.paused) return [el('h2', '', 'Paused'), status.pending > 0 && el('p', '', 'Your move waits, and is played on resuming'), me && me.seat >= 0 && this.#command('Resume', 'resume', 'primary')];
     if (status.playing) return [];
-    const seated = status.players.filter((player) => player.seat >= 0 && !player.away), missing = status.min_seats - seated.length;
-    const unready = seated.filter((player) => !player.ready && player !== me).map((player) => player.name);
-    let waiting = unready.length ? `Waiting for ${unready.join(', ')}` : `${seated.length} of ${status.seats} seats taken`;
-    if (missing > 0) waiting = `Waiting for ${missing} more to join`;
+    const ready = me && me.seat >= 0 && !me.ready && this.#command(status.outcome ? 'Play again' : 'Ready', 'ready', 'primary');
+    const start = status.may.start && this.#command('Start without them', 'start', '');
+    for (const control of [ready, start]) if (control) control.disabled = !this.resultWasSeen;
+    if (status.outcome) {
+      const dismiss = Object.assign(button('×', () => (this.#dismissed = this.#status?.match ?? 0), 'bare dismiss'), { ariaLabel: 'Put the result away' });
+      return [el('h2', '', status.outcome), el('p', 'dim', status.waiting), el('div', 'row', ready, start), dismiss];
+    }
+    const options = Object.entries(status.options).map(([name, value]) => `${name}\u00a0${value}`);
     return [
-      !status.outcome && poster(status.game), el('h2', '', status.outcome || status.game), el('p', '', waiting),
-      me && me.seat >= 0 && !me.ready && this.#command(status.outcome ? 'Play again' : 'Ready', 'ready', 'primary'),
-      ...(!status.outcome && state.guest_link && matchMedia('(pointer: fine)').matches ? this.#qr(state) : []),
+      poster(status.game), el('h2', '', status.game), el('p', 'dim', options.join(' · ')), el('p', '', status.waiting), el('div', 'row', ready, start),
+      ...(state.guest_link && matchMedia('(pointer: fine)').matches ? this.#qr(state) : []),
     ];
   }
 
@@ -107,7 +165,7 @@ export class RoomPanel {
   #warning({ role, serving, guest_link: link }, status) {
     if (role === 'owner' && serving.length && !link) return ['Another player serves phone guests. ', this.#command('Be their understudy', 'guests')];
     const matters = status.players.some((player) => player.guest) || (role === 'owner' && !/^http:\/\/(127\.|\[::1)/.test(link));
-    return serving.length === 1 && matters ? ['Only one player serves guests, who drop out if it does. Ask another to press v.'] : [];
+    return serving.length === 1 && matters ? ['Only one player serves guests, who drop out if it does. Ask another to open their game to phones too.'] : [];
   }
 
   /** @param {RoomState} state */
@@ -117,6 +175,13 @@ export class RoomPanel {
     const code = Object.assign(el('img', ''), { src: `/qr.png?link=${encodeURIComponent(link)}`, alt: 'QR code of the address below' });
     return [code, el('code', '', link)];
   }
+}
+
+/** What the player should know, and cannot see on the board. @param {RoomState} state @param {Status} status @param {Player} [me] */
+function newsOf(state, status, me) {
+  if (state.known?.removed) return "The room's owner removed you";
+  const queued = me && me.queue > 0 && `You are number ${me.queue} in the queue for a seat`;
+  return [queued, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
 }
 
 /** @param {Peer} peer */

@@ -9,7 +9,7 @@
  *   pick: boolean, cues: {id: string, sound: string}[]}} View
  *
  * @typedef {{id: number, name: string, seat: number, queue: number, ready: boolean, away: boolean, bot: boolean,
- *   guest: boolean, owner: boolean, wins: number, played: number}} Player
+ *   guest: boolean, owner: boolean, wins: number, played: number, kept_ns: number, removable: boolean}} Player
  * @typedef {{id: string, name: string, self: boolean, role: string, voter: boolean, group: number, reason: string,
  *   path: string, round_trip_ns: number, loss: number, clock_offset_ns: number, sent_kbps: number,
  *   rollbacks: number, guest_url: string}} Peer
@@ -17,6 +17,8 @@
  * @typedef {{room: string, game: string, options: Record<string, string>, seats: number, min_seats: number,
  *   bots: number, failover: string, fork: boolean, epoch: number, tick: number, match: number, playing: boolean,
  *   paused: boolean, outcome: string, cut_off: boolean, fork_in_ns: number, takeover: {at: string, text: string},
+ *   unrated: string, pending: number, waiting: string, absence: string, removed: {id: number, name: string}[],
+ *   may: {start: boolean, end: boolean, choose: boolean, readmit: boolean},
  *   fetching: Progress, you: number, players: Player[], peers: Peer[],
  *   chat: {tick: number, name: string, text: string}[]}} Status
  *
@@ -25,9 +27,10 @@
  * @typedef {{name: string, summary: string}} Game
  * @typedef {{min_seats: number, max_seats: number, options: {name: string, help: string, default: string,
  *   choices: string[] | null, min: number, max: number}[]}} Rules
- * @typedef {{name: string, rooms: Found[], fetching?: Progress}} Lobby
+ * @typedef {{name: string, rooms: Found[], fetching?: Progress, problem?: Problem}} Lobby
  * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, notice?: string, games: Game[],
- *   serving: string[], guest_link: string}} RoomState
+ *   serving: string[], guest_link: string, room_id?: string,
+ *   known?: {removed: boolean, kept: {name: string, ticket: string}[] | null}}} RoomState
  *
  * @typedef {{at: number, tick: number, from: string}} Arrival
  * @typedef {{status: Status, now: number, arrivals: Arrival[], control: boolean, faults: Record<string, string> | null}} Topology

@@ -1,0 +1,57 @@
+package room
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/understudy/understudy/internal/core/plain"
+)
+
+func cleanName(name string) string {
+	if name = plain.Cut(plain.Text(strings.TrimSpace(name)), MaxNameBytes); look(name) == "" {
+		return "player"
+	}
+	return name
+}
+
+// look reduces a name to what a reader tells it by: not its case, spacing or invisible marks.
+func look(name string) string {
+	visible := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+	return strings.Join(strings.Fields(visible), " ")
+}
+
+// rename gives a session a name, with a number added if it looks like another's.
+// One that comes back asking for the same name keeps its number.
+func (s *State) rename(x *Session, wanted string) {
+	wanted = cleanName(wanted)
+	taken := make(map[string]bool, len(s.Sessions))
+	for _, other := range s.Sessions {
+		if other != x {
+			taken[look(other.Name)] = true
+		}
+	}
+	// One who has left the match under way is still in its result.
+	for _, e := range s.Match.Entrants {
+		if !s.Match.Over && !e.is(x.entrant()) {
+			taken[look(e.Name)] = true
+		}
+	}
+	numbered := func(n int) string {
+		suffix := fmt.Sprint(" ", n)
+		return plain.Cut(wanted, MaxNameBytes-len(suffix)) + suffix
+	}
+	var had int
+	if _, err := fmt.Sscan(x.Name[strings.LastIndex(x.Name, " ")+1:], &had); err == nil && x.Name == numbered(had) {
+		return
+	}
+	x.Name = wanted
+	for n := 2; taken[look(x.Name)]; n++ {
+		x.Name = numbered(n)
+	}
+}

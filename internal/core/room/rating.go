@@ -1,0 +1,130 @@
+package room
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/plain"
+)
+
+// Rating belongs to a match. The rules here see to it that nobody is rated
+// against an opponent who may be playing the same match, or another, elsewhere.
+
+const notAllBack = "not everyone is back since it was resumed"
+
+// Unrated returns why the current or last match is not rated, or "" if it is.
+func (s *State) Unrated() string {
+	if !s.Match.Over && slices.ContainsFunc(s.Sessions, (*Session).notBack) {
+		return cmp.Or(s.Match.unrated, notAllBack)
+	}
+	return s.Match.unrated
+}
+
+// UnratedForGood is Unrated without the reason that a player's return would end.
+func (m *Match) UnratedForGood() string { return m.unrated }
+
+// Unrate takes the rating from the match under way, if there is one. The first reason stands.
+func (s *State) Unrate(why string) {
+	if !s.Match.Over && s.Match.unrated == "" {
+		s.Match.unrated, s.changed = plain.Cut(why, MaxChatBytes), true
+	}
+}
+
+// notBack reports whether a seat of a resumed match still waits for its player.
+func (x *Session) notBack() bool { return x.Seat >= 0 && x.Kind != HouseBot && x.Carrier == 0 }
+
+// missesAnEntrant reports whether this is a fork, and a seat's player may be on another branch.
+func (s *State) missesAnEntrant() bool {
+	return s.Branch != 0 && slices.ContainsFunc(s.Sessions, func(x *Session) bool {
+		m := s.byMember[x.Carrier]
+		return x.Seat >= 0 && (x.Away || m != nil && m.Apart)
+	})
+}
+
+// A Placing is an entrant's line in a result. Place is 0 if there is no result.
+type Placing struct {
+	Entrant
+	Seat, Place, Score int
+}
+
+func (e Entrant) is(other Entrant) bool {
+	return e.Kind == other.Kind && e.Owner == other.Owner && (e.Kind != HouseBot || e.Name == other.Name)
+}
+
+// Placings returns who is in a match's result, which is nil if it was stopped.
+// Those who started it and quit share the last place. If another took the seat
+// of one, that one is given a number past the last seat.
+func (m *Match) Placings(result *games.Result) []Placing {
+	var placings []Placing
+	given := cmp.Or(result, &games.Result{})
+	for seat, e := range m.Entrants {
+		if p := (Placing{e, seat, at(given.Places, seat), at(given.Scores, seat)}); e.Name != "" && (p.Place > 0 || result == nil) {
+			placings = append(placings, p)
+		}
+	}
+	last := 0
+	if result != nil && len(placings) > 0 {
+		last = 1 + max(len(placings), slices.MaxFunc(placings, func(a, b Placing) int { return a.Place - b.Place }).Place)
+	}
+	spareSeat := len(m.Entrants)
+	for _, q := range m.quitters {
+		if slices.ContainsFunc(placings, func(p Placing) bool { return p.is(q.Entrant) }) {
+			continue
+		}
+		if slices.ContainsFunc(placings, func(p Placing) bool { return p.Seat == q.Seat }) {
+			q.Seat = spareSeat
+			spareSeat++
+		}
+		q.Place = last
+		placings = append(placings, q)
+	}
+	return placings
+}
+
+func at(numbers []int, i int) int {
+	if i < len(numbers) {
+		return int(int32(numbers[i]))
+	}
+	return 0
+}
+
+// noteQuit is told of a seat that is given up in a match under way.
+func (s *State) noteQuit(x *Session) {
+	if x.notBack() {
+		s.Unrate(notAllBack)
+	}
+	if e := &s.Match.Entrants[x.Seat]; e.started {
+		e.started = false
+		s.Match.quitters = append(s.Match.quitters, Placing{Entrant: *e, Seat: x.Seat})
+	}
+}
+
+// score counts a result, and returns it in words.
+func (s *State) score(result *games.Result) string {
+	placings := s.Match.Placings(result)
+	var winners []string
+	for _, p := range placings {
+		if p.Place == 1 {
+			winners = append(winners, p.Name)
+		}
+	}
+	drawn := len(winners) == 0 || len(winners) == len(placings) && len(placings) > 1
+	for _, x := range s.Sessions {
+		if i := slices.IndexFunc(placings, func(p Placing) bool { return p.is(x.entrant()) }); i >= 0 {
+			x.Played++
+			if placings[i].Place == 1 && !drawn {
+				x.Wins++
+			}
+		}
+	}
+	verdict := strings.Join(winners, " and ") + " won"
+	if drawn {
+		verdict = "a draw"
+	}
+	if result.Reason != "" {
+		verdict += ": " + result.Reason
+	}
+	return verdict
+}

@@ -1,0 +1,88 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/understudy/understudy/internal/ui/web"
+	"github.com/understudy/understudy/internal/verify/cluster"
+)
+
+// A dashboardPage follows a testnet's topology page as a browser does.
+type dashboardPage struct {
+	*rig
+	conn *websocket.Conn
+}
+
+type dashboardMessage struct {
+	State *web.Topology
+	Re    int
+	Error json.RawMessage
+}
+
+func (p dashboardPage) until(wanted func(dashboardMessage) bool) {
+	p.t.Helper()
+	p.await("the page is as wanted", func() bool {
+		for range 40 { // Some seconds of states. With all peers dead, no event asks again.
+			var m dashboardMessage
+			p.must(wsjson.Read(p.t.Context(), p.conn, &m))
+			p.must(wsjson.Write(p.t.Context(), p.conn, struct{}{}))
+			if m.Error != nil {
+				p.t.Fatalf("the page was told %s", m.Error)
+			}
+			if wanted(m) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (p dashboardPage) do(command string, target *peer) {
+	p.t.Helper()
+	p.must(wsjson.Write(p.t.Context(), p.conn, map[string]any{"id": 1, "do": command, "args": map[string]string{"peer": target.State().ID}}))
+	p.until(func(m dashboardMessage) bool { return m.Re == 1 })
+}
+
+// shows waits for that many rows, of which that many are away.
+func (p dashboardPage) shows(rows, away int) {
+	p.t.Helper()
+	p.until(func(m dashboardMessage) bool {
+		return m.State != nil && len(m.State.Status.Peers) == rows && strings.Count(fmt.Sprint(m.State.Status.Peers), " away ") >= away
+	})
+}
+
+func TestDashboardRestartsAPeerThatWasCutOffAndLetGo(t *testing.T) {
+	t.Parallel()
+	server := web.New(web.Config{})
+	defer server.Close()
+	opts := options{Peers: 3, HostArgs: []string{"--hold=0s"}}
+	dashboard := cluster.NewDashboard(server, &opts)
+	r := botRig(t, opts)
+	defer dashboard.Show(r.Net)()
+	r.must(server.Listen("127.0.0.1:0"))
+	origin, token, _ := strings.Cut(server.URL(), "/#token=")
+	conn, _, err := websocket.Dial(t.Context(), origin+"/ws", nil) //nolint:bodyclose // Dial closes it.
+	r.must(err)
+	defer func() { _ = conn.CloseNow() }()
+	conn.SetReadLimit(-1)
+	r.must(wsjson.Write(t.Context(), conn, web.Hello{Source: "topology", Token: token}))
+	page, victim := dashboardPage{r, conn}, r.participant()
+
+	page.do("partition", victim)
+	page.do("kill", victim)
+	r.settle(2)
+	page.shows(3, 1)
+	page.do("restart", victim)
+	r.settle(3)
+	if back := r.find(victim.State().ID); back.Number != victim.Number || r.pass().Peers != 3 {
+		t.Errorf("%v came back as %v", victim, back)
+	}
+	r.KillTogether(r.Running()...)
+	page.shows(3, 3)
+}
