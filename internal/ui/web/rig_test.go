@@ -1,7 +1,9 @@
 package web_test
 
 import (
+	"bufio"
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -22,7 +24,7 @@ import (
 
 // The test binary doubles as the program, so that peers can be real processes.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && (os.Args[1] == "host" || os.Args[1] == "join") {
+	if len(os.Args) > 1 && (os.Args[1] == "host" || os.Args[1] == "join" || os.Args[1] == "--web") {
 		os.Exit(cli.Run(os.Args[1:], []*games.Type{gomoku.Type(), bomber.Type()}, nil))
 	}
 	os.Exit(m.Run())
@@ -39,7 +41,7 @@ type rig struct {
 	console []string
 }
 
-func newRig(t testing.TB) *rig {
+func newRig(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
 	var browser string
 	for _, name := range []string{"google-chrome", "chromium-browser", "chromium"} {
 		if path, err := exec.LookPath(name); err == nil {
@@ -57,7 +59,7 @@ func newRig(t testing.TB) *rig {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Minute)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(options, extra...)...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
@@ -95,12 +97,64 @@ func (r *rig) must(err error) {
 
 // peer starts a process, and returns its page's address with and without the token.
 func (r *rig) peer(args ...string) (p *cluster.Peer, own, bare string) {
-	p, err := r.net.Add(r.ctx, cluster.Spec{Args: append(args, "--web", "127.0.0.1:0")})
+	return r.start(cluster.Spec{Args: append(args, "--web", "127.0.0.1:0")})
+}
+
+func (r *rig) start(spec cluster.Spec) (p *cluster.Peer, own, bare string) {
+	p, err := r.net.Add(r.ctx, spec)
 	r.must(err)
 	url, _ := r.urls.Load(p)
 	own, _ = url.(string)
 	bare, _, _ = strings.Cut(own, "/#")
 	return p, own, bare
+}
+
+// plainly runs the program with no terminal and no --json, and returns its own page's address.
+func (r *rig) plainly(command func(string, ...string) *exec.Cmd, args ...string) (own string) {
+	program, err := os.Executable()
+	r.must(err)
+	cmd := command(program, append(args, "--data-dir", r.TempDir())...)
+	stderr, err := cmd.StderrPipe()
+	r.must(err)
+	r.must(cmd.Start())
+	r.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		if _, own, found := strings.Cut(lines.Text(), "play in a browser at "); found {
+			return own
+		}
+	}
+	r.Fatal("the program ended with no page")
+	return ""
+}
+
+// centre waits for the visible element that has a selector and a text, and returns its middle.
+func (r *rig) centre(selector, text string) (x, y float64) {
+	r.Helper()
+	find := fmt.Sprintf(`[...document.querySelectorAll(%q)].find((e) => e.textContent.includes(%q) && e.checkVisibility() && !e.disabled)`, selector, text)
+	r.await(find)
+	at := eval[[]float64](r, `[`+find+`].flatMap((e) => (e.scrollIntoView({block: 'nearest'}), [e.getBoundingClientRect()])).flatMap((b) => [b.x + b.width / 2, b.y + b.height / 2])`)
+	return at[0], at[1]
+}
+
+func (r *rig) click(label string) {
+	r.Helper()
+	r.do(chromedp.MouseClickXY(r.centre("button", label)))
+}
+
+func (r *rig) asPhone(width, height int64) {
+	r.do(chromedp.EmulateViewport(width, height, chromedp.EmulateMobile, chromedp.EmulateTouch))
+}
+
+// fits fails if the page is wider than the screen, or has a button too small for a finger.
+func (r *rig) fits(what string) {
+	r.Helper()
+	faults, err := chromedp.Run(r.ctx, chromedp.Evaluate[string](`[...document.querySelectorAll('body *')].filter((e) => {
+		const box = e.getBoundingClientRect();
+		return e.checkVisibility() && !e.closest('#panel, #title, .name') && (box.right > screen.width + 1 || e.matches('button') && box.height < 44);
+	}).map((e) => e.id || e.tagName + ' ' + e.textContent).join()`))
+	if r.must(err); faults != "" {
+		r.Errorf("%s: these do not fit a phone: %s", what, faults)
+	}
 }
 
 func (r *rig) do(steps ...chromedp.Action[chromedp.Void]) {
