@@ -347,7 +347,7 @@ func (s *soak) estranged() bool {
 			return false
 		}
 		for _, q := range running {
-			barred := p.State().Bars(q.Machine.Name) || q.In() && slices.Contains(q.State().Banned, p.Machine.Name)
+			barred := p.State().Bars(q.Machine.Name) || q.In() && q.State().Bars(p.Machine.Name)
 			if q.branch != p.branch && q.In() && p.Knows(q.Machine.Name) && q.Knows(p.Machine.Name) && !barred {
 				return false
 			}
