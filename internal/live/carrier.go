@@ -33,6 +33,9 @@ func (r *Room) HasGuest(token string) bool {
 	return get(r, func() bool { return r.carrier.HasGuest(token) })
 }
 
+// Onlooker describes the room to someone who has no place in it.
+func (r *Room) Onlooker() Status { return get(r, r.carrier.Onlooker) }
+
 // Recall returns what the room remembers of a visitor.
 func (r *Room) Recall(v seat.Visitor) seat.Recollection {
 	return get(r, func() seat.Recollection { return r.carrier.Recall(v) })

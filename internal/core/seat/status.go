@@ -131,9 +131,13 @@ func (s *Status) Me() PlayerStatus {
 }
 
 // Status describes the room as this seat sees it. Fetching is left to the driver.
-func (s *Seat) Status() Status {
-	c := s.carrier
-	state, stalled, me := c.peer.State(), c.peer.Stalled(), s.session()
+func (s *Seat) Status() Status { return s.carrier.status(s.session()) }
+
+// Onlooker describes the room to someone who has no place in it.
+func (c *Carrier) Onlooker() Status { return c.status(nil) }
+
+func (c *Carrier) status(me *room.Session) Status {
+	state, stalled := c.peer.State(), c.peer.Stalled()
 	status := Status{
 		Room: plain.Text(state.Name), Game: plain.Text(state.Game.Name), Options: games.Options{},
 		Seats: state.Seats, MinSeats: state.MinSeats, Bots: state.Bots,

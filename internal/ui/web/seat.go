@@ -206,18 +206,17 @@ func (src *seatSource) State() (any, error) {
 		}
 		return state, nil
 	}
-	status := own.Status()
+	statusOf := own.Status
+	if src.role == asVisitor {
+		statusOf = r.Onlooker
+	}
+	status := statusOf()
 	state.RoomID = roomID(r)
 	if status.You != 0 {
 		src.seenAt = time.Now()
 	}
 	switch ended := len(status.Peers) == 0; {
 	case src.role == asVisitor:
-		// It looks on through this peer's own seat, and has none of its rights.
-		status.You, status.May, status.Pending = 0, seat.Permissions{}, 0
-		for i := range status.Players {
-			status.Players[i].Removable = false
-		}
 		state.Known = new(r.Recall(src.hello.visitor()))
 	case src.role == asOwner:
 	case ended:

@@ -1,14 +1,10 @@
 /** @import {Link} from './link.js' */
 /** @import {Game, Lobby, Problem, Progress, RoomState, Rules, Status} from './types.js' */
 import { button, byId, dialogById, el, inputById, onSubmit, setText, show, toast } from './dom.js';
-import { device } from './memory.js';
 import { poster } from './poster.js';
 
 /** @param {Progress} progress */
 export const progressOf = ({ game, have, total }) => [`Fetching ${game} `, Object.assign(el('progress', ''), { max: total, value: have })];
-
-inputById('own-name').value = device.get('own-name');
-inputById('own-name').oninput = () => device.set('own-name', inputById('own-name').value);
 
 /** @param {Game[]} games */
 export function offerGames(games) {

@@ -113,6 +113,8 @@ function showSound() {
 }
 
 inputById('name').value = device.get('name');
+inputById('own-name').value = device.get('own-name');
+inputById('own-name').oninput = () => device.set('own-name', inputById('own-name').value);
 onSubmit('join', () => sitAs([...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(16).padStart(8, '0')).join('')));
 inputById('line').oninput = () => {
   // The room counts bytes, where maxlength would count characters.
