@@ -98,7 +98,9 @@ type Folder string
 // In returns a peer's folder. Peers that share a data folder each have their own.
 func In(dataDir, peerID string) Folder { return Folder(filepath.Join(dataDir, "rooms", peerID)) }
 
-func (dir Folder) path(id uint64) string { return filepath.Join(string(dir), fmt.Sprintf("%016x.json", id)) }
+func (dir Folder) path(id uint64) string {
+	return filepath.Join(string(dir), fmt.Sprintf("%016x.json", id))
+}
 
 // Write replaces a room's file whole, or removes it if data is nil.
 func (dir Folder) Write(id uint64, data []byte) error {
