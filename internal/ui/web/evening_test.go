@@ -26,6 +26,7 @@ func TestOwnersPageStartsItsMatchAndChangesTheGame(t *testing.T) {
 
 	eval[bool](r, `!!(window.confirm = () => true)`)
 	r.click("Pause")
+	r.await(`text('status') === 'Paused'`)
 	r.click("give up")
 	r.await(`text('toasts').includes('paused')`)
 	r.click("End match")

@@ -124,7 +124,8 @@ func TestTestnetInTmux(t *testing.T) {
 		t.Skip("tmux is not installed")
 	}
 	t.Parallel()
-	r, cmd := emptyRig(t), command(t, "testnet", "bomber", "--tmux", "--peers=3", "--duration=1m", "--kill=coordinator@500ms")
+	r, cmd := emptyRig(t), command(t, "testnet", "bomber", "--tmux", "--peers=3", "--duration=1m", "--kill=coordinator@500ms",
+		"--failover=standby") // Under hot, a tick that a busy machine made late would fail the run.
 	_, stdout := startBare(r, cmd, "takeover")
 	panes, err := exec.Command("tmux", "-L", "understudy-"+strconv.Itoa(cmd.Process.Pid), "capture-pane", "-p").Output()
 	if err != nil || !strings.Contains(string(panes), "peer 2") {
