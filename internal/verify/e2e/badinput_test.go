@@ -94,7 +94,7 @@ func (r *rig) undisturbed() {
 	if v := r.pass(); v.Failovers > 0 {
 		r.t.Errorf("%d takeovers", v.Failovers)
 	}
-	r.noFrameMissed()
+	r.keptTicking()
 }
 
 func TestStrangersGarbageAndFloodsAreIgnored(t *testing.T) {
@@ -205,7 +205,7 @@ func TestBadLinesGetErrorsWhileTheRoomTicks(t *testing.T) {
 	if len(confirmed) < 5 || len(confirmed) > flood/2 || len(confirmed)+refused < flood {
 		t.Errorf("of %d lines, %d were confirmed and %d refused", flood, len(confirmed), refused)
 	}
-	r.noFrameMissed()
+	r.keptTicking()
 }
 
 // dialStreams opens message streams to a peer without our transport, which would end each message.

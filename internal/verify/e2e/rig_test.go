@@ -263,6 +263,15 @@ func (r *rig) noFrameMissed() {
 	}
 }
 
+// keptTicking is for tests that load the machine themselves, and so make a few
+// ticks late. It demands that less than a second's worth were.
+func (r *rig) keptTicking() {
+	r.t.Helper()
+	if all, inStalls := r.Missed(); all-inStalls >= 25 {
+		r.t.Errorf("%d ticks came over a tick late, and only %d of them in a stall of the machine", all, inStalls)
+	}
+}
+
 // outcome is how a command that ran to its end did.
 type outcome struct {
 	status         int

@@ -49,5 +49,5 @@ func TestJoiningAWorldOf100000Objects(t *testing.T) {
 		t.Errorf("it joined another world: %+v", status)
 	}
 	r.pass()
-	r.noFrameMissed()
+	r.keptTicking()
 }

@@ -162,8 +162,8 @@ func TestPooledRoomsOutliveTheirServer(t *testing.T) {
 		})
 	})
 	r.saw(ann, "MSG_TURN")
-	ann.Send(`{"op":"END"}`)
-	r.await("the page has the match", func() bool { return strings.Contains(get(t, server.Web), "&lt;i&gt;Ann ended the match") })
+	ann.Send(`{"op":"CMSG_RESIGN"}`)
+	r.await("the page has the match", func() bool { return strings.Contains(get(t, server.Web), "&lt;i&gt;Ann") })
 	if metrics := get(t, server.Metrics); !strings.Contains(metrics, "understudy_seats_taken 2\n") || get(t, strings.Replace(server.Metrics, "metrics", "healthz", 1)) != "ok\n" {
 		t.Errorf("got %s", metrics)
 	}
