@@ -66,7 +66,7 @@ type checkup struct {
 // Run writes a line for each check, within about 15 s. It returns ErrProblems
 // if any failed, and another error if it could not run them.
 func Run(ctx context.Context, opts Options, w io.Writer) error {
-	e, err := transport.Listen(transport.Config{Listen: opts.Listen})
+	e, err := transport.Listen(transport.Config{Listen: opts.Listen, MulticastOnly: true})
 	if err != nil {
 		return err
 	}
@@ -141,9 +141,12 @@ func (c *checkup) checkInterfaces() finding {
 	}
 	var names []string
 	for _, i := range c.interfaces {
+		if i.Tunnel {
+			i.Name += ", a VPN"
+		}
 		names = append(names, fmt.Sprintf("%s (%s)", i.Prefix, i.Name))
 	}
-	// The port is the doctor's own, and no room's.
+	// The port is left out, since a room that is open here has another.
 	return found(ok, "%s. Others should join %s.", strings.Join(names, ", "), c.own().Addr())
 }
 

@@ -33,7 +33,7 @@ func (c *checkup) startSearch() *search {
 		s.heard[key] = true
 	})
 	if s.err == nil {
-		s.echo, s.err = transport.Listen(transport.Config{Listen: netip.AddrPortFrom(c.own().Addr(), 0).String()})
+		s.echo, s.err = transport.Listen(transport.Config{Listen: netip.AddrPortFrom(c.own().Addr(), 0).String(), MulticastOnly: true})
 	}
 	if s.err == nil {
 		s.err = s.echo.Discover(nil)

@@ -114,6 +114,8 @@ func (c *checkup) checkIncoming(ctx context.Context, t *contact) finding {
 		return found(warn, "%s did not call back when asked. Try again.", t.at)
 	case arrived:
 		return found(ok, "%s can reach this machine on UDP port %d.", t.at.Addr(), port)
+	case c.Listen == "" && port != transport.DefaultPort:
+		return found(warn, "UDP port %d is in use, so %d was tested, and nothing arrived. Close any room on this machine and run this again.", transport.DefaultPort, port)
 	case t.onLAN:
 		return found(fail, "This machine's firewall blocks incoming packets: you can join, but others cannot join you. Allow understudy, or UDP and TCP port %d, in it.", port)
 	}

@@ -97,6 +97,7 @@ func (n *LAN) NAT(kind NATKind) Home {
 		}
 		chain forward {
 			type filter hook forward priority 0
+			ct status dnat accept
 			iifname "eth0" ct state new drop
 		}
 	}`)

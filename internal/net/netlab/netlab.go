@@ -125,6 +125,25 @@ func (l *Lab) Internet() *LAN {
 	return l.newLAN([4]byte{198, 51, 100, 0})
 }
 
+// PublicInternet is Internet for other people's programs, which refuse reserved
+// addresses. Its addresses only look public: like every LAN here, it has no way out.
+func (l *Lab) PublicInternet() *LAN {
+	l.t.Helper()
+	return l.newLAN([4]byte{11, 77, 0, 0})
+}
+
+// Program finds a program that a test needs. Without it the test is skipped, or fails if CI=true.
+func (l *Lab) Program(name string) string {
+	l.t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil && os.Getenv("CI") != "true" {
+		l.t.Skip(name + " is not installed")
+	} else if err != nil {
+		l.t.Fatal(err)
+	}
+	return path
+}
+
 func (l *Lab) newLAN(base [4]byte) *LAN {
 	l.t.Helper()
 	n := &LAN{lab: l, bridge: fmt.Sprint("lan", l.lans), last: netip.AddrFrom4(base)}
@@ -169,6 +188,13 @@ func (h *Host) Join(n *LAN) *Link {
 		h.IP = k.IP
 	}
 	return k
+}
+
+// FullTunnel adds an interface as a VPN does, and routes everything into it.
+func (h *Host) FullTunnel(n *LAN) {
+	h.lab.t.Helper()
+	k := h.Join(n)
+	h.ip("link set %[1]s down\nlink set %[1]s name vpn0\nlink set vpn0 up\nroute replace default dev vpn0", k.Name)
 }
 
 // Link is the host's first link.

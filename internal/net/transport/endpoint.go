@@ -54,6 +54,9 @@ type Config struct {
 	// skipped. Default: 64 KiB.
 	MaxMessage func(from string) int
 
+	// MulticastOnly has Discover ask for no unicast answers, so that it tests multicast.
+	MulticastOnly bool
+
 	// Relays are the relays at which to keep a slot, each a multiaddr or
 	// "HOST[:PORT]". Default: none.
 	Relays []string
@@ -218,6 +221,7 @@ func (e *Endpoint) Close() error {
 			time.Sleep(2 * time.Millisecond)
 		}
 		e.stop()
+		e.lan.awaitGoodbye()
 		e.nat.close()
 		err = e.stack.close()
 	})

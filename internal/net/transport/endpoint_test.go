@@ -11,6 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/libp2p/go-libp2p/core/network"
+	circuitpb "github.com/libp2p/go-libp2p/p2p/protocol/circuitv2/pb"
+	circuit "github.com/libp2p/go-libp2p/p2p/protocol/circuitv2/proto"
+	"github.com/libp2p/go-msgio/pbio"
+
 	"github.com/understudy/understudy/internal/net/identity"
 )
 
@@ -298,5 +303,19 @@ func TestAForgottenPeerIsDialledNoMore(t *testing.T) {
 	defer r.mu.Unlock()
 	if r.dialer.ctx != nil {
 		t.Error("its dials' context lives as long as the endpoint")
+	}
+}
+
+func TestSlotIsTakenWhateverTheClocksSay(t *testing.T) {
+	relay := start(t, Config{})
+	relay.stack.host.SetStreamHandler(circuit.ProtoIDv2Hop, func(s network.Stream) {
+		defer s.Close()
+		longAgo := uint64(time.Now().Add(-time.Hour).Unix())
+		answer := circuitpb.HopMessage{Type: circuitpb.HopMessage_STATUS.Enum(), Status: circuitpb.Status_OK.Enum(), Reservation: &circuitpb.Reservation{Expire: &longAgo}}
+		_ = pbio.NewDelimitedReader(s, 1024).ReadMsg(new(circuitpb.HopMessage))
+		_ = pbio.NewDelimitedWriter(s).WriteMsg(&answer)
+	})
+	if slot := start(t, Config{Relays: []string{relay.Addr()}}).AwaitRelays(t.Context(), patience)[0]; !slot.Reserved {
+		t.Error(slot.Err)
 	}
 }

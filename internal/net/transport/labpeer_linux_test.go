@@ -2,9 +2,11 @@ package transport
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/peer"
+	"golang.org/x/net/ipv4"
 
 	"github.com/understudy/understudy/internal/net/netlab"
 )
@@ -22,11 +25,12 @@ func TestMain(m *testing.M) { netlab.Main(m, runLabPeer) }
 
 // labStatus is what a peer in the lab reports.
 type labStatus struct {
-	ID    string
-	Addrs []string
-	Reach Reachability
-	Conns []string
-	Peers map[string]*labTraffic
+	ID         string
+	Addrs      []string
+	Reach      Reachability
+	Conns      []string
+	MappingErr string
+	Peers      map[string]*labTraffic
 }
 
 type labTraffic struct {
@@ -50,9 +54,10 @@ func runLabPeer(args []string) {
 	}
 	var cfg Config
 	_ = json.Unmarshal([]byte(args[0]), &struct {
-		Relays       *[]string
-		RelayService *bool
-	}{&cfg.Relays, &cfg.RelayService})
+		Relays             *[]string
+		RelayService, UPnP *bool
+		Bootstrap          *[]string
+	}{&cfg.Relays, &cfg.RelayService, &cfg.UPnP, &cfg.Bootstrap})
 	cfg.OnDatagram = func(from string, b []byte) {
 		note(from, func(t *labTraffic) {
 			t.Datagrams += len(b) / MaxDatagram
@@ -73,6 +78,12 @@ func runLabPeer(args []string) {
 	if err != nil {
 		panic(err)
 	}
+	if len(cfg.Bootstrap) > 0 {
+		if err := e.EnterInternet(context.Background()); err != nil {
+			panic(err)
+		}
+	}
+	e.AwaitRelays(context.Background(), 0)
 	sent := map[string]int{}
 	go e.every(40*time.Millisecond, func() {
 		mu.Lock()
@@ -93,6 +104,28 @@ func runLabPeer(args []string) {
 			id, _ := peer.Decode(words[1])
 			e.Learn(string(id), words[2:])
 			note(string(id), func(*labTraffic) {})
+		case "close":
+			fmt.Println("closed", e.Close())
+		case "ask": // Sends a query for our service from a port of its own, and prints what answers.
+			conn, _ := net.ListenPacket("udp4", ":0")
+			to, _ := net.ResolveUDPAddr("udp4", words[1])
+			query, answer := mdnsQuery(), make([]byte, 1500)
+			query[1] = 77 // its number
+			_, _ = conn.WriteTo(query, to)
+			go func() {
+				n, _, _ := conn.ReadFrom(answer)
+				_, seen := parseMDNS(answer[:n])
+				fmt.Println("answer", answer[1], KeyText(seen.key), seen.life)
+			}()
+		case "avahi": // Listens on port 5353 of every address.
+			conn, _ := net.ListenPacket("udp4", mdnsGroup.String())
+			unicast := ipv4.NewPacketConn(conn)
+			_ = unicast.SetControlMessage(ipv4.FlagDst, true)
+			go func() {
+				for _, to, _, err := unicast.ReadFrom(make([]byte, 1500)); err == nil; _, to, _, err = unicast.ReadFrom(make([]byte, 1500)) {
+					fmt.Println("avahi got a query to", to.Dst)
+				}
+			}()
 		case "flood":
 			id, _ := peer.Decode(words[1])
 			go e.every(10*time.Millisecond, func() {
@@ -107,6 +140,9 @@ func runLabPeer(args []string) {
 			status := labStatus{ID: KeyText(e.Key()), Addrs: e.Addrs(), Reach: e.Reachability(), Peers: map[string]*labTraffic{}}
 			for _, c := range e.stack.swarm.Conns() {
 				status.Conns = append(status.Conns, c.ID())
+			}
+			if err := e.Outlook().MappingErr; err != nil {
+				status.MappingErr = err.Error()
 			}
 			mu.Lock()
 			for key, t := range traffic {

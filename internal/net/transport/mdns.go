@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -10,27 +11,24 @@ import (
 	"time"
 
 	"golang.org/x/net/ipv4"
-	"golang.org/x/time/rate"
 )
 
 const (
-	lanTick          = 100 * time.Millisecond
-	announceInterval = 2 * time.Second
-	reportInterval   = time.Second
-	maxLANPeers      = 1024
+	reportInterval = time.Second
+	maxLANPeers    = 1024
 )
 
 var mdnsGroup = &net.UDPAddr{IP: net.IPv4(224, 0, 0, 251), Port: 5353}
 
-// queryTicks are the ticks, after a start or a change of interfaces, at which to ask.
-var queryTicks = []int{0, 2, 5, 10, 20}
-
 // discovery speaks mDNS itself: libp2p's service reads the interfaces only
 // once, and advertises every address on every one of them.
 type discovery struct {
-	mu    sync.Mutex
-	conn  *ipv4.PacketConn
-	found []func(key string)
+	mu      sync.Mutex
+	conn    *ipv4.PacketConn
+	oneShot *ipv4.PacketConn // for queries whose answers come to us alone
+	found   []func(key string)
+	heard   chan sighting
+	silent  chan struct{} // closed after the goodbye
 
 	asked   atomic.Bool // someone awaits our announcement
 	restart atomic.Bool
@@ -38,7 +36,7 @@ type discovery struct {
 
 // Discover advertises this endpoint on the LAN, and calls found for each peer
 // there, having learnt its address. found runs on a reader goroutine, and again
-// every second or two while the peer is heard; it may be nil. An endpoint on
+// every second or two until the peer says goodbye or its announcement lapses; it may be nil. An endpoint on
 // loopback discovers nothing.
 func (e *Endpoint) Discover(found func(key string)) error {
 	if e.stack.ip.IsLoopback() {
@@ -48,58 +46,51 @@ func (e *Endpoint) Discover(found func(key string)) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.conn == nil {
-		// Given a multicast address, Go shares the port with other responders.
-		raw, err := net.ListenPacket("udp4", mdnsGroup.String())
+		group, err := listenMDNS()
 		if err != nil {
 			return fmt.Errorf("cannot search the LAN (%w): join by address instead", err)
 		}
-		d.conn = ipv4.NewPacketConn(raw)
-		_ = d.conn.SetMulticastLoopback(true)
-		_ = d.conn.SetMulticastTTL(255)
+		oneShot, err := net.ListenPacket("udp4", ":0")
+		if err != nil {
+			return errors.Join(err, group.Close())
+		}
+		d.conn, d.oneShot = ipv4.NewPacketConn(group), ipv4.NewPacketConn(oneShot)
+		d.heard, d.silent = make(chan sighting), make(chan struct{})
+		for _, conn := range []*ipv4.PacketConn{d.conn, d.oneShot} {
+			_ = conn.SetMulticastLoopback(true)
+			_ = conn.SetMulticastTTL(255)
+			go e.readMDNS(conn)
+		}
+		d.restart.Store(true)
 		go e.announce()
 		go e.browse()
 	}
 	if found != nil {
 		d.found = append(d.found, found)
 	}
-	d.restart.Store(true)
 	return nil
 }
 
-func (e *Endpoint) announce() {
-	d := &e.lan
-	defer d.conn.Close()
-	var (
-		local     *localAddrs
-		links     []lanLink
-		tick      int
-		announced time.Duration
-	)
-	for open := true; open; open = e.sleep(lanTick) {
-		if latest := e.local.Load(); d.restart.Swap(false) || latest != local {
-			local, links, tick = latest, e.joinLinks(latest.interfaces), 0
-		}
-		ask := slices.Contains(queryTicks, tick)
-		tick++
-		if asked := d.asked.Swap(false); !asked && !ask && e.now()-announced < announceInterval {
-			continue
-		}
-		announced = e.now()
-		for _, link := range links {
-			if d.conn.SetMulticastInterface(link.nic) != nil {
-				continue
-			}
-			_, _ = d.conn.WriteTo(link.announcement, nil, mdnsGroup)
-			if ask {
-				_, _ = d.conn.WriteTo(mdnsQuery(), nil, mdnsGroup)
-			}
-		}
+// awaitGoodbye returns once a stopped endpoint has said it.
+func (d *discovery) awaitGoodbye() {
+	d.mu.Lock()
+	silent := d.silent
+	d.mu.Unlock()
+	if silent != nil {
+		<-silent
 	}
 }
 
+// A lanLink is an interface, and our address on it.
 type lanLink struct {
-	nic          *net.Interface
-	announcement []byte
+	nic *net.Interface
+	at  netip.AddrPort
+}
+
+func (l lanLink) multicast(conn *ipv4.PacketConn, packet []byte) {
+	if conn.SetMulticastInterface(l.nic) == nil {
+		_, _ = conn.WriteTo(packet, nil, mdnsGroup)
+	}
 }
 
 func (e *Endpoint) joinLinks(interfaces []Interface) []lanLink {
@@ -109,7 +100,7 @@ func (e *Endpoint) joinLinks(interfaces []Interface) []lanLink {
 			return
 		}
 		_ = e.lan.conn.JoinGroup(nic, mdnsGroup) // This fails if we have joined before.
-		links = append(links, lanLink{nic, mdnsAnnouncement(e.key, netip.AddrPortFrom(ip, e.stack.port))})
+		links = append(links, lanLink{nic, netip.AddrPortFrom(ip, e.stack.port)})
 	}
 	for _, i := range interfaces {
 		if nic, err := net.InterfaceByIndex(i.Index); err == nil && i.Multicast && i.Prefix.Addr().Is4() {
@@ -129,21 +120,8 @@ func (e *Endpoint) joinLinks(interfaces []Interface) []lanLink {
 func (e *Endpoint) browse() {
 	d := &e.lan
 	reported := map[string]time.Duration{}
-	limit := rate.NewLimiter(1000, 1000)
-	buf := make([]byte, 9000)
-	for e.ctx.Err() == nil {
-		n, _, from, err := d.conn.ReadFrom(buf)
-		if err != nil {
-			e.sleep(lanTick)
-			continue
-		}
-		if !limit.Allow() {
-			continue
-		}
-		asks, key, at := parseMDNS(buf[:n])
-		if asks {
-			d.asked.Store(true)
-		}
+	for seen := range e.sightings() {
+		key, at, from := seen.key, seen.at, seen.from
 		if key == "" || !e.onLink(at.Addr(), addrPort(from).Addr()) {
 			continue
 		}

@@ -4,8 +4,13 @@ import (
 	"bytes"
 	"net/netip"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	ma "github.com/multiformats/go-multiaddr"
+	"google.golang.org/protobuf/encoding/protowire"
 )
 
 func TestSplitTarget(t *testing.T) {
@@ -28,11 +33,47 @@ func TestSplitTarget(t *testing.T) {
 
 func TestAnnouncementRoundTrip(t *testing.T) {
 	key, at := start(t, Config{}).Key(), netip.MustParseAddrPort("192.168.100.200:65535")
-	if asks, gotKey, gotAt := parseMDNS(mdnsAnnouncement(key, at)); asks || gotKey != key || gotAt != at {
-		t.Errorf("got %v, %s, %v", asks, KeyText(gotKey), gotAt)
+	if asks, seen := parseMDNS(mdnsAnnouncement(key, at, 7)); asks || seen != (sighting{key: key, at: at, life: 7 * time.Second}) {
+		t.Errorf("got %v, %+v", asks, seen)
 	}
-	if asks, _, _ := parseMDNS(mdnsQuery()); !asks {
+	if asks, _ := parseMDNS(mdnsQuery()); !asks {
 		t.Error("our own query was not recognised")
+	}
+}
+
+func TestMDNSFallsQuietAndKeepsItsRateLimit(t *testing.T) {
+	run := func(length time.Duration, askedEveryTick bool) (announced, asked int) {
+		var s mdnsSchedule
+		for now := time.Hour; now < time.Hour+length; now += lanTick {
+			if askedEveryTick {
+				s.heardQuery(now)
+			}
+			announce, ask := s.next(now)
+			if announce {
+				announced++
+			}
+			if ask {
+				asked++
+			}
+		}
+		return announced, asked
+	}
+	if announced, asked := run(10*time.Minute, false); announced != announcements || asked != 17 {
+		t.Errorf("left alone for ten minutes, it announced %d times and asked %d", announced, asked)
+	}
+	if announced, _ := run(time.Minute, true); announced != 60 {
+		t.Errorf("asked all the time for a minute, it announced %d times", announced)
+	}
+}
+
+func TestBootstrapPeersAreWellWritten(t *testing.T) {
+	if err := CheckBootstrap(usualBootstrap); err != nil {
+		t.Error(err)
+	}
+	for _, bad := range []string{"", "192.0.2.1:4001", "/ip4/192.0.2.1/tcp/4001", "/p2p/" + nobody.String()} {
+		if CheckBootstrap([]string{bad}) == nil {
+			t.Errorf("accepted %q", bad)
+		}
 	}
 }
 
@@ -74,9 +115,14 @@ func TestCertificateSuitsAWrongClock(t *testing.T) {
 func FuzzParsers(f *testing.F) {
 	at := netip.MustParseAddrPort("10.0.0.2:4747")
 	f.Add(mdnsQuery())
-	f.Add(mdnsAnnouncement(string(nobody), at))
+	f.Add(mdnsAnnouncement(string(nobody), at, mdnsTTL))
 	f.Add([]byte(circuitAddress(at, string(nobody)).text))
 	f.Add(hello{1, 2, quicText(at), []string{quicText(at)}}.append(nil))
+	field := func(number protowire.Number, value []byte) []byte {
+		return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), value)
+	}
+	f.Add(field(messageCloserPeer, append(field(peerID, []byte(nobody)), field(peerAddr, directAddress(at).multi.Bytes())...)))
+	f.Add([]byte(quicText(at) + "/p2p/" + nobody.String()))
 	f.Add([]byte("[fd00::1]:5"))
 	f.Fuzz(func(t *testing.T, b []byte) {
 		if h, ok := parseHello(b); ok && !bytes.Equal(h.append(nil), b) {
@@ -87,8 +133,17 @@ func FuzzParsers(f *testing.F) {
 				t.Errorf("%s came back as %s", a.text, again.text)
 			}
 		}
-		if _, key, at := parseMDNS(b); key != "" && !dialable(at) {
-			t.Errorf("announced %v", at)
+		if _, seen := parseMDNS(b); seen.key != "" && !dialable(seen.at) {
+			t.Errorf("announced %v", seen.at)
+		}
+		mdnsOneShotAnswer(b, string(nobody), at)
+		for _, node := range parseNodes(b) {
+			if slices.ContainsFunc(node.addrs, func(a address) bool { return a.relay != "" || !dialable(a.at) }) {
+				t.Errorf("a node is at %v", node.addrs)
+			}
+		}
+		if CheckBootstrap([]string{string(b)}) == nil {
+			ma.StringCast(strings.TrimSpace(string(b))) // It panics at a bad one.
 		}
 		if host, port, err := splitTarget(string(b)); err == nil && (host == "" || port == 0) {
 			t.Errorf("accepted %q", b)

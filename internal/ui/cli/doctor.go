@@ -28,7 +28,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			return doctor.Run(cmd.Context(), opts, a.stdout)
 		},
 	}
-	cmd.Flags().StringVar(&opts.Listen, "listen", anyPort, "the `IP:PORT` to test for incoming packets")
+	cmd.Flags().StringVar(&opts.Listen, "listen", "", "the `IP:PORT` to test for incoming packets (default: the port that a peer takes, 4747)")
 	cmd.Flags().StringVar(&opts.Relay, "relay", "", "a relay to test, as `HOST:PORT`; it also tells the kind of NAT")
 	cmd.Flags().StringVar(&opts.NTP, "ntp", "", "a time `server` to compare the clock with")
 	return cmd
