@@ -13,24 +13,41 @@ import (
 	"github.com/understudy/understudy/internal/net/transport"
 )
 
-// measurePower rates this machine as cores times their speed, where 1 is a
-// core that draws 100 random numbers a microsecond. The best of several short
-// runs is used, since a busy machine interrupts some of them.
+// measurePower rates this machine as cores times their speed.
 func measurePower() int {
-	const draws = 20_000
-	best := time.Hour
+	began := time.Now()
 	var source games.Rand
-	for range 8 {
-		start := time.Now()
+	speed := coreSpeed(func() time.Duration { return time.Since(began) }, func(draws int) {
 		for range draws {
 			source = games.Rand(source.Uint64())
 		}
-		best = min(best, time.Since(start))
-	}
+	})
 	runtime.KeepAlive(source)
-	// Some systems' clocks are too coarse to see a run at all.
-	speed := min(draws*10*time.Nanosecond/max(best, 1), 4)
-	return max(int(speed), 1) * runtime.NumCPU()
+	return speed * runtime.NumCPU()
+}
+
+// coreSpeed is 1 for a core that draws 100 random numbers a microsecond, and at most 4.
+// The best of several short runs is used, since a busy machine interrupts some of them.
+// A run lasts from one step of the clock to another, which on Windows can be 16 ms.
+func coreSpeed(now func() time.Duration, draw func(draws int)) int {
+	const batch, runs, longest = 20_000, 8, 30 * time.Millisecond
+	untilClockSteps := func() (draws int, took time.Duration) {
+		for start := now(); took == 0; took = now() - start {
+			draw(batch)
+			draws += batch
+		}
+		return draws, took
+	}
+	began, best := now(), 1
+	untilClockSteps()
+	for range runs {
+		draws, took := untilClockSteps()
+		best = max(best, int(time.Duration(draws)*10*time.Nanosecond/took))
+		if now()-began > longest {
+			break
+		}
+	}
+	return min(best, 4)
 }
 
 // interfaceKbps returns the speed of the main interface where the system tells

@@ -72,11 +72,11 @@ type Process struct {
 func (s Spec) Resolve() (string, error) {
 	program := s.Args[0]
 	if inDir := filepath.Join(s.Dir, program); s.Dir != "" && !filepath.IsAbs(program) {
-		if _, err := exec.LookPath(inDir); err == nil {
+		if _, err := lookPath(inDir); err == nil {
 			program = inDir
 		}
 	}
-	path, err := exec.LookPath(program)
+	path, err := lookPath(program)
 	if err != nil {
 		return "", fmt.Errorf("the program %q cannot be run: %w; check its path", program, errors.Unwrap(err))
 	}
@@ -84,6 +84,15 @@ func (s Spec) Resolve() (string, error) {
 		return "", fmt.Errorf("there is no folder %q", s.Dir)
 	}
 	return filepath.Abs(path)
+}
+
+// lookPath also finds a program in the current folder, where the user's shell would, as on Windows.
+func lookPath(program string) (string, error) {
+	path, err := exec.LookPath(program)
+	if errors.Is(err, exec.ErrDot) {
+		return path, nil
+	}
+	return path, err
 }
 
 // Start runs the program.
@@ -210,8 +219,21 @@ func (p *Process) Send(deadline time.Time, end string, lines ...string) {
 	for _, line := range lines {
 		p.log(">", line)
 	}
-	_ = p.stdin.SetWriteDeadline(deadline) // Windows has none on pipes.
-	_, _ = p.stdin.WriteString(strings.Join(lines, end) + end)
+	text := strings.Join(lines, end) + end
+	if p.stdin.SetWriteDeadline(deadline) == nil {
+		_, _ = p.stdin.WriteString(text)
+		return
+	}
+	// Windows has no deadline on pipes. A write that is left behind ends with the program.
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		_, _ = p.stdin.WriteString(text)
+	}()
+	select {
+	case <-written:
+	case <-time.After(time.Until(deadline)):
+	}
 }
 
 // Read returns the next line.
@@ -249,7 +271,7 @@ func (p *Process) Close() {
 	default:
 	}
 	close(p.closing)
-	_ = p.stdin.Close()
+	go closeAll(p.stdin) // On Windows it may wait for a write that is stuck.
 	select {
 	case <-p.tree.ended:
 	case <-time.After(exitWait):

@@ -100,6 +100,9 @@ func (s Source) connect() (*sql.DB, error) {
 		return sql.OpenDB(connector), nil
 	}
 	path := strings.NewReplacer("%", "%25", "?", "%3f", "#", "%23").Replace(filepath.ToSlash(filepath.Clean(s.path)))
+	if strings.HasPrefix(path, "//") {
+		path = "//" + path // SQLite would take the server of a Windows share for the URI's host.
+	}
 	return sql.Open("sqlite", "file:"+path+"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=cache_size(-512)")
 }
 

@@ -63,7 +63,9 @@ func TestSuite(t *testing.T) {
 	t.Run("SQLite", func(t *testing.T) {
 		run(t, func(t *testing.T) Source { return File(filepath.Join(t.TempDir(), "new folder #1%41", "results.db")) })
 	})
-	t.Run("MariaDB", func(t *testing.T) { run(t, startMariaDB(t)) })
+	for _, server := range []string{"MariaDB", "MySQL"} {
+		t.Run(server, func(t *testing.T) { run(t, startServer(t, server)) })
+	}
 }
 
 var suite = map[string]func(*testing.T, Source){

@@ -1,5 +1,5 @@
 /** @import {Theme} from './shapes.js' */
-import { INK, box, glow, line, lit, outline, oval, shadow, shape, swell } from './shapes.js';
+import { INK, box, glow, line, lit, outline, oval, rounded, shadow, shape, swell } from './shapes.js';
 
 /** @type {Theme} */
 export const relic = {
@@ -36,7 +36,7 @@ export const relic = {
       const dry = (/** @type {number} */ dx, /** @type {number} */ dy) => (near(dx, dy) ?? 'water') !== 'water';
       c.fillStyle = '#3b8fe0';
       c.beginPath();
-      c.roundRect(0, 0, 1, 1, [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([dx, dy]) => (dry(dx, 0) && dry(0, dy) ? 0.35 : 0)));
+      rounded(c, 0, 0, 1, 1, [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([dx, dy]) => (dry(dx, 0) && dry(0, dy) ? 0.35 : 0)));
       c.fill();
       const x = 0.3 + Math.sin(time * 1.5 + variant) * 0.1, y = 0.3 + variant / 18;
       line(c, '#a8d8ffa0', 0.04, x, y, x + 0.1, y - 0.04, x + 0.2, y, x + 0.3, y - 0.04);
@@ -73,7 +73,7 @@ export const relic = {
       swell(c, 1 + Math.sin(time * 7) * 0.07, 1 - Math.sin(time * 7) * 0.07);
       c.fillStyle = lit(c, '#e6a3ff', '#8b2fc9', 0.5, 0.55, 0.45);
       c.beginPath();
-      c.roundRect(0.14, 0.26, 0.72, 0.6, [0.36, 0.36, 0.16, 0.16]);
+      rounded(c, 0.14, 0.26, 0.72, 0.6, [0.36, 0.36, 0.16, 0.16]);
       c.fill();
       outline(c, INK, 0.035);
       for (const x of [0.38, 0.62]) {

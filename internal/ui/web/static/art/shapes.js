@@ -30,11 +30,26 @@ export const FONT = 'ui-rounded, "Segoe UI", system-ui, sans-serif';
 
 /** @typedef {string | CanvasGradient} Fill */
 
+/**
+ * Traces what `roundRect` does, which older phones lack. The radii go clockwise from the top left.
+ * @param {Pen} c @param {number} x @param {number} y @param {number} w @param {number} h @param {number[]} radii
+ */
+export function rounded(c, x, y, w, h, radii) {
+  const widest = Math.max(...radii), room = Math.min(Math.abs(w) / (2 * widest), Math.abs(h) / (widest + Math.min(...radii)));
+  const [topLeft = 0, topRight = 0, bottomRight = 0, bottomLeft = 0] = radii.map((r) => (room < 1 ? r * room : r));
+  c.moveTo(x + w / 2, y);
+  c.arcTo(x + w, y, x + w, y + h, topRight);
+  c.arcTo(x + w, y + h, x, y + h, bottomRight);
+  c.arcTo(x, y + h, x, y, bottomLeft);
+  c.arcTo(x, y, x + w, y, topLeft);
+  c.closePath();
+}
+
 /** @param {Pen} c @param {Fill} fill @param {number} x @param {number} y @param {number} w @param {number} h */
 export function box(c, fill, x, y, w, h, radius = 0) {
   c.fillStyle = fill;
   c.beginPath();
-  c.roundRect(x, y, w, h, radius);
+  rounded(c, x, y, w, h, [radius, radius, radius, radius]);
   c.fill();
 }
 

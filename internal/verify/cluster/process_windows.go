@@ -1,5 +1,3 @@
-//go:build !unix
-
 package cluster
 
 import (
@@ -8,7 +6,10 @@ import (
 	"syscall"
 )
 
-func ownGroup() *syscall.SysProcAttr { return nil }
+// ownGroup keeps the console's Ctrl-C from a peer.
+func ownGroup() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
 
 func suspend(*os.Process, bool) error {
 	return errors.New("this system cannot pause a process; kill it instead")
