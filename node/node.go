@@ -40,6 +40,12 @@ type Config struct {
 	// Relays are relays, as HOST:PORT, through which peers behind NATs can
 	// reach this one. Default: none.
 	Relays []string
+	// Internet makes the node reachable from anywhere, by way of the public libp2p
+	// network, whose nodes then learn its address. Beyond the LAN its rooms take
+	// only their invite or password. Default: off.
+	Internet bool
+	// Bootstrap are the multiaddrs by which to enter that network. Default: those that IPFS uses.
+	Bootstrap []string
 	// Log is where the node logs. Default: nowhere.
 	Log zerolog.Logger
 	// Modules lets the node play WebAssembly games: it hosts one by its path, and
@@ -80,6 +86,7 @@ func newNode(n *live.Node, frames bool) *Node {
 // New starts a node. Close it to hand over its rooms.
 func New(cfg Config) (*Node, error) {
 	inner := live.Config{Games: append(slices.Clone(cfg.Games), stateroom.Type()), Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log}
+	inner.Internet, inner.Bootstrap = cfg.Internet, cfg.Bootstrap
 	if cfg.Modules {
 		inner.Modules = wasm.NewLibrary(cfg.DataDir)
 	}
@@ -95,6 +102,10 @@ func (n *Node) ID() string { return n.live.ID() }
 
 // Addr returns the IP:PORT by which others can join the node's room.
 func (n *Node) Addr() string { return n.live.Addr() }
+
+// Reach reports whether anyone can use the node's invites, or only its own
+// network. The text says so to a player, with what would widen it.
+func (n *Node) Reach() (anyone bool, text string) { return n.live.Reach() }
 
 // Close leaves every room and frees the socket. It blocks while roles are handed over.
 func (n *Node) Close() error { return n.live.Close() }
@@ -136,6 +147,8 @@ type RoomConfig struct {
 	Hold time.Duration
 	// Private hides the room from the LAN, and lets in only those with its invite or password.
 	Private bool
+	// Internet turns on Config.Internet, for as long as the node runs.
+	Internet bool
 	// MaxMembers limits the peers, watchers included. Default: 300.
 	MaxMembers int
 }
@@ -154,11 +167,13 @@ func (c RoomConfig) live() live.HostOptions {
 	return live.HostOptions{
 		Choice: live.Choice{Game: c.Game, Options: c.Options, Players: c.Players, Bots: c.Bots},
 		Room:   c.Name, Failover: c.Failover, Grace: c.Grace, Hold: c.Hold, Private: c.Private, MaxMembers: c.MaxMembers,
+		Internet: c.Internet,
 	}
 }
 
 // Host opens a room, with this node as its first coordinator. It may block to
-// compile a module, and for a tick or two in a state room.
+// compile a module, for a tick or two in a state room, and for up to 12 s to
+// enter the public network.
 func (n *Node) Host(cfg RoomConfig, player Player) (*Room, error) {
 	r, err := n.live.Host(cfg.live(), player.live())
 	return n.entered(context.Background(), r, err)

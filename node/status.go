@@ -41,6 +41,10 @@ type Status struct {
 	// CutOff: nothing has been confirmed for a second. A fork follows in ForkIn.
 	CutOff bool          `json:"cut_off"`
 	ForkIn time.Duration `json:"fork_in_ns"`
+	// Fragile warns that the room would not outlive its host. Notice says for a
+	// while what the public network is told. Either may be "".
+	Fragile string `json:"fragile"`
+	Notice  string `json:"notice"`
 	// Takeover is the latest change of coordinator.
 	Takeover Takeover `json:"takeover"`
 	Fetching Progress `json:"fetching"`
@@ -124,6 +128,7 @@ func (r *Room) Status() Status {
 		Unrated: s.Unrated, Pending: s.Pending, Waiting: s.Waiting, Absence: s.Absence, May: Permissions(s.May),
 		Removed: each(s.Removed, func(r seat.Removed) Removed { return Removed(r) }),
 		CutOff:  s.CutOff, ForkIn: s.ForkIn, Takeover: Takeover(s.Takeover), Fetching: Progress(s.Fetching), You: s.You,
+		Fragile: s.Fragile, Notice: s.Notice,
 		Players: each(s.Players, func(p seat.PlayerStatus) Participant { return Participant(p) }),
 		Peers:   each(s.Peers, func(p seat.PeerStatus) Peer { return Peer(p) }),
 		Chat:    each(s.Chat, func(line seat.ChatLine) Chat { return Chat(line) }),

@@ -105,6 +105,8 @@ func (d *driver) BytesSent() (sent uint64) {
 	return sent
 }
 
+func (d *driver) Via(key string) string { return d.node.endpoint().Link(key).Via }
+
 func (d *driver) Path(key string) seat.Path {
 	switch link := d.node.endpoint().Link(key); {
 	case !link.Connected:

@@ -200,7 +200,7 @@ func (n *Node) onProbe(from string, probe *wire.Probe) {
 	}
 	for _, r := range rooms {
 		r.read(func(time.Duration) {
-			info.Rooms = append(info.Rooms, r.carrier.Listing())
+			info.Rooms = append(info.Rooms, n.listingFor(from, r.carrier.Listing()))
 			if addrs := r.carrier.AddrsOf(from); addrs != nil {
 				info.Asker = addrs
 			}

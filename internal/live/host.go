@@ -22,6 +22,9 @@ func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.Internet || n.cfg.Internet {
+		n.EnterInternet(n.ctx) // The first invite should work.
+	}
 	settings.ID = n.freeID()
 	settings.Secret, settings.Kinship = setup.Secret(player.Password, settings.ID), randomSecret()
 	if settings.Secret == "" && settings.Private {

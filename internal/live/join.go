@@ -91,6 +91,9 @@ func (n *Node) joinFound(ctx context.Context, f Found, player Player) (*Room, er
 	if err := n.checkTwin(ctx, f.twinAt); err != nil {
 		return nil, err
 	}
+	if f.needsInvite() {
+		return nil, errNeedsInvite
+	}
 	if !f.Locked {
 		player.Password = ""
 	} else if player.Password == "" {
@@ -128,6 +131,9 @@ func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Roo
 			return nil, err
 		}
 	}
+	if err := n.awaitPunch(ctx, inv, contacts); err != nil {
+		return nil, err
+	}
 	if err := n.askAboutTwin(ctx, contacts); err != nil {
 		return nil, err
 	}
@@ -138,8 +144,10 @@ func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Roo
 	r, err := n.enter(ctx, inv.Room, secret, contacts, player)
 	switch failure := (*Error)(nil); {
 	case !errors.As(err, &failure):
+	case failure.Code == "unreachable" && !slices.ContainsFunc(contacts, func(c wire.Contact) bool { return n.endpoint().Link(c.Key).Connected }):
+		return nil, n.whyUnreachable(inv)
 	case failure.Code == "unreachable":
-		return nil, errorf("unreachable", "no member named in the invite can be reached; ask for a new invite, or run understudy doctor")
+		return nil, errorf("unreachable", "a member named in the invite is running, but has left the room or lost its coordinator; ask for a new invite")
 	case failure.Code == "password" && secret == "":
 		return nil, errNoPassword
 	}

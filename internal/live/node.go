@@ -43,6 +43,9 @@ type Config struct {
 	Relays       []string
 	RelayService bool
 	UPnP         bool
+	// Internet enters the public network, by way of Bootstrap if that is set.
+	Internet  bool
+	Bootstrap []string
 	// UplinkKbps is for the rank table. Default: the interface's speed, if known.
 	UplinkKbps int
 	// FlagTicks is for experiments. Default: three.
@@ -109,6 +112,7 @@ type Node struct {
 	users  map[string]int // by key: how many rooms have learnt its address
 
 	directory
+	internet
 }
 
 // Open starts a node. It waits briefly for its relays, so that its first invite works.
@@ -157,11 +161,14 @@ func (n *Node) listenAs(id *identity.Identity) error {
 	endpoint, err := cfg.Transport(transport.Config{
 		Identity: id, Listen: cfg.Listen, Log: cfg.Log.With().Str("component", "transport").Logger(),
 		OnDatagram: n.receive, OnMessage: n.receive, MaxMessage: n.maxMessage,
-		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP,
+		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP, Bootstrap: cfg.Bootstrap,
 	})
 	if err == nil {
 		n.current.Store(&endpoint)
 		n.identities = append(n.identities, id)
+	}
+	if err == nil && cfg.Internet {
+		go n.EnterInternet(n.ctx)
 	}
 	return err
 }

@@ -45,7 +45,7 @@ func (s *Seat) Situation(spaces *games.Spaces) seat.Situation {
 func (s *Seat) Status() (status Status) {
 	s.room.read(func(time.Duration) {
 		status = s.seat.Status()
-		status.Fetching = s.room.progress
+		status.Fetching, status.Notice = s.room.progress, s.room.node.notice()
 	})
 	return status
 }

@@ -51,7 +51,7 @@ type attempt struct {
 // Join starts to join a room by way of any of its members.
 func Join(cfg Config, listener Listener, local time.Duration, roomID uint64, secret string, members []wire.Contact) *Peer {
 	p := newPeer(cfg, listener, local)
-	p.secret, p.out.Header.Room = secret, room.Tag(roomID)
+	p.secret, p.out.Header.Room = admissionSecret(secret, roomID), room.Tag(roomID)
 	p.try(attempt{contacts: members, nonce: p.cfg.Nonce})
 	return p
 }

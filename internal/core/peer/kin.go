@@ -14,6 +14,15 @@ import (
 // the password, and the answer to it can end the membership, so a key that this
 // peer has never seen as a member's must first show that it is one.
 
+// admissionSecret is what a joiner must know. With no password that is the room's
+// whole id, which packets do not show, so that a room whose listing is withheld is closed.
+func admissionSecret(secret string, roomID uint64) string {
+	if secret != "" {
+		return secret
+	}
+	return string(binary.BigEndian.AppendUint64(nil, roomID))
+}
+
 // proof shows that one key knows a secret, to one other key, for one nonce.
 // The transport authenticates both keys, so no third can replay it.
 func (p *Peer) proof(secret string, kind wire.Kind, from, to string, nonce uint64) []byte {
@@ -28,9 +37,9 @@ func (p *Peer) proof(secret string, kind wire.Kind, from, to string, nonce uint6
 	return mac.Sum(nil)
 }
 
-// proven reports whether a key has shown that it knows the password, if there is one.
+// proven reports whether a key has shown that it knows the admission secret.
 func (p *Peer) proven(proof []byte, kind wire.Kind, from string, nonce uint64) bool {
-	return p.secret == "" || hmac.Equal(proof, p.proof(p.secret, kind, from, p.cfg.Key, nonce))
+	return hmac.Equal(proof, p.proof(p.secret, kind, from, p.cfg.Key, nonce))
 }
 
 // trusts reports whether a key is or was a member's, and has not been removed.

@@ -43,6 +43,7 @@ type measuring struct {
 	measuredAt time.Duration
 	cloggedAt  time.Duration // since when the uplink has been full, or 0
 	probedVia  wire.Member
+	dependent  bool
 	// Messages are built here, so that sending allocates nothing.
 	pingOut wire.Ping
 	pongOut wire.Pong
@@ -313,6 +314,9 @@ func (p *Peer) SetNetwork(addrs []string, relayed bool, sentKbps int) {
 // SetRelayed says whether a member is reached only through a relay, which is spared probes and direct inputs.
 func (p *Peer) SetRelayed(m wire.Member, relayed bool) { p.linkTo(m).relayed = relayed }
 
+// SetDependent says whether this peer reaches some member only through the coordinator.
+func (p *Peer) SetDependent(dependent bool) { p.dependent = dependent }
+
 // Vitals returns a member's latest word on its link.
 func (p *Peer) Vitals(m wire.Member) wire.Vitals {
 	if m != p.self {
@@ -323,7 +327,7 @@ func (p *Peer) Vitals(m wire.Member) wire.Vitals {
 	}
 	v := wire.Vitals{
 		Lead: p.Lead(), ClockOffset: min(max(p.clock.Status().Ahead, -time.Minute), time.Minute),
-		Rollbacks: p.node.Status().Rollbacks, SentKbps: p.sentKbps,
+		Rollbacks: p.node.Status().Rollbacks, SentKbps: p.sentKbps, Dependent: p.dependent,
 	}
 	if !p.Leading() {
 		v.RoundTrip, v.Loss = p.roundTrip(p.node.Status().Coordinator), int(1000*p.node.Status().Loss)

@@ -108,7 +108,7 @@ func newPeer(cfg Config, listener Listener, local time.Duration) *Peer {
 // Host opens a room. prepare, unless nil, may put a saved match in it.
 func Host(cfg Config, listener Listener, local time.Duration, settings room.Settings, plan room.Plan, prepare func(*room.State) error) (*Peer, error) {
 	p := newPeer(cfg, listener, local)
-	p.secret, p.out.Header.Room = settings.Secret, room.Tag(settings.ID)
+	p.secret, p.out.Header.Room = admissionSecret(settings.Secret, settings.ID), room.Tag(settings.ID)
 	state := room.Open(settings, plan, p.cfg.Applicant, cfg.Catalog)
 	if prepare != nil {
 		if err := prepare(state); err != nil {

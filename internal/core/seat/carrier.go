@@ -21,6 +21,8 @@ type Driver interface {
 	PeerID(key string) string
 	// Path returns how a key is reached now.
 	Path(key string) Path
+	// Via returns the key of the relay or member through which a key is reached, or "".
+	Via(key string) string
 	// Addrs returns where this peer can be reached.
 	Addrs() []string
 	// BytesSent counts what has been sent to the room's members.

@@ -44,6 +44,10 @@ type Status struct {
 	// CutOff: nothing has been confirmed for a second. A fork follows in ForkIn.
 	CutOff bool          `json:"cut_off"`
 	ForkIn time.Duration `json:"fork_in_ns"`
+	// Fragile warns that the room would not outlive its host. Notice says for a
+	// while what the public network is told. Either may be "".
+	Fragile string `json:"fragile"`
+	Notice  string `json:"notice"`
 	// Takeover is the latest change of coordinator.
 	Takeover Takeover       `json:"takeover"`
 	Fetching setup.Progress `json:"fetching"`
@@ -130,7 +134,7 @@ func (s *Status) Me() PlayerStatus {
 	return PlayerStatus{Seat: games.Watcher}
 }
 
-// Status describes the room as this seat sees it. Fetching is left to the driver.
+// Status describes the room as this seat sees it. Fetching and Notice are left to the driver.
 func (s *Seat) Status() Status { return s.carrier.status(s.session()) }
 
 // Onlooker describes the room to someone who has no place in it.
@@ -144,7 +148,7 @@ func (c *Carrier) status(me *room.Session) Status {
 		Failover: state.Running().String(), Locked: state.Secret != "", Fork: state.Branch != 0,
 		Epoch: uint32(state.Epoch), Tick: uint32(state.Tick),
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Outcome: plain.Text(state.Match.Outcome),
-		CutOff: stalled > cutOffAfter, ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover,
+		CutOff: stalled > cutOffAfter, ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover, Fragile: c.fragility(state),
 		Unrated: plain.Text(state.Unrated()), Absence: absence(state), Removed: make([]Removed, len(state.Banned)),
 		Players: c.players(state, me), Peers: c.peers(), Chat: make([]ChatLine, len(state.Chat)),
 	}

@@ -12,6 +12,8 @@ type upkeep struct {
 	sentBytes uint64
 	// unrivalledAt is when this peer last had no cause to give way to one reached directly.
 	unrivalledAt time.Duration
+	// independentAt is when it last needed the coordinator to reach nobody.
+	independentAt time.Duration
 }
 
 // rivalTime is long enough for a newcomer to have said whether it is relayed.
@@ -26,6 +28,7 @@ func (c *Carrier) keepUp(local time.Duration) {
 	kbps := min((sent-min(c.sentBytes, sent))*8/uint64(elapsed/time.Millisecond), room.MaxMeasure)
 	c.keptAt, c.sentBytes = local, sent
 	c.peer.SetNetwork(c.driver.Addrs(), c.ranksAsRelayed(local), int(kbps))
+	c.noteDependence(local)
 	c.reclaimGuests(local)
 }
 

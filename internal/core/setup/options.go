@@ -78,6 +78,8 @@ type HostOptions struct {
 	MaxMembers int
 	// Private hides the room from those without its invite or password.
 	Private bool
+	// Internet has the node enter the public network first, and stay in it.
+	Internet bool
 	// Pooled is for a server's rooms, in which no player may end a match or remove a rival.
 	Pooled bool
 	// Saved, unless nil, is the plan of a saved match, and replaces Choice.

@@ -53,7 +53,7 @@ type Budget struct {
 	probed    bool
 	sent      int64         // bytes on the wire so far
 	drainedAt time.Duration // when all that has been sent will have left
-	bulkAt time.Duration // the end of the pause after a chunk
+	bulkAt    time.Duration // the end of the pause after a chunk
 	// shareAt is, by class, when its sure share is next free.
 	shareAt [Bulk + 1]time.Duration
 

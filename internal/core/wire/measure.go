@@ -64,6 +64,7 @@ type Vitals struct {
 	Loss        int           // per thousand
 	Rollbacks   int
 	SentKbps    int
+	Dependent   bool // it reaches some member only through the coordinator
 }
 
 // Kind implements Message.
@@ -79,6 +80,7 @@ func (m *Pong) write(w *games.Writer) {
 	w.Int(m.Loss)
 	w.Int(m.Rollbacks)
 	w.Int(m.SentKbps)
+	w.Bool(m.Dependent)
 }
 
 func (m *Pong) read(r *games.Reader) {
@@ -86,7 +88,7 @@ func (m *Pong) read(r *games.Reader) {
 	m.ArrivedAt, m.RoomTime = getClock(r), getTime(r)
 	m.Vitals = Vitals{
 		RoundTrip: getTime(r), Lead: getTime(r), ClockOffset: time.Duration(r.Int()) * time.Microsecond,
-		Loss: r.IntIn(0, 1000), Rollbacks: r.Int(), SentKbps: r.Int(),
+		Loss: r.IntIn(0, 1000), Rollbacks: r.Int(), SentKbps: r.Int(), Dependent: r.Bool(),
 	}
 }
 

@@ -22,7 +22,7 @@ func samples() []Message {
 			Tick: 9, FrameEpoch: 1, Epoch: 2, Coordinator: 3, Voters: []Member{1, 3}, NextInput: map[Member]uint32{1: 4},
 		}},
 		&Beacon{Live: true, Members: 2}, &Gone{Member: 7}, &Ping{Stamp: Stamp{time.Hour, 9, 2}, Padding: []byte{0}},
-		&Pong{Stamp: Stamp{time.Hour, 9, 0}, ArrivedAt: time.Minute, RoomTime: time.Second, Vitals: Vitals{RoundTrip: time.Millisecond, ClockOffset: -time.Microsecond, Loss: 50}},
+		&Pong{Stamp: Stamp{time.Hour, 9, 0}, ArrivedAt: time.Minute, RoomTime: time.Second, Vitals: Vitals{RoundTrip: time.Millisecond, ClockOffset: -time.Microsecond, Loss: 50, Dependent: true}},
 		&TimeQuery{NTP: make([]byte, 48)}, &TimeAnswer{NTP: make([]byte, 48)},
 		&Log{}, &Want{Parcel: "ab", Offset: 4, Size: 1}, &Chunk{Parcel: "ab", Total: 1, Sum: 7, Data: []byte{0}},
 		&Challenge{Nonce: 4}, &Vouch{Proof: []byte{1}},

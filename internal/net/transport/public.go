@@ -35,6 +35,7 @@ var (
 // publicNetwork is the state of our use of the public libp2p network.
 type publicNetwork struct {
 	enter    sync.Once
+	began    time.Duration
 	searched chan struct{} // closed after the first search
 	exposed  atomic.Bool
 	looks    *rate.Limiter
@@ -45,17 +46,18 @@ type publicNetwork struct {
 func (e *Endpoint) Exposed() bool { return e.public.exposed.Load() }
 
 // EnterInternet starts to keep slots at public relays, and a port at the router,
-// until Close. It waits up to 12 s for them. After an error it goes on trying.
+// until Close. It waits for them until 12 s after its first call. After an error it goes on trying.
 func (e *Endpoint) EnterInternet(ctx context.Context) error {
 	if e.stack.ip.IsLoopback() && len(e.cfg.Bootstrap) == 0 {
 		return errors.New("the public network cannot be reached from a loopback address; listen on every interface")
 	}
 	e.public.enter.Do(func() {
+		e.public.began = e.now()
 		e.public.exposed.Store(true)
 		e.startPortMapping()
 		go e.keepPublicRelays()
 	})
-	ctx, cancel := context.WithTimeout(ctx, enterTime)
+	ctx, cancel := context.WithTimeout(ctx, e.public.began+enterTime-e.now())
 	defer cancel()
 	for waited := time.Duration(0); !isClosed(e.public.searched) && waited < secondRelayTime && ctx.Err() == nil && e.sleep(tickInterval); {
 		if e.publicSlots() > 0 {

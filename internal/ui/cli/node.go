@@ -25,6 +25,8 @@ type nodeFlags struct {
 	listen       string
 	relays       []string
 	upnp         bool
+	internet     bool
+	bootstrap    []string
 	uplinkKbps   int
 	flagTicks    int
 	relayService bool
@@ -40,6 +42,7 @@ func (f *nodeFlags) addListen(flags *pflag.FlagSet) {
 
 func (f *nodeFlags) add(flags *pflag.FlagSet) {
 	f.addListen(flags)
+	f.addInternet(flags)
 	flags.StringArrayVar(&f.relays, "relay", nil, "be reachable through the relay at `HOST:PORT`; may be repeated")
 	flags.IntVar(&f.flagTicks, "flag-ticks", 0, "silent ticks before the departure flag, for experiments")
 	flags.Lookup("flag-ticks").Hidden = true
@@ -50,12 +53,13 @@ func (a *app) nodeConfig(f *nodeFlags) (live.Config, error) {
 	if f.uplinkKbps < 0 || f.uplinkKbps > room.MaxMeasure {
 		return live.Config{}, usagef("the uplink cannot be %d kbit/s; use --uplink from 1 to %d", f.uplinkKbps, room.MaxMeasure)
 	}
-	if err := transport.CheckAddresses(f.listen, f.relays...); err != nil {
+	if err := cmp.Or(transport.CheckAddresses(f.listen, f.relays...), transport.CheckBootstrap(f.bootstrap)); err != nil {
 		return live.Config{}, usageError{err}
 	}
 	cfg := live.Config{
 		Games: a.games, Log: a.logs.Logger, Listen: f.listen,
 		Relays: f.relays, RelayService: f.relayService, UPnP: f.upnp, UplinkKbps: f.uplinkKbps, FlagTicks: f.flagTicks,
+		Internet: f.internet, Bootstrap: f.bootstrap,
 	}
 	if !f.onlyLooks {
 		cfg.DataDir = a.dataFolder()

@@ -78,6 +78,9 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 	}
 	defer f.web.Close()
 	if enter == nil {
+		if f.internet {
+			a.say("Entering the public network. %s.", live.ExposureNotice)
+		}
 		a.tellWeb(f.web)
 		if !a.hasTerminal() {
 			<-ctx.Done() // The page is the only screen.
@@ -91,7 +94,7 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 	if a.hasTerminal() && !f.json {
 		f.player.OnProgress = bar.show
 	}
-	room, err := enter(node)
+	room, err := a.enterTelling(ctx, &f.nodeFlags, node, enter)
 	bar.done.Store(true)
 	defer f.engine.play(ctx, room)()
 	if err == nil {

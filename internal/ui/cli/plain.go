@@ -27,8 +27,9 @@ func (a *app) playPlain(ctx context.Context, room *live.Room) error {
 
 func (a *app) narrate(room *live.Room) {
 	told := room.Status()
-	news := fmt.Sprintf("In room %q (%s) at %s. With no terminal there is no screen; --json lets a program play.\nInvite: %s\n",
-		told.Room, told.Game, room.Node().Addr(), room.Invite())
+	_, reach := room.Node().Reach()
+	news := fmt.Sprintf("In room %q (%s) at %s. With no terminal there is no screen; --json lets a program play.\nInvite: %s\n%s\n",
+		told.Room, told.Game, room.Node().Addr(), room.Invite(), reach)
 	for {
 		if _, err := fmt.Fprint(a.stdout, news); err != nil {
 			return
@@ -57,6 +58,9 @@ func changes(old, now *live.Status) string {
 	}
 	if now.Takeover.Text != "" && now.Takeover != old.Takeover {
 		fmt.Fprintf(&news, "* %s\n", now.Takeover.Text)
+	}
+	if now.Fragile != "" && now.Fragile != old.Fragile {
+		fmt.Fprintf(&news, "* %s\n", now.Fragile)
 	}
 	if now.CutOff && !old.CutOff {
 		news.WriteString("* cut off from the room\n")

@@ -27,7 +27,7 @@ func (a *app) showScreen(ctx context.Context, f *peerFlags, n *live.Node, room *
 	p, h := f.player, f.host
 	opts := tui.Options{
 		Player: node.Player{Name: p.Name, Bot: p.Bot, Watch: p.Watch, Priority: p.Priority, Password: p.Password},
-		Host:   node.RoomConfig{Game: h.Game, Options: h.Options, Players: h.Players, Bots: h.Bots, Name: h.Room},
+		Host:   node.RoomConfig{Game: h.Game, Options: h.Options, Players: h.Players, Bots: h.Bots, Name: h.Room, Internet: f.internet},
 		Web:    f.web,
 	}
 	if room == nil {

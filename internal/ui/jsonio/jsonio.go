@@ -38,7 +38,16 @@ type Ready struct {
 	Peer   string `json:"peer"`
 	Addr   string `json:"addr"`
 	Invite string `json:"invite"`
-	Web    string `json:"web,omitempty"`
+	// InviteFor is "anyone" or "this network".
+	InviteFor string `json:"invite_for"`
+	Web       string `json:"web,omitempty"`
+}
+
+func inviteFor(n *node.Node) string {
+	if anyone, _ := n.Reach(); anyone {
+		return "anyone"
+	}
+	return "this network"
 }
 
 type session struct {
@@ -63,7 +72,7 @@ func Serve(ctx context.Context, r *node.Room, in io.Reader, out io.Writer, opts 
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		s.write(AppendObject(nil, "ready", Ready{r.Node().ID(), r.Node().Addr(), r.Invite(), opts.Web}))
+		s.write(AppendObject(nil, "ready", Ready{r.Node().ID(), r.Node().Addr(), r.Invite(), inviteFor(r.Node()), opts.Web}))
 		go s.writeReplies(ctx)
 		s.writeEvents(r)
 		if err := r.Err(); err != nil {

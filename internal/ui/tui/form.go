@@ -122,7 +122,7 @@ func (f *gameForm) update(msg tea.Msg) (sent bool, cmd tea.Cmd) {
 		case key == "down" || key == "tab":
 			f.at = (f.at + 1) % len(fields)
 			return false, nil
-		case (key == "left" || key == "right") && !slices.Contains(f.extra, current):
+		case (key == "left" || key == "right") && (current.choices != nil || !slices.Contains(f.extra, current)):
 			current.step(map[string]int{"left": -1, "right": 1}[key])
 			if current == f.game {
 				cmd = f.load()

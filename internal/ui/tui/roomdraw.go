@@ -36,7 +36,12 @@ func (s *roomScreen) draw(width, height int) []string {
 	case roomPage:
 		body, keep = s.drawRoom(width, space)
 	case invitePage:
-		body = []string{"", " On this network, others run", "   " + bold("understudy join "+s.node.Addr()), "", " From anywhere, give them this invite. It is on your clipboard, if the terminal allows.", ""}
+		body = []string{"", " On this network, others run", "   " + bold("understudy join "+s.node.Addr()), "", " Or give them this invite. It is on your clipboard, if the terminal allows."}
+		_, reach := s.node.Reach()
+		for line := range strings.SplitSeq(ansi.Wrap(reach, max(width-2, 1), ""), "\n") {
+			body = append(body, " "+accent(line))
+		}
+		body = append(body, "")
 		body = append(body, strings.Split(ansi.Hardwrap(s.link, width, false), "\n")...)
 	case browserPage:
 		body = append([]string{"", " Your own seat, in a browser. Keep this address to yourself.", ""}, strings.Split(ansi.Hardwrap(s.link, width, false), "\n")...)
@@ -93,6 +98,10 @@ func (s *roomScreen) news(width int) string {
 		return " " + accent(fmt.Sprintf("You are number %d in the queue for a seat", status.Me().Queue))
 	case !status.Playing && status.Outcome != "":
 		return " " + banner(status.Outcome)
+	case status.Notice != "":
+		return " " + accent(status.Notice)
+	case status.Fragile != "":
+		return " " + bad(status.Fragile)
 	}
 	return ""
 }

@@ -86,7 +86,7 @@ func (src *seatSource) doInLobby(ctx context.Context, command string, args argum
 	defer src.progress.Store(nil)
 	switch command {
 	case "host", "bots":
-		options.Room = cmp.Or(args.Room, options.Room)
+		options.Room, options.Internet = cmp.Or(args.Room, options.Room), args.Internet
 		if options.Choice, err = src.server.choice(args); err != nil {
 			return err
 		}

@@ -252,6 +252,7 @@ type arguments struct {
 	Room     string            `json:"room"`
 	Target   string            `json:"target"`
 	Password string            `json:"password"`
+	Internet bool              `json:"internet"`
 }
 
 var plainCommands = map[string]games.Opcode{
@@ -305,7 +306,8 @@ func (src *seatSource) Do(ctx context.Context, command string, raw json.RawMessa
 	switch {
 	case src.role != asOwner:
 	case command == "invite":
-		return map[string]string{"invite": r.Invite(), "addr": r.Node().Addr()}, nil
+		_, reach := r.Node().Reach()
+		return map[string]string{"invite": r.Invite(), "addr": r.Node().Addr(), "reach": reach}, nil
 	case command == "guests":
 		return nil, src.server.OpenToGuests()
 	}

@@ -47,6 +47,8 @@ func (simDriver) Addrs() []string          { return nil }
 func (simDriver) BytesSent() uint64        { return 0 }
 func (d simDriver) Date() time.Time        { return time.Unix(0, 0).Add(d.world.Now) }
 
+func (simDriver) Via(string) string { return "" }
+
 func (d simDriver) Path(key string) seat.Path {
 	if d.world.relayed[key] || d.world.relayed[d.key] {
 		return seat.Relayed

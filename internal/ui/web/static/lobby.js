@@ -85,5 +85,6 @@ export async function openGameForm(link, command, game, room) {
     seats: Number(seats.value) === rules.max_seats ? 0 : Number(seats.value), // The first match need not wait for them all.
     options: Object.fromEntries(rules.options.map(({ name }, i) => [name, inputs[i].value])),
     name: inputById('own-name').value, room: inputById('room-name').value, password: inputById('room-password').value,
+    internet: inputById('room-internet').value === 'yes',
   }).then(() => dialog.close(), refuse));
 }

@@ -99,10 +99,10 @@ export class RoomPanel {
   async invite(state) {
     dialogById('invite').showModal();
     if (state.role !== 'owner') return;
-    const { addr, invite } = await this.link.ask('invite');
-    show(byId('codes'), invite, () => [
+    const { addr, invite, reach } = await this.link.ask('invite');
+    show(byId('codes'), invite + reach, () => [
       el('p', 'dim', 'From a terminal on this network'), el('code', '', `understudy join ${addr}`),
-      el('p', 'dim', 'From anywhere, with this invite'), el('code', '', invite),
+      el('p', 'dim', reach), el('code', '', invite),
     ]);
   }
 
@@ -181,7 +181,7 @@ export class RoomPanel {
 function newsOf(state, status, me) {
   if (state.known?.removed) return "The room's owner removed you";
   const queued = me && me.queue > 0 && `You are number ${me.queue} in the queue for a seat`;
-  return [queued, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
+  return [queued, status.fragile, status.notice, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
 }
 
 /** @param {Peer} peer */

@@ -17,7 +17,8 @@
  * @typedef {{room: string, game: string, options: Record<string, string>, seats: number, min_seats: number,
  *   bots: number, failover: string, fork: boolean, epoch: number, tick: number, match: number, playing: boolean,
  *   paused: boolean, outcome: string, cut_off: boolean, fork_in_ns: number, takeover: {at: string, text: string},
- *   unrated: string, pending: number, waiting: string, absence: string, removed: {id: number, name: string}[],
+ *   unrated: string, pending: number, waiting: string, absence: string, fragile: string, notice: string,
+ *   removed: {id: number, name: string}[],
  *   may: {start: boolean, end: boolean, choose: boolean, readmit: boolean},
  *   fetching: Progress, you: number, players: Player[], peers: Peer[],
  *   chat: {tick: number, name: string, text: string}[]}} Status
