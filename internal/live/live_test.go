@@ -12,6 +12,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/net/invite"
 	"github.com/understudy/understudy/internal/verify/memnet"
 )
 
@@ -169,4 +170,26 @@ func TestStalledReaderIsToldWhatItMissedAndOfTheEnd(t *testing.T) {
 			t.Errorf("the events end with %v, or the room still takes inputs", err)
 		}
 	})
+}
+
+func TestOpenRoomTakesOnlyThoseWhoKnowItsWholeID(t *testing.T) {
+	var network memnet.Network
+	open := func() *live.Node {
+		game := &games.Type{Name: "fuse", MinSeats: 2, MaxSeats: 2, New: func(games.Setup) (games.Game, error) { return &fuse{lit: new(atomic.Bool)}, nil }}
+		n, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{game}, Transport: network.Listen})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = n.Close() })
+		return n
+	}
+	room, err := open().Host(live.HostOptions{Choice: live.Choice{Game: "fuse"}}, live.Player{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	inv, _ := invite.Parse(room.Invite())
+	inv.Room ^= 1 << 40 // Packets show only the low 16 bits.
+	if _, err := open().Join(t.Context(), inv.String(), live.Player{}); err == nil || !strings.Contains(err.Error(), "password") {
+		t.Errorf("got %v", err)
+	}
 }

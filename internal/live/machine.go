@@ -31,8 +31,9 @@ func measurePower() int {
 // A run lasts from one step of the clock to another, which on Windows can be 16 ms.
 func coreSpeed(now func() time.Duration, draw func(draws int)) int {
 	const batch, runs, longest = 20_000, 8, 30 * time.Millisecond
+	const mostDraws = 400 * batch // More than the fastest rating needs; a virtual clock never steps.
 	untilClockSteps := func() (draws int, took time.Duration) {
-		for start := now(); took == 0; took = now() - start {
+		for start := now(); took == 0 && draws < mostDraws; took = now() - start {
 			draw(batch)
 			draws += batch
 		}
@@ -42,8 +43,8 @@ func coreSpeed(now func() time.Duration, draw func(draws int)) int {
 	untilClockSteps()
 	for range runs {
 		draws, took := untilClockSteps()
-		best = max(best, int(time.Duration(draws)*10*time.Nanosecond/took))
-		if now()-began > longest {
+		best = max(best, int(time.Duration(draws)*10*time.Nanosecond/max(took, 1)))
+		if took == 0 || now()-began > longest {
 			break
 		}
 	}
