@@ -173,10 +173,9 @@ func TestStalledReaderIsToldWhatItMissedAndOfTheEnd(t *testing.T) {
 }
 
 func TestOpenRoomTakesOnlyThoseWhoKnowItsWholeID(t *testing.T) {
-	var network memnet.Network
 	open := func() *live.Node {
 		game := &games.Type{Name: "fuse", MinSeats: 2, MaxSeats: 2, New: func(games.Setup) (games.Game, error) { return &fuse{lit: new(atomic.Bool)}, nil }}
-		n, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{game}, Transport: network.Listen})
+		n, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{game}})
 		if err != nil {
 			t.Fatal(err)
 		}

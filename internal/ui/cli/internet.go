@@ -19,7 +19,7 @@ func (a *app) enterTelling(ctx context.Context, f *nodeFlags, node *live.Node, e
 		a.say("Entering the public network. %s.", live.ExposureNotice)
 		node.EnterInternet(ctx)
 	}
-	if ctx.Err() != nil {
+	if f.internet && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	room, err := enter(node)

@@ -154,7 +154,7 @@ func (l *lobby) press(key string) (cmd tea.Cmd) {
 		}
 		password := newField("password", l.options.Player.Password, "empty lets anyone in")
 		password.input.EchoMode = textinput.EchoPassword
-		l.form, cmd = newGameForm(l.node, "Host a room", start, newField("room", host.Name, "its name; by default yours"), password, internetField(host.Internet))
+		l.form, cmd = newGameForm(l.node, "Host a room", start, internetField(host.Internet), newField("room", host.Name, "its name; by default yours"), password)
 	case "j":
 		l.askAddress("")
 	case "n":
@@ -208,8 +208,8 @@ func (l *lobby) hostForm() tea.Cmd {
 		return nil
 	}
 	options.Game, options.Options, options.Players, options.Bots = choice.Game, choice.Options, choice.Players, choice.Bots
-	options.Name, player.Password = l.form.extra[0].value(), l.form.extra[1].value()
-	options.Internet = l.form.extra[2].value() == "yes"
+	options.Name, player.Password = l.form.extra[1].value(), l.form.extra[2].value()
+	options.Internet = l.form.extra[0].value() == "yes"
 	return l.travel("Opening the room", player, func(_ context.Context, p node.Player) (*node.Room, error) {
 		return l.node.Host(options, p)
 	})
