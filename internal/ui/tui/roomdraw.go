@@ -38,7 +38,7 @@ func (s *roomScreen) draw(width, height int) []string {
 	case invitePage:
 		body = []string{"", " On this network, others run", "   " + bold("understudy join "+s.node.Addr()), "", " Or give them this invite. It is on your clipboard, if the terminal allows."}
 		_, reach := s.node.Reach()
-		for line := range strings.SplitSeq(ansi.Wrap(reach, max(width-2, 1), ""), "\n") {
+		for line := range strings.SplitSeq(ansi.Wrap(strings.ReplaceAll(reach, ". ", ".\n"), max(width-2, 1), ""), "\n") {
 			body = append(body, " "+accent(line))
 		}
 		body = append(body, "")
