@@ -99,7 +99,7 @@ var suite = map[string]func(*testing.T, Source){
 		for _, s := range report(t, source).Leaderboard {
 			got += fmt.Sprintf("%s %d %s %.2f %d-%d-%d, ", s.Game, s.Rank, s.Name, s.Rating, s.Wins, s.Draws, s.Losses)
 		}
-		const want = "go 1 x 1500.00 0-1-0, go 2 y 1500.00 0-1-0, gomoku 1 a 1530.53 2-0-0, gomoku 2 A 1469.47 0-0-2, " +
+		const want = "go 1 x 1500.00 0-1-0, go 1 y 1500.00 0-1-0, gomoku 1 a 1530.53 2-0-0, gomoku 2 A 1469.47 0-0-2, " +
 			"race 1 a 1516.00 1-0-0, race 2 b 1500.00 0-0-1, race 3 c 1484.00 0-0-1, "
 		if got != want {
 			t.Errorf("got %s", got)
