@@ -47,6 +47,11 @@ func (p *Peer) takeWelcome() {
 		return
 	}
 	old, oldSelf, oldNode := p.state, p.self, p.node
+	if old != nil && a.nonce == p.cfg.Nonce && me.ID == oldSelf && m.NextInput[me.ID] < oldNode.Member(oldSelf).NextInput {
+		// That branch may hold earlier inputs under the numbers that this member would use again.
+		a.nonce = p.rand.Uint64()
+		return
+	}
 	if a.nonce != p.cfg.Nonce {
 		p.cfg.Nonce, p.visited = a.nonce, nil
 	}
