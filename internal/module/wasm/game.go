@@ -1,7 +1,6 @@
 package wasm
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -93,14 +92,17 @@ func (g game) Perceive(seat int, p *games.Percept) {
 
 func (m *module) spaces(options games.Options, seats int) (spaces games.Spaces) {
 	in := m.mustInstantiate()
-	defer in.module.Close(context.Background())
+	defer in.close()
 	abi.PutSetup(in.begin(), games.Setup{Players: make([]string, seats), Options: options})
 	in.must(in.exchange(abi.Spaces, func(r *games.Reader) { spaces = abi.GetSpaces(r) }))
 	return spaces
 }
 
 // Close frees the instance at once; otherwise the collector does.
-func (g game) Close() error { return g.module.Close(context.Background()) }
+func (g game) Close() error {
+	g.close()
+	return nil
+}
 
 func (g rewinder) Mark()   { g.tell(abi.Mark) }
 func (g rewinder) Rewind() { g.tell(abi.Rewind) }

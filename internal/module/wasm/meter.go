@@ -18,6 +18,8 @@ import (
 const (
 	fuelExport = "understudy_fuel"
 	stopExport = "understudy_stop"
+	// memoryExport lets a browser reach the memory, whatever the module calls it.
+	memoryExport = "understudy_memory"
 	// fuelSlice is about a millisecond of a tight loop.
 	fuelSlice = 1 << 19
 
@@ -71,12 +73,15 @@ func addMeter(module []byte) ([]byte, error) {
 	if err := checkTables(sections[tableSection]); err != nil {
 		return nil, err
 	}
+	if sections[memorySection], err = limitMemory(sections[memorySection]); err != nil {
+		return nil, err
+	}
 	globals := entries(sections[globalSection])
 	m := meter{fuel: globals, stop: globals + 1, scratch: globals + 2, refill: imported + entries(sections[functionSection])}
 	if sections[codeSection], err = m.rewriteCode(sections[codeSection]); err != nil {
 		return nil, err
 	}
-	const i32, mutable, functionType, globalKind = 0x7f, 1, 0x60, 3
+	const i32, mutable, functionType, memoryKind, globalKind = 0x7f, 1, 0x60, 2, 3
 	zeroGlobal := []byte{i32, mutable, opConst, 0, opEnd}
 	export := func(name string, global uint64) []byte {
 		return binary.AppendUvarint(append(sized([]byte(name)), globalKind), global)
@@ -84,7 +89,7 @@ func addMeter(module []byte) ([]byte, error) {
 	sections[functionSection] = extend(sections[functionSection], binary.AppendUvarint(nil, entries(sections[typeSection])))
 	sections[typeSection] = extend(sections[typeSection], []byte{functionType, 0, 0})
 	sections[globalSection] = extend(sections[globalSection], zeroGlobal, zeroGlobal, zeroGlobal)
-	sections[exportSection] = extend(sections[exportSection], export(fuelExport, m.fuel), export(stopExport, m.stop))
+	sections[exportSection] = extend(sections[exportSection], export(fuelExport, m.fuel), export(stopExport, m.stop), append(sized([]byte(memoryExport)), memoryKind, 0))
 	sections[codeSection] = extend(sections[codeSection], sized(m.refillBody()))
 
 	out := []byte(preamble)
@@ -159,4 +164,21 @@ func checkTables(section []byte) error {
 		return fmt.Errorf("its tables have more than %d entries", maxTableSize)
 	}
 	return nil
+}
+
+// limitMemory writes MaxMemory into the module, since a browser has no other way to hold it to that.
+func limitMemory(section []byte) ([]byte, error) {
+	const hasMaximum, mostPages = 1, MaxMemory / pageBytes
+	r := games.Reader{Data: section}
+	count, flags, least, most := r.Uint64(), r.Byte(), r.Uint64(), uint64(mostPages)
+	if flags == hasMaximum {
+		most = min(r.Uint64(), most)
+	}
+	switch {
+	case count != 1 || flags > hasMaximum || r.End() != nil:
+		return nil, errors.New("it must have one memory of its own, which is not shared")
+	case least > mostPages:
+		return nil, fmt.Errorf("it starts with more memory than the limit of %d MB", MaxMemory>>20)
+	}
+	return binary.AppendUvarint(binary.AppendUvarint([]byte{1, hasMaximum}, least), most), nil
 }

@@ -10,24 +10,26 @@ import (
 
 // The instructions that we write, or look for.
 const (
-	opUnreachable = 0x00
-	opBlock       = 0x02
-	opLoop        = 0x03
-	opIf          = 0x04
-	opEnd         = 0x0b
-	opBrTable     = 0x0e
-	opCall        = 0x10
-	opDrop        = 0x1a
-	opSelectTyped = 0x1c
-	opGlobalGet   = 0x23
-	opGlobalSet   = 0x24
-	opMemoryGrow  = 0x40
-	opConst       = 0x41
-	opLessSigned  = 0x48
-	opSub         = 0x6b
-	opShiftRight  = 0x76
-	opPrefixed    = 0xfc
-	noResult      = 0x40
+	opUnreachable   = 0x00
+	opBlock         = 0x02
+	opLoop          = 0x03
+	opIf            = 0x04
+	opEnd           = 0x0b
+	opBrTable       = 0x0e
+	opCall          = 0x10
+	opDrop          = 0x1a
+	opSelectTyped   = 0x1c
+	opGlobalGet     = 0x23
+	opGlobalSet     = 0x24
+	opMemoryGrow    = 0x40
+	opConst         = 0x41
+	opEqual         = 0x46
+	opGreaterSigned = 0x4a
+	opLessSigned    = 0x48
+	opSub           = 0x6b
+	opShiftRight    = 0x76
+	opPrefixed      = 0xfc
+	noResult        = 0x40
 )
 
 // code is instructions being written.
@@ -63,7 +65,9 @@ func (m meter) refillBody() code {
 	c := code{0} // No locals.
 	// Growing by nothing changes nothing, but returns to Go to find that out.
 	c = append(c.constant(0), opMemoryGrow, 0, opDrop)
-	c = append(c.indexed(opGlobalGet, m.stop), opIf, noResult, opUnreachable, opEnd)
+	// The host sets stop to trap on that refill from now, or leaves it 0.
+	c = append(c.indexed(opGlobalGet, m.stop).constant(1), opEqual, opIf, noResult, opUnreachable, opEnd)
+	c = append(c.indexed(opGlobalGet, m.stop).indexed(opGlobalGet, m.stop).constant(0), opGreaterSigned, opSub).indexed(opGlobalSet, m.stop)
 	return append(c.constant(fuelSlice).indexed(opGlobalSet, m.fuel), opEnd)
 }
 

@@ -1,0 +1,108 @@
+//go:build wasip1
+
+package wasm
+
+import (
+	"errors"
+	"io"
+	"time"
+	"unsafe"
+
+	"github.com/understudy/understudy/games"
+)
+
+// The page's side of these is internal/ui/web/static/peer/modules.js. A handle
+// names a module or an instance there, and 0 is a failure.
+
+//go:wasmimport modules compile
+func hostCompile(code unsafe.Pointer, size uint32) (handle uint32)
+
+//go:wasmimport modules start
+func hostStart(module uint32) (handle uint32)
+
+//go:wasmimport modules close
+func hostClose(handle uint32)
+
+//go:wasmimport modules has
+func hostHas(instance uint32, name string) bool
+
+//go:wasmimport modules run
+func hostRun(instance uint32, name string, a, b, slices uint32, result *uint64) (outcome uint32)
+
+//go:wasmimport modules copy
+func hostCopy(instance, at uint32, ours unsafe.Pointer, size uint32, intoInstance bool) bool
+
+//go:wasmimport modules size
+func hostSize(instance uint32) uint32
+
+//go:wasmimport modules printed
+func hostPrinted(instance uint32, into unsafe.Pointer, space uint32) (size uint32)
+
+// The outcomes of hostRun.
+const (
+	returned = iota
+	trapped
+	stopped
+)
+
+// Compile checks and readies a module, under the same limits as on any peer.
+func Compile(source []byte) (*games.Type, error) {
+	m, err := load(source, func(metered []byte) (program, error) {
+		handle := hostCompile(unsafe.Pointer(unsafe.SliceData(metered)), uint32(len(metered)))
+		if handle == 0 {
+			return nil, errors.New("this browser cannot compile it")
+		}
+		return browserProgram(handle), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m.gameType, nil
+}
+
+type browserProgram uint32
+
+func (p browserProgram) close() { hostClose(uint32(p)) }
+
+func (p browserProgram) start(stderr io.Writer) (machine, error) {
+	handle := hostStart(uint32(p))
+	if handle == 0 {
+		return nil, errors.New("this browser cannot start it")
+	}
+	return &browserMachine{handle: handle, stderr: stderr}, nil
+}
+
+type browserMachine struct {
+	handle uint32
+	stderr io.Writer
+	answer []byte
+}
+
+func (m *browserMachine) has(f export) bool   { return hostHas(m.handle, exportNames[f]) }
+func (m *browserMachine) memoryBytes() uint32 { return hostSize(m.handle) }
+func (m *browserMachine) close()              { hostClose(m.handle) }
+
+// run has no second thread to stop a call, so it allows as much fuel as a tight loop burns in that time.
+func (m *browserMachine) run(f export, a, b uint32) (result uint64, err error) {
+	switch hostRun(m.handle, exportNames[f], a, b, uint32(callPatience/time.Millisecond), &result) {
+	case returned:
+		return result, nil
+	case stopped:
+		return 0, errTooLong
+	}
+	var printed [keptOutput]byte
+	_, _ = m.stderr.Write(printed[:hostPrinted(m.handle, unsafe.Pointer(&printed), keptOutput)])
+	return 0, errors.New("the browser stopped it")
+}
+
+func (m *browserMachine) read(at, size uint32) ([]byte, bool) {
+	if size > maxAnswer {
+		return nil, false
+	}
+	m.answer = append(m.answer[:0], make([]byte, size)...)
+	return m.answer, hostCopy(m.handle, at, unsafe.Pointer(unsafe.SliceData(m.answer)), size, false)
+}
+
+func (m *browserMachine) write(at uint32, data []byte) bool {
+	return hostCopy(m.handle, at, unsafe.Pointer(unsafe.SliceData(data)), uint32(len(data)), true)
+}
