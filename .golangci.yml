@@ -22,7 +22,9 @@ linters:
           list-mode: strict
           allow: [$gostd]
         pure:
-          files: ["**/games/**", "**/failover/**", "**/topology/**", "**/clock/**", "**/internal/core/**", "**/internal/verify/sim/**", "!**/clock/ntp.go", "!$test"]
+          files: ["**/games/**", "**/failover/**", "**/topology/**", "**/clock/**", "**/internal/core/**", "**/internal/browser/*.go", "**/internal/ui/page/**", "**/internal/verify/sim/**", "!**/clock/ntp.go", "!$test"]
+          list-mode: lax
+          allow: [net/netip]
           deny:
             - { pkg: net, desc: pure packages have no sockets }
             - { pkg: os, desc: pure packages have no files }
@@ -68,6 +70,8 @@ linters:
           allow: [
             &net github.com/understudy/understudy/internal/net,
             &plain github.com/understudy/understudy/internal/core/plain,
+            github.com/understudy/understudy/internal/core/channel,
+            github.com/understudy/understudy/internal/core/wire,
           ]
         module: # WebAssembly games
           files: ["**/internal/module/**", "!$test"]
@@ -129,7 +133,12 @@ linters:
           files: ["**/internal/ui/**", "!**/internal/ui/cli/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*games, *failover, *topology, *clock, *core, *live, *node, *record, *controls, *opjson, *web]
+          allow: [*games, *failover, *topology, *clock, *core, *live, *node, *record, *controls, *opjson, *web, &page github.com/understudy/understudy/internal/ui/page]
+        browser: # the driver in a page
+          files: ["**/internal/browser/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*games, *clock, *core, *module, *page, github.com/understudy/understudy/internal/browser]
         ai: # programs that play
           files: ["**/internal/ai/**", "!$test"]
           list-mode: lax
@@ -156,7 +165,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(games|failover|topology|clock|internal/core|internal/verify/sim)/
+        path-except: ^(games|failover|topology|clock|internal/core|internal/ui/page|internal/verify/sim)/
       - linters: [forbidigo]
         path: _test\.go$|^clock/ntp\.go$
       # A table that is built once is as good as a constant.

@@ -99,14 +99,16 @@ type Participant struct {
 
 // A Peer is a node in the room.
 type Peer struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Self   bool   `json:"self"`
-	Role   string `json:"role"` // coordinator, backup, head, participant or away
-	Voter  bool   `json:"voter"`
-	Group  int    `json:"group"`  // from 1, or 0
-	Reason string `json:"reason"` // for its rank
-	Path   string `json:"path"`   // from this peer: direct, relayed, tcp, or "" for none
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	Self  bool   `json:"self"`
+	Role  string `json:"role"` // coordinator, backup, head, participant or away
+	Voter bool   `json:"voter"`
+	// Browser says that it runs in a guest's page.
+	Browser bool   `json:"browser"`
+	Group   int    `json:"group"`  // from 1, or 0
+	Reason  string `json:"reason"` // for its rank
+	Path    string `json:"path"`   // from this peer: direct, relayed, tcp, or "" for none
 	// RoundTrip and Loss are of its link to the coordinator.
 	RoundTrip   time.Duration `json:"round_trip_ns"`
 	Loss        float64       `json:"loss"`

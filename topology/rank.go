@@ -43,6 +43,7 @@ type Peer struct {
 	ID       uint32
 	Absent   bool // away or leaving
 	Stalled  bool // it went silent lately
+	Fragile  bool // it may stop at any moment, as a phone does
 	Priority int
 	Seated   bool
 	Measures
@@ -60,7 +61,7 @@ func (p *Peer) standing() int64 {
 		}
 		return 0
 	}
-	return bit(!p.Absent, 40) + bit(!p.Stalled, 38) + int64(p.Priority)<<2 + bit(p.Seated, 1) + bit(!p.Relayed, 0)
+	return bit(!p.Absent, 40) + bit(!p.Stalled, 38) + bit(!p.Fragile, 36) + int64(p.Priority)<<2 + bit(p.Seated, 1) + bit(!p.Relayed, 0)
 }
 
 // advantage is how many milliseconds of distance p's hardware is worth over
@@ -119,6 +120,8 @@ func (p Peer) Reason() string {
 		return "away"
 	case p.Stalled:
 		return "stalled lately"
+	case p.Fragile:
+		return "a browser"
 	case p.Priority != 0:
 		return fmt.Sprintf("priority %d", p.Priority)
 	case !p.Seated:

@@ -12,12 +12,6 @@ import (
 // The methods of seat.Carrier, behind the room's lock. Once the room has ended
 // they return zero values or the error "closed".
 
-// Summary returns the room in a few numbers.
-func (r *Room) Summary() (summary seat.Summary) {
-	r.read(func(local time.Duration) { summary = r.carrier.Summary(local) })
-	return summary
-}
-
 // Warn shows this peer's user an error event.
 func (r *Room) Warn(code, message string) {
 	r.read(func(time.Duration) { r.carrier.Warn(code, message) })
@@ -100,7 +94,8 @@ func (d *driver) Date() time.Time          { return time.Now() }
 
 func (d *driver) BytesSent() (sent uint64) {
 	for key := range d.learnt {
-		sent += d.node.endpoint().Link(key).BytesSent
+		_, toBrowser := d.node.browsers.Load().Status(key)
+		sent += d.node.endpoint().Link(key).BytesSent + toBrowser
 	}
 	return sent
 }
@@ -108,6 +103,9 @@ func (d *driver) BytesSent() (sent uint64) {
 func (d *driver) Via(key string) string { return d.node.endpoint().Link(key).Via }
 
 func (d *driver) Path(key string) seat.Path {
+	if alive, _ := d.node.browsers.Load().Status(key); alive {
+		return seat.Direct
+	}
 	switch link := d.node.endpoint().Link(key); {
 	case !link.Connected:
 		return seat.NoPath

@@ -30,7 +30,14 @@ func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
 	if settings.Secret == "" && settings.Private {
 		settings.Secret = randomSecret()
 	}
+	former, phonesMayPlayOn := n.formerRoom(settings, options, player)
+	if phonesMayPlayOn {
+		settings.ID, settings.Secret = former.ID, former.Secret
+	}
 	return n.start(settings.ID, player, func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
+		if phonesMayPlayOn {
+			return peer.HostApart(cfg, journal, n.local(), settings, plan, options.Prepare, former.Members)
+		}
 		return peer.Host(cfg, journal, n.local(), settings, plan, options.Prepare)
 	})
 }

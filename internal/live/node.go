@@ -22,6 +22,7 @@ import (
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/identity"
+	"github.com/understudy/understudy/internal/net/rtc"
 	"github.com/understudy/understudy/internal/net/transport"
 )
 
@@ -98,7 +99,8 @@ type Node struct {
 	Catalog
 	cfg Config
 	// current is replaced only while the node is in no room.
-	current atomic.Pointer[Transport]
+	current  atomic.Pointer[Transport]
+	browsers atomic.Pointer[rtc.Links]
 	keyring
 	started time.Time
 	power   int
@@ -165,6 +167,7 @@ func (n *Node) listenAs(id *identity.Identity) error {
 	})
 	if err == nil {
 		n.current.Store(&endpoint)
+		n.linkBrowsersAs(id)
 		n.identities = append(n.identities, id)
 	}
 	if err == nil && cfg.Internet {
@@ -192,6 +195,7 @@ func (n *Node) Close() error {
 	n.cancel()
 	n.keyMu.Lock()
 	defer n.keyMu.Unlock()
+	n.browsers.Load().Close()
 	err := n.endpoint().Close()
 	for _, id := range n.identities {
 		err = cmp.Or(err, id.Close())
@@ -251,6 +255,8 @@ func (n *Node) receive(from string, packet []byte) {
 	r := n.rooms[header.Room]
 	n.mu.RUnlock()
 	switch header.Kind {
+	case wire.KindSignal:
+		n.onSignal(from, packet)
 	case wire.KindProbe, wire.KindInfo, wire.KindTimeQuery, wire.KindTimeAnswer:
 		var decoder wire.Decoder
 		if msg, err := decoder.Decode(header.Kind, body); err == nil {
@@ -282,6 +288,9 @@ func (n *Node) serve(from string, r *Room, header wire.Header, msg wire.Message)
 }
 
 func (n *Node) send(key string, packet []byte) {
+	if n.browsers.Load().Send(key, packet) {
+		return
+	}
 	if len(packet) > wire.MaxDatagram {
 		n.endpoint().SendMessage(key, packet)
 	} else {

@@ -33,6 +33,12 @@ func (s *Seat) Choose(c Choice) error {
 	return s.Send(seat.ChoosePacket(plan))
 }
 
+// Summary returns the room in a few numbers.
+func (s *Seat) Summary() (summary seat.Summary) {
+	s.room.read(func(local time.Duration) { summary = s.room.carrier.Summary(local) })
+	return summary
+}
+
 // Ops returns the packets that a seat may send now.
 func (s *Seat) Ops() []games.Op { return get(s.room, s.seat.Ops) }
 

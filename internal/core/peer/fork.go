@@ -146,8 +146,8 @@ func (p *Peer) considerForks() {
 	graceIsOver := stalled >= grace || outOfSpares && stalled >= grace-time.Second/2
 	// A majority that is alive on a bad network will get through in the end.
 	slowOnly := p.hearsMajority() && stalled < slowGraces*grace
-	myTurn := p.bestSurvivor() == p.self || stalled >= grace+2*time.Second
-	if (graceIsOver && !slowOnly || hopeless) && myTurn && !p.suspended {
+	myTurn := p.bestSurvivor() == p.self || stalled >= grace+2*time.Second && p.since(p.dozedAt) > 2*time.Second
+	if (graceIsOver && !slowOnly || hopeless) && myTurn && !p.suspended && !p.dozing {
 		p.fork()
 	}
 }

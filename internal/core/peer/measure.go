@@ -54,6 +54,7 @@ type link struct {
 	uplink.Path
 	pings    int
 	pingedAt time.Duration
+	heardAt  time.Duration
 	recent   [11]time.Duration
 	samples  int
 	smoothed time.Duration // the median of recent
@@ -66,7 +67,7 @@ type link struct {
 
 func (p *Peer) linkTo(m wire.Member) *link {
 	if p.links[m] == nil {
-		p.links[m] = &link{pingedAt: never}
+		p.links[m] = &link{pingedAt: never, heardAt: p.now.Ran}
 	}
 	return p.links[m]
 }
@@ -103,7 +104,12 @@ func (p *Peer) onPong(from *room.Member, m *wire.Pong) {
 		return
 	}
 	l := p.linkTo(from.ID)
-	p.uplink.Observe(p.local, uplink.Sample{SentAt: m.SentAt, Sent: int64(m.SentBytes), Queueing: l.Queueing(m.SentAt, m.ArrivedAt, p.local)})
+	if p.timesWell(from) {
+		p.uplink.Observe(p.local, uplink.Sample{SentAt: m.SentAt, Sent: int64(m.SentBytes), Queueing: l.Queueing(m.SentAt, m.ArrivedAt, p.local)})
+	}
+	if roundTrip := p.local - m.SentAt; p.cfg.Browser {
+		p.AddTimeSample(p.local, from.Key, p.out.Header, clock.Sample{Offset: m.RoomTime - m.SentAt - roundTrip/2, RoundTrip: roundTrip})
+	}
 	l.recent[l.samples%len(l.recent)], l.vitals = p.local-m.SentAt, m.Vitals
 	l.samples++
 	sorted := l.recent
@@ -117,6 +123,9 @@ func (p *Peer) onPong(from *room.Member, m *wire.Pong) {
 		p.clock.AtLeast(p.local, p.now.Room+min(ahead, maxTimeStep))
 	}
 }
+
+// timesWell is false of a path with a browser on it, whose busy page would pass for a queue.
+func (p *Peer) timesWell(m *room.Member) bool { return !p.cfg.Browser && !m.Browser }
 
 // tellPath gives the log what is known of the way to a member.
 func (p *Peer) tellPath(m wire.Member) {
@@ -137,7 +146,7 @@ func (p *Peer) probeUplink() {
 	var nearest wire.Member
 	for _, m := range p.measured() {
 		l := p.links[m.ID]
-		usable := l != nil && l.samples >= 2 && !l.relayed && m.Present()
+		usable := l != nil && l.samples >= 2 && !l.relayed && m.Present() && p.timesWell(m)
 		if usable && (nearest == 0 || l.smoothed < p.roundTrip(nearest)) {
 			nearest = m.ID
 		}
@@ -184,7 +193,11 @@ func (p *Peer) measure() {
 		every *= p.thrift()
 	}
 	if m := p.state.Member(p.node.Status().Coordinator); m != nil && m.ID != p.self && p.since(p.timeAt) >= every {
-		p.timeAt, p.out.TimeFrom = p.now.Ran, m.Key
+		if p.timeAt = p.now.Ran; p.cfg.Browser {
+			p.ping(m.ID) // It has no goroutine in which to wait for NTP, so it goes by pongs.
+		} else {
+			p.out.TimeFrom = m.Key
+		}
 	}
 	if p.since(p.measuredAt) >= time.Second {
 		p.measuredAt = p.now.Ran

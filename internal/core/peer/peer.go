@@ -7,6 +7,7 @@ package peer
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/understudy/understudy/clock"
@@ -93,6 +94,7 @@ type Peer struct {
 	serving
 	agreement
 	forks
+	doze
 	measuring
 	prediction
 	playing
@@ -117,6 +119,19 @@ func Host(cfg Config, listener Listener, local time.Duration, settings room.Sett
 	}
 	p.enter(state, state.Coordinator, failover.Checkpoint{Epoch: state.Epoch, Coordinator: state.Coordinator, Voters: state.Voters}, 0)
 	return p, nil
+}
+
+// HostApart is Host for a room whose former members may be playing on. It opens
+// as a fork, which yields to theirs when they are heard from.
+func HostApart(cfg Config, listener Listener, local time.Duration, settings room.Settings, plan room.Plan, prepare func(*room.State) error, former []wire.Contact) (*Peer, error) {
+	p, err := Host(cfg, listener, local, settings, plan, func(state *room.State) error {
+		state.Branch = math.MaxUint32 // It loses every tie.
+		return prepare(state)
+	})
+	if err == nil {
+		p.known, p.out.Contacts = append(p.known, former...), append(p.out.Contacts, former...)
+	}
+	return p, err
 }
 
 // enter starts a membership, or moves it to another branch.
@@ -178,6 +193,8 @@ func (p *Peer) setTime(local time.Duration) {
 	p.local += gap
 	if gap > sleepAbove {
 		p.clock.Skip(gap - tick)
+	} else if p.dozing {
+		p.clock.Skip(gap - gap/dozeSlowing)
 	}
 	if gap > stallAbove {
 		gap, p.stalledAt = tick/2, p.local
@@ -233,6 +250,7 @@ func (p *Peer) receiveAsMember(from string, header wire.Header, msg wire.Message
 		p.onUnknownSender(from, header, msg)
 		return
 	}
+	p.linkTo(sender.ID).heardAt = p.now.Ran
 	switch m := msg.(type) {
 	case *wire.Ping:
 		p.onPing(sender, m)
@@ -305,6 +323,7 @@ func (p *Peer) chores() {
 		p.reloadFrom(from)
 	}
 	p.behindOf = 0
+	p.reviewDoze()
 	if p.leaveBy != 0 {
 		p.pursueLeave()
 	} else {

@@ -255,6 +255,10 @@ func (s *State) takeFromMember(m *Member, p games.Packet) {
 		s.stopUnsound(r.Int())
 	case opPageOpen:
 		m.AwaitsPage = false
+	case opResting:
+		if resting := r.Bool(); r.End() == nil && m.Browser {
+			m.Resting, s.unsorted = resting, true
+		}
 	case opGuestURL:
 		if url := r.Text(wire.MaxAddr); r.End() == nil {
 			m.GuestURL = url

@@ -52,6 +52,7 @@ const (
 	opGuestLeave
 	opUnsound
 	opPageOpen
+	opResting
 )
 
 // What the coordinator may send.
@@ -162,6 +163,11 @@ func UnsoundInput(match int) []byte {
 
 // PageOpenInput says that the page which a member awaited has been opened.
 func PageOpenInput() []byte { return encode(0, opPageOpen, nil) }
+
+// RestingInput says that a browser's page has been hidden, or is shown again.
+func RestingInput(resting bool) []byte {
+	return encode(0, opResting, func(w *games.Writer) { w.Bool(resting) })
+}
 
 // GuestURLInput says where a member serves guests, or with "" that it stopped.
 func GuestURLInput(url string) []byte {

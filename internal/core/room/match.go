@@ -61,6 +61,7 @@ func (s *State) finish(outcome string) {
 	m.Over, m.Paused, m.EndedAt, m.waiting = true, false, s.Tick, nil
 	m.Outcome = plain.Cut(plain.Text(outcome), MaxChatBytes)
 	s.notice("%s", m.Outcome)
+	s.keepRecord()
 	s.applied.Ended, s.unsorted = true, true
 }
 

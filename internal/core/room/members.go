@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -32,6 +33,9 @@ func (s *State) admit(a wire.Applicant) *Member {
 	m := &Member{ID: s.nextMember, Applicant: a}
 	s.Members, s.byMember[m.ID] = append(s.Members, m), m
 	s.unsorted, s.applied.Reordered = true, true
+	if a.Browser {
+		return m // It brings its guest in itself.
+	}
 
 	x := s.SessionOf(Player, a.Key)
 	if x == nil {
@@ -71,7 +75,7 @@ func (s *State) setAway(m *Member, away bool) {
 	m.Away, m.Since, s.unsorted = away, s.Tick, true
 	for _, x := range s.Sessions {
 		// A guest is back only when its own connection is.
-		if x.Carrier == m.ID && (away || x.Kind == Player) {
+		if x.Carrier == m.ID && (away || x.Kind == Player || m.Browser) {
 			s.setSessionAway(x, away)
 		}
 	}
@@ -99,6 +103,9 @@ func (s *State) hostGuest(m *Member, token, device, name string, watch bool) {
 			s.enqueue(x)
 		}
 	}
+	if m.Browser {
+		m.Name, device = x.Name, cmp.Or(device, x.Device)
+	}
 	x.Carrier, x.Device, s.unsorted = m.ID, device, true
 	s.setSessionAway(x, false)
 }
@@ -121,7 +128,7 @@ func (s *State) expire() {
 		if m.StalledUntil != 0 && s.Tick >= m.StalledUntil {
 			m.StalledUntil, s.unsorted = 0, true
 		}
-		if m.Away && s.Tick >= m.Since+ticks(s.Hold) {
+		if m.Away && (s.Tick >= m.Since+ticks(s.holdFor(m)) || s.abandoned(m)) {
 			s.depart(m, Lost)
 		}
 		if m.Leaving != Staying && s.Tick-m.Since >= linger && !s.IsVoter(m.ID) && m.ID != s.Coordinator {

@@ -17,7 +17,7 @@ func (s *State) Table() []topology.Peer {
 	table := make([]topology.Peer, len(s.Members))
 	for i, m := range s.Members {
 		table[i] = topology.Peer{
-			ID: uint32(m.ID), Absent: !m.Present(), Stalled: m.StalledUntil != 0,
+			ID: uint32(m.ID), Absent: !m.Present(), Stalled: m.StalledUntil != 0 || m.Resting, Fragile: m.Browser,
 			Priority: m.Priority, Seated: seated[m.ID], Measures: m.Measures,
 		}
 	}
@@ -42,11 +42,15 @@ func (s *State) arrange() {
 		s.outrankedSince = s.Tick
 	}
 
-	spare := minVoters - count(table, func(p topology.Peer) bool { return !p.Absent && (p.Seated || p.Priority > 0) })
+	able := func(p topology.Peer) bool { return !p.Absent && !s.byMember[wire.Member(p.ID)].Resting }
+	// A laptop that only shows the game still outranks the phones, and so must vote.
+	entitled := func(p topology.Peer) bool {
+		return able(p) && (p.Seated || p.Priority > 0) || !p.Absent && p.ID == table[0].ID && s.hasBrowsers()
+	}
+	spare := minVoters - count(table, entitled)
 	for i, p := range table {
-		m := s.byMember[wire.Member(p.ID)]
-		voting := !p.Absent && (p.Seated || p.Priority > 0)
-		if !voting && !p.Absent && spare > 0 {
+		m, voting := s.byMember[wire.Member(p.ID)], entitled(p)
+		if !voting && able(p) && spare > 0 {
 			voting = true
 			spare--
 		}

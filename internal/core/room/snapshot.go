@@ -145,6 +145,7 @@ func (s *State) putSlow(w *games.Writer) {
 		w.Text(b.Name)
 		w.Text(b.Owner)
 		w.Text(b.Device)
+		w.Text(b.Key)
 	})
 	codec.PutList(w, s.Chat, func(w *games.Writer, line ChatLine) {
 		codec.Put(w, line.Tick)
@@ -152,6 +153,7 @@ func (s *State) putSlow(w *games.Writer) {
 		w.Text(line.Text)
 	})
 	putMatch(w, &s.Match)
+	codec.PutList(w, s.Records, putRecord)
 	w.Int(s.Played)
 	w.Bool(s.Unsound)
 	codec.Put(w, s.nextMember)
@@ -184,13 +186,14 @@ func (s *State) getSlow(r *games.Reader) {
 	s.Owner = codec.Get[SessionID](r)
 	s.Runner = codec.Get[SessionID](r)
 	s.Banned = codec.GetList(r, keptBans, func(r *games.Reader) Ban {
-		return Ban{codec.Get[SessionID](r), getName(r), getKey(r), getKey(r)}
+		return Ban{codec.Get[SessionID](r), getName(r), getKey(r), getKey(r), getKey(r)}
 	})
 	s.Chat = codec.GetList(r, keptChat, func(r *games.Reader) ChatLine {
 		// Marks for control characters take three bytes each.
 		return ChatLine{codec.GetTick[wire.Tick](r), getName(r), r.Text(3 * MaxChatBytes)}
 	})
 	s.Match = getMatch(r)
+	s.Records = codec.GetList(r, keptRecords, getRecord)
 	s.Played, s.Unsound = r.Int(), r.Bool()
 	s.nextMember = codec.Get[wire.Member](r)
 	s.nextSession = codec.Get[SessionID](r)
@@ -233,7 +236,7 @@ func putMember(w *games.Writer, m *Member) {
 	w.Int(m.MaxLag)
 	w.Int(m.UsualLag)
 	codec.Put(w, m.Refusals)
-	w.Byte(codec.Bits(m.Away, m.Voting, m.Apart))
+	w.Byte(codec.Bits(m.Away, m.Voting, m.Apart, m.Resting))
 }
 
 func getMember(r *games.Reader) *Member {
@@ -243,7 +246,7 @@ func getMember(r *games.Reader) *Member {
 		Since: codec.GetTick[wire.Tick](r), StalledUntil: codec.GetTick[wire.Tick](r),
 		MaxLag: r.IntIn(0, MaxSeatLag), UsualLag: r.IntIn(0, MaxSeatLag), Refusals: codec.Get[uint32](r),
 	}
-	codec.GetBits(r, &m.Away, &m.Voting, &m.Apart)
+	codec.GetBits(r, &m.Away, &m.Voting, &m.Apart, &m.Resting)
 	return m
 }
 

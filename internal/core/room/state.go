@@ -107,6 +107,8 @@ type Member struct {
 	Voting   bool // it should be a voter
 	// Apart: it has not voted since the room forked, so it may be dead without being Away yet.
 	Apart bool
+	// Resting: its page is hidden, and may be frozen at any moment.
+	Resting bool
 }
 
 // Departure is why a member is on its way out.
@@ -168,6 +170,8 @@ type Ban struct {
 	// ID is that of the session which it had.
 	ID                  SessionID
 	Name, Owner, Device string
+	// Key is that of a guest's own browser peer, if it had one.
+	Key string
 }
 
 // A ChatLine is safe to show. A notice from the room has no Name.
@@ -237,6 +241,8 @@ type State struct {
 	Banned []Ban
 	Chat   []ChatLine
 	Match  Match
+	// Records are the latest results, oldest first. They are kept while browsers, which store nothing, are members.
+	Records []Record
 	// Played counts matches under the current plan.
 	Played int
 	// Unsound: the planned game has proved not to be deterministic, and starts no more.

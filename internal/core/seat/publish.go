@@ -129,10 +129,12 @@ func (c *Carrier) Greet(code, message string) {
 	c.greeting = &Event{Kind: KindError, Code: code, Message: message}
 }
 
+func (c *Carrier) isCutOff() bool { return c.peer.Stalled() > cutOffAfter && !c.peer.Dozing() }
+
 func (c *Carrier) publishCutOff() {
 	state, stalled := c.peer.State(), c.peer.Stalled()
 	wasCutOff := c.cutOff
-	c.cutOff = stalled > cutOffAfter
+	c.cutOff = c.isCutOff()
 	switch {
 	case c.cutOff && !wasCutOff:
 		c.publish(Event{Kind: KindCutOff, Tick: uint32(state.Tick), ForkIn: max(state.Grace-stalled, 0)})

@@ -102,14 +102,15 @@ type PlayerStatus struct {
 
 // PeerStatus is a member.
 type PeerStatus struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Self   bool   `json:"self"`
-	Role   string `json:"role"` // coordinator, backup, head, participant or away
-	Voter  bool   `json:"voter"`
-	Group  int    `json:"group"`  // from 1, or 0
-	Reason string `json:"reason"` // for its rank
-	Path   string `json:"path"`   // from this peer: direct, relayed, tcp, or "" for none
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Self    bool   `json:"self"`
+	Role    string `json:"role"` // coordinator, backup, head, participant or away
+	Voter   bool   `json:"voter"`
+	Browser bool   `json:"browser"`
+	Group   int    `json:"group"`  // from 1, or 0
+	Reason  string `json:"reason"` // for its rank
+	Path    string `json:"path"`   // from this peer: direct, relayed, tcp, or "" for none
 	// RoundTrip and Loss are of its link to the coordinator.
 	RoundTrip   time.Duration `json:"round_trip_ns"`
 	Loss        float64       `json:"loss"`
@@ -148,7 +149,7 @@ func (c *Carrier) status(me *room.Session) Status {
 		Failover: state.Running().String(), Locked: state.Secret != "", Fork: state.Branch != 0,
 		Epoch: uint32(state.Epoch), Tick: uint32(state.Tick),
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Outcome: plain.Text(state.Match.Outcome),
-		CutOff: stalled > cutOffAfter, ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover, Fragile: c.fragility(state),
+		CutOff: c.isCutOff(), ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover, Fragile: c.fragility(state),
 		Unrated: plain.Text(state.Unrated()), Absence: absence(state), Removed: make([]Removed, len(state.Banned)),
 		Players: c.players(state, me), Peers: c.peers(), Chat: make([]ChatLine, len(state.Chat)),
 	}
@@ -168,7 +169,9 @@ func (c *Carrier) status(me *room.Session) Status {
 	if t, err := state.Type(); err == nil && !t.RealTime && me != nil {
 		status.Pending = state.Match.Held(me.Seat)
 	}
-	status.Waiting = waiting(state, me)
+	if status.Waiting = waiting(state, me); c.peer.Dozing() {
+		status.Waiting = "Waiting for phones to wake"
+	}
 	return status
 }
 
@@ -201,7 +204,7 @@ func (c *Carrier) peers() []PeerStatus {
 		}
 		vitals := p.Vitals(m.ID)
 		status := PeerStatus{
-			ID: c.peerID(m.Key), Name: plain.Text(m.Name), Self: m.ID == p.Self(), Role: "participant", Voter: state.IsVoter(m.ID),
+			ID: c.peerID(m.Key), Name: plain.Text(m.Name), Self: m.ID == p.Self(), Role: "participant", Voter: state.IsVoter(m.ID), Browser: m.Browser,
 			Group:  1 + slices.IndexFunc(state.Grouping, func(group []uint32) bool { return slices.Contains(group, uint32(m.ID)) }),
 			Reason: table[i].Reason(), GuestURL: plain.Text(m.GuestURL), Path: string(c.driver.Path(m.Key)),
 			RoundTrip: vitals.RoundTrip, Loss: float64(vitals.Loss) / 1000, ClockOffset: vitals.ClockOffset,

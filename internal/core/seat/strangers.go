@@ -38,7 +38,7 @@ func (c *Carrier) Invitation() (others []wire.Contact, secret []byte) {
 		secret = []byte(state.Secret)
 	}
 	for _, m := range state.Members {
-		if m.Present() && m.Key != c.own.owner && len(others) < invitedBy {
+		if m.Present() && !m.Browser && m.Key != c.own.owner && len(others) < invitedBy {
 			others = append(others, m.Contact)
 		}
 	}

@@ -29,7 +29,7 @@ func (c *Carrier) Summary(local time.Duration) Summary {
 	summary := Summary{
 		Tick: uint32(state.Tick), RoomTime: p.RoomTime(local),
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused,
-		Leading: p.Leading(), Steady: p.Steady(), CutOff: p.Stalled() > cutOffAfter,
+		Leading: p.Leading(), Steady: p.Steady(), CutOff: c.isCutOff(),
 		Members: state.Present(), Voters: len(state.Voters), Seated: state.Seated(),
 	}
 	if m := state.Member(state.Coordinator); m != nil {

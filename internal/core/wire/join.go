@@ -108,6 +108,8 @@ type Applicant struct {
 	Bot      bool
 	// AwaitsPage: its player has yet to open a browser, so a full room does not start by itself.
 	AwaitsPage bool
+	// Browser: it runs in a page, and has no seat but that of the page's guest.
+	Browser bool
 }
 
 // PutApplicant writes an applicant.
@@ -116,13 +118,13 @@ func PutApplicant(w *games.Writer, a Applicant) {
 	w.Uint64(a.Nonce)
 	w.Text(a.Name)
 	w.Int(a.Priority)
-	w.Byte(codec.Bits(a.Watch, a.Bot, a.AwaitsPage))
+	w.Byte(codec.Bits(a.Watch, a.Bot, a.AwaitsPage, a.Browser))
 }
 
 // GetApplicant reads an applicant.
 func GetApplicant(r *games.Reader) Applicant {
 	a := Applicant{Contact: GetContact(r), Nonce: r.Uint64(), Name: r.Text(MaxText), Priority: r.Int()}
-	codec.GetBits(r, &a.Watch, &a.Bot, &a.AwaitsPage)
+	codec.GetBits(r, &a.Watch, &a.Bot, &a.AwaitsPage, &a.Browser)
 	return a
 }
 

@@ -69,6 +69,7 @@ const (
 	KindChunk
 	KindChallenge
 	KindVouch
+	KindSignal
 	kindEnd
 )
 
@@ -148,7 +149,7 @@ var constructors = [kindEnd]func() Message{
 	KindPing: construct[Ping], KindPong: construct[Pong],
 	KindTimeQuery: construct[TimeQuery], KindTimeAnswer: construct[TimeAnswer],
 	KindLog: construct[Log], KindWant: construct[Want], KindChunk: construct[Chunk],
-	KindChallenge: construct[Challenge], KindVouch: construct[Vouch],
+	KindChallenge: construct[Challenge], KindVouch: construct[Vouch], KindSignal: construct[Signal],
 }
 
 // putTime writes a time in microseconds.

@@ -26,6 +26,7 @@ func samples() []Message {
 		&TimeQuery{NTP: make([]byte, 48)}, &TimeAnswer{NTP: make([]byte, 48)},
 		&Log{}, &Want{Parcel: "ab", Offset: 4, Size: 1}, &Chunk{Parcel: "ab", Total: 1, Sum: 7, Data: []byte{0}},
 		&Challenge{Nonce: 4}, &Vouch{Proof: []byte{1}},
+		&Signal{From: "a", To: "b", Serial: 3, Answer: true, SDP: "v=0", Signature: []byte{4}, Forwarded: true},
 	}
 }
 

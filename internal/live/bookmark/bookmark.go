@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -36,11 +37,18 @@ type Bookmark struct {
 	// Secret is what the password was turned into, or "" for an open room.
 	Secret  string
 	Members []wire.Contact
+	// Written is when its file last changed.
+	Written time.Time
 }
 
 // Has reports whether a key was a member's.
 func (b *Bookmark) Has(key string) bool {
 	return slices.ContainsFunc(b.Members, func(c wire.Contact) bool { return c.Key == key })
+}
+
+// HasBrowsers reports whether a member had no address, as only a browser has.
+func (b *Bookmark) HasBrowsers() bool {
+	return slices.ContainsFunc(b.Members, func(c wire.Contact) bool { return len(c.Addrs) == 0 })
 }
 
 type file struct {
@@ -154,6 +162,9 @@ func read(path string) (Bookmark, error) {
 	b, err := Parse(data)
 	if err != nil {
 		return b, fmt.Errorf("%s %w", path, err)
+	}
+	if info, err := f.Stat(); err == nil {
+		b.Written = info.ModTime()
 	}
 	return b, nil
 }

@@ -12,7 +12,7 @@ import (
 // version1 must open for ever.
 const version1 = `{"version":1,"id":"00000000000000ff","name":"den","game":"gomoku","secret":"AP8=","members":[{"key":"gAE=","addrs":["/ip4/192.0.2.1/udp/4747/quic-v1"]}]}` + "\n"
 
-var den = Bookmark{255, "den", "gomoku", "\x00\xff", []wire.Contact{{Key: "\x80\x01", Addrs: []string{"/ip4/192.0.2.1/udp/4747/quic-v1"}}}}
+var den = Bookmark{ID: 255, Name: "den", Game: "gomoku", Secret: "\x00\xff", Members: []wire.Contact{{Key: "\x80\x01", Addrs: []string{"/ip4/192.0.2.1/udp/4747/quic-v1"}}}}
 
 func TestAFolderKeepsWhatItCannotRead(t *testing.T) {
 	dir := In(t.TempDir(), "peer")

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -162,4 +163,15 @@ func (p *Process) Signal(s os.Signal) {
 func (p *Process) Kill() {
 	_ = p.cmd.Process.Kill()
 	<-p.ended
+}
+
+// Processes returns the ids of all that runs on the host, and so was started by the test.
+func (h *Host) Processes() (ids []int) {
+	h.lab.t.Helper()
+	for _, field := range strings.Fields(h.lab.run(exec.Command("ip", "netns", "pids", h.namespace))) {
+		if id, err := strconv.Atoi(field); err == nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }

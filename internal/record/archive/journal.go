@@ -25,6 +25,9 @@ const (
 type journal struct {
 	archive *Archive
 	branch  uint32
+	// seen is the last tick on that branch. Results after it were missed, if this peer has been here before.
+	seen    wire.Tick
+	wasHere bool
 	// id and match name the match under way; id is "" between matches.
 	id    string
 	match uint64
@@ -45,17 +48,41 @@ type forked struct {
 }
 
 // Journal is for live.Config.
-func (k *Archive) Journal(*live.Room) live.Journal { return &journal{archive: k} }
+func (k *Archive) Journal(r *live.Room) live.Journal {
+	return &journal{archive: k, wasHere: r != nil && r.Rejoined()}
+}
 
 func (j *journal) Loaded(state *room.State) {
 	j.endReplay(replay.End{Outcome: "this peer lost touch, and the match goes on in another file"})
 	j.voidForks(state)
+	j.keepMissed(state)
 	if j.id != "" && state.Branch == j.branch && (state.Match.Over || state.Match.ID != j.match) {
 		j.archive.database.forget(&j.archive.database.over, j.id)
 	}
 	if j.id, j.branch = "", state.Branch; !state.Match.Over {
 		j.begin(state)
 	}
+}
+
+// keepMissed stores the results that browser peers have kept for this one. The store ignores those that it has.
+func (j *journal) keepMissed(state *room.State) {
+	for _, record := range state.Records {
+		if j.wasHere && (record.EndedAt > j.seen || state.Branch != j.branch) {
+			j.archive.files.addResult(j.resultOf(state, record))
+		}
+	}
+	j.wasHere, j.seen = true, state.Tick
+}
+
+func (j *journal) resultOf(state *room.State, record room.Record) store.Result {
+	result := store.Result{
+		ID: store.MatchID(record.Match, record.Branch), Game: record.Game.Name, Rules: record.Game.Rules, Options: record.Options,
+		Room: state.Name, Ended: j.archive.now().Add(record.EndedAt.Due() - state.Tick.Due()), Ticks: record.Ticks, Outcome: record.Outcome, Rated: record.Rated,
+	}
+	for _, p := range record.Placings {
+		result.Players = append(result.Players, store.Player{Seat: p.Seat, ID: playerID(p.Entrant), Name: p.Name, Bot: p.Bot, Place: p.Place, Score: p.Score})
+	}
+	return result
 }
 
 func (j *journal) voidForks(state *room.State) {
@@ -79,6 +106,7 @@ func (j *journal) noteFork(t *tape) {
 }
 
 func (j *journal) Applied(state *room.State, _ *wire.Frame, applied *room.Applied) {
+	j.seen = state.Tick
 	if j.recorder != nil && applied.Stepped {
 		j.recorder.Step(applied.GameInputs, state.GameHash())
 	} else if j.recorder != nil {
@@ -167,15 +195,7 @@ func (j *journal) finish(state *room.State, verdict *games.Result) {
 		end.Places, end.Scores = verdict.Places, verdict.Scores
 	}
 	j.endReplay(end)
-	result := store.Result{
-		ID: j.id, Game: m.Game.Name, Rules: m.Game.Rules, Options: m.Setup.Options,
-		Room: state.Name, Ended: j.archive.now(), Ticks: m.Ticks, Outcome: m.Outcome,
-	}
-	for _, p := range m.Placings(verdict) {
-		result.Players = append(result.Players, store.Player{Seat: p.Seat, ID: playerID(p.Entrant), Name: p.Name, Bot: p.Bot, Place: p.Place, Score: p.Score})
-	}
-	placed := len(result.Players) > 1 && result.Players[0].Place > 0
-	result.Rated = placed && state.Unrated() == ""
+	result := j.resultOf(state, state.Record(verdict))
 	if result.Rated { // It stays, even if its fork yields.
 		j.forked = slices.DeleteFunc(j.forked, func(f forked) bool { return f.id == j.id })
 	}

@@ -29,9 +29,15 @@ func (a *app) hostCommand() *cobra.Command {
 			if f.host, err = room.options(cmd.Flags(), strings.Join(args, "")); err != nil {
 				return a.refused(&f, err)
 			}
+			f.returns = saved.wanted()
 			return a.runPeer(cmd.Context(), &f, func(node *live.Node) (*live.Room, error) {
 				options := f.host
 				if saved.wanted() {
+					if f.webAddr != "" {
+						if r := node.AwaitCall(cmd.Context()); r != nil {
+							return r, nil
+						}
+					}
 					if options, err = a.resume(cmd.Context(), &saved, &f, node, cmd.Flags().Changed("password")); err != nil {
 						return nil, err
 					}

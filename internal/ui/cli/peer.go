@@ -31,7 +31,9 @@ type peerFlags struct {
 	reportTo string
 	webAddr  string
 	web      *web.Server
-	engine   engineFlags
+	// returns lets the phones of the last run's room draw this peer back.
+	returns bool
+	engine  engineFlags
 }
 
 func (f *peerFlags) add(flags *pflag.FlagSet) {
@@ -67,6 +69,7 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 	if err != nil {
 		return err
 	}
+	f.bookmarks, f.returns = true, f.returns || enter == nil
 	kept, err := a.openKept(&f.nodeFlags, &f.storageFlags, nil)
 	if err != nil {
 		return a.refused(f, err)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/understudy/understudy/internal/ui/page"
+
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
@@ -25,7 +27,7 @@ func Follow(ctx context.Context, url string, see func(view json.RawMessage, stat
 	conn.SetReadLimit(maxFollowedMessage)
 	for err = wsjson.Write(ctx, conn, Hello{Source: "room"}); err == nil; {
 		var state roomState
-		m := message{State: &state}
+		m := page.Message{State: &state}
 		if err = wsjson.Read(ctx, conn, &m); err == nil {
 			see(m.View, state.Status)
 			err = wsjson.Write(ctx, conn, struct{}{})

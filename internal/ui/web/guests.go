@@ -2,10 +2,10 @@ package web
 
 import (
 	"net/http"
-	"net/netip"
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/understudy/understudy/internal/ui/page"
 
 	"github.com/skip2/go-qrcode"
 
@@ -43,28 +43,17 @@ func (s *Server) allow(origins []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, origin := range origins {
-		if isOrigin(origin) && !slices.Contains(s.members, origin) {
+		if page.IsOrigin(origin) && !slices.Contains(s.members, origin) {
 			s.members = append(s.members[max(len(s.members)-2*room.MaxMembers, 0):], origin)
 		}
 	}
 }
 
-// isOrigin accepts only http://IP:PORT, so that no member sends guests to a site by name.
-func isOrigin(url string) bool {
-	addr, ok := strings.CutPrefix(url, "http://")
-	parsed, err := netip.ParseAddrPort(addr)
-	return ok && err == nil && parsed.Addr().Zone() == ""
-}
-
-// GuestLink returns the address for guests, or "" while it is closed to them.
 func (s *Server) GuestLink() string {
-	link := s.guestsAt()
-	if r := s.room(); r != nil && link != "" {
-		if key := r.GuestDoors().Key; key != "" {
-			link += "/#key=" + key
-		}
+	if r := s.room(); r != nil {
+		return page.GuestLink(s.guestsAt(), r.GuestDoors().Key)
 	}
-	return link
+	return s.guestsAt()
 }
 
 // serveQR draws the guests' link for a page that knows it already.

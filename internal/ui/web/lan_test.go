@@ -18,10 +18,14 @@ import (
 func onLAN(t *testing.T) (*rig, *netlab.LAN, *netlab.Host) {
 	lan := netlab.New(t).LAN()
 	machine := lan.Host()
-	return newRig(t, chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
+	return newRig(t, runningOn(machine)), lan, machine
+}
+
+func runningOn(machine *netlab.Host) chromedp.ExecAllocatorOption {
+	return chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 		inside := machine.Command(cmd.Path, cmd.Args[1:]...)
 		cmd.Path, cmd.Args = inside.Path, inside.Args
-	})), lan, machine
+	})
 }
 
 func (r *rig) peerOn(machine *netlab.Host, args ...string) (p *cluster.Peer, own, bare string) {

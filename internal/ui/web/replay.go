@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/internal/ui/page"
+
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/live"
@@ -26,7 +28,7 @@ func (s *Server) LinkReplays(dataDir string, catalog live.Catalog) {
 	s.playReplays(func(match string) (*replay.Replay, *games.Type, error) {
 		recorded, err := archive.ListReplays(dataDir).Open(match)
 		if err != nil {
-			return nil, nil, refusal("replay", "this peer has no replay of that match")
+			return nil, nil, page.Refusal("replay", "this peer has no replay of that match")
 		}
 		game, err := catalog.Recorded(room.GameRef{Name: recorded.Game, Rules: recorded.Rules, Digest: recorded.Digest})
 		return recorded, game, err
@@ -41,7 +43,7 @@ func (s *Server) playReplays(find func(match string) (*replay.Replay, *games.Typ
 			Position *replay.Position
 		}
 		if len(hello.Args) > 0 && json.Unmarshal(hello.Args, &args) != nil {
-			return nil, errGarbled
+			return nil, page.ErrGarbled
 		}
 		recorded, game, err := find(args.Match)
 		if err != nil {
@@ -49,7 +51,7 @@ func (s *Server) playReplays(find func(match string) (*replay.Replay, *games.Typ
 		}
 		player, err := recorded.Play(game)
 		if err != nil {
-			return nil, refusal("replay", "the replay "+err.Error())
+			return nil, page.Refusal("replay", "the replay "+err.Error())
 		}
 		deck := replay.NewDeck(player)
 		if args.Position != nil {
@@ -80,7 +82,7 @@ func (src *replaySource) State() (any, error) {
 	src.mu.Lock()
 	defer src.mu.Unlock()
 	if src.err != nil {
-		return nil, refusal("replay", "the replay "+src.err.Error())
+		return nil, page.Refusal("replay", "the replay "+src.err.Error())
 	}
 	d := src.deck
 	return map[string]any{

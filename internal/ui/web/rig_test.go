@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"strings"
@@ -13,11 +14,13 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
+	"github.com/understudy/understudy/games/relic"
 	"github.com/understudy/understudy/internal/ui/cli"
 	"github.com/understudy/understudy/internal/verify/cluster"
 )
@@ -25,7 +28,10 @@ import (
 // The test binary doubles as the program, so that peers can be real processes.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && (os.Args[1] == "host" || os.Args[1] == "join" || os.Args[1] == "--web") {
-		os.Exit(cli.Run(os.Args[1:], []*games.Type{gomoku.Type(), bomber.Type()}, nil))
+		os.Exit(cli.Run(os.Args[1:], []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, nil))
+	}
+	if len(os.Args) > 2 && os.Args[1] == "follow-firefox" {
+		log.Fatal(followFirefox(os.Args[2]))
 	}
 	os.Exit(m.Run())
 }
@@ -41,7 +47,29 @@ type rig struct {
 	console []string
 }
 
+// newRig returns a browser that is too old to be a peer, so it stays a guest and sends nothing beyond loopback.
 func newRig(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
+	r := newBrowser(t, extra...)
+	r.dropWebRTC()
+	var err error
+	r.net, err = cluster.New(cluster.Options{ChatEvery: -1, OnEvent: func(p *cluster.Peer, e *cluster.Event) {
+		if e.Kind == "ready" {
+			r.urls.Store(p, e.Web)
+		} else if e.Op == "MSG_TURN" {
+			r.turns.Add(1)
+		}
+	}})
+	r.must(err)
+	t.Cleanup(r.net.Close)
+	return r
+}
+
+func (r *rig) dropWebRTC() {
+	_, err := chromedp.Call(r.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "delete window.RTCPeerConnection"})
+	r.must(err)
+}
+
+func newBrowser(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
 	var browser string
 	for _, name := range []string{"google-chrome", "chromium-browser", "chromium"} {
 		if path, err := exec.LookPath(name); err == nil {
@@ -57,7 +85,7 @@ func newRig(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
 	for _, flag := range []string{"disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync", "disable-dev-shm-usage"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 4*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(options, extra...)...)
 	t.Cleanup(cancel)
@@ -75,16 +103,6 @@ func newRig(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
 			}
 		}
 	}()
-	var err error
-	r.net, err = cluster.New(cluster.Options{ChatEvery: -1, OnEvent: func(p *cluster.Peer, e *cluster.Event) {
-		if e.Kind == "ready" {
-			r.urls.Store(p, e.Web)
-		} else if e.Op == "MSG_TURN" {
-			r.turns.Add(1)
-		}
-	}})
-	r.must(err)
-	t.Cleanup(r.net.Close)
 	return r
 }
 
@@ -192,7 +210,8 @@ func (r *rig) awaitScript(condition string) {
 			return
 		}
 		if time.Since(start) > cluster.Patience {
-			page, _ := chromedp.Run(r.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+			page, _ := chromedp.Run(r.ctx, chromedp.Evaluate[string]("document.body.innerText + JSON.stringify(window.understudy?.status())"))
+			r.checkConsole()
 			r.Fatalf("never true: %s (%v); the page says\n%s", condition, err, page)
 		}
 	}

@@ -18,6 +18,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/internal/core/ratelimit"
+	"github.com/understudy/understudy/internal/ui/page"
+
 	"github.com/rs/zerolog"
 	"golang.org/x/net/netutil"
 
@@ -43,7 +46,9 @@ type Config struct {
 	// Player and Host are what the browser's lobby starts from.
 	Player live.Player
 	Host   live.HostOptions
-	Log    zerolog.Logger
+	// Returns lets the browser peers of a room that the node was in draw it back, while it is in none.
+	Returns bool
+	Log     zerolog.Logger
 }
 
 // A Server serves the client. Add routes and sources before it listens.
@@ -53,7 +58,7 @@ type Server struct {
 	mux     *http.ServeMux
 	http    *http.Server
 	sources map[string]Opener
-	pages   []page
+	pages   []page.Link
 	// replayDir is the data folder whose replays may be watched, or "".
 	replayDir string
 	ctx       context.Context
@@ -66,11 +71,8 @@ type Server struct {
 	names       []string // the host names that may be asked for
 	members     []string // origins at which members serve, or once served
 	guests      map[string]*seatSource
-}
-
-type page struct {
-	Title string `json:"title"`
-	Path  string `json:"path"`
+	calls       ratelimit.Bucket
+	apartAt     time.Time // when a page last found that it cannot reach the others
 }
 
 // New returns a server that does not listen yet.
@@ -92,6 +94,8 @@ func New(cfg Config) *Server {
 	s.mux.HandleFunc("GET /ws", s.serveStream)
 	s.mux.HandleFunc("GET /qr.png", s.serveQR)
 	if cfg.Node != nil {
+		s.mux.HandleFunc("GET /core.wasm", serveCore)
+		s.mux.HandleFunc("POST /call", s.serveCall)
 		s.AddSource("room", s.openRoom)
 		s.AddSource("topology", s.openTopology)
 		s.AddPage("Topology", "/topology", StaticPage("topology.html"))
@@ -110,7 +114,7 @@ func (s *Server) Handle(pattern string, handler http.Handler) { s.mux.Handle(pat
 // AddPage is Handle with a link in the page's header.
 func (s *Server) AddPage(title, path string, handler http.Handler) {
 	s.Handle("GET "+path, handler)
-	s.pages = append(s.pages, page{title, path})
+	s.pages = append(s.pages, page.Link{Title: title, Path: path})
 }
 
 // AddSource names something that pages can follow, in place of any of that name.
@@ -120,7 +124,7 @@ func (s *Server) AddSource(name string, open Opener) { s.sources[name] = open }
 func (s *Server) Listen(addr string) error {
 	host, port, err := net.SplitHostPort(addr)
 	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
-		return refusal("option", fmt.Sprintf("%q is not an address; write IP:PORT, such as 127.0.0.1:%d", addr, defaultPort))
+		return page.Refusal("option", fmt.Sprintf("%q is not an address; write IP:PORT, such as 127.0.0.1:%d", addr, defaultPort))
 	}
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {

@@ -1,9 +1,12 @@
 package web
 
 import (
+	"bytes"
 	"context"
+	"crypto/ed25519"
 	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +17,10 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
+	"github.com/understudy/understudy/internal/core/channel"
+	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/ui/page"
 )
 
 const guestToken = "a-guest-of-the-tests"
@@ -57,11 +63,11 @@ func dial(t *testing.T, s *Server, hello any) client {
 
 func (c client) send(v any) { _ = wsjson.Write(c.ctx, c.conn, v) }
 
-func (c client) until(wanted func(message, roomState) bool) message {
+func (c client) until(wanted func(page.Message, roomState) bool) page.Message {
 	c.Helper()
 	for {
 		var state roomState
-		m := message{State: &state}
+		m := page.Message{State: &state}
 		if err := wsjson.Read(c.ctx, c.conn, &m); err != nil {
 			c.Fatal(err)
 		}
@@ -72,12 +78,12 @@ func (c client) until(wanted func(message, roomState) bool) message {
 }
 
 func (c client) end() string {
-	return c.until(func(m message, _ roomState) bool { return m.End != nil }).End.Code
+	return c.until(func(m page.Message, _ roomState) bool { return m.End != nil }).End.Code
 }
 
 func (c client) refusal(command, args string) string {
-	c.send(request{ID: 1, Do: command, Args: json.RawMessage(args)})
-	if m := c.until(func(m message, _ roomState) bool { return m.Re == 1 }); m.Error != nil {
+	c.send(page.Request{ID: 1, Do: command, Args: json.RawMessage(args)})
+	if m := c.until(func(m page.Message, _ roomState) bool { return m.Re == 1 }); m.Error != nil {
 		return m.Error.Code
 	}
 	return ""
@@ -119,7 +125,7 @@ func TestAPageActsOnlyAsItself(t *testing.T) {
 	if want := []string{"token", "garbled", "source", "visitor", "command", "command", "game", "", ""}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	guest.until(func(message, roomState) bool {
+	guest.until(func(page.Message, roomState) bool {
 		return slices.ContainsFunc(r.Status().Chat, func(l live.ChatLine) bool { return l.Name == "bo" && l.Text == "hi" })
 	})
 	dial(t, s, Hello{Source: "room", Guest: guestToken})
@@ -147,9 +153,42 @@ func TestFloodingAndSilentPagesAreCutOff(t *testing.T) {
 		t.Errorf("a flood ended with %q", code)
 	}
 	silent, sent := dial(t, s, Hello{Source: "room", Guest: guestToken}), 0
-	for ; wsjson.Read(silent.ctx, silent.conn, &message{}) == nil; sent++ {
+	for ; wsjson.Read(silent.ctx, silent.conn, &page.Message{}) == nil; sent++ {
 	}
 	if sent > maxUnread || silent.ctx.Err() != nil || !r.HasGuest(guestToken) {
 		t.Errorf("a silent page got %d messages (%v); seat kept: %v", sent, silent.ctx.Err(), r.HasGuest(guestToken))
+	}
+}
+
+func TestCallNeedsASeatAndASignedOffer(t *testing.T) {
+	s, r := serve(t, "")
+	dial(t, s, Hello{Source: "room", Guest: guestToken}).until(func(_ page.Message, state roomState) bool { return state.Status != nil })
+	offer := channel.Seal(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), wire.Signal{SDP: "no description"})
+	forged := bytes.Replace(offer, []byte("no"), []byte("my"), 1)
+	here := page.RoomID(r.ID())
+	for _, c := range []struct {
+		code string
+		call page.Call
+	}{
+		{"garbled", page.Call{Guest: guestToken, Room: here, Signal: forged}},
+		{"garbled", page.Call{Guest: guestToken, Room: here, Signal: make([]byte, maxCallBytes)}},
+		{"no_room", page.Call{Guest: guestToken, Room: "another", Signal: offer}},
+		{"lost", page.Call{Guest: "a-stranger-to-this-room", Room: here, Signal: offer}},
+		{"no_room", page.Call{Guest: "a-stranger-to-this-room", Room: here, Apart: true}},
+		{"failed", page.Call{Guest: guestToken, Room: here, Signal: offer}},
+		{"apart", page.Call{Guest: guestToken, Room: here, Apart: true}},
+		{"apart", page.Call{Guest: guestToken, Room: here, Signal: offer}},
+	} {
+		body, _ := json.Marshal(c.call)
+		answer := httptest.NewRecorder()
+		s.serveCall(answer, httptest.NewRequest("POST", "/call", bytes.NewReader(body)))
+		var reply page.Reply
+		if err := json.Unmarshal(answer.Body.Bytes(), &reply); err != nil || reply.Error == nil || reply.Error.Code != c.code || reply.Secret != nil {
+			t.Errorf("want %s, got %s", c.code, answer.Body)
+		}
+	}
+	own := &games.Type{Name: "bomber", New: func(games.Setup) (games.Game, error) { return nil, nil }}
+	if got := builtIn([]*games.Type{own, bomber.Type()}); len(got) != 1 {
+		t.Errorf("the built-in games are %q", got)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/understudy/understudy/internal/ui/page"
+
 	"github.com/coder/websocket"
 
 	"github.com/understudy/understudy/internal/core/ratelimit"
@@ -19,8 +21,7 @@ import (
 // A page sends a Hello, then requests. It answers every message with an empty
 // request, so that one that has stopped reading is sent nothing to catch up on.
 const (
-	pollEvery  = 5 * time.Millisecond
-	stateEvery = 125 * time.Millisecond
+	pollEvery = 5 * time.Millisecond
 	// patience is how long a page may be silent, or take over a message.
 	patience   = 10 * time.Second
 	maxUnread  = 24
@@ -31,51 +32,16 @@ const (
 var (
 	messageRate = ratelimit.Rate{Every: 4 * time.Millisecond, Burst: 500}
 	commandRate = ratelimit.Rate{Every: 20 * time.Millisecond, Burst: 200}
-	errFlood    = refusal("flood", "this page sent too much too fast; reload it")
-	errGarbled  = refusal("garbled", "this page's message was not understood; reload it")
+	errFlood    = page.Refusal("flood", "this page sent too much too fast; reload it")
 )
-
-func refusal(code, message string) error { return &live.Error{Code: code, Message: message} }
-
-type request struct {
-	ID   int             `json:"id"`
-	Do   string          `json:"do"`
-	Args json.RawMessage `json:"args"`
-}
-
-type message struct {
-	Pages []page          `json:"pages,omitempty"`
-	View  json.RawMessage `json:"view,omitempty"`
-	State any             `json:"state,omitempty"`
-	// Re is the request that Answer or Error is for.
-	Re     int      `json:"re,omitempty"`
-	Answer any      `json:"answer,omitempty"`
-	Error  *problem `json:"error,omitempty"`
-	// End is why the stream closes.
-	End *problem `json:"end,omitempty"`
-}
-
-type problem struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
-func describe(err error) *problem {
-	if refused := (*live.Error)(nil); errors.As(err, &refused) {
-		return &problem{refused.Code, refused.Message}
-	} else if err != nil {
-		return &problem{"failed", err.Error()}
-	}
-	return nil
-}
 
 // A stream is one page's connection. The tick never waits for it: it looks at
 // its source when the page is ready for more.
 type stream struct {
 	conn     *websocket.Conn
 	unread   atomic.Int32
-	requests chan request
-	done     chan message // one for each request
+	requests chan page.Request
+	done     chan page.Message // one for each request
 	shown    int64
 	lastView []byte
 }
@@ -94,9 +60,9 @@ func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
 	}
 	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(maxRequest)
-	st := &stream{conn: conn, requests: make(chan request, maxUndone), done: make(chan message, 1), shown: -1}
+	st := &stream{conn: conn, requests: make(chan page.Request, maxUndone), done: make(chan page.Message, 1), shown: -1}
 	var refused *live.Error
-	if err := s.runStream(st, remoteIP(r)); errors.As(err, &refused) && st.write(message{End: describe(err)}) == nil {
+	if err := s.runStream(st, remoteIP(r)); errors.As(err, &refused) && st.write(page.Message{End: page.Describe(err)}) == nil {
 		// Closing with its messages unread would reset the connection, and lose ours.
 		_ = conn.Close(websocket.StatusNormalClosure, "")
 	}
@@ -111,9 +77,9 @@ func (s *Server) runStream(st *stream, from netip.Addr) error {
 	open := s.sources[hello.Source]
 	switch {
 	case hello.Token != "" && !hello.Owner:
-		return refusal("token", "this address is from an earlier run; open the one that the program printed")
+		return page.Refusal("token", "this address is from an earlier run; open the one that the program printed")
 	case open == nil:
-		return refusal("source", "this program does not serve that page")
+		return page.Refusal("source", "this program does not serve that page")
 	}
 	ctx, stop := context.WithCancelCause(s.ctx)
 	defer stop(nil)
@@ -125,8 +91,8 @@ func (s *Server) runStream(st *stream, from netip.Addr) error {
 	go func() {
 		source, err := open(ctx, hello)
 		if err != nil {
-			failure := describe(err)
-			stop(refusal(failure.Code, failure.Message))
+			failure := page.Describe(err)
+			stop(page.Refusal(failure.Code, failure.Message))
 			return
 		}
 		defer source.Close()
@@ -137,7 +103,7 @@ func (s *Server) runStream(st *stream, from netip.Addr) error {
 		}
 		<-finished
 	}()
-	if err := st.write(message{Pages: s.pages}); err != nil {
+	if err := st.write(page.Message{Pages: s.pages}); err != nil {
 		return err
 	}
 	return st.speak(ctx, opened)
@@ -148,12 +114,12 @@ func (st *stream) read(into any) error {
 	defer cancel()
 	_, data, err := st.conn.Read(ctx)
 	if err == nil && json.Unmarshal(data, into) != nil {
-		return errGarbled
+		return page.ErrGarbled
 	}
 	return err
 }
 
-func (st *stream) write(m message) error {
+func (st *stream) write(m page.Message) error {
 	data, err := json.Marshal(m)
 	if err != nil {
 		return err
@@ -167,7 +133,7 @@ func (st *stream) write(m message) error {
 func (st *stream) listen() error {
 	var messages, commands ratelimit.Bucket
 	for start := time.Now(); ; {
-		var req request
+		var req page.Request
 		if err := st.read(&req); err != nil {
 			return err
 		}
@@ -191,7 +157,7 @@ func (st *stream) work(ctx context.Context, source Source) {
 		case req := <-st.requests:
 			answer, err := source.Do(ctx, req.Do, req.Args)
 			select {
-			case st.done <- message{Re: req.ID, Answer: answer, Error: describe(err)}:
+			case st.done <- page.Message{Re: req.ID, Answer: answer, Error: page.Describe(err)}:
 			case <-ctx.Done():
 			}
 		case <-ctx.Done():
@@ -207,7 +173,7 @@ func (st *stream) speak(ctx context.Context, opened <-chan Source) error {
 	defer poll.Stop()
 	var source Source
 	for stateAt := time.Now(); ; {
-		var m message
+		var m page.Message
 		select {
 		case <-ctx.Done():
 			return st.farewell(source, context.Cause(ctx))
@@ -221,7 +187,7 @@ func (st *stream) speak(ctx context.Context, opened <-chan Source) error {
 		if st.unread.Load() >= maxUnread && !reply {
 			continue
 		}
-		due := time.Since(stateAt) >= stateEvery
+		due := time.Since(stateAt) >= page.StateEvery
 		if source != nil {
 			m.View = st.view(source)
 		}
@@ -250,7 +216,7 @@ func (st *stream) farewell(source Source, cause error) error {
 	if err != nil {
 		return err
 	}
-	return st.write(message{State: state})
+	return st.write(page.Message{State: state})
 }
 
 func (st *stream) view(source Source) json.RawMessage {
@@ -259,7 +225,10 @@ func (st *stream) view(source Source) json.RawMessage {
 		return nil
 	}
 	st.shown = frame.Tick
-	data := encodeFrame(frame)
+	data := frame.Encoded
+	if data == nil {
+		data = page.EncodeView(&frame.View, frame.Run)
+	}
 	if bytes.Equal(data, st.lastView) {
 		return nil
 	}

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/internal/ui/page"
+
 	"github.com/understudy/understudy/internal/live"
 )
 
@@ -66,7 +68,7 @@ type topologySource struct {
 func (s *Server) openTopology(ctx context.Context, hello Hello) (Source, error) {
 	r := s.room()
 	if r == nil {
-		return nil, refusal("no_room", "this peer is in no room")
+		return nil, page.Refusal("no_room", "this peer is in no room")
 	}
 	if err := admit(r, hello); err != nil {
 		return nil, err
@@ -87,13 +89,13 @@ func (s *Server) openTopology(ctx context.Context, hello Hello) (Source, error) 
 func (src *topologySource) State() (any, error) {
 	status := src.room.Status()
 	if len(status.Peers) == 0 {
-		return nil, refusal("no_room", "this peer is in no room")
+		return nil, page.Refusal("no_room", "this peer is in no room")
 	}
 	return src.arrivals.Take(status), nil
 }
 
 func (src *topologySource) Do(context.Context, string, json.RawMessage) (any, error) {
-	return nil, refusal("command", "only understudy testnet --web can cause faults")
+	return nil, page.Refusal("command", "only understudy testnet --web can cause faults")
 }
 
 func (src *topologySource) Close() { src.frames.Close() }

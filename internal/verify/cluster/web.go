@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -191,8 +192,11 @@ func (p *dashboardPage) Do(ctx context.Context, command string, raw json.RawMess
 	if n == nil {
 		return nil, errors.New("the testnet is not running")
 	}
-	if command == "restart" {
+	switch command {
+	case "restart":
 		return nil, p.restart(ctx, n, args.Peer)
+	case "browser":
+		return p.browserLink()
 	}
 	peer, err := n.Find(args.Peer)
 	if err != nil {
@@ -264,4 +268,15 @@ func (p *dashboardPage) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(p.pages, p)
+}
+
+// browserLink returns an address at which a page becomes a peer.
+func (d *Dashboard) browserLink() (string, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	origin, _, _ := strings.Cut(d.urls[d.witness], "/#")
+	if origin == "" {
+		return "", errors.New("no peer is left to serve the page")
+	}
+	return origin + "/?join=browser", nil
 }

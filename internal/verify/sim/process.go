@@ -43,7 +43,9 @@ type Process struct {
 // Role is how a process asks to take part.
 type Role struct {
 	Watch, Bot bool
-	Priority   int
+	// Browser has no seat until it brings in a guest.
+	Browser  bool
+	Priority int
 	// Power and UplinkKbps are what it tells the rank table.
 	Power, UplinkKbps int
 	// Secret replaces the room's, to get the password wrong.
@@ -110,7 +112,7 @@ func (m *Machine) start(role Role) (*Process, peer.Config) {
 	p := &Process{Machine: m, Role: role, serial: w.started, origin: w.Between(0, 10*time.Hour), upSince: w.Now}
 	m.Process = p
 	return p, peer.Config{
-		Applicant: wire.Applicant{Contact: wire.Contact{Key: m.Name}, Name: m.Name, Priority: role.Priority, Watch: role.Watch, Bot: role.Bot},
+		Applicant: wire.Applicant{Contact: wire.Contact{Key: m.Name}, Name: m.Name, Priority: role.Priority, Watch: role.Watch, Bot: role.Bot, Browser: role.Browser},
 		Catalog:   m.find, ModuleBytes: func(digest string) []byte { return m.modules[digest] },
 		Seed: w.rand.Uint64(), FlagTicks: w.FlagTicks, Power: role.Power, UplinkKbps: role.UplinkKbps,
 	}

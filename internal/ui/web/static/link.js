@@ -32,6 +32,8 @@ export class Link {
   /** @type {string[]} */
   spares = [];
   up = false;
+  /** Messages come from elsewhere, so no server is needed. */
+  parked = false;
   /** @type {WebSocket | undefined} */
   #socket;
   #heardAt = 0;
@@ -51,7 +53,7 @@ export class Link {
     this.connect();
     setInterval(() => this.#watch(), WATCH_MS);
     document.addEventListener('visibilitychange', () => {
-      if (!document.hidden && performance.now() - this.#heardAt > SILENCE_MS) this.connect();
+      if (!this.parked && !document.hidden && performance.now() - this.#heardAt > SILENCE_MS) this.connect();
     });
   }
 
@@ -67,14 +69,26 @@ export class Link {
       this.#heardAt = performance.now();
       const message = JSON.parse(event.data);
       if (!message.end) socket.send('{}');
-      this.#receive(message);
+      this.receive(message);
     };
   }
 
   /** Sends a command. A refusal goes to the listener. @param {string} command @param {unknown} [args] */
   send(command, args, id = 0) {
-    if (this.up) this.#socket?.send(JSON.stringify({ do: command, args, id }));
+    if (this.up) this.transmit({ do: command, args, id });
     return this.up;
+  }
+
+  /** @param {object} request */
+  transmit(request) {
+    this.#socket?.send(JSON.stringify(request));
+  }
+
+  /** Lets the server go. The next state counts as a new connection. */
+  park() {
+    this.parked = true;
+    this.#hangUp();
+    this.up = false;
   }
 
   /** Sends a command, and waits for its answer. @param {string} command @param {object} [args] @returns {Promise<any>} */
@@ -86,7 +100,7 @@ export class Link {
   }
 
   /** @param {any} message */
-  #receive(message) {
+  receive(message) {
     if (message.end) {
       this.#fail(message.end.code === 'no_room');
       this.listener.ended(message.end);
@@ -106,9 +120,13 @@ export class Link {
     else asker?.resolve(message.answer);
   }
 
-  #drop() {
+  #hangUp() {
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onclose: null, onmessage: null }).close();
     this.#socket = undefined;
+  }
+
+  #drop() {
+    this.#hangUp();
     for (const asker of this.#waiting.values()) asker.reject({ code: 'closed', message: 'the connection was lost' });
     this.#waiting.clear();
     if (this.up) {
@@ -131,6 +149,7 @@ export class Link {
   }
 
   #watch() {
+    if (this.parked) return;
     const now = performance.now();
     // After a stall of the page's own, messages may be waiting behind this timer.
     const stalled = now - this.#watchedAt > 3 * WATCH_MS;

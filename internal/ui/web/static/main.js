@@ -1,23 +1,26 @@
 /** @import {Problem, RoomState} from './types.js' */
 import { belongsToFocus, button, byId, el, inputById, onSubmit, setText, show, toast } from './dom.js';
-import { Link } from './link.js';
 import { offerGames, showLobby } from './lobby.js';
 import { device, tab } from './memory.js';
+import { PeerLink } from './peer/link.js';
 import { Play } from './play.js';
 import { RoomPanel, meIn } from './room.js';
 
 /** How long a player's hands must rest before the page may be reloaded under them. */
 const IDLE_MS = 8000;
 /** Refusals after which a guest is a visitor again. */
-const UNSEATED = ['lost', 'removed', 'full', 'password', 'garbled', 'room_closed'];
+const UNSEATED = ['lost', 'removed', 'full', 'password', 'garbled', 'room_closed', 'left'];
 const MAX_CHAT_BYTES = 500;
 
 /** @type {RoomState | undefined} */
 let state;
 let rehoming = false;
+/** The name under which the address asks for a seat, until one is taken. */
+let invited = tab.get('guest') ? '' : new URLSearchParams(location.search).get('join')?.trim() ?? '';
 
-/** @type {Link<RoomState>} */
-export const link = new Link('room', {
+const newToken = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(16).padStart(8, '0')).join('');
+
+export const link = new PeerLink('room', {
   state: showState,
   view: (view) => play.show(view),
   problem: ({ message }) => toast(message, 'bad'),
@@ -47,7 +50,8 @@ function showState(next) {
     setText('wait', 'This peer is in no room yet.');
     return;
   }
-  room.show(next, status);
+  link.considerPeer(next);
+  room.show(next, status, link.obstacle);
   play.stage.overview = !me || me.seat < 0;
   play.onIdleAction = status.playing ? undefined : () => me && me.seat >= 0 && room.resultWasSeen && link.send('ready');
   const kept = next.known?.kept ?? [];
@@ -57,7 +61,13 @@ function showState(next) {
     device.set('guest', tab.get('guest'));
     tab.set('room', next.room_id ?? '');
   }
-  if (link.origin !== location.origin && isCalm(status.playing)) rehome();
+  if (role === 'visitor' && invited && !next.known?.removed) {
+    inputById('name').value = invited;
+    invited = '';
+    sitAs(newToken());
+  }
+  // To move would end a core, and lose its key.
+  if (link.origin !== location.origin && !link.peer && isCalm(status.playing)) rehome();
 }
 
 /** @param {boolean} playing */
@@ -78,9 +88,9 @@ function rehome() {
 function ended({ code, message }) {
   const secret = code === 'token' ? 'token' : UNSEATED.includes(code) ? 'guest' : '';
   if (secret && tab.get(secret)) {
-    toast(message, 'bad');
+    toast(message, code === 'left' ? '' : 'bad');
     tab.set(secret, '');
-    link.connect();
+    link.restart();
   } else if (code !== 'no_room') {
     showOnly(message);
   } else if (link.spares.every((origin) => origin === link.origin)) {
@@ -113,9 +123,10 @@ function showSound() {
 }
 
 inputById('name').value = device.get('name');
+inputById('name').addEventListener('focus', () => link.preload(), { once: true });
 inputById('own-name').value = device.get('own-name');
 inputById('own-name').oninput = () => device.set('own-name', inputById('own-name').value);
-onSubmit('join', () => sitAs([...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(16).padStart(8, '0')).join('')));
+onSubmit('join', () => sitAs(newToken()));
 inputById('line').oninput = () => {
   // The room counts bytes, where maxlength would count characters.
   const input = inputById('line'), { read } = new TextEncoder().encodeInto(input.value, new Uint8Array(MAX_CHAT_BYTES));
@@ -137,9 +148,18 @@ showSound();
 for (const close of document.querySelectorAll('.close')) close.addEventListener('click', () => close.closest('dialog')?.close());
 
 addEventListener('leave', () => link.ask('leave').then(() => {
+  if (link.parked) return; // Its core ends once it has handed over.
   tab.set('guest', '');
-  link.connect();
+  link.restart();
 }, () => {})); // A peer with no lobby ends with its room.
+
+addEventListener('beforeunload', (event) => {
+  if (link.parked && state?.peer && !state.serving.includes(location.origin)) event.preventDefault(); // Nobody could serve it again.
+});
+
+Object.assign(window, {
+  understudy: { status: () => state?.status && { ...state.status, peer: !!state.peer, hash: state.hash, ...link.peer?.load } },
+});
 
 addEventListener('keydown', (event) => {
   if (event.target instanceof HTMLInputElement && event.key === 'Escape') event.target.blur();

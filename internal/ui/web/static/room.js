@@ -72,13 +72,13 @@ export class RoomPanel {
     show(curtain, [facts, me?.seat, me?.ready, state.guest_link, !playing && this.resultWasSeen], () => this.#curtain(state, status, me));
   }
 
-  /** @param {RoomState} state @param {Status} status */
-  show(state, status) {
+  /** @param {RoomState} state @param {Status} status @param {string} obstacle why a guest's page is not a peer */
+  show(state, status, obstacle) {
     const me = meIn(status), { players } = status;
     this.#status = status;
     if (status.playing) this.#playedAt = performance.now();
     setText('title', [status.room, status.game, status.fork && 'fork', status.unrated && 'unrated'].filter(Boolean).join(' · '));
-    setText('news', newsOf(state, status, me));
+    setText('news', newsOf(state, status, me, obstacle));
     // The time for which a seat is kept changes on every tick, and would take the buttons from under a finger.
     const roster = players.map((player) => ({ ...player, kept_ns: 0 })), removed = status.may.readmit ? status.removed : [];
     show(byId('players'), [roster, status.playing, status.you], () => players.map((player) => this.#player(player, status, me)));
@@ -89,7 +89,8 @@ export class RoomPanel {
     const peers = status.peers.slice(0, 8).map((peer) => ({ name: peer.name, role: peer.role, link: linkOf(peer) }));
     show(byId('peers'), peers, () => peers.map(({ name, role, link }) => el('span', `peer ${role}`, el('b', '', name), ` ${role === 'participant' ? '' : role} ${link}`)));
     this.#showCurtain(state, status, me);
-    show(byId('warning'), [state.serving, state.guest_link, state.role, players.some((p) => p.guest)], () => this.#warning(state, status));
+    const dependants = players.some((player) => player.guest && !player.away && !status.peers.some(({ id, browser }) => browser && id === player.peer));
+    show(byId('warning'), [state.serving, state.guest_link, state.role, dependants], () => this.#warning(state, dependants));
     show(byId('qr'), [state.guest_link, state.role], () => this.#qr(state));
     if (this.#takeover !== undefined && status.takeover.at !== this.#takeover && status.takeover.text) toast(status.takeover.text, 'gold');
     this.#takeover = status.takeover.at;
@@ -161,11 +162,10 @@ export class RoomPanel {
     ];
   }
 
-  /** @param {RoomState} state @param {Status} status */
-  #warning({ role, serving, guest_link: link }, status) {
+  /** @param {RoomState} state @param {boolean} dependants some guests are not peers */
+  #warning({ role, serving, guest_link: link }, dependants) {
     if (role === 'owner' && serving.length && !link) return ['Another player serves phone guests. ', this.#command('Be their understudy', 'guests')];
-    const matters = status.players.some((player) => player.guest) || (role === 'owner' && !/^http:\/\/(127\.|\[::1)/.test(link));
-    return serving.length === 1 && matters ? ['Only one player serves guests, who drop out if it does. Ask another to open their game to phones too.'] : [];
+    return serving.length === 1 && dependants && role === 'owner' ? ['Only you serve some guests, who drop out if you do. Ask another player to open their game to phones too.'] : [];
   }
 
   /** @param {RoomState} state */
@@ -177,11 +177,14 @@ export class RoomPanel {
   }
 }
 
-/** What the player should know, and cannot see on the board. @param {RoomState} state @param {Status} status @param {Player} [me] */
-function newsOf(state, status, me) {
+/** What the player should know, and cannot see on the board. @param {RoomState} state @param {Status} status @param {Player | undefined} me @param {string} obstacle */
+function newsOf(state, status, me, obstacle) {
   if (state.known?.removed) return "The room's owner removed you";
   const queued = me && me.queue > 0 && `You are number ${me.queue} in the queue for a seat`;
-  return [queued, status.fragile, status.notice, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
+  const carrier = status.peers.find((peer) => peer.self)?.name;
+  const depends = state.role === 'guest' && !state.peer && obstacle && `This page depends on ${carrier}'s peer: ${obstacle}`;
+  const stranded = state.peer && !state.serving.includes(location.origin) && 'Keep this page open until the laptop is back';
+  return [queued, depends, stranded, status.fragile, status.notice, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
 }
 
 /** @param {Peer} peer */

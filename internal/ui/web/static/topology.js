@@ -68,6 +68,7 @@ function showState(state) {
   show(byId('facts'), facts, () => facts.map(([name, value]) => el('div', '', el('h3', '', name), el('b', '', value))));
   setText('title', `${status.room} · ${status.game}${status.fork ? ' · fork' : ''}`);
   setText('timeline-title', `Frames by sender: the last ${SPAN_MS / 1000} s, as they reached ${ranked.find((peer) => peer.self)?.name ?? 'this peer'}`);
+  byId('add-browser').hidden = !state.control;
   showRows(ranked, state.control);
 }
 
@@ -77,7 +78,7 @@ function showRows(ranked, control) {
   show(rows, members.map(({ id }) => id), () => members.map(() => el('tr', '', ...Array.from({ length: 10 }, () => el('td', '')))));
   members.forEach((peer, i) => {
     const row = rows.children[i], gone = peer.fault === 'killed' || peer.role === 'away';
-    const role = [peer.fault || peer.role, !gone && !peer.voter && 'no vote', peer.group > 0 && `group ${peer.group}`];
+    const role = [peer.fault || peer.role, peer.browser && 'browser', !gone && !peer.voter && 'no vote', peer.group > 0 && `group ${peer.group}`];
     const figures = [
       peer.role === 'coordinator' ? '–' : `${roundTrip(peer)} ${peer.path === 'direct' ? '' : peer.path}`, `${(peer.loss * 100).toFixed(1)}%`,
       `${peer.sent_kbps} kbit/s`, `${(peer.clock_offset_ns / 1e6).toFixed(1)} ms`, String(peer.rollbacks),
@@ -85,10 +86,13 @@ function showRows(ranked, control) {
     row.className = peer.fault || gone ? 'broken' : peer.role;
     [gone ? '–' : String(ranked.indexOf(peer) + 1), peer.name, role.filter(Boolean).join(', '), peer.reason.replace(/0{6} kbit/, ' Gbit').replace(/000 kbit/, ' Mbit'), ...figures.map((text) => (gone ? '–' : text))]
       .forEach((text, column) => show(row.children[column], text, () => [text]));
-    show(row.children[9], [peer.fault, control], () => (control ? REMEDIES[peer.fault] : [])
+    show(row.children[9], [peer.fault, control], () => (control && !peer.browser ? REMEDIES[peer.fault] : [])
       .map((command) => button(command, () => link.send(command, { peer: peer.id }), `small ${command}`)));
   });
 }
+
+// A window of its own stays in sight. A hidden tab would give up its vote.
+byId('add-browser').onclick = () => link.ask('browser', {}).then((url) => open(url, '', 'noopener,width=420,height=760'), link.listener.problem);
 
 requestAnimationFrame(function frame() {
   requestAnimationFrame(frame);

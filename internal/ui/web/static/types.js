@@ -1,4 +1,4 @@
-// What the server sends. The Go side is view.go, seat.go, lobby.go and live.Status.
+// What the server sends. The Go side is package page, lobby.go and seat.Status.
 
 /**
  * @typedef {{glyph: string, colour: number, art: string}} Look
@@ -8,9 +8,9 @@
  *   panel: {text: string, colour: number}[], minimap: Grid, keys: {name: string, help: string}[],
  *   pick: boolean, cues: {id: string, sound: string}[]}} View
  *
- * @typedef {{id: number, name: string, seat: number, queue: number, ready: boolean, away: boolean, bot: boolean,
+ * @typedef {{id: number, name: string, peer: string, seat: number, queue: number, ready: boolean, away: boolean, bot: boolean,
  *   guest: boolean, owner: boolean, wins: number, played: number, kept_ns: number, removable: boolean}} Player
- * @typedef {{id: string, name: string, self: boolean, role: string, voter: boolean, group: number, reason: string,
+ * @typedef {{id: string, name: string, self: boolean, role: string, voter: boolean, browser: boolean, group: number, reason: string,
  *   path: string, round_trip_ns: number, loss: number, clock_offset_ns: number, sent_kbps: number,
  *   rollbacks: number, guest_url: string}} Peer
  * @typedef {{game: string, have: number, total: number}} Progress
@@ -30,7 +30,7 @@
  *   choices: string[] | null, min: number, max: number}[]}} Rules
  * @typedef {{name: string, rooms: Found[], fetching?: Progress, problem?: Problem}} Lobby
  * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, notice?: string, games: Game[],
- *   serving: string[], guest_link: string, room_id?: string,
+ *   serving: string[], guest_link: string, room_id?: string, peer?: boolean, hash?: string,
  *   known?: {removed: boolean, kept: {name: string, ticket: string}[] | null}}} RoomState
  *
  * @typedef {{at: number, tick: number, from: string}} Arrival

@@ -1,4 +1,4 @@
-package web
+package page
 
 import (
 	"encoding/json"
@@ -7,7 +7,7 @@ import (
 	"github.com/understudy/understudy/games"
 )
 
-// These mirror the typedefs in static/types.js. IDs are text, since a
+// These mirror the typedefs in ../web/static/types.js. IDs are text, since a
 // browser's numbers have only 53 bits.
 type (
 	lookJSON struct {
@@ -56,8 +56,8 @@ type (
 	}
 )
 
-// each never returns nil, which would be null in JSON.
-func each[From, To any](list []From, convert func(From) To) []To {
+// Each never returns nil, which would be null in JSON.
+func Each[From, To any](list []From, convert func(From) To) []To {
 	converted := make([]To, len(list))
 	for i, item := range list {
 		converted[i] = convert(item)
@@ -70,7 +70,7 @@ func encodeGrid(g games.Grid) gridJSON {
 		g = games.Grid{}
 	}
 	out, known := gridJSON{Width: g.Width, Height: g.Height, Looks: []lookJSON{}}, map[games.Cell]int{}
-	out.Cells = each(g.Cells[:g.Width*g.Height], func(c games.Cell) int {
+	out.Cells = Each(g.Cells[:g.Width*g.Height], func(c games.Cell) int {
 		i, ok := known[c]
 		if !ok {
 			i, known[c] = len(out.Looks), len(out.Looks)
@@ -81,18 +81,16 @@ func encodeGrid(g games.Grid) gridJSON {
 	return out
 }
 
-func encodeFrame(f Frame) []byte {
-	if f.Encoded != nil {
-		return f.Encoded
-	}
+// EncodeView returns a view as JSON. run tells one match from the next.
+func EncodeView(f *games.View, run int) []byte {
 	data, _ := json.Marshal(viewJSON{ // It holds nothing that JSON lacks.
-		Run: f.Run, Grid: encodeGrid(f.Grid), Left: f.Left, Top: f.Top, Status: f.Status, Minimap: encodeGrid(f.Minimap), Pick: f.Pick != 0,
-		Sprites: each(f.Sprites, func(s games.Sprite) spriteJSON {
+		Run: run, Grid: encodeGrid(f.Grid), Left: f.Left, Top: f.Top, Status: f.Status, Minimap: encodeGrid(f.Minimap), Pick: f.Pick != 0,
+		Sprites: Each(f.Sprites, func(s games.Sprite) spriteJSON {
 			return spriteJSON{lookJSON(s.Cell), strconv.FormatUint(s.ID, 36), float64(s.X) / games.SubCells, float64(s.Y) / games.SubCells, s.Label, s.Focus}
 		}),
-		Panel: each(f.Panel, func(l games.Line) lineJSON { return lineJSON(l) }),
-		Keys:  each(f.Keys, func(k games.Key) keyJSON { return keyJSON{k.Name, k.Help} }),
-		Cues:  each(f.Cues, func(c games.Cue) cueJSON { return cueJSON{strconv.FormatUint(c.ID, 36), c.Sound} }),
+		Panel: Each(f.Panel, func(l games.Line) lineJSON { return lineJSON(l) }),
+		Keys:  Each(f.Keys, func(k games.Key) keyJSON { return keyJSON{k.Name, k.Help} }),
+		Cues:  Each(f.Cues, func(c games.Cue) cueJSON { return cueJSON{strconv.FormatUint(c.ID, 36), c.Sound} }),
 	})
 	return data
 }

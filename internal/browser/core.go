@@ -1,0 +1,278 @@
+// Package browser drives a peer inside a web page, as package live does on
+// sockets. The page makes the WebRTC links and keeps the time; all decisions are
+// made here. It is pure. Package reactor compiles it to WebAssembly.
+package browser
+
+import (
+	"crypto/ed25519"
+	"encoding/binary"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mr-tron/base58"
+
+	"github.com/understudy/understudy/clock"
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/channel"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/core/setup"
+	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/internal/ui/page"
+)
+
+// Config is what a core is made with.
+type Config struct {
+	Page Page
+	// Seed is random. The peer's key comes from it, and never leaves the core.
+	Seed [ed25519.SeedSize + 16]byte
+	// Games are those built in, and Compile readies a module.
+	Games   []*games.Type
+	Compile func(module []byte) (*games.Type, error)
+	Date    func() time.Time
+}
+
+// A Core is one page's peer.
+type Core struct {
+	cfg     Config
+	mesh    mesh
+	guest   start
+	modules modules
+	catalog setup.Catalog
+	// welcome is the origin's first reply. The peer is made once the link that it answers has opened.
+	welcome *page.Reply
+	peer    *peer.Peer
+	carrier *seat.Carrier
+	player  player
+	meshAt  time.Duration
+	hidden  bool
+	// apart: this page has found that it cannot reach the others, and is telling its origin.
+	apart bool
+	// ending is why the peer is leaving the room.
+	ending error
+	ended  bool
+}
+
+// New returns a core that waits for the page to say who its guest is.
+func New(cfg Config) *Core {
+	c := &Core{cfg: cfg, modules: modules{compile: cfg.Compile}}
+	private := ed25519.NewKeyFromSeed(cfg.Seed[:ed25519.SeedSize])
+	c.mesh = mesh{
+		page: cfg.Page, private: private, key: channel.KeyOf(private), rand: games.Rand(binary.BigEndian.Uint64(cfg.Seed[ed25519.SeedSize:])),
+		wantedAt: map[string]time.Duration{}, call: c.call, failed: c.linkFailed, deliver: c.deliver,
+	}
+	return c
+}
+
+// Handle takes an event, whose data it keeps, and returns how long until it wants a Timer.
+func (c *Core) Handle(local time.Duration, kind Kind, link int, data []byte) (wait time.Duration) {
+	wait = wire.TickPeriod
+	if c.ended {
+		return time.Hour
+	}
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			c.end(seat.NewFault(recovered))
+		}
+	}()
+	m := &c.mesh
+	m.ran, m.local = m.ran+min(max(local-m.local, 0), 4*wire.TickPeriod), max(local, m.local)
+	switch kind {
+	case Datagram, Piece:
+		m.receive(kind, link, data)
+	case Control:
+		c.onNews(link, data)
+	}
+	if c.guest.Guest != "" && m.local >= c.meshAt {
+		c.meshAt = m.local + wire.TickPeriod
+		m.advance(func(key string) bool { return c.peer != nil && c.peer.Knows(key) })
+	}
+	if c.peer == nil && c.welcome != nil && m.openTo(m.origin) != nil {
+		c.join()
+	}
+	if c.peer != nil && !c.ended {
+		wait = c.advance()
+	}
+	return wait
+}
+
+func (c *Core) onNews(link int, data []byte) {
+	var n news
+	switch {
+	case json.Unmarshal(data, &n) != nil:
+	case link != 0:
+		c.mesh.onNews(link, &n)
+	case n.Start != nil:
+		c.guest = *n.Start
+	case n.Reply != nil:
+		c.onReply(n.Reply)
+	case n.Request != nil:
+		c.player.queue(*n.Request)
+	case n.Hidden != nil:
+		c.hidden = *n.Hidden
+	}
+}
+
+func (c *Core) call(offer []byte) {
+	c.cfg.Page.order(0, order{Call: &page.Call{Guest: c.guest.Guest, Room: c.guest.Room, Signal: offer, Apart: offer == nil}})
+}
+
+func (c *Core) onReply(reply *page.Reply) {
+	switch {
+	case reply.Error == nil:
+		if c.welcome == nil {
+			c.welcome = reply
+		}
+		c.mesh.seenAs = reply.SeenAs
+		c.mesh.onReply(reply.Signal)
+	case reply.Error.Code == "busy":
+	case c.peer == nil, c.apart && reply.Error.Code == "apart":
+		c.leave(page.Refusal(reply.Error.Code, reply.Error.Message))
+	}
+}
+
+// linkFailed gives up being a peer if that leaves no link to any of its kind.
+// It first tells the origin, which shows that there is one to be the guest of.
+func (c *Core) linkFailed(key string) {
+	isBrowser := func(key string) bool {
+		if c.peer == nil || c.peer.State() == nil {
+			return key != c.mesh.origin
+		}
+		m := c.peer.State().MemberByKey(key)
+		return m == nil && key != c.mesh.origin || m != nil && m.Browser
+	}
+	switch {
+	case c.peer == nil:
+		c.end(page.Refusal("unreachable", "this network lets no WebRTC through to the page's server"))
+	case c.mesh.find(func(l *link) bool { return l.open && isBrowser(l.key) == isBrowser(key) }) == nil:
+		c.apart = true
+		c.call(nil)
+	}
+}
+
+func (c *Core) join() {
+	id, _ := strconv.ParseUint(c.guest.Room, 36, 64) // The origin has read it.
+	shared := slices.DeleteFunc(slices.Clone(c.cfg.Games), func(t *games.Type) bool { return !slices.Contains(c.welcome.Games, t.Name) })
+	c.catalog = setup.Catalog{Linked: shared, Modules: &c.modules}
+	c.peer = peer.Join(peer.Config{
+		Applicant: wire.Applicant{Contact: wire.Contact{Key: c.mesh.key}, Name: c.guest.Name, Browser: true},
+		Catalog:   c.findGame, ModuleBytes: c.modules.Bytes, Seed: binary.BigEndian.Uint64(c.cfg.Seed[ed25519.SeedSize+8:]),
+	}, nobody{}, c.mesh.local, id, string(c.welcome.Secret), []wire.Contact{{Key: c.mesh.origin}})
+	c.carrier = seat.Carry(c.peer, (*driver)(c))
+	c.player.core, c.player.hands.Catalog = c, c.catalog
+}
+
+// findGame calls any game that it lacks a module, so that the peer lives to hand over.
+func (c *Core) findGame(ref room.GameRef) (*games.Type, error) {
+	if t, err := c.catalog.Find(ref); err == nil {
+		return t, nil
+	}
+	return nil, room.ErrNoModule
+}
+
+func (c *Core) deliver(from string, packet []byte) {
+	header, body, _ := wire.Split(packet) // The mesh has.
+	switch {
+	case c.peer == nil:
+	case header.Kind != wire.KindTimeQuery:
+		c.peer.Receive(c.mesh.local, from, packet)
+	case c.carrier.Entered() && c.peer.IsMember(from, header):
+		if query, err := new(wire.Decoder).Decode(header.Kind, body); err == nil {
+			if answer := clock.Answer(query.(*wire.TimeQuery).NTP, c.peer.RoomTime(c.mesh.local)); answer != nil {
+				c.mesh.send(from, wire.Encode(c.peer.Header(), &wire.TimeAnswer{NTP: answer}))
+			}
+		}
+	}
+}
+
+func (c *Core) advance() time.Duration {
+	local := c.mesh.local
+	playing := func() bool { return c.carrier.Entered() && c.ending == nil && !c.ended }
+	if playing() {
+		c.peer.Rest(local, c.hidden)
+		c.player.act()
+	}
+	wait := c.peer.Advance(local)
+	c.carrier.Advance(local)
+	c.flush()
+	if !playing() {
+		return wait
+	}
+	c.player.show()
+	// A page has one thread for all this, so its bots think on the tick.
+	for _, thought := range c.peer.Thoughts() {
+		thought.Think()
+		c.peer.Act(local, thought)
+		wait = 0
+	}
+	return wait
+}
+
+func (c *Core) flush() {
+	out := c.peer.Output()
+	for _, packet := range out.Packets {
+		c.mesh.send(packet.Key, packet.Data)
+	}
+	for _, e := range out.Events {
+		switch e.Kind {
+		case peer.Failed:
+			c.end(page.Refusal(e.Code, e.Message))
+		case peer.Left:
+			c.end(c.ending)
+		}
+	}
+	needs, fetched := out.Needs, out.Fetched
+	c.peer.Done()
+	if fetched.Bytes != nil {
+		if err := c.modules.Add(fetched.Game.Digest, fetched.Bytes); err != nil {
+			c.leave(page.Refusal("game", "the room's game cannot be loaded in this browser: "+err.Error()))
+		}
+	} else if needs.Digest != "" {
+		c.peer.Fetch(needs)
+	} else if needs.Name != "" {
+		c.leave(page.Refusal("game", "this game is part of its host's program, and cannot run in a browser"))
+	}
+}
+
+// leave hands over this peer's roles, and then ends.
+func (c *Core) leave(why error) {
+	switch {
+	case c.peer == nil:
+		c.end(why)
+	case c.ending == nil:
+		c.ending = why
+		c.peer.Leave(c.mesh.local)
+	}
+}
+
+func (c *Core) end(why error) {
+	if !c.ended {
+		c.ended = true
+		c.cfg.Page.order(0, order{Message: page.Message{End: page.Describe(why)}})
+	}
+}
+
+// nobody listens: a page stores nothing.
+type nobody struct{}
+
+func (nobody) Loaded(*room.State)                              {}
+func (nobody) Applied(*room.State, *wire.Frame, *room.Applied) {}
+
+// driver is a core as its carrier sees it.
+type driver Core
+
+func (*driver) PeerID(key string) string { return base58.Encode([]byte(key)) }
+func (*driver) Addrs() []string          { return nil }
+func (*driver) Via(string) string        { return "" }
+func (d *driver) BytesSent() uint64      { return d.mesh.sent }
+func (d *driver) Date() time.Time        { return d.cfg.Date() }
+
+func (d *driver) Path(key string) seat.Path {
+	if d.mesh.alive(d.mesh.openTo(key)) {
+		return seat.Direct
+	}
+	return seat.NoPath
+}

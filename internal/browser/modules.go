@@ -1,0 +1,69 @@
+package browser
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/understudy/understudy/games"
+)
+
+// maxModules is how many a page loads in its life.
+const maxModules = 8
+
+type module struct {
+	digest string
+	bytes  []byte
+	game   *games.Type
+}
+
+// modules are those that the room has played. It implements setup.Modules.
+type modules struct {
+	compile func([]byte) (*games.Type, error)
+	loaded  []module // the newest first
+}
+
+func (m *modules) first(test func(module) bool) module {
+	if i := slices.IndexFunc(m.loaded, test); i >= 0 {
+		return m.loaded[i]
+	}
+	return module{}
+}
+
+func (m *modules) byDigest(digest string) module {
+	return m.first(func(x module) bool { return x.digest == digest })
+}
+
+func (m *modules) Find(digest string) *games.Type   { return m.byDigest(digest).game }
+func (m *modules) Bytes(digest string) []byte       { return m.byDigest(digest).bytes }
+func (m *modules) Load(digest string) (bool, error) { return m.Find(digest) != nil, nil }
+
+func (m *modules) Names() (names []string) {
+	for _, x := range m.loaded {
+		names = append(names, x.game.Name)
+	}
+	return names
+}
+
+func (m *modules) Open(name string) (*games.Type, string, error) {
+	if x := m.first(func(x module) bool { return x.game.Name == name }); x.game != nil {
+		return x.game, x.digest, nil
+	}
+	return nil, "", errors.New("this page has no such module")
+}
+
+func (m *modules) Add(digest string, bytes []byte) error {
+	if sum := sha256.Sum256(bytes); hex.EncodeToString(sum[:]) != digest {
+		return errors.New("it does not match its hash")
+	}
+	if len(m.loaded) == maxModules {
+		return fmt.Errorf("%d modules are loaded, which is the limit; reload the page", maxModules)
+	}
+	game, err := m.compile(bytes)
+	if err == nil {
+		m.loaded = slices.Insert(m.loaded, 0, module{digest, bytes, game})
+	}
+	return err
+}

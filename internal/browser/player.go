@@ -1,0 +1,203 @@
+package browser
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/core/setup"
+	"github.com/understudy/understudy/internal/ui/page"
+)
+
+const (
+	// maxQueued is how many commands may wait for the seat to move here.
+	maxQueued  = 256
+	claimEvery = 200 * time.Millisecond
+)
+
+// A player is the page's guest, once the peer is in the room. It is a page.Seat.
+type player struct {
+	core  *Core
+	seat  *seat.Seat // nil until it is claimed
+	hands page.Hands
+	// arrived: the seat has moved here. It was last here at presentAt.
+	arrived              bool
+	claimedAt, presentAt time.Duration
+	queued               []page.Request
+
+	notice   string
+	shown    uint32
+	stale    bool // the view may have changed within its tick
+	lastView []byte
+	stateAt  time.Duration
+	// frameAt is when the last frame came, and longestWait is since the last state.
+	frameAt, longestWait time.Duration
+}
+
+// peerState is page.Room, with what only a peer can tell.
+type peerState struct {
+	page.Room
+	Peer bool `json:"peer"`
+	// Hash is of the confirmed tick.
+	Hash        string        `json:"hash"`
+	LongestWait time.Duration `json:"longest_wait_ns"`
+}
+
+func (p *player) local() time.Duration { return p.core.mesh.local }
+
+func (p *player) Send(packet games.Packet) error { return p.seat.Send(p.local(), packet) }
+func (p *player) Summary() seat.Summary          { return p.core.carrier.Summary(p.local()) }
+
+func (p *player) Choose(choice setup.Choice) error {
+	plan, err := p.core.catalog.Plan(choice, p.core.mesh.rand.Uint64())
+	if err != nil {
+		return err
+	}
+	return p.Send(seat.ChoosePacket(plan))
+}
+
+func (p *player) View() (view games.View, tick uint32, ok bool) {
+	scene, ok := p.seat.Predicted(p.local())
+	if ok {
+		view = scene.View()
+	}
+	return view, scene.Tick, ok
+}
+
+func (p *player) queue(request page.Request) {
+	if len(p.queued) < maxQueued {
+		p.queued = append(p.queued, request)
+	}
+}
+
+func (p *player) tell(m page.Message) { p.core.cfg.Page.order(0, order{Message: m}) }
+
+// act keeps the seat here, and carries out the page's commands.
+func (p *player) act() {
+	c := p.core
+	if p.seat == nil || !p.seat.Present() {
+		p.claim()
+		return
+	}
+	if p.presentAt = c.mesh.ran; !p.arrived {
+		p.arrived = true
+		p.seat.Follow(seat.KindGame|seat.KindError|seat.KindFrame, p.onEvent)
+		p.hands.TakeOver(p)
+	}
+	for _, request := range p.queued {
+		answer, err := p.do(request)
+		if p.stale = true; request.ID != 0 || err != nil {
+			p.tell(page.Message{Re: request.ID, Answer: answer, Error: page.Describe(err)})
+		}
+	}
+	p.queued = p.queued[:0]
+}
+
+// claim moves the seat here at first, and takes it back if the room has given up on this page.
+func (p *player) claim() {
+	c := p.core
+	visitor := seat.Visitor{Token: c.guest.Guest, Name: c.guest.Name}
+	x := c.peer.State().SessionOf(room.Guest, seat.TokenHash(visitor.Token))
+	if p.arrived && x != nil && !x.Away {
+		if c.mesh.ran-p.presentAt > page.LostAfter {
+			c.leave(page.ErrLost)
+		}
+		return
+	}
+	p.presentAt = c.mesh.ran
+	if p.seat != nil && (c.mesh.ran-p.claimedAt < claimEvery || c.peer.Unconfirmed() > 0) && !c.peer.State().Bars(c.mesh.key) {
+		return
+	}
+	claimed, err := c.carrier.Guest(p.local(), visitor)
+	if err != nil {
+		c.leave(err)
+		return
+	}
+	if p.seat == nil {
+		c.cfg.Page.order(0, order{Claiming: true})
+	}
+	p.seat, p.claimedAt = claimed, c.mesh.ran
+}
+
+func (p *player) do(request page.Request) (answer any, err error) {
+	var args page.Arguments
+	if len(request.Args) > 0 && json.Unmarshal(request.Args, &args) != nil {
+		return nil, page.ErrGarbled
+	}
+	switch request.Do {
+	case "describe":
+		return page.Rules(p.core.catalog, args.Game)
+	case "leave":
+		p.seat.Release(p.local(), true)
+		p.core.leave(page.Refusal("left", "you have left the room"))
+		return nil, nil
+	}
+	return nil, p.hands.Do(p, request.Do, args)
+}
+
+func (p *player) onEvent(e seat.Event) {
+	if e.Kind != seat.KindFrame {
+		p.notice = cmp.Or(e.Refusal(), p.notice)
+		return
+	}
+	if p.frameAt != 0 {
+		p.longestWait = max(p.longestWait, p.local()-p.frameAt)
+	}
+	p.frameAt = p.local()
+}
+
+// show sends the view when it changes, and the rest a few times a second.
+func (p *player) show() {
+	if !p.arrived {
+		return
+	}
+	var m page.Message
+	if !p.core.hidden {
+		m.View = p.newView()
+	}
+	if p.local()-p.stateAt >= page.StateEvery {
+		p.stateAt, m.State = p.local(), p.state()
+	}
+	if m.View != nil || m.State != nil {
+		p.tell(m)
+	}
+}
+
+func (p *player) newView() []byte {
+	if horizon := uint32(p.core.peer.Horizon()); horizon != p.shown || p.stale {
+		p.shown, p.stale = horizon, false
+	} else {
+		return nil
+	}
+	scene, ok := p.seat.Predicted(p.local())
+	if !ok {
+		return nil
+	}
+	view := scene.View()
+	data := page.EncodeView(&view, scene.Match)
+	if bytes.Equal(data, p.lastView) {
+		return nil
+	}
+	p.lastView = data
+	return data
+}
+
+func (p *player) state() peerState {
+	c, status := p.core, p.seat.Status()
+	status.Fetching = setup.Progress(c.peer.Progress())
+	state := peerState{
+		Room: page.Room{Role: "guest", Status: &status, RoomID: c.guest.Room, Notice: p.notice, Games: page.Games(c.catalog), Serving: page.Serving(&status)},
+		Peer: true, Hash: fmt.Sprintf("%016x", c.peer.State().Hash()), LongestWait: p.longestWait,
+	}
+	if slices.Contains(state.Serving, c.guest.Origin) {
+		state.GuestLink = page.GuestLink(c.guest.Origin, c.carrier.GuestDoors().Key)
+	}
+	p.notice, p.longestWait = "", 0
+	return state
+}

@@ -1,0 +1,110 @@
+package web
+
+import (
+	"bytes"
+	"embed"
+	"encoding/hex"
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/ratelimit"
+	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/ui/page"
+)
+
+// core holds internal/browser, which makes a guest's page a peer. `.ci/core` builds it.
+//
+//go:embed core
+var core embed.FS
+
+const (
+	maxCallBytes = 32 << 10
+	// apartTime is how long one page's word that the network keeps phones apart holds for the others.
+	apartTime = time.Minute
+)
+
+var callRate = ratelimit.Rate{Every: 10 * time.Millisecond, Burst: 200}
+
+func serveCore(w http.ResponseWriter, r *http.Request) {
+	packed, err := core.ReadFile("core/core.wasm.gz")
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("Content-Type", "application/wasm")
+	w.Header().Set("Content-Encoding", "gzip")
+	const checksumAndSize = 8 // gzip's trailer
+	w.Header().Set("ETag", `"`+hex.EncodeToString(packed[len(packed)-checksumAndSize:])+`"`)
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(packed))
+}
+
+func (s *Server) serveCall(w http.ResponseWriter, r *http.Request) {
+	var call page.Call
+	reply := page.Reply{SeenAs: remoteIP(r)}
+	err := page.ErrGarbled
+	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxCallBytes)).Decode(&call) == nil {
+		err = s.answer(call, &reply)
+	}
+	reply.Error = page.Describe(err)
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(reply) // It calls again.
+}
+
+func (s *Server) answer(call page.Call, reply *page.Reply) error {
+	id, err := strconv.ParseUint(call.Room, 36, 64)
+	if err != nil || len(call.Guest) < minGuestToken {
+		return page.ErrGarbled
+	}
+	if err := s.vetCall(call); err != nil {
+		return err
+	}
+	asked := live.Call{Room: id, Guest: call.Guest, Offer: call.Signal}
+	if s.cfg.Returns {
+		asked.Return = &s.cfg.Player
+	}
+	answer, secret, err := s.cfg.Node.Answer(asked)
+	if err == nil {
+		reply.Signal, reply.Secret, reply.Games = answer, []byte(secret), builtIn(s.cfg.Node.Linked)
+	}
+	return err
+}
+
+// vetCall keeps pages as guests for a while after one has found the network
+// keeping phones apart, unless others are peers all the same.
+func (s *Server) vetCall(call page.Call) error {
+	r := s.room()
+	here := r != nil && call.Room == page.RoomID(r.ID()) && r.HasGuest(call.Guest)
+	hasBrowsers := here && slices.ContainsFunc(r.Status().Peers, func(p seat.PeerStatus) bool { return p.Browser })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case !s.calls.Take(time.Since(clockStart), callRate):
+		return page.Refusal("busy", "too many pages are calling")
+	case call.Apart && !here:
+		return page.Refusal("no_room", "this peer is not in the caller's room")
+	case call.Apart:
+		s.apartAt = time.Now()
+	case !here || hasBrowsers || time.Since(s.apartAt) > apartTime:
+		return nil
+	}
+	return page.Refusal("apart", "this network keeps phones apart")
+}
+
+// builtIn names the linked games that a page's core has too. A program's own may have taken one's name.
+func builtIn(linked []*games.Type) (names []string) {
+	ours := reflect.TypeFor[games.Type]().PkgPath() + "/"
+	for _, t := range linked {
+		if strings.HasPrefix(runtime.FuncForPC(reflect.ValueOf(t.New).Pointer()).Name(), ours+t.Name+".") {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,391 @@
+//go:build linux
+
+package web_test
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/net/netlab"
+	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/verify/cluster"
+	"github.com/understudy/understudy/node"
+)
+
+var withPhones = flag.Bool("phones", false, "run the tests in which several browsers are peers")
+
+// A party is a laptop and phones on a closed network. Each phone is a browser on a machine of its own.
+type party struct {
+	testing.TB
+	lan     *netlab.LAN
+	machine *netlab.Host
+	net     *cluster.Net
+	laptop  *cluster.Peer
+	url     string
+	hashes  sync.Map // the laptop's, by tick
+}
+
+type phone struct {
+	*rig
+	name    string
+	machine *netlab.Host
+}
+
+// pageStatus is what window.understudy.status() returns.
+type pageStatus struct {
+	seat.Status
+	Peer        bool
+	Hash        string
+	BusyMS      float64 `json:"busy_ms"`
+	MemoryBytes float64 `json:"memory_bytes"`
+}
+
+func newParty(t testing.TB, host ...string) *party {
+	if !*withPhones {
+		t.Skip("needs the machine to itself; run with -phones")
+	}
+	p := &party{TB: t, lan: netlab.New(t).LAN()}
+	p.machine = p.lan.Host()
+	p.url = "http://" + p.machine.IP + ":8747"
+	var err error
+	p.net, err = cluster.New(cluster.Options{ChatEvery: -1, OnEvent: func(_ *cluster.Peer, e *cluster.Event) {
+		if e.Kind == "confirmed" {
+			p.hashes.Store(e.Tick, e.Hash)
+		}
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(p.net.Close)
+	p.startLaptop(cluster.Spec{}, host...)
+	return p
+}
+
+func (p *party) startLaptop(spec cluster.Spec, args ...string) {
+	p.Helper()
+	spec.Args, spec.Command = append(append([]string{"host"}, args...), "--web", p.machine.IP+":8747"), p.machine.Command
+	var err error
+	if p.laptop, err = p.net.Add(context.Background(), spec); err != nil {
+		p.Fatal(err)
+	}
+}
+
+func (p *party) unplug() {
+	p.machine.Link().Down()
+	p.laptop.Kill()
+}
+
+// newMachine has a default route, as a phone does. A browser offers only that interface to WebRTC.
+func (p *party) newMachine() *netlab.Host {
+	machine := p.lan.Host()
+	machine.Run("ip", "route", "add", "default", "dev", machine.Link().Name)
+	return machine
+}
+
+func (p *party) newPhones(count int) (phones []*phone) {
+	for i := range count {
+		f := &phone{name: []string{"Ada", "Bo", "Cy", "Di", "Ed"}[i], machine: p.newMachine()}
+		f.rig = newBrowser(p.TB, runningOn(f.machine))
+		f.asPhone(360, 640)
+		phones = append(phones, f)
+	}
+	return phones
+}
+
+// open takes a seat. Frames are drawn seldom, since all these browsers paint with one machine's processor.
+func (p *party) open(f *phone) {
+	f.do(chromedp.Navigate(p.url + "/?join=" + f.name))
+	eval[bool](f.rig, `(window.requestAnimationFrame = (draw) => setTimeout(draw, 500), true)`)
+}
+
+func (p *party) joinAsPeers(count int) []*phone {
+	phones := p.newPhones(count)
+	for _, f := range phones {
+		p.open(f)
+		f.until(`s.peer`)
+	}
+	all(phones, fmt.Sprintf(`s.peers.filter((p) => p.browser && p.voter && (p.self || p.path)).length === %d`, count))
+	return phones
+}
+
+// until waits for a condition on the page's status, s.
+func (f *phone) until(condition string) {
+	f.Helper()
+	f.await(`[understudy.status()].some((s) => s && (` + condition + `))`)
+}
+
+func all(phones []*phone, condition string) {
+	for _, f := range phones {
+		f.Helper()
+		f.until(condition)
+	}
+}
+
+func (f *phone) status() pageStatus { return eval[pageStatus](f.rig, `understudy.status()`) }
+
+func (f *phone) command(name string, args string) {
+	eval[bool](f.rig, fmt.Sprintf(`link.send(%q, %s)`, name, args))
+}
+
+// signal reaches every process of the phone's browser, which are all that its machine runs.
+func (f *phone) signal(signal syscall.Signal) { signalAll(f.machine, signal) }
+
+func signalAll(machine *netlab.Host, signal syscall.Signal) {
+	for _, id := range machine.Processes() {
+		_ = syscall.Kill(id, signal)
+	}
+}
+
+func (f *phone) lock() {
+	f.Cleanup(func() { f.signal(syscall.SIGCONT) })
+	f.signal(syscall.SIGSTOP)
+}
+
+// say waits until a line is confirmed, and returns the condition that a page has it.
+func (f *phone) say(text string) string {
+	f.command("chat", fmt.Sprintf(`{text: %q}`, text))
+	heard := fmt.Sprintf(`s.chat.some((line) => line.text === %q)`, text)
+	f.until(heard)
+	return heard
+}
+
+func (p *party) awaitLaptop(what string, wanted func(*node.Status) bool) {
+	p.Helper()
+	var status jsonio.Status
+	for start := time.Now(); time.Since(start) < cluster.Patience; <-time.After(50 * time.Millisecond) {
+		if status, _ = p.laptop.Status(context.Background()); len(status.Peers) > 0 && wanted(&status.Status) {
+			return
+		}
+	}
+	p.Fatalf("the laptop never saw %s: %+v", what, status)
+}
+
+func coordinating(phones []*phone) int {
+	return slices.IndexFunc(phones, func(f *phone) bool {
+		return slices.ContainsFunc(f.status().Peers, func(p seat.PeerStatus) bool { return p.Self && p.Role == "coordinator" })
+	})
+}
+
+const (
+	ledByAPhone = `!s.cut_off && s.peers.some((p) => p.role === 'coordinator' && p.browser)`
+	noFork      = `!s.fork && s.chat.every((line) => !line.text.includes('fork'))`
+)
+
+func TestPartyPhonesPlayOnWithoutTheLaptopAndDrawItBack(t *testing.T) {
+	p := newParty(t, "bomber", "--players", "5", "--set", "time=600", "--set", "rounds=1")
+	phones := p.joinAsPeers(3)
+	p.laptop.Send(`{"op":"READY"}`)
+	for _, f := range phones {
+		f.command("ready", "{}")
+	}
+	all(phones, `s.playing`)
+	before := phones[0].say("before")
+	p.unplug()
+	all(phones, ledByAPhone+` && s.playing && s.peers.filter((p) => p.voter).length === 3 && `+before)
+	phones[1].await(`text('news').includes('Keep this page open')`)
+
+	// A bomber that stands on its own bomb is out.
+	for _, f := range phones {
+		f.await(`me && /^\d+:\d\d$/.test(play.view.status)`)
+		f.press("Space")
+	}
+	all(phones, `!s.playing && s.outcome && !s.unrated && `+noFork)
+	outcome := phones[0].status().Outcome
+	all(phones, fmt.Sprintf(`s.outcome === %q`, outcome))
+
+	first := coordinating(phones)
+	phones[first].signal(syscall.SIGKILL)
+	phones = slices.Delete(phones, first, first+1)
+	after := phones[0].say("after")
+	all(phones, after+` && s.peers.filter((p) => p.role !== 'away').length === 2`)
+	for _, f := range phones {
+		f.command("ready", "{}")
+	}
+	all(phones, `s.playing && s.match === 2 && `+noFork)
+
+	p.machine.Link().Up()
+	p.startLaptop(cluster.Spec{DataDir: p.laptop.DataDir, Number: 1}, "--resume")
+	p.awaitLaptop("itself leading the phones' second match, in its seat", func(s *node.Status) bool {
+		return s.Match == 2 && !s.Fork && s.Me().Seat == 0 && s.Peers[0].Self && s.Peers[0].Role == "coordinator"
+	})
+	all(phones, `s.peers[0].role === 'coordinator' && !s.peers[0].browser && `+noFork)
+	p.laptop.Stop(os.Interrupt)
+	if stored := storedOutcomes(t, p.laptop.DataDir); !slices.Contains(stored, outcome) {
+		t.Errorf("the laptop has stored %q, and not %q", stored, outcome)
+	}
+}
+
+func storedOutcomes(t *testing.T, dataDir string) (outcomes []string) {
+	db, err := sql.Open("sqlite", filepath.Join(dataDir, "results.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	var joined sql.NullString
+	if err := db.QueryRow(`SELECT group_concat(outcome, '|') FROM matches`).Scan(&joined); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(joined.String, "|")
+}
+
+func TestPartyResumedRoomYieldsToPhonesThatCallLate(t *testing.T) {
+	p := newParty(t, "bomber", "--players", "3", "--set", "time=600")
+	phones := p.joinAsPeers(2)
+	all(phones, `s.playing && s.tick > 100`)
+	p.unplug()
+	meanwhile := phones[0].say("meanwhile")
+	all(phones, ledByAPhone+" && "+meanwhile)
+	p.machine.FilterInput("tcp dport 8747 drop")
+	p.machine.Link().Up()
+	p.startLaptop(cluster.Spec{DataDir: p.laptop.DataDir, Number: 1}, "--resume")
+	p.awaitLaptop("its save", func(s *node.Status) bool { return s.Playing && len(s.Peers) == 1 })
+	p.machine.Nft("flush ruleset")
+	p.awaitLaptop("the phones' room", func(s *node.Status) bool {
+		return !s.Fork && s.Me().Seat == 0 && slices.ContainsFunc(s.Chat, func(line node.Chat) bool { return line.Text == "meanwhile" })
+	})
+}
+
+func TestPartyLockedPhonesCostTheRoomNothing(t *testing.T) {
+	p := newParty(t, "bomber", "--players", "7", "--set", "time=600")
+	phones := p.joinAsPeers(5)
+	awake, locked := phones[0], phones[1:]
+	for _, f := range locked {
+		f.lock()
+	}
+	awake.until(`s.waiting.includes('phones to wake') && !s.cut_off`)
+	awake.command("chat", `{text: 'wake up'}`)
+	<-time.After(time.Minute) // The sleep is what is being tested.
+	woken := time.Now()
+	for _, f := range locked {
+		f.signal(syscall.SIGCONT)
+	}
+	seated := `s.peer && !s.cut_off && s.players.every((p) => !p.away && p.seat >= 0) && s.players.length === 6`
+	all(phones, seated+` && s.chat.some((line) => line.text === 'wake up') && `+noFork)
+	t.Logf("all were back %v after waking", time.Since(woken))
+
+	ready := func() {
+		p.laptop.Send(`{"op":"READY"}`)
+		for _, f := range phones {
+			f.command("ready", "{}")
+		}
+	}
+	ready()
+	all(phones, `s.playing && !s.unrated`)
+	for _, f := range locked {
+		f.lock()
+	}
+	awake.until(`s.fork`)
+	for _, f := range locked {
+		f.signal(syscall.SIGCONT)
+	}
+	all(phones, awake.say("together")+" && "+seated+` && s.peers.filter((p) => p.voter).length === 6`)
+	p.laptop.Send(`{"op":"END"}`)
+	all(phones, `!s.playing`)
+	ready()
+	all(phones, `s.playing && s.match === 2 && !s.unrated`)
+}
+
+func TestPartyPhonesThatAreKeptApartPlayAsGuests(t *testing.T) {
+	p := newParty(t, "bomber", "--players", "4", "--set", "time=600")
+	phones := p.newPhones(3)
+	for _, f := range phones[:2] {
+		f.machine.Link().Isolate()
+	}
+	phones[2].machine.FilterOutput("meta l4proto udp drop")
+	for _, f := range phones {
+		p.open(f)
+	}
+	for _, f := range phones {
+		f.await(`text('news').includes("depends on peer 1's peer")`)
+	}
+	all(phones, `!s.peer && s.playing && s.players.length === 4 && s.players.every((p) => !p.away) && s.peers.length === 1 && `+noFork)
+	all(phones, phones[0].say("still here"))
+}
+
+func TestPartyRemovedPhoneLosesItsPeerToo(t *testing.T) {
+	p := newParty(t, "gomoku")
+	f := p.joinAsPeers(1)[0]
+	f.do(chromedp.Reload())
+	f.until(`s.peer && s.players.length === 2 && s.peers.length === 2 && s.playing && ` + noFork)
+	p.laptop.Send(`{"op":"REMOVE","player":2}`)
+	f.await(`text('news').includes('owner removed you') && !link.peer`)
+	p.awaitLaptop("itself alone", func(s *node.Status) bool { return len(s.Peers) == 1 && !s.Fork })
+}
+
+func buildModule(t testing.TB) string {
+	path := filepath.Join(t.TempDir(), "game.wasm")
+	build := exec.Command("go", "build", "-buildmode=c-shared", "-ldflags=-X main.name=bomber", "-o", path, "../../module/wasm/testdata/builtin")
+	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return path
+}
+
+// Every peer compares its hash with the coordinator's on every tick, and a page's is compared here too.
+func TestPartyHashesAgreeAcrossBrowsers(t *testing.T) {
+	for _, host := range [][]string{
+		{"gomoku", "--bots", "2"}, {"bomber", "--players", "4", "--bots", "4"}, {"relic", "--players", "2", "--bots", "2", "--set", "size=128", "--set", "objects=500"}, {"module", "--players", "2", "--bots", "2"},
+	} {
+		t.Run(host[0], func(t *testing.T) {
+			if host[0] == "module" && *withPhones {
+				host[0] = buildModule(t)
+			}
+			p := newParty(t, append(host, "--watch")...)
+			chromium := p.newPhones(1)[0]
+			p.open(chromium)
+			for name, status := range map[string]func() pageStatus{"Chromium": chromium.statusOrZero, "Firefox": p.openFirefox()} {
+				p.compareHashes(name, status)
+			}
+		})
+	}
+}
+
+func (f *phone) statusOrZero() pageStatus {
+	return eval[pageStatus](f.rig, `understudy.status() ?? {}`)
+}
+
+func (p *party) compareHashes(browser string, status func() pageStatus) {
+	compared := map[uint32]bool{}
+	for start := time.Now(); len(compared) < 20; <-time.After(100 * time.Millisecond) {
+		s := status()
+		if time.Since(start) > 2*cluster.Patience {
+			p.Fatalf("%s has confirmed %d ticks of play as a peer: %+v", browser, len(compared), s)
+		}
+		if want, known := p.hashes.Load(s.Tick); known && s.Peer && s.Playing {
+			if compared[s.Tick] = true; want != s.Hash {
+				p.Fatalf("at tick %d %s has hash %s, and the laptop %s", s.Tick, browser, s.Hash, want)
+			}
+		}
+	}
+}
+
+func (p *party) openFirefox() (status func() pageStatus) {
+	if _, err := exec.LookPath("firefox-esr"); err != nil && os.Getenv("CI") != "true" {
+		p.Skip("needs firefox-esr on the PATH")
+	}
+	machine, home := p.newMachine(), p.TempDir()
+	firefox := machine.Start("env", "HOME="+home, "sh", "-c", `exec firefox-esr --headless --no-remote --profile "$HOME" --remote-debugging-port 9222 2>&1`)
+	p.Cleanup(func() { signalAll(machine, syscall.SIGKILL) })
+	firefox.Await("WebDriver BiDi listening")
+	follower := machine.Start(os.Args[0], "follow-firefox", p.url+"/?join=Fox")
+	return func() (status pageStatus) {
+		_ = json.Unmarshal([]byte(follower.Await("{")), &status) // It stays zero while the page loads.
+		return status
+	}
+}

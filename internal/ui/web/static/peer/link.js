@@ -1,0 +1,76 @@
+/** @import {Problem, RoomState} from '../types.js' */
+import { Link } from '../link.js';
+import { tab } from '../memory.js';
+import { Peer, canBePeer } from './peer.js';
+
+/** How long a page stays a guest after it has failed to be a peer. It doubles each time. */
+const RETRY_MS = 60_000;
+/** Endings after which the page has no seat to fall back on. */
+const UNSEATED = ['lost', 'removed', 'left'];
+
+/**
+ * A guest's link to its room. It plays through its server until its own core has the seat, and again if that fails.
+ * @extends {Link<RoomState>}
+ */
+export class PeerLink extends Link {
+  /** @type {Peer | undefined} */
+  peer;
+  /** Why this page is not a peer, if it has tried. */
+  obstacle = canBePeer() ? '' : 'this browser is too old to be a peer';
+  #commandsPeer = false;
+  #retryAt = 0;
+  #patience = RETRY_MS;
+
+  /** Starts the core, if a page in this state should have one. @param {RoomState} state */
+  considerPeer({ role, status, room_id: room }) {
+    const mayRetry = !this.obstacle || (canBePeer() && !status?.playing && performance.now() > this.#retryAt);
+    if (this.peer || role !== 'guest' || !status?.you || !room || this.origin !== location.origin || !mayRetry) return;
+    try {
+      this.peer = new Peer({ guest: tab.get('guest'), name: tab.get('name'), room }, {
+        claiming: () => (this.#commandsPeer = true),
+        message: (message) => this.#hear(message),
+        ended: (problem) => this.#fallBack(problem),
+      });
+    } catch {
+      this.#fallBack({ code: 'failed', message: 'this browser cannot run the core' });
+    }
+  }
+
+  /** Fetches the core while the player is still typing a name. */
+  preload() {
+    if (canBePeer()) fetch('/core.wasm').then((core) => core.blob()).catch(() => {});
+  }
+
+  /** Goes back to the server, with the credentials as they are now. */
+  restart() {
+    this.peer?.stop();
+    this.peer = undefined;
+    this.#commandsPeer = this.parked = false;
+    this.connect();
+  }
+
+  /** @override @param {object} request */
+  transmit(request) {
+    if (this.#commandsPeer) this.peer?.send(request);
+    else super.transmit(request);
+  }
+
+  /** @param {any} message */
+  #hear(message) {
+    if (!this.parked) {
+      this.obstacle = '';
+      this.park();
+    }
+    this.receive(message);
+  }
+
+  /** @param {Problem} problem */
+  #fallBack(problem) {
+    this.peer = undefined;
+    if (UNSEATED.includes(problem.code)) return this.listener.ended(problem);
+    this.obstacle = problem.message;
+    this.#retryAt = performance.now() + this.#patience;
+    this.#patience *= 2;
+    if (this.#commandsPeer) this.restart();
+  }
+}

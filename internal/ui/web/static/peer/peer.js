@@ -1,0 +1,84 @@
+// Makes this page a peer: it starts the core in a worker, and does for it what a worker cannot.
+/** @import {Problem} from '../types.js' */
+/** @import {Envelope} from './protocol.js' */
+import { Links } from './links.js';
+import { CONTROL } from './protocol.js';
+
+const CALL_MS = 1500;
+const WORKER = '/peer/worker.js';
+const policy = /** @type {any} */ (globalThis).trustedTypes?.createPolicy('worker', { createScriptURL: () => WORKER });
+
+export const canBePeer = () => ['RTCPeerConnection', 'WebAssembly', 'Worker'].every((name) => name in globalThis);
+
+/**
+ * @typedef {object} Listener
+ * @property {() => void} claiming the seat is moving to this page, so commands should too
+ * @property {(message: any) => void} message one such as a server sends
+ * @property {(problem: Problem) => void} ended
+ */
+
+export class Peer {
+  /** What the core has cost so far. */
+  load = { busy_ms: 0, memory_bytes: 0 };
+  #worker = new Worker(policy?.createScriptURL(WORKER) ?? WORKER, { type: 'module' });
+  #links = new Links({
+    data: (kind, link, data) => this.#worker.postMessage([kind, link, data], [data]),
+    news: (link, news) => this.#tell(news, link),
+  });
+  #over = new AbortController();
+
+  /** @param {{guest: string, name: string, room: string}} guest @param {Listener} listener */
+  constructor(guest, listener) {
+    this.listener = listener;
+    this.#worker.onmessage = ({ data }) => this.#receive(data);
+    this.#worker.onerror = () => this.#end({ code: 'failed', message: 'this browser cannot run the core' });
+    this.#tell({ start: { ...guest, origin: location.origin } });
+    const tellHidden = () => this.#tell({ hidden: document.hidden });
+    document.addEventListener('visibilitychange', tellHidden, { signal: this.#over.signal });
+    tellHidden();
+  }
+
+  /** @param {object} request */
+  send(request) {
+    this.#tell({ request });
+  }
+
+  /** Ends it at once. The room finds out as it does of any crash. */
+  stop() {
+    this.#over.abort();
+    this.#worker.onmessage = null;
+    this.#worker.terminate();
+    this.#links.closeAll();
+  }
+
+  /** @param {object} news */
+  #tell(news, link = 0) {
+    this.#worker.postMessage([CONTROL, link, JSON.stringify(news)]);
+  }
+
+  /** @param {Problem} problem */
+  #end(problem) {
+    this.stop();
+    this.listener.ended(problem);
+  }
+
+  /** @param {Envelope} envelope */
+  #receive([kind, link, data]) {
+    if (typeof data !== 'string') return this.#links.send(kind, link, data);
+    const order = JSON.parse(data), fail = () => this.#links.fail(link);
+    if (order.open !== undefined) this.#links.open(link, order.open).catch(fail);
+    else if (order.accept) this.#links.accept(link, order.accept).catch(fail);
+    else if (order.close) this.#links.close(link);
+    else if (order.call) this.#call(order.call).catch(() => {}); // The core calls again.
+    else if (order.claiming) this.listener.claiming();
+    else if (order.load) this.load = order.load;
+    else if (order.end) this.#end(order.end);
+    else this.listener.message(order);
+  }
+
+  /** @param {object} call */
+  async #call(call) {
+    const response = await fetch('/call', { method: 'POST', body: JSON.stringify(call), signal: AbortSignal.timeout(CALL_MS) });
+    this.#tell({ reply: await response.json() });
+  }
+}
