@@ -47,7 +47,7 @@ const (
 
 // Compile checks and readies a module, under the same limits as on any peer.
 func Compile(source []byte) (*games.Type, error) {
-	m, err := load(source, func(metered []byte) (program, error) {
+	m, err := loadWith(source, func(metered []byte) (program, error) {
 		handle := hostCompile(unsafe.Pointer(unsafe.SliceData(metered)), uint32(len(metered)))
 		if handle == 0 {
 			return nil, errors.New("this browser cannot compile it")

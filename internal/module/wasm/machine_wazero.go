@@ -40,7 +40,7 @@ func newRuntime(cacheDir string) wazero.Runtime {
 }
 
 func compile(r wazero.Runtime, source []byte) (*module, error) {
-	return load(source, func(metered []byte) (program, error) {
+	return loadWith(source, func(metered []byte) (program, error) {
 		compiled, err := r.CompileModule(context.Background(), metered)
 		if err != nil {
 			return nil, errors.New(firstLine(err.Error()))

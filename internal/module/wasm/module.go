@@ -27,8 +27,8 @@ type module struct {
 	gameType *games.Type
 }
 
-// load meters a module, has it compiled, and asks it to describe its game.
-func load(source []byte, compile func(metered []byte) (program, error)) (*module, error) {
+// loadWith meters a module, has it compiled, and asks it to describe its game.
+func loadWith(source []byte, compile func(metered []byte) (program, error)) (*module, error) {
 	metered, err := addMeter(source)
 	if err != nil {
 		return nil, err

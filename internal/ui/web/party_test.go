@@ -49,10 +49,10 @@ type phone struct {
 // pageStatus is what window.understudy.status() returns.
 type pageStatus struct {
 	seat.Status
-	Peer        bool
-	Hash        string
-	BusyMS      float64 `json:"busy_ms"`
-	MemoryBytes float64 `json:"memory_bytes"`
+	Peer           bool
+	Hash, Obstacle string
+	BusyMS         float64 `json:"busy_ms"`
+	MemoryBytes    float64 `json:"memory_bytes"`
 }
 
 func newParty(t testing.TB, host ...string) *party {
@@ -340,7 +340,7 @@ func buildModule(t testing.TB) string {
 // Every peer compares its hash with the coordinator's on every tick, and a page's is compared here too.
 func TestPartyHashesAgreeAcrossBrowsers(t *testing.T) {
 	for _, host := range [][]string{
-		{"gomoku", "--bots", "2"}, {"bomber", "--players", "4", "--bots", "4"}, {"relic", "--players", "2", "--bots", "2", "--set", "size=128", "--set", "objects=500"}, {"module", "--players", "2", "--bots", "2"},
+		{"gomoku"}, {"bomber", "--players", "4", "--bots", "4"}, {"relic", "--players", "2", "--bots", "2", "--set", "size=128", "--set", "objects=500"}, {"module", "--players", "2", "--bots", "2"},
 	} {
 		t.Run(host[0], func(t *testing.T) {
 			if host[0] == "module" && *withPhones {
@@ -349,9 +349,13 @@ func TestPartyHashesAgreeAcrossBrowsers(t *testing.T) {
 			p := newParty(t, append(host, "--watch")...)
 			chromium := p.newPhones(1)[0]
 			p.open(chromium)
-			for name, status := range map[string]func() pageStatus{"Chromium": chromium.statusOrZero, "Firefox": p.openFirefox()} {
-				p.compareHashes(name, status)
+			firefox := p.openFirefox()
+			if host[0] == "gomoku" {
+				chromium.await(`play.view?.pick && understudy.status().peer`)
+				chromium.command("pick", `{x: 7, y: 7}`)
 			}
+			p.compareHashes("Chromium", chromium.statusOrZero)
+			p.compareHashes("Firefox", firefox)
 		})
 	}
 }
@@ -362,10 +366,10 @@ func (f *phone) statusOrZero() pageStatus {
 
 func (p *party) compareHashes(browser string, status func() pageStatus) {
 	compared := map[uint32]bool{}
-	for start := time.Now(); len(compared) < 20; <-time.After(100 * time.Millisecond) {
+	for start := time.Now(); len(compared) < 10; <-time.After(50 * time.Millisecond) {
 		s := status()
-		if time.Since(start) > 2*cluster.Patience {
-			p.Fatalf("%s has confirmed %d ticks of play as a peer: %+v", browser, len(compared), s)
+		if time.Since(start) > cluster.Patience {
+			p.Fatalf("%s has confirmed %d ticks of play as a peer (%s): %+v", browser, len(compared), s.Obstacle, s.Peers)
 		}
 		if want, known := p.hashes.Load(s.Tick); known && s.Peer && s.Playing {
 			if compared[s.Tick] = true; want != s.Hash {

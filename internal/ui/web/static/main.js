@@ -158,7 +158,7 @@ addEventListener('beforeunload', (event) => {
 });
 
 Object.assign(window, {
-  understudy: { status: () => state?.status && { ...state.status, peer: !!state.peer, hash: state.hash, ...link.peer?.load } },
+  understudy: { status: () => state?.status && { ...state.status, peer: !!state.peer, hash: state.hash, obstacle: link.obstacle, ...link.peer?.load } },
 });
 
 addEventListener('keydown', (event) => {
