@@ -8,7 +8,8 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// A browser peer is a member that carries one guest, its own.
+// A browser peer is a member that carries one guest, its own. Until it has
+// loaded the room and claimed that, it has no Session.
 
 func (s *State) hasBrowsers() bool {
 	return slices.ContainsFunc(s.Members, func(m *Member) bool { return m.Browser })
@@ -16,7 +17,7 @@ func (s *State) hasBrowsers() bool {
 
 // holdFor keeps a browser for as long as its guest's seat.
 func (s *State) holdFor(m *Member) time.Duration {
-	if m.Browser {
+	if m.Browser && m.Session != 0 {
 		return max(s.Hold, guestHold)
 	}
 	return s.Hold
@@ -24,7 +25,7 @@ func (s *State) holdFor(m *Member) time.Duration {
 
 // abandoned reports whether a browser's guest has moved on, as it does when its page is reloaded.
 func (s *State) abandoned(m *Member) bool {
-	return m.Browser && !slices.ContainsFunc(s.Sessions, func(x *Session) bool { return x.Carrier == m.ID })
+	return m.Browser && m.Session != 0 && !slices.ContainsFunc(s.Sessions, func(x *Session) bool { return x.Carrier == m.ID })
 }
 
 // WouldGoOn reports whether unconfirmed inputs would bring in a new guest or,

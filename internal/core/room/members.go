@@ -104,7 +104,7 @@ func (s *State) hostGuest(m *Member, token, device, name string, watch bool) {
 		}
 	}
 	if m.Browser {
-		m.Name, device = x.Name, cmp.Or(device, x.Device)
+		m.Session, m.Name, device = x.ID, x.Name, cmp.Or(device, x.Device)
 	}
 	x.Carrier, x.Device, s.unsorted = m.ID, device, true
 	s.setSessionAway(x, false)

@@ -93,3 +93,16 @@ func TestHiddenPagesGiveUpTheirVotes(t *testing.T) {
 		t.Errorf("the voters are %v", voters)
 	}
 }
+
+func TestSlowBrowserIsWaitedForUntilItHasAGuest(t *testing.T) {
+	w, laptop, phones := party(t)
+	slow := w.Add("slow", ms).Join(Role{Browser: true}, laptop.Machine)
+	w.RunUntil(time.Second, slow.In)
+	slow.Pause()
+	phones[0].Pause()
+	_ = laptop.Submit(laptop.Local(), room.GuestInput(phones[0].Machine.Name, "", "guest", false)) // Its page was reloaded.
+	w.Run(3 * time.Second)
+	if s := laptop.State(); s.MemberByKey("slow").Leaving != room.Staying || s.MemberByKey("phone0").Leaving != room.Lost {
+		t.Errorf("the slow one is leaving for reason %d, and the reloaded one for %d", s.MemberByKey("slow").Leaving, s.MemberByKey("phone0").Leaving)
+	}
+}
