@@ -12,6 +12,10 @@ type hurrying struct {
 // There they appear in MemberStatus.Inputs, for prediction. Only frames count.
 func (n *Node) Hurry() { n.hurry.now = true }
 
+// HurryWithReport is Hurry for a steady stream of inputs. They leave with the
+// next report, so there is one message a tick however many there are.
+func (n *Node) HurryWithReport() { n.hurry.again = true }
+
 func (n *Node) sendHurried() {
 	if n.hurry.now {
 		n.hurry.now, n.hurry.again = false, true

@@ -2,17 +2,19 @@
 // packets, a saved form, and a view that any client can draw.
 //
 // Every peer runs its own copy of a game on the same inputs, so a game must
-// give the same result everywhere. Use integers and [Rand]; never the clock,
-// floating point, goroutines, or the order of a map. One goroutine calls a
+// give the same result everywhere. Use [Rand]; never the clock, goroutines, or
+// the order of a map. Floating point is safe only in a game that is built as a
+// module; one that is linked in can use package fixed. One goroutine calls a
 // game at a time, so it needs no locks.
 package games
 
-// TickMillis is the game time that one Step covers.
+// TickMillis is the time between a room's ticks. It is the game time that one
+// Step covers, unless the Type has a Rate.
 const TickMillis = 40
 
 // A Game is one match in progress.
 type Game interface {
-	// Step advances one tick. Inputs come from other machines: ignore or
+	// Step advances one step. Inputs come from other machines: ignore or
 	// refuse bad ones. Step must not keep inputs or their data.
 	Step(inputs []Input, out *Output)
 	// View describes the screen of a seat, or of a Watcher. It changes nothing.
@@ -66,6 +68,11 @@ type Type struct {
 	// RealTime games move with no input: programs get an observation every
 	// tick. In other games they get one on taking or regaining a seat.
 	RealTime bool
+	// Rate is the steps in a second, from 25 to MaxRate. Default: 25, one a tick.
+	Rate int
+	// Teams names from 2 to MaxTeams sides, or none. Seat n plays for
+	// Teams[n%len(Teams)], and teammates share their place in a Result.
+	Teams []string
 	// DropIn games accept OpSeated during a match.
 	DropIn bool
 	// Options are what --set may change.
@@ -123,10 +130,13 @@ const (
 type Input struct {
 	Packet
 	Seat int
-	// Lag is how many milliseconds before this tick the player acted. It is
+	// Lag is how many milliseconds before this step the player acted. It is
 	// never above the maximum in the seat's last OpDelay, or DefaultMaxLag
 	// before the first.
 	Lag int
+	// Step is the room's note of which of its tick's steps gets the input. A
+	// game always sees 0.
+	Step int
 }
 
 // DefaultMaxLag bounds Input.Lag until a seat's delay is measured.

@@ -126,3 +126,15 @@ func TestAWideIntWrapsAsOnA32BitMachine(t *testing.T) {
 		t.Errorf("read %d and %d, %v", a, b, r.Err())
 	}
 }
+
+func TestBadRatesAndTeamsAreNamed(t *testing.T) {
+	for want, kind := range map[string]Type{
+		"Rate is 24": {Rate: 24}, "Rate is 121": {Rate: 121}, "1 Teams": {Teams: []string{"a"}}, "3 Teams": {Teams: []string{"a", "b", "c"}},
+		`named "a"`: {Teams: []string{"a", "a"}}, `named "\x1b"`: {Teams: []string{"a", "\x1b"}}, `named ""`: {Teams: []string{"a", ""}},
+	} {
+		kind.MinSeats = 2
+		if err := kind.CheckPlay(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -47,6 +47,9 @@ type Op struct {
 	// CoordinatorOnly inputs are taken only from whoever coordinates the room.
 	// If that peer has no seat, Input.Seat is Watcher.
 	CoordinatorOnly bool
+	// Analogue inputs, such as a mouse's place, replace one another. However
+	// often a player sends one, the room carries one a step, and always the last.
+	Analogue bool
 }
 
 // A Field is one value in a packet's data. Fields are written in order.

@@ -41,15 +41,17 @@ func (r *Room) Predicted(read func(game games.Game, seat int)) bool {
 type Moment struct {
 	// Tick is the one that the game has been run to.
 	Tick uint32
-	// Fraction grows from 0 to 1 over the 40 ms until the next tick is predicted,
-	// and stays at 1 while the game stands still. To move smoothly, keep the
-	// positions of the tick before, and draw that far from them to this tick's.
+	// Fraction grows from 0 to 1 until the next step is predicted, and stays at 1
+	// while the game stands still. To move smoothly, keep the positions of the
+	// step before, and draw that far from them to this step's.
 	Fraction float64
+	// Step counts the match's steps. A game with a Rate takes several in a tick.
+	Step int64
 }
 
 // PredictedAt is Predicted for a screen that is faster than the tick.
 func (r *Room) PredictedAt(read func(game games.Game, seat int, at Moment)) bool {
-	return r.live.Predicted(func(s seat.Scene) { read(s.Game, s.Seat, Moment{s.Tick, s.Fraction}) })
+	return r.live.Predicted(func(s seat.Scene) { read(s.Game, s.Seat, Moment{s.Tick, s.Fraction, s.Step}) })
 }
 
 // View returns the predicted game's own description of this player's screen.

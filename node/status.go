@@ -81,8 +81,9 @@ type Takeover struct {
 type Participant struct {
 	ID     uint32 `json:"id"`
 	Name   string `json:"name"`
-	Peer   string `json:"peer"`  // "" for a house bot
-	Seat   int    `json:"seat"`  // or games.Watcher
+	Peer   string `json:"peer"` // "" for a house bot
+	Seat   int    `json:"seat"` // or games.Watcher
+	Team   string `json:"team,omitempty"`
 	Queue  int    `json:"queue"` // its place in the queue from 1, or 0
 	Ready  bool   `json:"ready"`
 	Away   bool   `json:"away"`

@@ -18,6 +18,9 @@ func checkType(t *games.Type) error {
 	case t.New == nil:
 		return errors.New("the game has no New function")
 	}
+	if err := t.CheckPlay(); err != nil {
+		return err
+	}
 	for _, o := range t.Options {
 		if _, err := t.Resolve(map[string]string{o.Name: o.Default}); err != nil {
 			return fmt.Errorf("bad default: %w", err)
@@ -113,6 +116,21 @@ func checkOutput(t *games.Type, seats int, out *games.Output) error {
 	}
 	if r := out.Result; r != nil && (len(r.Places) != seats || r.Scores != nil && len(r.Scores) != seats) {
 		return fmt.Errorf("the result has %d places and %d scores; give one for each of %d seats", len(r.Places), len(r.Scores), seats)
+	}
+	if out.Result != nil && len(t.Teams) > 0 {
+		return checkTeamPlaces(t.Teams, out.Result.Places)
+	}
+	return nil
+}
+
+func checkTeamPlaces(teams []string, places []int) error {
+	shared := make([]int, len(teams))
+	for seat, place := range places {
+		team := seat % len(teams)
+		if place != 0 && shared[team] != 0 && place != shared[team] {
+			return fmt.Errorf("the result gives %s both place %d and place %d; teammates share one", teams[team], shared[team], place)
+		}
+		shared[team] = max(shared[team], place)
 	}
 	return nil
 }

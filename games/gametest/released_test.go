@@ -80,7 +80,7 @@ func recordMatch(t *testing.T, kind *games.Type, given set, seed uint64, name st
 	for seat := range header.Players {
 		bots = append(bots, kind.NewBot(seat, seed))
 	}
-	timeline := rollback.New(game)
+	timeline := rollback.New(game, rollback.RateOf(kind), 0)
 	recorders := map[string]*replay.Recorder{"": replay.NewRecorder(header, nil, timeline.Hash())}
 	var out games.Output
 	for tick := 0; out.Result == nil; tick++ {

@@ -12,6 +12,9 @@ var request []byte
 //go:wasmexport understudy_abi
 func version() uint32 { return abi.Version }
 
+//go:wasmexport understudy_abi_2
+func version2() {}
+
 //go:wasmexport understudy_buffer
 func buffer(size uint32) unsafe.Pointer {
 	request = make([]byte, size)

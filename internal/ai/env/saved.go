@@ -63,7 +63,7 @@ func (s *server) load(r request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Tick = saved.IntIn(0, math.MaxInt32)
+	e.Resume(saved.IntIn(0, math.MaxInt32))
 	abi.GetOutput(&saved, &e.Output)
 	if saved.Err() != nil || e.Game().Load(&saved) != nil || saved.End() != nil {
 		e.Close()

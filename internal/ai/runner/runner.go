@@ -16,7 +16,7 @@ import (
 type Match struct {
 	Type  *games.Type
 	Setup games.Setup
-	// Tick counts the steps taken.
+	// Tick counts the ticks played.
 	Tick int
 	// Output has the result, and the messages until its owner clears them.
 	games.Output
@@ -44,7 +44,7 @@ func Start(t *games.Type, setup games.Setup) (*Match, error) {
 	if _, ok := game.(games.Perceiver); !ok && t.Spaces != nil {
 		return nil, fmt.Errorf("programs cannot play %s: it has Spaces and no Perceive", t.Name)
 	}
-	return &Match{Type: t, Setup: setup, game: game, timeline: rollback.New(game)}, nil
+	return &Match{Type: t, Setup: setup, game: game, timeline: rollback.New(game, rollback.RateOf(t), 0)}, nil
 }
 
 // Contain, when deferred, turns a game's panic or a module's trap into an error.
@@ -56,6 +56,11 @@ func Contain(err *error) {
 
 // Game returns the game, to view, save or load.
 func (m *Match) Game() games.Game { return m.game }
+
+// Resume says that the game has been loaded as it was after some ticks.
+func (m *Match) Resume(tick int) {
+	m.Tick, m.timeline = tick, rollback.New(m.game, m.timeline.Rate(), tick)
+}
 
 // Close frees a module's memory at once.
 func (m *Match) Close() {
@@ -107,7 +112,7 @@ func (m *Match) Perceive(seat int, p *games.Percept) {
 
 // Record starts a replay, before the first step. It fills in the header's game and setup.
 func (m *Match) Record(h replay.Header) {
-	h.Game, h.Rules = m.Type.Name, m.Type.Rules
+	h.Game, h.Rules, h.Rate = m.Type.Name, m.Type.Rules, m.timeline.Rate()
 	h.Players, h.Options, h.Seed, h.Earlier = m.Setup.Players, m.Setup.Options, m.Setup.Seed, m.Setup.Match
 	m.recorder = replay.NewRecorder(h, nil, m.timeline.Hash())
 }

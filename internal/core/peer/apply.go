@@ -21,7 +21,7 @@ const reservedInputs = 256
 type throttle struct{ chat, other ratelimit.Bucket }
 
 // Send submits a session's packet. It is confirmed once and in order, or a
-// Problem says that it was dropped.
+// Problem says that it was dropped. Only an analogue input may give way to a newer one.
 func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Packet) error {
 	p.setTime(local)
 	if p.state == nil || p.done || p.leaveBy != 0 {
@@ -30,13 +30,9 @@ func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Pa
 	if x := p.state.Session(session); x == nil || !p.state.Carries(p.self, x) {
 		return errorf("lost_seat", "this peer has no such seat")
 	}
-	if p.throttles[session] == nil {
-		p.addThrottle(session)
-	}
-	bucket, rate, most := &p.throttles[session].other, inputRate, games.MaxInputBytes
+	most := games.MaxInputBytes
 	switch packet.Op {
 	case room.OpChat:
-		bucket, rate = &p.throttles[session].chat, chatRate
 		r := games.Reader{Data: packet.Data}
 		if text := r.Text(room.MaxChatBytes); text == "" || r.End() != nil {
 			return errorf("too_large", "a chat line must have from 1 to %d bytes", room.MaxChatBytes)
@@ -47,6 +43,30 @@ func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Pa
 	switch {
 	case len(packet.Data) > most:
 		return errorf("too_large", "an input of %d bytes is over the limit of %d", len(packet.Data), most)
+	case packet.Op < games.FirstOpcode:
+		return p.submitPacket(session, packet)
+	case p.isAnalogue(packet.Op):
+		p.steer(session, packet)
+		return nil
+	}
+	p.settleAxes(session)
+	err := p.submitPacket(session, packet)
+	if err == nil {
+		p.node.Hurry()
+	}
+	return err
+}
+
+// submitPacket submits a session's packet, if its limits allow.
+func (p *Peer) submitPacket(session room.SessionID, packet games.Packet) error {
+	if p.throttles[session] == nil {
+		p.addThrottle(session)
+	}
+	bucket, rate := &p.throttles[session].other, inputRate
+	if packet.Op == room.OpChat {
+		bucket, rate = &p.throttles[session].chat, chatRate
+	}
+	switch {
 	case p.Unconfirmed() >= failover.MaxPending-reservedInputs:
 		return errorf("rate", "input dropped: %d are already waiting to be confirmed", p.Unconfirmed())
 	case !bucket.Take(p.local, rate):
@@ -55,10 +75,12 @@ func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Pa
 	if me := p.state.Member(p.self); me != nil && me.Session == session {
 		session = room.Own
 	}
-	p.submit(room.Input(session, packet))
+	input := room.Input(session, packet)
 	if packet.Op >= games.FirstOpcode {
-		p.node.Hurry()
+		now := p.thisMoment()
+		input = room.InStep(input, now.tick, now.step)
 	}
+	p.submit(input)
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -56,7 +57,7 @@ func (p *Peer) Thoughts() []Thought {
 		if gameType.RealTime {
 			target = p.botHorizon - 1
 		}
-		game, _ := p.predictTo(target)
+		game, _ := p.predictTo(target, rollback.MaxSteps)
 		if observer, ok := game.(games.Observer); ok {
 			b.busy = true
 			thoughts = append(thoughts, Thought{session: x.ID, bot: b, observation: observer.Observe(x.Seat)})

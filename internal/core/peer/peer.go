@@ -86,6 +86,7 @@ type Peer struct {
 	suspended bool          // the state is wrong or unusable, so frames wait for a snapshot
 	leaveBy   time.Duration // 0 unless leaving
 	throttles map[room.SessionID]*throttle
+	axes      []axis
 	strangers ratelimit.Bucket
 
 	joining
@@ -295,6 +296,7 @@ func (p *Peer) Advance(local time.Duration) time.Duration {
 	if p.done {
 		return tick
 	}
+	wait = min(wait, p.sendAxes())
 	if p.since(p.choresAt) >= choresEvery {
 		p.choresAt = p.now.Ran
 		p.chores()

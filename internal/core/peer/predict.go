@@ -7,6 +7,7 @@ import (
 
 	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -25,31 +26,36 @@ const (
 // bot never pays for it.
 type prediction struct {
 	// shown is what the timeline has been given since the confirmed state of shownBase.
-	shown     []step
+	shown     []plannedTick
 	shownBase wire.Tick
 
 	// These are scratch space for plan.
-	steps []step
+	ticks []plannedTick
 	moves []games.Input
 	next  map[wire.Member]uint32 // for members with inputs in the plan, the first that it lacks
 }
 
-// A step is one predicted tick. Its moves end at an index of prediction.moves.
-type step struct {
+// A plannedTick is one to predict. Its moves end at an index of prediction.moves.
+type plannedTick struct {
+	tick   wire.Tick
 	end    int
 	digest uint64
 }
 
 // Predicted returns the game as this peer's screen should show it: the
 // confirmed state, then the frames that have arrived, then the inputs that are
-// in none yet, up to the tick in which an input made now takes effect. It returns
+// in none yet, up to the step in which an input made now takes effect. It returns
 // nil if there has been no match. The game is for reading, until the next call.
 func (p *Peer) Predicted() (games.Game, wire.Tick) {
 	if p.state == nil || p.state.Timeline() == nil {
 		return nil, 0
 	}
 	log := p.node.Status()
-	return p.predictTo(max(log.Horizon, log.Newest+1))
+	target, steps := min(max(log.Horizon, log.Newest+1), p.furthest()), rollback.MaxSteps
+	if p.state.Match.Running() {
+		steps, _ = p.stepsShown(target)
+	}
+	return p.predictTo(target, steps)
 }
 
 // furthest returns the last tick that may be predicted.
@@ -57,34 +63,41 @@ func (p *Peer) furthest() wire.Tick {
 	return max(p.state.Tick+MaxPrediction, min(p.node.Status().Newest, p.state.Tick+failover.MaxSpares)+pastSpares)
 }
 
-// predictTo rolls back only if a tick that was already predicted has other moves now.
-func (p *Peer) predictTo(target wire.Tick) (games.Game, wire.Tick) {
+// predictTo stops after so many of the target's steps. It rolls back only if a
+// tick that was already predicted has other moves now.
+func (p *Peer) predictTo(target wire.Tick, steps int) (games.Game, wire.Tick) {
 	timeline, base := p.state.Timeline(), p.state.Tick
 	if !p.state.Match.Running() || p.suspended {
 		return timeline.Confirmed(), base
 	}
 	target = min(target, p.furthest())
 	p.plan(target)
-	done := len(p.shown)
-	stillHolds := base == p.shownBase && timeline.Ahead() == done && done <= len(p.steps) && slices.Equal(p.shown, p.steps[:done])
-	if !stillHolds {
+	done, partial := timeline.Ahead()
+	begun, last := done+min(partial, 1), len(p.ticks)-1
+	sameMoves := base == p.shownBase && begun <= min(len(p.shown), len(p.ticks)) && slices.Equal(p.shown[:begun], p.ticks[:begun])
+	wanted := min(timeline.Rate().Before(p.state.Match.Ticks+last)+int64(steps), timeline.Rate().Before(p.state.Match.Ticks+last+1))
+	if !sameMoves || timeline.Steps() > wanted {
 		timeline.Confirmed()
 		done = 0
 	}
-	for i := done; i < len(p.steps); i++ {
+	for i := done; i < len(p.ticks); i++ {
 		start := 0
 		if i > 0 {
-			start = p.steps[i-1].end
+			start = p.ticks[i-1].end
 		}
-		timeline.Predict(p.moves[start:p.steps[i].end])
+		if moves := p.moves[start:p.ticks[i].end]; i < last {
+			timeline.Predict(moves)
+		} else {
+			timeline.PredictSteps(moves, steps)
+		}
 	}
-	p.shown, p.steps, p.shownBase = p.steps, p.shown, base
+	p.shown, p.ticks, p.shownBase = p.ticks, p.shown, base
 	return timeline.Predicted(), target
 }
 
 // plan lists the moves of each tick up to the target.
 func (p *Peer) plan(target wire.Tick) {
-	p.steps, p.moves = p.steps[:0], p.moves[:0]
+	p.ticks, p.moves = p.ticks[:0], p.moves[:0]
 	clear(p.next)
 	log := p.node.Status()
 	for t := p.state.Tick + 1; t <= target; t++ {
@@ -93,7 +106,7 @@ func (p *Peer) plan(target wire.Tick) {
 			p.skipMoves(f.Inputs)
 			continue
 		}
-		p.steps = append(p.steps, step{end: len(p.moves)})
+		p.ticks = append(p.ticks, plannedTick{tick: t, end: len(p.moves)})
 		if f != nil {
 			p.addMoves(f.Inputs, 0, 0)
 		} else if t > log.Newest {
@@ -120,15 +133,15 @@ func (p *Peer) addForeseen(t, target wire.Tick) {
 	}
 }
 
-// addMoves adds to the last step the inputs that ask for a tick in a range. It
+// addMoves adds to the last tick the inputs that ask for a tick in a range. It
 // takes each once: a backup's frame may repeat what the coordinator put in an earlier one.
 func (p *Peer) addMoves(inputs []wire.Input, earliest, latest wire.Tick) {
-	last := &p.steps[len(p.steps)-1]
+	last := &p.ticks[len(p.ticks)-1]
 	for _, in := range inputs {
 		if in.Tick < earliest || in.Tick > latest || !p.takeOnce(in) {
 			continue
 		}
-		if move, ok := p.state.Move(in); ok {
+		if move, ok := p.state.Move(in, last.tick); ok {
 			p.moves = append(p.moves, move)
 			last.end = len(p.moves)
 			last.digest = last.digest*31 + xxhash.Sum64(in.Data) ^ uint64(in.Member)<<32 ^ uint64(in.Lag)

@@ -16,23 +16,30 @@ type Timeline struct {
 	rewinder games.Rewinder // nil for a game that is saved whole
 	saved    games.Writer   // the confirmed state, unless stale
 	stale    bool
-	ahead    int
-	over     bool // a predicted tick ended the match
+	rate     Rate
+	tick     int  // how many are confirmed
+	ahead    int  // whole ticks predicted
+	partial  int  // steps predicted of the tick after those
+	over     bool // a predicted step ended the match
 	scratch  games.Output
+	dealer
 }
 
-// New takes over a game, whose state is confirmed.
-func New(game games.Game) *Timeline {
+// New takes over a game, whose state is confirmed, after some ticks of its match.
+func New(game games.Game, rate Rate, tick int) *Timeline {
 	rewinder, _ := game.(games.Rewinder)
-	return &Timeline{game: game, rewinder: rewinder, stale: true}
+	return &Timeline{game: game, rewinder: rewinder, stale: true, rate: rate, tick: tick}
 }
+
+// Rate returns the game's steps in a second.
+func (t *Timeline) Rate() Rate { return t.rate }
 
 // Confirmed undoes all prediction and returns the game, for reading.
 func (t *Timeline) Confirmed() games.Game {
-	if t.ahead == 0 {
+	if !t.predicting() {
 		return t.game
 	}
-	t.ahead, t.over = 0, false
+	t.ahead, t.partial, t.over = 0, 0, false
 	if t.rewinder != nil {
 		t.rewinder.Rewind()
 	} else if err := t.game.Load(&games.Reader{Data: t.saved.Data}); err != nil {
@@ -41,32 +48,52 @@ func (t *Timeline) Confirmed() games.Game {
 	return t.game
 }
 
-// Confirm advances the confirmed state by one tick.
+func (t *Timeline) predicting() bool { return t.ahead > 0 || t.partial > 0 }
+
+// Confirm advances the confirmed state by one tick, or to the step that ends the match.
 func (t *Timeline) Confirm(inputs []games.Input, out *games.Output) {
-	t.Confirmed().Step(inputs, out)
-	t.stale = true
+	game, steps := t.Confirmed(), t.rate.In(t.tick)
+	for step := range steps {
+		game.Step(t.deal(inputs, step, steps), out)
+		if out.Result != nil {
+			break
+		}
+	}
+	t.tick, t.stale = t.tick+1, true
 }
 
-// Predict advances one tick further past the confirmed state.
-func (t *Timeline) Predict(inputs []games.Input) {
-	if t.ahead == 0 && t.rewinder != nil {
-		t.rewinder.Mark()
-	} else if t.ahead == 0 {
-		t.Save()
+// Predict finishes one more tick past the confirmed state.
+func (t *Timeline) Predict(inputs []games.Input) { t.PredictSteps(inputs, MaxSteps) }
+
+// PredictSteps is Predict that stops when so many of the tick's steps are done.
+// The next call goes on with that tick, and must be given the same inputs.
+func (t *Timeline) PredictSteps(inputs []games.Input, upTo int) {
+	steps := t.rate.In(t.tick + t.ahead)
+	for ; t.partial < min(upTo, steps); t.partial++ {
+		if !t.predicting() && t.rewinder != nil {
+			t.rewinder.Mark()
+		} else if !t.predicting() {
+			t.Save()
+		}
+		if !t.over {
+			t.scratch = games.Output{Messages: t.scratch.Messages[:0]}
+			t.game.Step(t.deal(inputs, t.partial, steps), &t.scratch)
+			t.over = t.scratch.Result != nil
+		}
 	}
-	t.ahead++
-	if !t.over {
-		t.scratch = games.Output{Messages: t.scratch.Messages[:0]}
-		t.game.Step(inputs, &t.scratch)
-		t.over = t.scratch.Result != nil
+	if t.partial == steps {
+		t.ahead, t.partial = t.ahead+1, 0
 	}
 }
 
 // Predicted returns the game as it stands, for reading.
 func (t *Timeline) Predicted() games.Game { return t.game }
 
-// Ahead returns how many ticks are predicted.
-func (t *Timeline) Ahead() int { return t.ahead }
+// Ahead returns how many whole ticks are predicted, and how many steps of the next.
+func (t *Timeline) Ahead() (ticks, steps int) { return t.ahead, t.partial }
+
+// Steps returns how many steps the game has taken as it stands.
+func (t *Timeline) Steps() int64 { return t.rate.Before(t.tick+t.ahead) + int64(t.partial) }
 
 // Save returns the confirmed state, which is valid until the next Confirm.
 func (t *Timeline) Save() []byte {

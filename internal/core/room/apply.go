@@ -9,6 +9,7 @@ import (
 	"github.com/understudy/understudy/internal/core/codec"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/ratelimit"
+	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -121,7 +122,7 @@ func (s *State) take(m *Member, in wire.Input) {
 	seat := x.Seat
 	var problem string
 	if p.Op >= games.FirstOpcode {
-		problem = s.takeMove(x, p, in.Lag)
+		problem = s.takeMove(x, p, in)
 	} else {
 		problem = s.takeCommand(x, p)
 	}
@@ -139,9 +140,9 @@ func (s *State) madeInStall(lag uint32) bool {
 	return s.idleAt != 0 && madeAt <= s.idleAt && s.Match.Running() && s.gameType.RealTime
 }
 
-// Move returns what the game would get for an input, if it is a move that
-// counts. Prediction uses it too.
-func (s *State) Move(in wire.Input) (games.Input, bool) {
+// Move returns what the game would get for an input in some tick, if it is a move
+// that counts. Prediction uses it too.
+func (s *State) Move(in wire.Input, tick wire.Tick) (games.Input, bool) {
 	m := s.byMember[in.Member]
 	if m == nil {
 		return games.Input{}, false
@@ -151,7 +152,18 @@ func (s *State) Move(in wire.Input) (games.Input, bool) {
 	if x == nil || p.Op < games.FirstOpcode || !s.Carries(m.ID, x) || s.moveProblem(x, p) != "" {
 		return games.Input{}, false
 	}
-	return games.Input{Packet: p, Seat: x.Seat, Lag: min(int(in.Lag), s.maxLag(x))}, true
+	return s.gameInput(x, p, in, tick), true
+}
+
+func (s *State) gameInput(x *Session, p games.Packet, in wire.Input, tick wire.Tick) games.Input {
+	move := games.Input{Packet: p, Seat: x.Seat}
+	rate := s.timeline.Rate()
+	if rate > rollback.OneStepATick && !s.Match.Paused {
+		move.Step = stepIn(tick, in.Data)
+	}
+	// The log dates an input from its tick, and a game from its step.
+	move.Lag = min(int(in.Lag)+move.Step*1000/int(rate), s.maxLag(x))
+	return move
 }
 
 func (s *State) maxLag(x *Session) int {
@@ -178,10 +190,10 @@ func (s *State) moveProblem(x *Session, p games.Packet) string {
 	return ""
 }
 
-func (s *State) takeMove(x *Session, p games.Packet, lag uint32) string {
+func (s *State) takeMove(x *Session, p games.Packet, in wire.Input) string {
 	problem := s.moveProblem(x, p)
 	if problem == "" {
-		s.tell(games.Input{Packet: p, Seat: x.Seat, Lag: min(int(lag), s.maxLag(x))})
+		s.tell(s.gameInput(x, p, in, s.Tick))
 	}
 	return problem
 }

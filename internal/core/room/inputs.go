@@ -1,6 +1,7 @@
 package room
 
 import (
+	"encoding/binary"
 	"maps"
 	"math"
 	"slices"
@@ -8,18 +9,23 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/codec"
+	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/topology"
 )
 
 // An input is a varint, (opcode xor 0x200)<<2 | whose, then the session's
 // number if whose is forOther, then data. A player's usual move thus has one
-// byte before its data.
+// byte before its data. A move for a later step than its tick's first starts
+// with another varint: (the tick's low 9 bits<<3 | step)<<2 | stamped.
 const (
 	forMember = iota
 	forOwn
 	forOther
+	stamped
 
+	stepBits    = 3
+	stampTicks  = 1 << 9
 	usualOpcode = 0x200
 )
 
@@ -98,10 +104,31 @@ func Input(session SessionID, p games.Packet) []byte {
 	return append(encode(session, p.Op, nil), p.Data...)
 }
 
+// InStep marks a move as made in one step of the tick that it asks for.
+func InStep(input []byte, tick wire.Tick, step int) []byte {
+	if step == 0 {
+		return input
+	}
+	stamp := uint64(tick%stampTicks)<<stepBits | uint64(step)
+	return append(binary.AppendUvarint(nil, stamp<<2|stamped), input...)
+}
+
+// stepIn returns which step of a tick gets a move. One that missed the tick it asked for takes the first.
+func stepIn(tick wire.Tick, input []byte) int {
+	head, _ := binary.Uvarint(input)
+	if stamp := head >> 2; head&3 == stamped && stamp>>stepBits == uint64(tick%stampTicks) {
+		return min(int(stamp%(1<<stepBits)), rollback.MaxSteps-1)
+	}
+	return 0
+}
+
 // Split decodes an input. Session 0 is the member itself. A malformed input has opcode 0.
 func Split(data []byte) (SessionID, games.Packet) {
 	r := games.Reader{Data: data}
 	head := r.Uint64()
+	if head&3 == stamped {
+		head = r.Uint64()
+	}
 	var session SessionID
 	switch head & 3 {
 	case forOwn:
@@ -283,6 +310,7 @@ func putPlan(w *games.Writer, p Plan) {
 	w.Int(p.MinSeats)
 	w.Int(p.Seats)
 	w.Int(p.Bots)
+	codec.PutList(w, p.Teams, (*games.Writer).Text)
 	w.Byte(codec.Bits(p.DropIn, p.AwaitAll))
 }
 
@@ -290,6 +318,7 @@ func getPlan(r *games.Reader) Plan {
 	p := Plan{Game: getGameRef(r), Options: getOptions(r), Seed: r.Uint64(), MinSeats: r.IntIn(1, MaxSeats)}
 	p.Seats = r.IntIn(p.MinSeats, MaxSeats)
 	p.Bots = r.IntIn(0, p.Seats)
+	p.Teams = codec.GetList(r, games.MaxTeams, func(r *games.Reader) string { return r.Text(games.MaxTeamNameBytes) })
 	codec.GetBits(r, &p.DropIn, &p.AwaitAll)
 	return p
 }

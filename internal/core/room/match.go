@@ -120,6 +120,7 @@ func (s *State) startIfReady() error {
 	if err != nil {
 		return err
 	}
+	s.evenTeams()
 	match := Match{
 		Number: s.Match.Number + 1, Game: s.Game, Entrants: make([]Entrant, s.Seats),
 		Setup: games.Setup{Players: make([]string, s.Seats), Options: s.Options, Seed: s.Seed + uint64(s.Played), Match: s.Played},
@@ -160,7 +161,8 @@ func newGame(gameType *games.Type, setup games.Setup) (games.Game, error) {
 
 func (s *State) begin(match Match, game games.Game) {
 	match.ID = xxhash.Sum64(fmt.Appendf(nil, "%d %d %d", s.ID, s.Branch, match.Number))
-	s.Match, s.timeline = match, rollback.New(game)
+	match.teams = len(s.Teams)
+	s.Match, s.timeline = match, rollback.New(game, rollback.RateOf(s.gameType), match.Ticks)
 	s.gameHash = s.timeline.Hash()
 	s.Played++
 	for _, x := range s.Sessions {

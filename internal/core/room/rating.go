@@ -3,7 +3,6 @@ package room
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
@@ -47,6 +46,8 @@ func (s *State) missesAnEntrant() bool {
 type Placing struct {
 	Entrant
 	Seat, Place, Score int
+	// Team counts from 1, and is 0 in a game with no teams.
+	Team int
 }
 
 func (e Entrant) is(other Entrant) bool {
@@ -60,10 +61,11 @@ func (m *Match) Placings(result *games.Result) []Placing {
 	var placings []Placing
 	given := cmp.Or(result, &games.Result{})
 	for seat, e := range m.Entrants {
-		if p := (Placing{e, seat, at(given.Places, seat), at(given.Scores, seat)}); e.Name != "" && (p.Place > 0 || result == nil) {
+		if p := (Placing{e, seat, at(given.Places, seat), at(given.Scores, seat), m.teamNumber(seat)}); e.Name != "" && (p.Place > 0 || result == nil) {
 			placings = append(placings, p)
 		}
 	}
+	sharePlaces(placings)
 	last := 0
 	if result != nil && len(placings) > 0 {
 		last = 1 + max(len(placings), slices.MaxFunc(placings, func(a, b Placing) int { return a.Place - b.Place }).Place)
@@ -73,6 +75,7 @@ func (m *Match) Placings(result *games.Result) []Placing {
 		if slices.ContainsFunc(placings, func(p Placing) bool { return p.is(q.Entrant) }) {
 			continue
 		}
+		q.Team = m.teamNumber(q.Seat)
 		if slices.ContainsFunc(placings, func(p Placing) bool { return p.Seat == q.Seat }) {
 			q.Seat = spareSeat
 			spareSeat++
@@ -104,10 +107,10 @@ func (s *State) noteQuit(x *Session) {
 // score counts a result, and returns it in words.
 func (s *State) score(result *games.Result) string {
 	placings := s.Match.Placings(result)
-	var winners []string
+	var winners []Placing
 	for _, p := range placings {
 		if p.Place == 1 {
-			winners = append(winners, p.Name)
+			winners = append(winners, p)
 		}
 	}
 	drawn := len(winners) == 0 || len(winners) == len(placings) && len(placings) > 1
@@ -119,9 +122,9 @@ func (s *State) score(result *games.Result) string {
 			}
 		}
 	}
-	verdict := strings.Join(winners, " and ") + " won"
-	if drawn {
-		verdict = "a draw"
+	verdict := "a draw"
+	if !drawn {
+		verdict = s.nameWinners(winners) + " won"
 	}
 	if result.Reason != "" {
 		verdict += ": " + result.Reason

@@ -66,6 +66,7 @@ func putRecord(w *games.Writer, record Record) {
 		w.Int(p.Seat)
 		w.Int(p.Place)
 		w.Int(p.Score)
+		w.Int(p.Team)
 	})
 }
 
@@ -74,7 +75,7 @@ func getRecord(r *games.Reader) Record {
 		Match: r.Uint64(), Branch: codec.Get[uint32](r), Game: getGameRef(r), Options: getOptions(r),
 		EndedAt: codec.GetTick[wire.Tick](r), Ticks: r.IntIn(0, math.MaxInt32), Outcome: r.Text(MaxChatBytes), Rated: r.Bool(),
 		Placings: codec.GetList(r, keptPlacings, func(r *games.Reader) Placing {
-			return Placing{getEntrant(r), r.IntIn(0, keptPlacings), r.Int(), r.Int()}
+			return Placing{getEntrant(r), r.IntIn(0, keptPlacings), r.Int(), r.Int(), r.IntIn(0, games.MaxTeams)}
 		}),
 	}
 }

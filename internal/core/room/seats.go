@@ -101,7 +101,7 @@ func (s *State) fillSeats() {
 		}
 	}
 	for ; bots < s.Bots && slices.Contains(seating, nil) && len(s.Sessions) < MaxSessions; bots++ {
-		s.seat(s.addSession(HouseBot, "", fmt.Sprintf("bot %d", slices.Index(seating, nil)+1)), seating)
+		s.seat(s.addSession(HouseBot, "", fmt.Sprintf("bot %d", s.freeSeat(seating)+1)), seating)
 	}
 }
 
@@ -122,7 +122,7 @@ func (s *State) seatIsWanted() bool {
 }
 
 func (s *State) seat(x *Session, seating []*Session) {
-	x.Seat, x.Queued = slices.Index(seating, nil), 0
+	x.Seat, x.Queued = s.freeSeat(seating), 0
 	seating[x.Seat] = x
 	if s.Match.Number == 0 {
 		s.Match.EndedAt = s.Tick

@@ -78,7 +78,7 @@ func Load(snapshot []byte, catalog Catalog) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.timeline = rollback.New(game)
+	s.timeline = rollback.New(game, rollback.RateOf(gameType), s.Match.Ticks)
 	s.gameHash = s.timeline.Hash()
 	return s, nil
 }
@@ -193,6 +193,7 @@ func (s *State) getSlow(r *games.Reader) {
 		return ChatLine{codec.GetTick[wire.Tick](r), getName(r), r.Text(3 * MaxChatBytes)}
 	})
 	s.Match = getMatch(r)
+	s.Match.teams = len(s.Teams)
 	s.Records = codec.GetList(r, keptRecords, getRecord)
 	s.Played, s.Unsound = r.Int(), r.Bool()
 	s.nextMember = codec.Get[wire.Member](r)
@@ -209,6 +210,7 @@ func (s *State) putFast(w *games.Writer) {
 	codec.PutList(w, s.Match.waiting, func(w *games.Writer, in games.Input) {
 		w.Int(in.Seat)
 		w.Int(in.Lag)
+		w.Int(in.Step)
 		w.Int(int(in.Op))
 		w.Bytes(in.Data)
 	})
@@ -216,9 +218,9 @@ func (s *State) putFast(w *games.Writer) {
 
 func (s *State) getFast(r *games.Reader) {
 	s.Tick, s.idleAt = codec.GetTick[wire.Tick](r), codec.GetTick[wire.Tick](r)
-	s.Match.Ticks = r.Int()
+	s.Match.Ticks = r.IntIn(0, codec.LastTick)
 	s.Match.waiting = codec.GetList(r, 2*maxWaiting, func(r *games.Reader) games.Input {
-		in := games.Input{Seat: r.IntIn(games.Watcher, s.Seats-1), Lag: r.IntIn(0, MaxSeatLag)}
+		in := games.Input{Seat: r.IntIn(games.Watcher, s.Seats-1), Lag: r.IntIn(0, MaxSeatLag), Step: r.IntIn(0, rollback.MaxSteps-1)}
 		in.Op, in.Data = games.Opcode(r.IntIn(0, 0xffff)), bytes.Clone(r.Bytes(games.MaxInputBytes))
 		return in
 	})

@@ -79,6 +79,7 @@ type Plan struct {
 	MinSeats int
 	Seats    int
 	Bots     int
+	Teams    []string
 	DropIn   bool
 	// AwaitAll makes bots, which are always ready, put off the first match for
 	// as long as seats are still being taken.
@@ -208,6 +209,7 @@ type Match struct {
 	// unrated is why the match can no longer be rated, or "".
 	unrated  string
 	pausedBy SessionID
+	teams    int // how many the plan has
 	// waiting inputs go to the game on its next step.
 	waiting []games.Input
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // A Seat is a player or watcher that this peer carries: its own, or a guest.
@@ -92,7 +91,9 @@ type Scene struct {
 	Seat  int
 	Match int
 	Tick  uint32
-	// Fraction is how much of the time for which Tick is the newest has passed, from 0 to 1.
+	// Step counts the steps that the game has taken in this match.
+	Step int64
+	// Fraction is how much of the time for which Step is the newest has passed, from 0 to 1.
 	Fraction float64
 
 	match *room.Match
@@ -120,12 +121,11 @@ func (s Scene) View() games.View {
 // pending inputs applied. ok is false before the first match.
 func (s *Seat) Predicted(local time.Duration) (scene Scene, ok bool) {
 	p := s.carrier.peer
+	p.RoomTime(local) // It says how many of the newest tick's steps are due.
 	game, tick := p.Predicted()
 	scene = Scene{Game: game, Seat: s.viewpoint(), Match: p.State().Match.Number, Tick: uint32(tick), Fraction: 1, match: &p.State().Match}
-	if p.State().Match.Running() {
-		// A tick is first predicted when the report for the one before it leaves.
-		since := p.RoomTime(local) + p.Lead() - (tick.Due() - wire.TickPeriod)
-		scene.Fraction = min(max(float64(since)/float64(wire.TickPeriod), 0), 1)
+	if game != nil {
+		scene.Step, scene.Fraction = p.State().Timeline().Steps(), p.Fraction(tick)
 	}
 	return scene, game != nil
 }
@@ -136,5 +136,7 @@ func (s *Seat) Confirmed() (scene Scene, ok bool) {
 	if state.Timeline() == nil {
 		return scene, false
 	}
-	return Scene{Game: state.Timeline().Confirmed(), Seat: s.viewpoint(), Match: state.Match.Number, Tick: uint32(state.Tick), Fraction: 1, match: &state.Match}, true
+	scene = Scene{Game: state.Timeline().Confirmed(), Seat: s.viewpoint(), Match: state.Match.Number, Tick: uint32(state.Tick), Fraction: 1, match: &state.Match}
+	scene.Step = state.Timeline().Steps()
+	return scene, true
 }

@@ -84,8 +84,9 @@ type Takeover struct {
 type PlayerStatus struct {
 	ID     uint32 `json:"id"`
 	Name   string `json:"name"`
-	Peer   string `json:"peer"`  // "" for a house bot
-	Seat   int    `json:"seat"`  // or -1
+	Peer   string `json:"peer"` // "" for a house bot
+	Seat   int    `json:"seat"` // or -1
+	Team   string `json:"team,omitempty"`
 	Queue  int    `json:"queue"` // its place in the queue from 1, or 0
 	Ready  bool   `json:"ready"`
 	Away   bool   `json:"away"`
@@ -186,7 +187,7 @@ func (c *Carrier) players(state *room.State, me *room.Session) []PlayerStatus {
 	players := make([]PlayerStatus, len(order))
 	for i, x := range order {
 		players[i] = PlayerStatus{
-			ID: uint32(x.ID), Name: plain.Text(x.Name), Peer: c.memberID(x.Carrier), Seat: x.Seat, Queue: slices.Index(queue, x) + 1,
+			ID: uint32(x.ID), Name: plain.Text(x.Name), Peer: c.memberID(x.Carrier), Seat: x.Seat, Team: plain.Text(state.TeamOf(x.Seat)), Queue: slices.Index(queue, x) + 1,
 			Ready: x.Ready || x.Bot, Away: x.Away, Bot: x.Bot, Guest: x.Kind == room.Guest, Owner: x.ID == state.Runner,
 			Wins: x.Wins, Played: x.Played, KeptFor: state.KeptFor(x), Removable: me != nil && state.RemoveProblem(me, x) == "",
 		}

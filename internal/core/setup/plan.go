@@ -28,10 +28,13 @@ func (c Catalog) Plan(choice Choice, seed uint64) (room.Plan, error) {
 	if err != nil {
 		return room.Plan{}, err
 	}
+	if err := t.CheckPlay(); err != nil {
+		return room.Plan{}, errorf("game", "%s cannot be played: %v", t.Name, err)
+	}
 	most := min(t.MaxSeats, room.MaxSeats)
 	plan := room.Plan{
 		Game: ref, Seed: seed, MinSeats: max(t.MinSeats, 1), Seats: choice.Players, Bots: choice.Bots,
-		DropIn: t.DropIn, AwaitAll: choice.Players != 0,
+		Teams: t.Teams, DropIn: t.DropIn, AwaitAll: choice.Players != 0,
 	}
 	if plan.Seats == 0 {
 		plan.Seats = most
@@ -101,8 +104,7 @@ func (c Catalog) PlanFor(options HostOptions, host Player, seed uint64) (plan ro
 	if options.Saved == nil {
 		plan, err = c.Plan(options.Choice, seed)
 	} else {
-		plan = *options.Saved
-		_, err = c.Recorded(plan.Game)
+		plan, err = c.savedPlan(*options.Saved)
 	}
 	if err != nil {
 		return plan, err
@@ -111,4 +113,13 @@ func (c Catalog) PlanFor(options HostOptions, host Player, seed uint64) (plan ro
 		return plan, refuse("bot", "", "%s has no built-in bot", t.Name)
 	}
 	return plan, nil
+}
+
+// savedPlan adds what a save leaves to its game.
+func (c Catalog) savedPlan(plan room.Plan) (room.Plan, error) {
+	t, err := c.Recorded(plan.Game)
+	if err == nil {
+		plan.Teams = t.Teams
+	}
+	return plan, err
 }

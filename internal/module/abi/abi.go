@@ -10,8 +10,12 @@ import (
 	"github.com/understudy/understudy/games"
 )
 
-// Version is the ABI that this code writes.
-const Version = 1
+// Version is the ABI that this code writes. Hosts also run version 1.
+const Version = 2
+
+// Version2Export marks a module of version 2. It is never called: a host must
+// know the version before it compiles the module, to make its NaNs canonical.
+const Version2Export = "understudy_abi_2"
 
 // Call says what a request asks for.
 type Call uint32

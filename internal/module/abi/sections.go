@@ -24,6 +24,7 @@ var sections = []section{
 			t.Spaces = func(games.Options, int) games.Spaces { panic("the module's host has not bound Spaces") }
 		},
 	},
+	{tag: 3, present: hasPlay, put: putPlay, get: getPlay},
 }
 
 // PutSections writes what SectionsExport answers.

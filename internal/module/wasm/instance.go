@@ -48,8 +48,12 @@ func (m *module) instantiate() (*instance, error) {
 		}
 	}
 	version, err := in.call(exportABI, 0, 0)
-	if err == nil && uint32(version) != abi.Version {
-		err = fmt.Errorf("it uses version %d of the module ABI, and this program knows version %d", uint32(version), abi.Version)
+	switch v := uint32(version); {
+	case err != nil:
+	case v < 1 || v > abi.Version:
+		err = fmt.Errorf("it uses version %d of the module ABI, and this program knows versions 1 to %d", v, abi.Version)
+	case (v == 2) != m.version2:
+		err = fmt.Errorf("it uses version %d of the module ABI; export %s in version 2, and only then", v, abi.Version2Export)
 	}
 	return in, err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/understudy/understudy/games"
 )
@@ -55,8 +56,10 @@ var errDamaged = errors.New("it is not a whole WebAssembly module")
 
 // meter holds the indexes of what we add.
 type meter struct {
-	fuel, stop, scratch uint64 // globals
-	refill              uint64 // a function
+	fuel, stop, scratch  uint64 // globals
+	scratch32, scratch64 uint64 // globals, for floats
+	refill               uint64 // a function
+	canonicalNaNs        bool
 }
 
 // addMeter returns a module that can be stopped. It checks only what it relies
@@ -78,17 +81,19 @@ func addMeter(module []byte) ([]byte, error) {
 	}
 	globals := entries(sections[globalSection])
 	m := meter{fuel: globals, stop: globals + 1, scratch: globals + 2, refill: imported + entries(sections[functionSection])}
+	m.scratch32, m.scratch64, m.canonicalNaNs = globals+3, globals+4, isVersion2(sections[exportSection])
 	if sections[codeSection], err = m.rewriteCode(sections[codeSection]); err != nil {
 		return nil, err
 	}
-	const i32, mutable, functionType, memoryKind, globalKind = 0x7f, 1, 0x60, 2, 3
+	const i32, f32, f64, mutable, functionType, memoryKind, globalKind = 0x7f, 0x7d, 0x7c, 1, 0x60, 2, 3
 	zeroGlobal := []byte{i32, mutable, opConst, 0, opEnd}
 	export := func(name string, global uint64) []byte {
 		return binary.AppendUvarint(append(sized([]byte(name)), globalKind), global)
 	}
 	sections[functionSection] = extend(sections[functionSection], binary.AppendUvarint(nil, entries(sections[typeSection])))
 	sections[typeSection] = extend(sections[typeSection], []byte{functionType, 0, 0})
-	sections[globalSection] = extend(sections[globalSection], zeroGlobal, zeroGlobal, zeroGlobal)
+	sections[globalSection] = extend(sections[globalSection], zeroGlobal, zeroGlobal, zeroGlobal,
+		slices.Concat(code{f32, mutable}, nan32, code{opEnd}), slices.Concat(code{f64, mutable}, nan64, code{opEnd}))
 	sections[exportSection] = extend(sections[exportSection], export(fuelExport, m.fuel), export(stopExport, m.stop), append(sized([]byte(memoryExport)), memoryKind, 0))
 	sections[codeSection] = extend(sections[codeSection], sized(m.refillBody()))
 

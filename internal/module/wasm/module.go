@@ -24,6 +24,7 @@ type module struct {
 	program  program
 	name     string
 	source   []byte
+	version2 bool
 	gameType *games.Type
 }
 
@@ -33,7 +34,8 @@ func loadWith(source []byte, compile func(metered []byte) (program, error)) (*mo
 	if err != nil {
 		return nil, err
 	}
-	m := &module{source: source}
+	sections, _ := splitSections(source) // addMeter has checked them.
+	m := &module{source: source, version2: isVersion2(sections[exportSection])}
 	if m.program, err = compile(metered); err != nil {
 		return nil, err
 	}
@@ -56,6 +58,9 @@ func (m *module) describe() error {
 	}
 	t := m.gameType
 	if err := in.describeSections(t); err != nil {
+		return err
+	}
+	if err := t.CheckPlay(); err != nil {
 		return err
 	}
 	if !validName.MatchString(t.Name) {

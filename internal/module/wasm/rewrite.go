@@ -116,6 +116,7 @@ func (m meter) rewriteFunction(out code, body []byte) (code, error) {
 		if out = append(out, start[:len(start)-len(r.Data)]...); op == opLoop {
 			out = m.charge(out, cost)
 		}
+		out = m.mendNaN(out, op)
 	}
 	if r.Err() != nil {
 		return nil, errDamaged
@@ -127,9 +128,9 @@ func (m meter) rewriteFunction(out code, body []byte) (code, error) {
 func (m meter) skipOperands(r *games.Reader, op byte) (bulk bool, err error) {
 	numbers := 0
 	switch {
-	case op == opGlobalSet:
+	case op == opGlobalGet, op == opGlobalSet:
 		if r.Uint64() >= m.fuel {
-			return false, errDamaged // It could refill its own fuel.
+			return false, errDamaged // It could refill its own fuel, or read a raw NaN.
 		}
 	case op == opBrTable:
 		numbers = r.Count(len(r.Data)) + 1
@@ -137,8 +138,8 @@ func (m meter) skipOperands(r *games.Reader, op byte) (bulk bool, err error) {
 		numbers = r.Count(1)
 	case op == opPrefixed:
 		return skipPrefixed(r)
-	case op == 0x43, op == 0x44: // f32.const and f64.const
-		for range 4 << (op - 0x43) {
+	case op == opF32Const, op == opF64Const:
+		for range 4 << (op - opF32Const) {
 			r.Byte()
 		}
 	case op == 0x11, op >= 0x28 && op <= 0x3e: // call_indirect, loads and stores
@@ -146,7 +147,7 @@ func (m meter) skipOperands(r *games.Reader, op byte) (bulk bool, err error) {
 	case op >= opBlock && op <= opIf, op == 0x0c, op == 0x0d, op == opCall, op >= 0x20 && op <= 0x26,
 		op >= 0x3f && op <= 0x42, op == 0xd0, op == 0xd2:
 		numbers = 1
-	case op <= 0x01, op == 0x05, op == opEnd, op == 0x0f, op == opDrop, op == 0x1b, op >= 0x45 && op <= 0xc4, op == 0xd1:
+	case op <= 0x01, op == 0x05, op == opEnd, op == 0x0f, op == opDrop, op == opSelect, op >= 0x45 && op <= 0xc4, op == 0xd1:
 	default:
 		return false, fmt.Errorf("it uses instruction %#x; build without SIMD, threads, exceptions and tail calls", op)
 	}

@@ -124,7 +124,7 @@ func TestModulesMatchTheNativeGames(t *testing.T) {
 			timeline.Confirmed().(games.Perceiver).Perceive(1, p)
 			return p
 		}
-		a, b := rollback.New(start(t, native, players, nil)), rollback.New(start(t, loaded, players, nil))
+		a, b := rollback.New(start(t, native, players, nil), rollback.OneStepATick, 0), rollback.New(start(t, loaded, players, nil), rollback.OneStepATick, 0)
 		match := record(t, native, players, 1500)
 		for tick, inputs := range match {
 			var outA, outB games.Output
@@ -331,7 +331,7 @@ func BenchmarkRollback(b *testing.B) {
 			for tick := 0; b.Loop(); tick = (tick + 1) % (len(match) - 9) {
 				if tick == 0 {
 					b.StopTimer()
-					timeline = rollback.New(start(b, kind, 8, nil))
+					timeline = rollback.New(start(b, kind, 8, nil), rollback.OneStepATick, 0)
 					b.StartTimer()
 				}
 				timeline.Confirm(match[tick], &games.Output{})

@@ -80,7 +80,7 @@ func (j *journal) resultOf(state *room.State, record room.Record) store.Result {
 		Room: state.Name, Ended: j.archive.now().Add(record.EndedAt.Due() - state.Tick.Due()), Ticks: record.Ticks, Outcome: record.Outcome, Rated: record.Rated,
 	}
 	for _, p := range record.Placings {
-		result.Players = append(result.Players, store.Player{Seat: p.Seat, ID: playerID(p.Entrant), Name: p.Name, Bot: p.Bot, Place: p.Place, Score: p.Score})
+		result.Players = append(result.Players, store.Player{Seat: p.Seat, ID: playerID(p.Entrant), Name: p.Name, Bot: p.Bot, Place: p.Place, Score: p.Score, Team: p.Team})
 	}
 	return result
 }
@@ -142,7 +142,7 @@ func (j *journal) beginReplay(state *room.State) {
 		return
 	}
 	header := replay.Header{
-		Game: m.Game.Name, Rules: m.Game.Rules, Digest: m.Game.Digest,
+		Game: m.Game.Name, Rules: m.Game.Rules, Digest: m.Game.Digest, Rate: state.Timeline().Rate(),
 		Players: m.Setup.Players, Options: m.Setup.Options, Seed: m.Setup.Seed, Earlier: m.Setup.Match,
 		Match: j.id, Room: state.Name, Fork: state.Branch != 0, Date: k.now(), FirstTick: m.Ticks,
 	}

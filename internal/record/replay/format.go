@@ -1,7 +1,8 @@
 // Package replay writes, reads and plays recorded matches. A replay holds a
 // game's inputs, not the protocol's frames, so it outlives protocol versions.
 //
-// A file is the line "understudy-replay 1", then blocks:
+// A file is the line "understudy-replay 1", or 2 for a game of over 25 steps a
+// second, whose inputs differ (see inputs.go). Then come blocks:
 //
 //	length of the body   4 bytes, little-endian
 //	CRC-32C of those     4 bytes
@@ -17,18 +18,21 @@ package replay
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/rollback"
 )
 
 // Extension ends the name of a replay.
 const Extension = ".replay"
 
 const (
-	magic   = "understudy-replay "
-	version = "1"
+	magic = "understudy-replay "
+
+	plainVersion, steppedVersion = 1, 2
 
 	kindHeader, kindState, kindTicks, kindEnd = 'H', 'S', 'T', 'E'
 
@@ -53,6 +57,8 @@ type Header struct {
 	Players []string      `json:"players"`
 	Options games.Options `json:"options"`
 	Seed    uint64        `json:"seed,string"`
+	// Rate is left out of a file of version 1, and is then 0.
+	Rate rollback.Rate `json:"rate,omitempty"`
 	// Earlier is games.Setup.Match.
 	Earlier int `json:"earlier_matches"`
 
@@ -61,7 +67,7 @@ type Header struct {
 	Room  string    `json:"room"`
 	Fork  bool      `json:"fork"`
 	Date  time.Time `json:"date"`
-	// FirstTick is how many steps the game had taken when recording began.
+	// FirstTick is how many ticks had been played when recording began.
 	FirstTick int `json:"first_tick"`
 	// Seated has each seat's latest player by then, if that is not Players.
 	Seated []string `json:"seated,omitempty"`
@@ -87,12 +93,17 @@ type Recorder struct {
 	open        games.Writer // the runs of the block in hand
 	ticks, idle int          // in that block, and since its last run
 	hash        uint64
+	inputs      inputCoder
 }
 
 // NewRecorder starts a file. state is nil for a match that has taken no step,
 // and hash is the game's as it stands.
 func NewRecorder(header Header, state []byte, hash uint64) *Recorder {
-	r := &Recorder{done: []byte(magic + version + "\n"), hash: hash}
+	version := steppedVersion
+	if header.Rate <= rollback.OneStepATick {
+		version, header.Rate = plainVersion, 0
+	}
+	r := &Recorder{done: fmt.Appendf(nil, "%s%d\n", magic, version), hash: hash, inputs: newInputCoder(version == steppedVersion)}
 	r.jsonBlock(kindHeader, header)
 	if state != nil {
 		r.block(kindState, state)
@@ -137,10 +148,7 @@ func (r *Recorder) run(inputs []games.Input) {
 	w.Count(r.idle)
 	w.Count(len(inputs))
 	for _, in := range inputs {
-		w.Int(in.Seat)
-		w.Int(in.Lag)
-		w.Uint64(uint64(in.Op))
-		w.Bytes(in.Data)
+		r.inputs.put(w, in)
 	}
 	r.idle = 0
 }

@@ -36,6 +36,10 @@ func (r *Replay) Play(t *games.Type) (p *Player, err error) {
 	if t.Name != r.Game || t.Rules != r.Rules {
 		return nil, fmt.Errorf("is of %s with version %d of its rules, not %s with version %d", r.Game, r.Rules, t.Name, t.Rules)
 	}
+	rate := rollback.RateOf(t)
+	if recorded := max(r.Rate, rollback.OneStepATick); recorded != rate {
+		return nil, fmt.Errorf("was played at %d steps a second, and %s now takes %d", recorded, t.Name, rate)
+	}
 	setup := r.Setup()
 	if setup.Options, err = t.Resolve(setup.Options); err == nil && (len(r.Players) < t.MinSeats || len(r.Players) > t.MaxSeats) {
 		err = fmt.Errorf("%s cannot have %d seats", t.Name, len(r.Players))
@@ -50,7 +54,7 @@ func (r *Replay) Play(t *games.Type) (p *Player, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot be started: %w", err)
 	}
-	p.timeline = rollback.New(game)
+	p.timeline = rollback.New(game, rate, r.FirstTick)
 	p.keep()
 	return p, p.compare()
 }
@@ -74,7 +78,7 @@ func (r *Replay) Verify(t *games.Type) error {
 	return nil
 }
 
-// Tick returns how many steps the game has taken.
+// Tick returns how many ticks have been played.
 func (p *Player) Tick() int { return p.tick }
 
 // Current returns the game, for reading. A module's methods may panic.
@@ -99,7 +103,7 @@ func (p *Player) Seek(tick int) (err error) {
 		if err := p.Current().Load(&games.Reader{Data: p.keyframes[i]}); err != nil {
 			panic(err)
 		}
-		p.timeline, p.tick, p.output.Result = rollback.New(p.Current()), at, nil
+		p.timeline, p.tick, p.output.Result = rollback.New(p.Current(), p.timeline.Rate(), at), at, nil
 	}
 	for p.err == nil && p.tick < tick {
 		p.err = p.step()

@@ -21,7 +21,7 @@ type Replay struct {
 	State []byte
 	// Steps has the ticks that had inputs, in order.
 	Steps []Step
-	// LastTick is how many steps the game has taken at the end.
+	// LastTick is how many ticks have been played at the end.
 	LastTick int
 	// End is nil if the file stops short.
 	End *End
@@ -30,6 +30,7 @@ type Replay struct {
 
 	checks   []check
 	arrivals []arrival
+	inputs   inputCoder
 }
 
 // A Step is the inputs that bring a game to Tick.
@@ -67,17 +68,18 @@ func Open(path string) (*Replay, error) {
 func Parse(data []byte) (*Replay, error) {
 	rest, isReplay := bytes.CutPrefix(data, []byte(magic))
 	number, rest, _ := bytes.Cut(rest, []byte("\n"))
-	switch later, _ := strconv.Atoi(string(number)); {
+	version, _ := strconv.Atoi(string(number))
+	switch {
 	case !isReplay:
 		return nil, errors.New("is not a replay; they are in replays/ in the data folder")
 	case len(data) > maxFileBytes:
 		return nil, fmt.Errorf("is over the limit of %d MB for a replay", maxFileBytes>>20)
-	case later > 1:
-		return nil, fmt.Errorf("is in version %d of the replay format, and this program reads %s; upgrade it", later, version)
-	case string(number) != version:
+	case version > steppedVersion:
+		return nil, fmt.Errorf("is in version %d of the replay format, and this program reads %d; upgrade it", version, steppedVersion)
+	case version < plainVersion || string(number) != strconv.Itoa(version):
 		return nil, errors.New("is damaged in its first line; use another peer's copy")
 	}
-	r, blocks := &Replay{}, blocks{rest: rest}
+	r, blocks := &Replay{inputs: newInputCoder(version == steppedVersion)}, blocks{rest: rest}
 	for first := true; first || len(blocks.rest) > 0; first = false {
 		at := len(data) - len(blocks.rest)
 		body, err := blocks.next()
@@ -133,7 +135,7 @@ func (r *Replay) add(body []byte, first bool) error {
 	switch kind, data := body[0], body[1:]; {
 	case first != (kind == kindHeader) || r.End != nil:
 	case kind == kindHeader:
-		if json.Unmarshal(data, &r.Header) == nil && len(r.Players) <= maxSeats && r.FirstTick >= 0 && r.FirstTick <= maxFirstTick {
+		if json.Unmarshal(data, &r.Header) == nil && r.headerIsSound() {
 			r.LastTick = r.FirstTick
 			return nil
 		}
@@ -155,6 +157,11 @@ func (r *Replay) add(body []byte, first bool) error {
 	return games.ErrMalformed
 }
 
+func (r *Replay) headerIsSound() bool {
+	fitsVersion := r.inputs.stepped == (r.Rate != 0)
+	return fitsVersion && len(r.Players) <= maxSeats && r.FirstTick >= 0 && r.FirstTick <= maxFirstTick
+}
+
 // addRuns takes every whole run.
 func (r *Replay) addRuns(runs *games.Reader) {
 	for left := uint64(idleTicks); ; {
@@ -164,8 +171,7 @@ func (r *Replay) addRuns(runs *games.Reader) {
 		}
 		inputs := make([]games.Input, runs.Count(maxInputs))
 		for i := range inputs {
-			inputs[i].Seat, inputs[i].Lag = runs.IntIn(games.Watcher, len(r.Players)-1), runs.Int()
-			inputs[i].Op, inputs[i].Data = games.Opcode(runs.Uint64()), runs.Bytes(games.MaxInputBytes)
+			inputs[i] = r.inputs.get(runs, len(r.Players))
 		}
 		if runs.Err() != nil || ticks > left {
 			runs.Fail()

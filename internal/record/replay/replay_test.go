@@ -31,7 +31,7 @@ func record(t testing.TB, game *games.Type, seats int, options map[string]string
 	}
 	match, err := game.New(header.Setup())
 	must(t, err)
-	timeline, random := rollback.New(match), games.Rand(1)
+	timeline, random := rollback.New(match, rollback.OneStepATick, 0), games.Rand(1)
 	var recorder *Recorder
 	var out games.Output
 	for tick := 0; ; tick++ {
@@ -155,7 +155,7 @@ func TestVerifyNamesWhatDiffers(t *testing.T) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
-	if _, err := Parse([]byte(magic + "2\n")); err == nil || !strings.Contains(err.Error(), "upgrade") {
+	if _, err := Parse([]byte(magic + "3\n")); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a later format gave %v", err)
 	}
 }

@@ -49,6 +49,8 @@ type Player struct {
 	// Place is 1 for the best, and 0 in a match that was stopped.
 	Place int `json:"place"`
 	Score int `json:"score"`
+	// Team counts from 1, or is 0 for none. It is used for rating, and not stored.
+	Team int `json:"team,omitempty"`
 }
 
 // A Standing is a player's record in the rated matches of one game.
@@ -119,7 +121,30 @@ func countRated(ctx context.Context, tx *sql.Tx, firstID, lastID string) (n int,
 	return n, err
 }
 
-// rate is Elo, with a match of several taken as every pair meeting for a share of the step.
+// ratingChange is Elo, with a match of several taken as every pair of opponents
+// meeting for a share of the step. A player is as strong as its team's mean.
+func ratingChange(players []Player, before []Standing, i int) float64 {
+	together := func(a, b int) bool { return a == b || players[a].Team != 0 && players[a].Team == players[b].Team }
+	strength := func(a int) float64 {
+		sum, size := 0.0, 0.0
+		for b := range players {
+			if together(a, b) {
+				sum, size = sum+before[b].Rating, size+1
+			}
+		}
+		return sum / size
+	}
+	own, surprise, opponents := strength(i), 0.0, 0.0
+	for j, other := range players {
+		if !together(i, j) {
+			expected := 1 / (1 + math.Pow(10, (strength(j)-own)/400))
+			actual := 0.5 + 0.5*float64(min(max(other.Place-players[i].Place, -1), 1))
+			surprise, opponents = surprise+actual-expected, opponents+1
+		}
+	}
+	return ratingStep * surprise / max(opponents, 1)
+}
+
 func rate(ctx context.Context, tx *sql.Tx, game string, players []Player) error {
 	before, firsts := make([]Standing, len(players)), 0
 	for i, p := range players {
@@ -136,13 +161,7 @@ func rate(ctx context.Context, tx *sql.Tx, game string, players []Player) error 
 	}
 	for i, p := range players {
 		after := before[i]
-		for j, other := range players {
-			if i != j {
-				expected := 1 / (1 + math.Pow(10, (before[j].Rating-before[i].Rating)/400))
-				actual := 0.5 + 0.5*float64(min(max(other.Place-p.Place, -1), 1))
-				after.Rating += ratingStep * (actual - expected) / float64(len(players)-1)
-			}
-		}
+		after.Rating += ratingChange(players, before, i)
 		switch {
 		case firsts == 0 || firsts == len(players):
 			after.Draws++

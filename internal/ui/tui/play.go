@@ -39,12 +39,12 @@ func (s *roomScreen) play(key tea.Key) bool {
 	binding, bound := controls.Find(&s.view, name)
 	step, moves := steps[name]
 	switch {
-	case moves && (s.view.Pick != 0 || !bound):
+	case moves && !bound:
 		cursor := s.board.Cursor.Add(step)
 		s.board.Cursor = image.Pt(max(min(cursor.X, s.view.Width-1), 0), max(min(cursor.Y, s.view.Height-1), 0))
 	case s.status.Paused && (bound || name == "action"):
 		s.report(errPaused)
-	case name == "action" && (s.view.Pick != 0 || !bound):
+	case name == "action" && !bound:
 		s.pick()
 	case !bound:
 		return false

@@ -181,10 +181,14 @@ func (s *roomScreen) legend() (keys []string) {
 }
 
 func gameLegend(v games.View) (keys []string) {
-	if v.Pick != 0 {
+	arrows := map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→"}
+	// A game's own keys come first, which may leave only the mouse to pick with.
+	takesCursorKey := slices.ContainsFunc(v.Keys, func(key games.Key) bool { return arrows[key.Name] != "" || key.Name == "action" })
+	if v.Pick != 0 && takesCursorKey {
+		keys = []string{"click", "place"}
+	} else if v.Pick != 0 {
 		keys = []string{"←↑↓→", "aim", "space", "place"}
 	}
-	arrows := map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→"}
 	for i, key := range v.Keys {
 		name, help := cmp.Or(arrows[key.Name], strings.Replace(plain.Text(key.Name), "action", "space", 1)), plain.Text(key.Help)
 		if i > 0 && v.Keys[i-1].Help == key.Help {
@@ -279,7 +283,7 @@ func (s *roomScreen) drawRoom(width, height int) (lines []string, keep int) {
 			text string
 		}{
 			{p.Ready && p.Seat >= 0 && !status.Playing, good("ready")}, {p.Away, bad("away, kept " + p.KeptFor.Round(time.Second).String())},
-			{p.ID == status.You, bold("you")}, {p.Owner, dim("owner")}, {p.Bot, dim("bot")}, {p.Guest, dim("guest")},
+			{p.Team != "", p.Team}, {p.ID == status.You, bold("you")}, {p.Owner, dim("owner")}, {p.Bot, dim("bot")}, {p.Guest, dim("guest")},
 		} {
 			if mark.on {
 				marks = append(marks, mark.text)

@@ -94,7 +94,7 @@ func (w *World) Plan(r Room) room.Plan {
 	}
 	plan := room.Plan{
 		Game: room.GameRef{Name: t.Name, Rules: t.Rules}, Options: options, Seed: w.rand.Uint64(),
-		MinSeats: t.MinSeats, Seats: min(max(r.Seats, t.MinSeats), t.MaxSeats), Bots: r.Bots, DropIn: t.DropIn, AwaitAll: true,
+		MinSeats: t.MinSeats, Seats: min(max(r.Seats, t.MinSeats), t.MaxSeats), Bots: r.Bots, Teams: t.Teams, DropIn: t.DropIn, AwaitAll: true,
 	}
 	if w.modules[t.Name] != nil {
 		plan.Game.Digest = "digest of " + t.Name

@@ -15,6 +15,8 @@ export class Play {
   #cues = new Cues();
   /** The cursor is where a finger put it, and not where it started or last placed. */
   #fingerAimed = false;
+  /** What the game has used so far, so that the touch controls do not come and go with each turn. */
+  #uses = { pad: false, action: '' };
   /** Called by the action key while no match is under way. @type {(() => void) | undefined} */
   onIdleAction;
 
@@ -57,13 +59,21 @@ export class Play {
     setText('status', view.status);
     show(byId('panel'), view.panel, () => panelOf(view));
     show(byId('keys'), [view.keys, view.pick], () => this.#legend(view));
-    const action = view.keys.find((key) => key.name === 'action')?.help ?? (view.sprites.length ? '' : 'place');
-    setText('action', view.pick ? 'place' : action);
+    const action = view.keys.find((key) => key.name === 'action')?.help ?? (view.pick ? 'place' : this.#uses.action);
+    this.#offer({ pad: this.#uses.pad || view.pick || view.keys.some((key) => STEPS.has(key.name)), action });
+  }
+
+  /** @param {{pad: boolean, action: string}} uses */
+  #offer(uses) {
+    this.#uses = uses;
+    byId('pad').classList.toggle('used', uses.pad);
+    setText('action', uses.action);
   }
 
   /** Forgets a game that the room no longer plays. */
   clear() {
     this.stage.scene = undefined;
+    this.#offer({ pad: false, action: '' });
     for (const id of ['status', 'panel', 'keys']) setText(id, '');
   }
 
@@ -76,9 +86,11 @@ export class Play {
   #legend({ keys, pick }) {
     /** @param {string} key @param {string} help */
     const hint = (key, help) => el('span', 'hint', el('kbd', '', key), help);
+    // A game's own keys come first, which may leave only the pointer to pick with.
+    const byKeys = !keys.some(({ name }) => STEPS.has(name) || name === 'action');
     return [
-      pick && hint('← ↑ ↓ →', 'aim'),
-      pick && hint('space', 'place'),
+      pick && byKeys && hint('← ↑ ↓ →', 'aim'),
+      pick && hint(byKeys ? 'space' : 'click', 'place'),
       ...keys.filter((key) => STEPS.has(key.name)).slice(0, 1).map((key) => hint('← ↑ ↓ →', key.help)),
       ...keys.filter((key) => !STEPS.has(key.name)).map(({ name, help }) => name === 'action'
         ? hint('space', help)
@@ -91,14 +103,14 @@ export class Play {
     const view = this.view, help = view?.keys.find((key) => key.name === name)?.help;
     if (!down) this.link.send('key', { name, down });
     else if (name === 'action' && this.onIdleAction) this.onIdleAction();
-    else if (name === 'action' && view?.pick) this.#pick();
+    else if (name === 'action' && view?.pick && !this.binds(name)) this.#pick();
     else if (!this.#step(name) && help !== undefined && (help !== 'give up' || confirm('Give up this match?'))) this.link.send('key', { name, down });
   }
 
   /** Moves the cursor, unless the game wants the key. @param {string} name */
   #step(name) {
     const view = this.view, step = STEPS.get(name), { cursor } = this.stage;
-    if (!view || !step || (!view.pick && this.binds(name))) return false;
+    if (!view || !step || this.binds(name)) return false;
     this.#aim({ x: Math.min(Math.max(cursor.x + step[0], 0), view.grid.width - 1), y: Math.min(Math.max(cursor.y + step[1], 0), view.grid.height - 1) });
     return true;
   }

@@ -117,7 +117,7 @@ export class RoomPanel {
     const seat = el('span', 'seat', player.seat >= 0 ? String(player.seat + 1) : '·');
     seat.style.background = PALETTE[player.seat >= 0 ? 2 + (player.seat & 7) : 1];
     const marks = [
-      player === me && 'you', player.owner && 'owner', player.bot && 'bot', player.guest && 'guest', player.away && 'away',
+      player.team, player === me && 'you', player.owner && 'owner', player.bot && 'bot', player.guest && 'guest', player.away && 'away',
       player.queue > 0 && `next ${player.queue}`, player.seat < 0 && !player.queue && 'watching',
       player.ready && player.seat >= 0 && !status.playing && '✓ ready',
     ];
