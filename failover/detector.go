@@ -97,7 +97,7 @@ func (d *detector) noteRepair(now time.Duration) { d.frameAt, d.asks = now, 0 }
 // noteAnswer takes a sign of life that is no frame.
 func (d *detector) noteAnswer() { d.answered = true }
 
-// usualDelay is paper A's timer: by so long after its tick, a frame should be here.
+// usualDelay is the timer of the paper on failover: by so long after its tick, a frame should be here.
 func (d *detector) usualDelay() time.Duration { return d.delay + 4*d.jitter + slack/2 }
 
 // patience is the silence that ends in a verdict on any link.
