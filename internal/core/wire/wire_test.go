@@ -63,7 +63,7 @@ func TestEveryMessageSurvivesAndEveryTruncationFails(t *testing.T) {
 // Peers of any two versions must be able to tell each other that they differ.
 func TestGreetingsKeepTheirBytes(t *testing.T) {
 	for packet, want := range map[string]string{
-		"\x02\x00\x00\x00\x00\x7eanything": "&{63  [] []}",
+		"\x02\x00\x00\x00\x00\x7eanything": "&{63  [] [] []}",
 		"\x04\x00\x00\x00\x00\x01a\x01b":   "&{a b}",
 		"\x01\x00\x00\x00\x00\x00":         "&{}",
 	} {

@@ -171,6 +171,14 @@ func TestAMemberReturnsToABranchAsANewMember(t *testing.T) {
 	loner, before := peers[2], peers[2].Self()
 	w.Partition(loner.Machine)
 	w.Run(7 * time.Second)
+	oldNonce := loner.State().Member(before).Nonce
+	w.OnSend = func(from, _ *Machine, packet []byte) {
+		header, body, _ := wire.Split(packet)
+		msg, _ := new(wire.Decoder).Decode(header.Kind, body)
+		if join, ok := msg.(*wire.Join); ok && from == loner.Machine && join.Nonce == oldNonce {
+			w.Failf("it asked to return as the member that it was")
+		}
+	}
 	w.Heal()
 	w.RunUntil(10*time.Second, w.Settled)
 	if verify(t, w); w.Forks != 1 || loner.State().Branch != 0 || loner.Self() == before {

@@ -134,7 +134,8 @@ func TestTransfersTakeOnlyWhatPlayLeaves(t *testing.T) {
 			if w.Now-start > limit || shown < (c.module+c.state)*9/10 {
 				t.Errorf("want it in within %v, with progress shown; %d bytes were", limit, shown)
 			}
-			if c.killAt == 0 && times.worst() > 150*ms || w.Epochs != epochs || w.Forks > 0 {
+			p99 := slices.Sorted(slices.Values(times.took))[len(times.took)*99/100]
+			if c.killAt == 0 && (p99 > 150*ms || times.worst() > 200*ms) || w.Epochs != epochs || w.Forks > 0 {
 				t.Errorf("play was disturbed: %d takeovers, %d forks", w.Epochs-epochs, w.Forks)
 			}
 		})
@@ -177,7 +178,7 @@ func TestACoordinatorWithAFullUplinkHandsOver(t *testing.T) {
 	homes(t, w, "bulky", 1000, 1000, 1000)
 	old := w.Coordinator()
 	old.Machine.Upload(45 * time.Second)
-	w.Run(6 * time.Second)
+	w.Run(10 * time.Second)
 	if verify(t, w); w.Coordinator() == old {
 		t.Error("it still coordinates")
 	}

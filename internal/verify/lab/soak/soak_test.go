@@ -71,7 +71,7 @@ func TestChecksCanFail(t *testing.T) {
 			if !bytes.Contains(out, []byte("--- FAIL")) {
 				t.Fatalf("not caught:\n%s", out)
 			}
-			t.Logf("%s", regexp.MustCompile(`seed \d+ failed .*|_test.go:\d+: [^\s\d].*`).Find(out))
+			t.Logf("%s", regexp.MustCompile(`seed \d+ failed .*|_test.go:\d+: [^\s\d<].*`).Find(out))
 		})
 	}
 }
