@@ -1,9 +1,9 @@
 // Hockey is air hockey for two to four, in teams. It takes 60 steps a second,
 // has analogue inputs, and does its physics in floating point, so it must be
-// played as a module:
+// played as a module. This folder is its package, with its own client:
 //
-//	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o hockey.wasm ./examples/hockey
-//	understudy host hockey.wasm --players 2 --bots 1
+//	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o examples/hockey/game.wasm ./examples/hockey
+//	understudy host ./examples/hockey --players 2 --bots 1 --web 127.0.0.1:8747
 package main
 
 import (

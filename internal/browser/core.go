@@ -201,7 +201,7 @@ func (c *Core) advance() time.Duration {
 	if !playing() {
 		return wait
 	}
-	c.player.show()
+	wait = min(wait, c.player.show())
 	// A page has one thread for all this, so its bots think on the tick.
 	for _, thought := range c.peer.Thoughts() {
 		thought.Think()

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/setup"
+	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/ui/page"
 )
 
@@ -35,6 +37,9 @@ type player struct {
 	shown    uint32
 	stale    bool // the view may have changed within its tick
 	lastView []byte
+	clients  page.Clients
+	mail     page.Mail
+	step     int64 // the last that a game's own client was shown
 	stateAt  time.Duration
 	// frameAt is when the last frame came, and longestWait is since the last state.
 	frameAt, longestWait time.Duration
@@ -53,6 +58,8 @@ func (p *player) local() time.Duration { return p.core.mesh.local }
 
 func (p *player) Send(packet games.Packet) error { return p.seat.Send(p.local(), packet) }
 func (p *player) Summary() seat.Summary          { return p.core.carrier.Summary(p.local()) }
+
+func (p *player) Ops() []games.Op { return p.seat.Ops() }
 
 func (p *player) Choose(choice setup.Choice) error {
 	plan, err := p.core.catalog.Plan(choice, p.core.mesh.rand.Uint64())
@@ -87,7 +94,7 @@ func (p *player) act() {
 	}
 	if p.presentAt = c.mesh.ran; !p.arrived {
 		p.arrived = true
-		p.seat.Follow(seat.KindGame|seat.KindError|seat.KindFrame, p.onEvent)
+		p.seat.Follow(seat.KindGame|seat.KindError|seat.KindFrame|page.MailKinds, p.onEvent)
 		p.hands.TakeOver(p)
 	}
 	for _, request := range p.queued {
@@ -133,6 +140,8 @@ func (p *player) do(request page.Request) (answer any, err error) {
 	switch request.Do {
 	case "describe":
 		return page.Rules(p.core.catalog, args.Game)
+	case "files", "chunk":
+		return page.ReadClient(p.core.catalog, request.Do, args)
 	case "leave":
 		p.seat.Release(p.local(), true)
 		p.core.leave(page.Refusal("left", "you have left the room"))
@@ -143,6 +152,7 @@ func (p *player) do(request page.Request) (answer any, err error) {
 
 func (p *player) onEvent(e seat.Event) {
 	if e.Kind != seat.KindFrame {
+		p.mail.Add(e)
 		p.notice = cmp.Or(e.Refusal(), p.notice)
 		return
 	}
@@ -152,13 +162,19 @@ func (p *player) onEvent(e seat.Event) {
 	p.frameAt = p.local()
 }
 
-// show sends the view when it changes, and the rest a few times a second.
-func (p *player) show() {
+// show sends the view when it changes, and the rest a few times a second. It
+// returns how soon there may be more.
+func (p *player) show() (wait time.Duration) {
+	wait = wire.TickPeriod
 	if !p.arrived {
-		return
+		return wait
 	}
 	var m page.Message
-	if !p.core.hidden {
+	switch {
+	case p.core.hidden:
+	case p.hasClient():
+		m.View, wait = p.newScene()
+	default:
 		m.View = p.newView()
 	}
 	if p.local()-p.stateAt >= page.StateEvery {
@@ -167,6 +183,27 @@ func (p *player) show() {
 	if m.View != nil || m.State != nil {
 		p.tell(m)
 	}
+	return wait
+}
+
+func (p *player) hasClient() bool {
+	return p.clients.Has(p.core.catalog, p.core.peer.State().Game.Digest)
+}
+
+// newScene is newView for a game's own client, which is shown every step.
+func (p *player) newScene() (data []byte, wait time.Duration) {
+	scene, ok := p.seat.Predicted(p.local())
+	if !ok {
+		return nil, wire.TickPeriod
+	}
+	if p.stale || scene.Tick != p.shown || scene.Step != p.step {
+		p.stale, p.shown, p.step, p.lastView = false, scene.Tick, scene.Step, nil
+		data = page.EncodeScene(scene)
+	}
+	if scene.Fraction >= 1 { // The game stands still.
+		return data, wire.TickPeriod
+	}
+	return data, time.Duration((1 - scene.Fraction) * float64(rollback.RateOf(scene.Type).Period()))
 }
 
 func (p *player) newView() []byte {
@@ -198,6 +235,10 @@ func (p *player) state() peerState {
 	if slices.Contains(state.Serving, c.guest.Origin) {
 		state.GuestLink = page.GuestLink(c.guest.Origin, c.carrier.GuestDoors().Key)
 	}
+	if p.hasClient() {
+		state.Client = c.peer.State().Game.Digest
+	}
+	state.Mail = p.mail.Take(state.Client != "")
 	p.notice, p.longestWait = "", 0
 	return state
 }

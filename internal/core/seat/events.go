@@ -28,6 +28,8 @@ const (
 
 	// KindForeseen says that another player's move has come ahead of its frame. Only those who ask get it.
 	KindForeseen = AllKinds + 1
+	// KindMessage is KindGame without the observations: only what a step sent. Only those who ask get it.
+	KindMessage = KindForeseen << 1
 )
 
 // An Event is one thing that happened. Its slices are shared: do not change them.

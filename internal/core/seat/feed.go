@@ -61,6 +61,15 @@ func (f *Feed) pushPacket(state *room.State, t *games.Type, p games.Packet) {
 	f.push(Event{Kind: KindGame, Tick: uint32(state.Tick), Packet: describe(t.Outputs, p), Message: refusalIn(t, p)})
 }
 
+func (f *Feed) deliverMessages(state *room.State, t *games.Type, applied *room.Applied) {
+	x := f.seat.session()
+	for _, m := range applied.Messages {
+		if x != nil && (m.Session == x.ID || m.Seat == games.Everyone || m.Seat == games.Watcher && x.Seat == games.Watcher) {
+			f.push(Event{Kind: KindMessage, Tick: uint32(state.Tick), Packet: describe(t.Outputs, m.Packet)})
+		}
+	}
+}
+
 // tellQueued sends the game's own word for having to wait for a seat, if it has one.
 func (f *Feed) tellQueued(state *room.State) {
 	t, err := state.Type()

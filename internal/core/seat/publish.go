@@ -50,6 +50,9 @@ func (l *listener) Applied(state *room.State, _ *wire.Frame, applied *room.Appli
 		if f.kinds&KindGame != 0 {
 			f.deliver(state, t, applied)
 		}
+		if f.kinds&KindMessage != 0 {
+			f.deliverMessages(state, t, applied)
+		}
 		f.announceMatch(state, applied.Output.Result)
 	}
 }

@@ -87,6 +87,9 @@ func (s *Seat) Ops() []games.Op {
 // A Scene is the game at some moment. Game is for reading, until the next call of the peer.
 type Scene struct {
 	Game games.Game
+	Type *games.Type
+	// Digest is of the game's module or package, if it is one.
+	Digest string
 	// Seat may be games.Watcher.
 	Seat  int
 	Match int
@@ -97,6 +100,11 @@ type Scene struct {
 	Fraction float64
 
 	match *room.Match
+}
+
+func (s *Scene) name(state *room.State) {
+	s.Type, _ = state.Type() // It is here, since a match has been played.
+	s.Digest = state.Game.Digest
 }
 
 // View is the game's own, but for what the game cannot know: that the room has
@@ -126,6 +134,7 @@ func (s *Seat) Predicted(local time.Duration) (scene Scene, ok bool) {
 	scene = Scene{Game: game, Seat: s.viewpoint(), Match: p.State().Match.Number, Tick: uint32(tick), Fraction: 1, match: &p.State().Match}
 	if game != nil {
 		scene.Step, scene.Fraction = p.State().Timeline().Steps(), p.Fraction(tick)
+		scene.name(p.State())
 	}
 	return scene, game != nil
 }
@@ -138,5 +147,6 @@ func (s *Seat) Confirmed() (scene Scene, ok bool) {
 	}
 	scene = Scene{Game: state.Timeline().Confirmed(), Seat: s.viewpoint(), Match: state.Match.Number, Tick: uint32(state.Tick), Fraction: 1, match: &state.Match}
 	scene.Step = state.Timeline().Steps()
+	scene.name(state)
 	return scene, true
 }

@@ -15,6 +15,8 @@ type Summary struct {
 	// Match counts from 1. Playing lasts through a pause.
 	Match           int
 	Playing, Paused bool
+	// Digest is of the planned game's module or package, if it is one.
+	Digest string
 	// Coordinator is a key. Leading says that it is this peer's, and Steady that no election is under way.
 	Coordinator     string
 	Leading, Steady bool
@@ -28,7 +30,7 @@ func (c *Carrier) Summary(local time.Duration) Summary {
 	p, state := c.peer, c.peer.State()
 	summary := Summary{
 		Tick: uint32(state.Tick), RoomTime: p.RoomTime(local),
-		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused,
+		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Digest: state.Game.Digest,
 		Leading: p.Leading(), Steady: p.Steady(), CutOff: c.isCutOff(),
 		Members: state.Present(), Voters: len(state.Voters), Seated: state.Seated(),
 	}

@@ -51,7 +51,7 @@ func (c Catalog) Games() []string {
 	return names
 }
 
-// Game returns a game by its name or its module's path. It may block to compile one.
+// Game returns a game by its name or the path of its module or package. It may block to compile one.
 func (c Catalog) Game(name string) (*games.Type, room.GameRef, error) {
 	for _, t := range c.Linked {
 		if strings.EqualFold(t.Name, name) {
@@ -59,14 +59,20 @@ func (c Catalog) Game(name string) (*games.Type, room.GameRef, error) {
 		}
 	}
 	modules := c.Modules
-	if modules == nil || !strings.HasSuffix(strings.ToLower(name), ".wasm") && !slices.Contains(modules.Names(), strings.ToLower(name)) {
-		return nil, room.GameRef{}, errorf("game", "unknown game %q; use %s or a .wasm file", name, strings.Join(c.Games(), ", "))
+	if modules == nil || !isPath(name) && !slices.Contains(modules.Names(), strings.ToLower(name)) {
+		return nil, room.GameRef{}, errorf("game", "unknown game %q; use %s, a .wasm file, or a package such as ./mygame", name, strings.Join(c.Games(), ", "))
 	}
 	t, digest, err := modules.Open(name)
 	if err != nil {
 		return nil, room.GameRef{}, errorf("game", "%v", err)
 	}
 	return t, room.GameRef{Name: t.Name, Rules: t.Rules, Digest: digest}, nil
+}
+
+// isPath tells a module, a zip or a folder from a mistyped name.
+func isPath(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, ".wasm") || strings.HasSuffix(name, ".zip") || strings.ContainsAny(name, `/\`) || name == "."
 }
 
 // Find is the room.Catalog. It never blocks, so a module must be ready.

@@ -20,6 +20,7 @@ import (
 	"github.com/tetratelabs/wazero"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/bundle"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -81,7 +82,7 @@ func (l *Library) Names() []string {
 	return names
 }
 
-// Open readies a module, by one of Names or by a path that ends in .wasm.
+// Open readies a module, by one of Names or by the path of a module or a package.
 func (l *Library) Open(nameOrPath string) (*games.Type, string, error) {
 	source, err := readModule(l.Path(nameOrPath))
 	if err == nil {
@@ -104,6 +105,8 @@ func readModule(path string) ([]byte, error) {
 		return nil, errors.New("there is no such file")
 	case err != nil:
 		return nil, err
+	case info.IsDir():
+		return packFolder(path)
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a file")
 	case info.Size() > wire.MaxModule:
@@ -115,6 +118,18 @@ func readModule(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, wire.MaxModule))
+}
+
+// packFolder looks before it reads, since the folder may be any at all.
+func packFolder(path string) ([]byte, error) {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), bundle.ModuleFile) }) {
+		return nil, fmt.Errorf("it has no %s; build the game's rules into it", bundle.ModuleFile)
+	}
+	return bundle.Pack(os.DirFS(path))
 }
 
 func digestOf(source []byte) string {

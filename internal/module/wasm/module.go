@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/bundle"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/module/abi"
 )
@@ -28,13 +29,19 @@ type module struct {
 	gameType *games.Type
 }
 
-// loadWith meters a module, has it compiled, and asks it to describe its game.
+// loadWith meters a module, which may be inside a package, has it compiled, and asks it to describe its game.
 func loadWith(source []byte, compile func(metered []byte) (program, error)) (*module, error) {
-	metered, err := addMeter(source)
+	binary, err := source, error(nil)
+	if bundle.Is(source) {
+		if binary, err = bundle.Module(source); err != nil {
+			return nil, err
+		}
+	}
+	metered, err := addMeter(binary)
 	if err != nil {
 		return nil, err
 	}
-	sections, _ := splitSections(source) // addMeter has checked them.
+	sections, _ := splitSections(binary) // addMeter has checked them.
 	m := &module{source: source, version2: isVersion2(sections[exportSection])}
 	if m.program, err = compile(metered); err != nil {
 		return nil, err

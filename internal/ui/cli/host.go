@@ -113,7 +113,7 @@ func parseSet(pairs []string) (map[string]string, error) {
 
 func (a *app) describeGames() string {
 	var text strings.Builder
-	text.WriteString("GAME is a .wasm file or one of these. Each also takes --set seed=N.")
+	text.WriteString("GAME is a .wasm file, a package (./FOLDER or a .zip), or one of these. Each also takes --set seed=N.")
 	for _, t := range a.games {
 		text.WriteString("\n\n  " + t.Name + ": " + t.Summary)
 		for _, o := range t.Options {

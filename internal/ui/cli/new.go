@@ -10,7 +10,8 @@ import (
 )
 
 func (a *app) newCommand() *cobra.Command {
-	return &cobra.Command{
+	var withClient bool
+	cmd := &cobra.Command{
 		Use:   "new NAME",
 		Short: "Start a game of your own in the folder NAME",
 		Args: func(_ *cobra.Command, args []string) error {
@@ -26,6 +27,9 @@ func (a *app) newCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
+			if withClient {
+				return a.addClient(args[0])
+			}
 			_, err = fmt.Fprintf(a.stdout, `%[1]s has a small game, its bot and a test. In that folder:
 
   go test ./...
@@ -35,4 +39,19 @@ func (a *app) newCommand() *cobra.Command {
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&withClient, "web", false, "give it a web client of its own")
+	return cmd
+}
+
+func (a *app) addClient(dir string) error {
+	if err := scaffold.AddClient(dir); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(a.stdout, `%s has a small game, its web client, its bot and a test. In that folder:
+
+  go test ./...
+  GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o game.wasm .
+  understudy host . --players 3 --bots 2 --web 127.0.0.1:8747
+`, dir)
+	return err
 }

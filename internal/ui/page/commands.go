@@ -1,6 +1,7 @@
 package page
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -26,6 +27,9 @@ type Arguments struct {
 	Room     string            `json:"room"`
 	Target   string            `json:"target"`
 	Password string            `json:"password"`
+	Digest   string            `json:"digest"`
+	Chunk    int               `json:"chunk"`
+	Inputs   []json.RawMessage `json:"inputs"`
 	Internet bool              `json:"internet"`
 }
 
@@ -34,6 +38,7 @@ type Seat interface {
 	Send(games.Packet) error
 	Choose(setup.Choice) error
 	View() (view games.View, tick uint32, ok bool)
+	Ops() []games.Op
 	Summary() seat.Summary
 }
 
@@ -60,6 +65,8 @@ func (h *Hands) Do(s Seat, command string, args Arguments) error {
 			return Refusal("paused", "the match is paused; resume it to play")
 		}
 		return move(s, h.control(s, command, args))
+	case "move":
+		return moveBatch(s, args.Inputs)
 	case "chat":
 		return s.Send(seat.ChatPacket(args.Text))
 	case "remove":

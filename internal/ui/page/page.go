@@ -82,6 +82,9 @@ type Room struct {
 	// Serving lists the origins at which members take guests.
 	Serving   []string `json:"serving"`
 	GuestLink string   `json:"guest_link"`
+	// Client is the digest of the game's package, if that has a client, and Mail is for it.
+	Client string   `json:"client,omitempty"`
+	Mail   []Letter `json:"mail,omitempty"`
 }
 
 // RoomID is text, since a browser's numbers have only 53 bits.

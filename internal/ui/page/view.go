@@ -53,6 +53,7 @@ type (
 		Keys    []keyJSON    `json:"keys"`
 		Pick    bool         `json:"pick"`
 		Cues    []cueJSON    `json:"cues"`
+		Scene   *sceneJSON   `json:"scene,omitempty"`
 	}
 )
 
@@ -82,9 +83,11 @@ func encodeGrid(g games.Grid) gridJSON {
 }
 
 // EncodeView returns a view as JSON. run tells one match from the next.
-func EncodeView(f *games.View, run int) []byte {
+func EncodeView(f *games.View, run int) []byte { return encodeView(f, run, nil) }
+
+func encodeView(f *games.View, run int, scene *sceneJSON) []byte {
 	data, _ := json.Marshal(viewJSON{ // It holds nothing that JSON lacks.
-		Run: run, Grid: encodeGrid(f.Grid), Left: f.Left, Top: f.Top, Status: f.Status, Minimap: encodeGrid(f.Minimap), Pick: f.Pick != 0,
+		Scene: scene, Run: run, Grid: encodeGrid(f.Grid), Left: f.Left, Top: f.Top, Status: f.Status, Minimap: encodeGrid(f.Minimap), Pick: f.Pick != 0,
 		Sprites: Each(f.Sprites, func(s games.Sprite) spriteJSON {
 			return spriteJSON{lookJSON(s.Cell), strconv.FormatUint(s.ID, 36), float64(s.X) / games.SubCells, float64(s.Y) / games.SubCells, s.Label, s.Focus}
 		}),

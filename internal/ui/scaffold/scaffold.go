@@ -16,6 +16,9 @@ import (
 //go:embed template
 var template embed.FS
 
+//go:embed web
+var web embed.FS
+
 const sdkFolder = "understudy-sdk"
 
 var usableName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
@@ -58,6 +61,13 @@ func Write(dir string, sdk fs.FS) (name string, err error) {
 		write(path.Join(sdkFolder, "go.mod"), "module github.com/understudy/understudy\n\ngo 1.26.0\n"),
 	)
 	return name, err
+}
+
+// AddClient puts the game's own web client in a folder that Write has made.
+func AddClient(dir string) error {
+	return eachFile(web, func(file, text string) error {
+		return os.WriteFile(filepath.Join(dir, path.Base(file)), []byte(text), 0o644)
+	})
 }
 
 func eachFile(files fs.FS, visit func(file, text string) error) error {

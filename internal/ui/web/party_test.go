@@ -393,3 +393,14 @@ func (p *party) openFirefox() (status func() pageStatus) {
 		return status
 	}
 }
+
+func TestPartyPhonesPlayAPackageWithoutTheLaptop(t *testing.T) {
+	p := newParty(t, hockeyWith(t, nil), "--players", "3", "--set", "goals=0")
+	phones := p.joinAsPeers(2)
+	all(phones, `s.playing && document.querySelector('iframe#client')`)
+	p.unplug()
+	all(phones, ledByAPhone)
+	phones[0].do(chromedp.EmulateViewport(1000, 700))
+	phones[0].steer(1, true)
+	phones[1].await(mallet(1) + `?.y > 150`)
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/understudy/understudy/internal/ui/page"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/live"
 )
@@ -36,13 +37,15 @@ type seatSource struct {
 	replaced atomic.Bool // by a newer page of the same guest
 	notice   atomic.Pointer[string]
 	progress atomic.Pointer[live.Progress]
-	hands    page.Hands // Do's
-	seenAt   time.Time  // State's: when the guest last had its place
+	hands    page.Hands   // Do's
+	clients  page.Clients // Frame's and State's
+	seenAt   time.Time    // State's: when the guest last had its place
 
 	mu     sync.Mutex
 	room   *live.Room
 	seat   *live.Seat
 	events *live.Subscription
+	mail   page.Mail
 	// ending is why the last room ended here, unless it was left.
 	ending error
 }
@@ -120,7 +123,7 @@ func (src *seatSource) attach(r *live.Room, seat *live.Seat) {
 	if src.role == asOwner {
 		r.PageOpened()
 	}
-	events := seat.Subscribe(live.KindGame | live.KindError)
+	events := seat.Subscribe(live.KindGame | live.KindError | page.MailKinds)
 	src.events = events
 	go func() {
 		for {
@@ -128,6 +131,9 @@ func (src *seatSource) attach(r *live.Room, seat *live.Seat) {
 			if err != nil {
 				return
 			}
+			src.mu.Lock()
+			src.mail.Add(event)
+			src.mu.Unlock()
 			if text := event.Refusal(); text != "" {
 				src.notice.Store(&text)
 			}
@@ -161,11 +167,23 @@ func (src *seatSource) Frame(shown int64) (frame Frame, ok bool) {
 			scene.Seat = games.Watcher
 		}
 		frame.Run, frame.Tick = scene.Match, int64(scene.Tick)
-		if frame.Tick != shown {
-			frame.View, ok = scene.View(), true
+		ownClient := src.hasClient(scene.Digest)
+		if ownClient { // It is shown every step.
+			frame.Tick = frame.Tick*rollback.MaxSteps + scene.Step%rollback.MaxSteps
+		}
+		ok = frame.Tick != shown
+		if ok && ownClient {
+			frame.Encoded = page.EncodeScene(scene)
+		} else if ok {
+			frame.View = scene.View()
 		}
 	})
 	return frame, ok
+}
+
+// hasClient is false for a visitor, who runs no player's code before choosing to join.
+func (src *seatSource) hasClient(digest string) bool {
+	return src.role != asVisitor && src.clients.Has(src.hands.Catalog, digest)
 }
 
 func (src *seatSource) State() (any, error) {
@@ -205,6 +223,12 @@ func (src *seatSource) State() (any, error) {
 	case src.replaced.Load() || time.Since(src.seenAt) > page.LostAfter:
 		return nil, page.ErrLost
 	}
+	if digest := own.Summary().Digest; src.hasClient(digest) {
+		state.Client = digest
+	}
+	src.mu.Lock()
+	state.Mail = src.mail.Take(state.Client != "")
+	src.mu.Unlock()
 	state.Serving = page.Serving(&status)
 	if state.GuestLink = src.server.GuestLink(); len(status.Peers) > 0 {
 		state.Status = &status
@@ -223,6 +247,8 @@ func (src *seatSource) Do(ctx context.Context, command string, raw json.RawMessa
 		return nil, page.Refusal("visitor", "join the room first")
 	case command == "describe":
 		return page.Rules(src.hands.Catalog, args.Game)
+	case command == "files" || command == "chunk":
+		return page.ReadClient(src.hands.Catalog, command, args)
 	case r == nil:
 		return nil, src.doInLobby(ctx, command, args)
 	case command == "leave" && src.role == asGuest:

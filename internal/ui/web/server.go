@@ -95,6 +95,7 @@ func New(cfg Config) *Server {
 	s.mux.HandleFunc("GET /qr.png", s.serveQR)
 	if cfg.Node != nil {
 		s.mux.HandleFunc("GET /core.wasm", serveCore)
+		s.mux.HandleFunc("GET "+sandboxPath, serveSandbox)
 		s.mux.HandleFunc("POST /call", s.serveCall)
 		s.AddSource("room", s.openRoom)
 		s.AddSource("topology", s.openTopology)

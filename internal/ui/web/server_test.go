@@ -107,7 +107,7 @@ func TestHostAndOriginAreChecked(t *testing.T) {
 			t.Fatal(err)
 		}
 		_ = res.Body.Close()
-		if res.StatusCode != c.want || res.Header.Get("Content-Security-Policy") != policy {
+		if res.StatusCode != c.want || !strings.HasPrefix(res.Header.Get("Content-Security-Policy"), policy+"; frame-src ") {
 			t.Errorf("%+v: %s", c, res.Status)
 		}
 	}

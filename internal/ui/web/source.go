@@ -30,7 +30,7 @@ type Frame struct {
 	Tick int64
 	// Run tells one match from the next. Sounds and sprites do not carry over.
 	Run int
-	// Encoded, unless nil, is a view from Follow, sent in place of View and Run.
+	// Encoded, unless nil, is a view from Follow or a client's scene, sent in place of View and Run.
 	Encoded json.RawMessage
 }
 

@@ -30,8 +30,8 @@ const (
 )
 
 var (
-	messageRate = ratelimit.Rate{Every: 4 * time.Millisecond, Burst: 500}
-	commandRate = ratelimit.Rate{Every: 20 * time.Millisecond, Burst: 200}
+	messageRate = ratelimit.Rate{Every: 2 * time.Millisecond, Burst: 500}
+	commandRate = ratelimit.Rate{Every: 5 * time.Millisecond, Burst: 200}
 	errFlood    = page.Refusal("flood", "this page sent too much too fast; reload it")
 )
 

@@ -21,7 +21,7 @@ func TestTutorial(t *testing.T) {
 			t.Fatalf("%s %v: %v\n%s", program, args, err, out)
 		}
 	}
-	if out, err := command(t, "new", dir).CombinedOutput(); err != nil {
+	if out, err := command(t, "new", dir, "--web").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	finish(t, command(t, "new", dir)).failed(t, 1, "not empty")
@@ -36,6 +36,8 @@ func TestTutorial(t *testing.T) {
 	run("go", strings.Fields("test ./..."), "GOPROXY=off")
 	run("go", strings.Fields("build -buildmode=c-shared -o paint.wasm ."), "GOPROXY=off", "GOOS=wasip1", "GOARCH=wasm")
 	run(*binary, strings.Fields("check ./paint.wasm --matches 1 --ticks 100 --data-dir data"))
+	r.must(os.Link(filepath.Join(dir, "paint.wasm"), filepath.Join(dir, "game.wasm")))
+	run(*binary, []string{"testnet", ".", "--peers", "2", "--duration", "200ms", "--data-dir", t.TempDir()})
 	r.must(os.MkdirAll(filepath.Join(dir, "data", "modules"), 0o700))
 	r.must(os.Link(filepath.Join(dir, "paint.wasm"), filepath.Join(dir, "data", "modules", "Kept.wasm")))
 	run(*binary, strings.Fields("testnet Kept --peers 1 --duration 200ms --data-dir data"))

@@ -1,4 +1,5 @@
 /** @import {Problem, RoomState} from './types.js' */
+import { OwnClient } from './client/frame.js';
 import { belongsToFocus, button, byId, el, inputById, onSubmit, setText, show, toast } from './dom.js';
 import { offerGames, showLobby } from './lobby.js';
 import { device, tab } from './memory.js';
@@ -22,7 +23,10 @@ const newToken = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) =
 
 export const link = new PeerLink('room', {
   state: showState,
-  view: (view) => play.show(view),
+  view(view) {
+    client.showView(view);
+    play.show(view.scene ? { ...view, cues: [] } : view); // A game's own client makes its own sounds.
+  },
   problem: ({ message }) => toast(message, 'bad'),
   ended,
   stranded: () => showOnly(state?.lobby?.problem?.message ?? 'The room has closed, or cannot be reached.'),
@@ -33,6 +37,7 @@ export const link = new PeerLink('room', {
   pages: (pages) => show(byId('pages'), pages, () => pages.map(({ title, path }) => Object.assign(el('a', '', title), { href: path }))),
 });
 export const play = new Play(link);
+const client = new OwnClient(link);
 const room = new RoomPanel(link);
 
 /** @param {RoomState} next */
@@ -40,6 +45,7 @@ function showState(next) {
   const { status, lobby, role } = next, me = status && meIn(status);
   if (!status || (!status.playing && !status.outcome)) play.clear();
   state = next;
+  client.showState(next);
   link.spares = role === 'owner' ? [] : next.serving; // The token goes to no other peer.
   Object.assign(document.body.dataset, { role, screen: status ? 'room' : lobby ? 'lobby' : 'wait', seated: String(!!me && me.seat >= 0), playing: String(!!status?.playing) });
   if (next.notice) toast(next.notice, 'bad');
@@ -73,7 +79,7 @@ function showState(next) {
 /** @param {boolean} playing */
 function isCalm(playing) {
   const { held, usedAt } = play.controls;
-  if (held.length || document.activeElement instanceof HTMLInputElement) return false;
+  if ((playing && state?.client) || held.length || document.activeElement instanceof HTMLInputElement) return false;
   return document.hidden || performance.now() - usedAt > (playing ? IDLE_MS : IDLE_MS / 4);
 }
 

@@ -6,7 +6,7 @@
  * @typedef {Look & {id: string, x: number, y: number, label: string, focus: boolean}} Sprite
  * @typedef {{run: number, grid: Grid, left: number, top: number, sprites: Sprite[], status: string,
  *   panel: {text: string, colour: number}[], minimap: Grid, keys: {name: string, help: string}[],
- *   pick: boolean, cues: {id: string, sound: string}[]}} View
+ *   pick: boolean, cues: {id: string, sound: string}[], scene?: {digest: string}}} View
  *
  * @typedef {{id: number, name: string, peer: string, seat: number, team?: string, queue: number, ready: boolean, away: boolean, bot: boolean,
  *   guest: boolean, owner: boolean, wins: number, played: number, kept_ns: number, removable: boolean}} Player
@@ -30,7 +30,7 @@
  *   choices: string[] | null, min: number, max: number}[]}} Rules
  * @typedef {{name: string, rooms: Found[], fetching?: Progress, problem?: Problem}} Lobby
  * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, notice?: string, games: Game[],
- *   serving: string[], guest_link: string, room_id?: string, peer?: boolean, hash?: string,
+ *   serving: string[], guest_link: string, room_id?: string, peer?: boolean, hash?: string, client?: string, mail?: object[],
  *   known?: {removed: boolean, kept: {name: string, ticket: string}[] | null}}} RoomState
  *
  * @typedef {{at: number, tick: number, from: string}} Arrival

@@ -1,0 +1,99 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+// zipOf stores files whose content is their name.
+func zipOf(names ...string) []byte {
+	var b bytes.Buffer
+	w := zip.NewWriter(&b)
+	for _, name := range names {
+		f, _ := w.CreateHeader(&zip.FileHeader{Name: name})
+		_, _ = f.Write([]byte(name))
+	}
+	_ = w.Close()
+	return b.Bytes()
+}
+
+func paths(data []byte) (names []string) {
+	for _, f := range Client(data) {
+		names = append(names, f.Path)
+	}
+	return names
+}
+
+func TestZipsAsPeopleMakeThem(t *testing.T) {
+	for _, names := range [][]string{
+		{"game.wasm", "index.html", "art/a.png"},
+		{"my game/", "my game/GAME.WASM", "my game/Index.html", "my game/art/a.png", "__MACOSX/my game/._a", "my game/.DS_Store"},
+		{`g\game.wasm`, `g\index.html`, `g\art\a.png`},
+		{"./game.wasm", "./index.html", "./art/a.png"},
+	} {
+		data := zipOf(names...)
+		if _, err := Module(data); err != nil || fmt.Sprint(paths(data)) != "[index.html art/a.png]" {
+			t.Fatalf("%q: %q, %v", names, paths(data), err)
+		}
+		if f := Client(data)[1]; !bytes.HasSuffix(data[f.Offset:][:f.Size], []byte("a.png")) || f.Deflated {
+			t.Errorf("%q: the picture is not at %+v", names, f)
+		}
+	}
+	if Client(zipOf("game.wasm", "a.js")) != nil {
+		t.Error("a package with no page has a client")
+	}
+}
+
+func TestBadPackagesAreRefused(t *testing.T) {
+	whole, many := zipOf("game.wasm"), make([]string, maxFiles+1)
+	for i := range many {
+		many[i] = fmt.Sprint(i)
+	}
+	var claims bytes.Buffer
+	w := zip.NewWriter(&claims)
+	_, _ = w.CreateRaw(&zip.FileHeader{Name: "game.wasm", UncompressedSize64: maxUnpacked + 1})
+	_ = w.Close()
+	for want, data := range map[string][]byte{
+		"not a whole zip": whole[:len(whole)-9], "no game.wasm": zipOf("index.html"), `"../a"`: zipOf("game.wasm", "../a"),
+		`"/a"`: zipOf("game.wasm", "/a"), "255 bytes": zipOf("game.wasm", strings.Repeat("a", 256)), "twice": zipOf("game.wasm", "Game.wasm"),
+		"2000 files": zipOf(many...), "64 MB": claims.Bytes(), "damaged": bytes.Replace(whole, []byte("wasmgame"), []byte("wasmGAME"), 1),
+	} {
+		if _, err := Module(data); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAFolderIsPackedWithoutItsLitter(t *testing.T) {
+	folder := fstest.MapFS{}
+	for _, name := range []string{"game.wasm", "index.html", "art/a.png", ".env", ".git/config", "node_modules/x/y.js", "rules.go", "go.mod"} {
+		folder[name] = &fstest.MapFile{Data: []byte(name)}
+	}
+	data, err := Pack(folder)
+	if module, _ := Module(data); err != nil || string(module) != "game.wasm" || fmt.Sprint(paths(data)) != "[art/a.png index.html]" || bytes.Contains(data, []byte(".env")) {
+		t.Errorf("got %q, %v", paths(data), err)
+	}
+	folder["link"] = &fstest.MapFile{Data: []byte(".env"), Mode: fs.ModeSymlink}
+	if _, err := Pack(folder); !strings.Contains(fmt.Sprint(err), "not a plain file") {
+		t.Errorf("a link: %v", err)
+	}
+}
+
+func FuzzModule(f *testing.F) {
+	f.Add(zipOf("g/game.wasm", "g/index.html"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if _, err := Module(data); err != nil {
+			return
+		}
+		for _, file := range Client(data) {
+			if !fs.ValidPath(file.Path) {
+				t.Errorf("it has %+v", file)
+			}
+		}
+	})
+}

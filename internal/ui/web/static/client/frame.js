@@ -1,0 +1,175 @@
+// The page's side of a game's own client. That is someone else's code: it is told only what its seat may draw, and heard only for that seat's moves.
+/** @import {Link} from '../link.js' */
+/** @import {Problem, RoomState, View} from '../types.js' */
+import { byId, el, toast } from '../dom.js';
+
+/** A batch of inputs leaves at most this often, and fits one request. */
+const BATCH_MS = 8, BATCH_INPUTS = 16, BATCH_CHARS = 2400;
+const MAX_WAITING = 64;
+const MAX_UNREAD = 256;
+/** A client that says more than this in a second is stopped. */
+const FLOOD = 5000;
+
+/** @typedef {{path: string, offset: number, size: number, deflated: boolean}} Entry */
+
+export class OwnClient {
+  /** Of the package that is running or being fetched, or "". */
+  #digest = '';
+  /** @type {HTMLElement | undefined} */
+  #shown;
+  /** @type {MessagePort | undefined} */
+  #port;
+  /** @type {string[]} */
+  #analogue = [];
+  /** @type {{op: string, text: string}[]} */
+  #waiting = [];
+  #resting = false;
+  #mayMove = false;
+  #unread = 0;
+  #heard = { count: 0, since: 0 };
+  /** A game that stands still sends no new scene, so a client that starts late gets this one. @type {object | undefined} */
+  #scene;
+
+  /** @param {Link<RoomState>} link */
+  constructor(link) {
+    this.link = link;
+  }
+
+  /** @param {RoomState} state */
+  showState({ client: digest = '', status, mail }) {
+    // While a page moves to its own core, that may still be fetching the package.
+    const fetching = !digest && !!status?.fetching?.total;
+    if (digest !== this.#digest && !fetching) this.#start(digest);
+    if (!status) return;
+    const seat = status.players.find(({ id }) => id === status.you)?.seat ?? -1, mayMove = seat >= 0 && status.playing;
+    if (mayMove && !this.#mayMove && !(document.activeElement instanceof HTMLInputElement)) this.#shown?.focus();
+    if (!mayMove && this.#mayMove) this.#shown?.blur();
+    this.#mayMove = mayMove;
+    const players = status.players.filter((player) => player.seat >= 0).map(({ seat, name, team = '', bot, away }) => ({ seat, name, team, bot, away }));
+    this.#post({ room: { seat, players, playing: status.playing, paused: status.paused }, mail });
+  }
+
+  /** @param {View} view */
+  showView({ scene, run, cues }) {
+    this.#scene = scene && { ...scene, run, cues };
+    if (scene?.digest === this.#digest) this.#post({ scene: this.#scene });
+  }
+
+  /** @param {object} message */
+  #post(message) {
+    if (!this.#port || this.#unread >= MAX_UNREAD) return;
+    this.#unread++;
+    this.#port.postMessage(message);
+  }
+
+  /** Ends any client, and puts something else on the stage. @param {HTMLElement} [element] */
+  #show(element) {
+    this.#port?.close();
+    this.#port = undefined;
+    this.#shown?.remove();
+    this.#shown = element;
+    if (element) byId('board').after(Object.assign(element, { id: 'client' }));
+    byId('board').hidden = !!element;
+  }
+
+  /** @param {string} digest */
+  async #start(digest) {
+    if (this.#digest) this.#scene = undefined;
+    this.#digest = digest;
+    if (!digest) return this.#show();
+    const progress = el('p', 'dim', 'Loading the game…');
+    this.#show(progress);
+    try {
+      const files = await this.#fetch(digest, progress);
+      if (this.#shown === progress) this.#run(files);
+    } catch (error) {
+      const { code, message } = /** @type {Problem} */ (error);
+      if (this.#shown !== progress) return;
+      if (code === 'closed') this.#digest = ''; // The next state tries again.
+      else progress.textContent = `The game's client cannot be loaded: ${message}`;
+    }
+  }
+
+  /** @param {string} digest @param {HTMLElement} progress */
+  async #fetch(digest, progress) {
+    /** @type {{files: Entry[], chunk_bytes: number, analogue: string[]}} */
+    const { files, chunk_bytes: chunkBytes, analogue } = await this.link.ask('files', { digest });
+    this.#analogue = analogue;
+    /** @type {Uint8Array<ArrayBuffer>[]} */
+    const chunks = [];
+    /** @type {Map<string, ArrayBuffer>} */
+    const contents = new Map();
+    const total = files.reduce((sum, { size }) => sum + size, 1);
+    let have = 0;
+    for (const { path, offset, size, deflated } of files) {
+      const parts = [];
+      for (let at = offset; at < offset + size && this.#shown === progress;) {
+        const chunk = Math.floor(at / chunkBytes), start = chunk * chunkBytes;
+        chunks[chunk] ??= Uint8Array.from(atob(await this.link.ask('chunk', { digest, chunk })), (c) => c.charCodeAt(0));
+        const part = chunks[chunk].subarray(at - start, offset + size - start);
+        parts.push(part);
+        at = start + chunkBytes;
+        have += part.length;
+        progress.textContent = `Loading the game… ${Math.floor(100 * have / total)}%`;
+      }
+      const stream = new Blob(parts).stream();
+      contents.set(path, await new Response(deflated ? stream.pipeThrough(new DecompressionStream('deflate-raw')) : stream).arrayBuffer());
+    }
+    return contents;
+  }
+
+  /** @param {Map<string, ArrayBuffer>} files */
+  #run(files) {
+    const frame = Object.assign(document.createElement('iframe'), { title: 'The game', allow: 'autoplay *; gamepad *', src: '/sandbox' });
+    frame.sandbox.add('allow-scripts');
+    frame.addEventListener('load', () => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }) => this.#hear(data);
+      frame.contentWindow?.postMessage(files, '*', [port2, ...files.values()]);
+      this.#port = port1;
+      this.#unread = 0;
+      this.#mayMove = false; // The next state gives it the keyboard.
+      this.#post({ scene: this.#scene });
+    }, { once: true });
+    this.#show(frame);
+  }
+
+  /** @param {unknown} text an input as JSON, or "" for a message that has been read */
+  #hear(text) {
+    const now = performance.now();
+    if (now - this.#heard.since > 1000) this.#heard = { count: 0, since: now };
+    if (++this.#heard.count > FLOOD) return this.#show(el('p', 'dim', "The game's client sent too much too fast, and was stopped. Reload to try again."));
+    if (text === '') this.#unread = Math.max(this.#unread - 1, 0);
+    else if (this.#mayMove && typeof text === 'string' && text.length <= BATCH_CHARS) this.#queue(text);
+  }
+
+  /** @param {string} given */
+  #queue(given) {
+    let op, text;
+    try {
+      const packet = JSON.parse(given);
+      [op, text] = [String(packet.op), JSON.stringify(packet)];
+    } catch {
+      return;
+    }
+    if (text.length > BATCH_CHARS) return;
+    if (this.#analogue.includes(op) && this.#waiting.at(-1)?.op === op) this.#waiting.pop();
+    if (this.#waiting.length < MAX_WAITING) this.#waiting.push({ op, text });
+    else toast("An input was dropped: the game's client sends too many.", 'bad');
+    if (!this.#resting) this.#flush();
+  }
+
+  #flush() {
+    let space = BATCH_CHARS;
+    const inputs = [];
+    while (inputs.length < BATCH_INPUTS && this.#waiting.length && this.#waiting[0].text.length <= space) {
+      const [{ text }] = this.#waiting.splice(0, 1);
+      space -= text.length;
+      inputs.push(JSON.parse(text));
+    }
+    this.#resting = inputs.length > 0;
+    if (!this.#resting) return;
+    this.link.send('move', { inputs });
+    setTimeout(() => this.#flush(), BATCH_MS);
+  }
+}
