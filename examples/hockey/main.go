@@ -15,6 +15,7 @@ const (
 	opAim   games.Opcode = 0x200 // a place on the table, for a mouse or finger
 	opPush  games.Opcode = 0x201 // a direction, up to 100 each way, for a stick or keys
 	opTable games.Opcode = 0x100
+	opGoal  games.Opcode = 0x101
 )
 
 var point = []games.Field{{Name: "x"}, {Name: "y"}}
@@ -30,7 +31,7 @@ var hockey = &games.Type{
 	Outputs: []games.Op{{Code: opTable, Name: "SMSG_TABLE", Fields: []games.Field{
 		{Name: "x"}, {Name: "y"}, {Name: "dx"}, {Name: "dy"}, {Name: "red"}, {Name: "blue"},
 		{Name: "mallets", Kind: games.List, Item: []games.Field{{Name: "seat"}, {Name: "x"}, {Name: "y"}}},
-	}}},
+	}}, {Code: opGoal, Name: "SMSG_GOAL", Fields: []games.Field{{Name: "team"}}}},
 	New:    newGame,
 	NewBot: func(seat int, seed uint64) games.Bot { return &bot{seat: seat, random: games.Rand(seed)} },
 }

@@ -71,6 +71,7 @@ func (g *game) Step(inputs []games.Input, out *games.Output) {
 	if x := real(g.puck); math.Abs(x) > halfLength+puckRadius {
 		conceded := min(max(int(x), 0), 1)
 		g.score[1-conceded]++
+		out.Send(games.Everyone, games.NewPacket(opGoal, 1-conceded))
 		g.serve(conceded)
 	}
 	for team, goals := range g.score {

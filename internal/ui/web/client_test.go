@@ -152,3 +152,29 @@ func TestThePlainViewLeavesAGameItsKeysAndShowsOnlyItsControls(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+// teller shoots at the goal from the serve, and passes on what it hears.
+const teller = `<script type="module">
+import { onEffect, onFrame, onMessage, onResult, send } from 'understudy';
+const tell = (text) => parent.postMessage(text, '*');
+onFrame(({ step }) => send({ op: 'CMSG_AIM', x: step % 240 < 120 ? -800 : -100, y: 0 }));
+onEffect((name) => name === 'win' && tell(name));
+onMessage(({ op }) => tell(op));
+onResult(({ places }) => tell(places.toSorted().join('')));
+</script>`
+
+func TestAClientHearsEffectsMessagesAndTheResultOnce(t *testing.T) {
+	r := newRig(t)
+	host, own, _ := r.peer("host", hockeyWith(t, map[string]string{"index.html": teller}), "--players", "2", "--set", "goals=1")
+	r.do(chromedp.Navigate(own))
+	eval[bool](r, `(window.heard = [], addEventListener('message', ({data}) => heard.push(data)), true)`)
+	r.await(`document.querySelector('iframe#client')`)
+	// The rival leaves its goal open.
+	rival, _, _ := r.peer("join", host.State().Addr)
+	r.await(mallet(1))
+	rival.Send(`{"op":"CMSG_AIM","x":900,"y":500}`)
+	r.await(`heard.includes('12')`)
+	if got := eval[string](r, `heard.sort().join()`); got != "12,SMSG_GOAL,win" {
+		t.Errorf("the client heard %s", got)
+	}
+}
