@@ -76,13 +76,13 @@ func addMeter(module []byte) ([]byte, error) {
 	if err := checkTables(sections[tableSection]); err != nil {
 		return nil, err
 	}
-	if sections[memorySection], err = limitMemory(sections[memorySection]); err != nil {
-		return nil, err
-	}
 	globals := entries(sections[globalSection])
 	m := meter{fuel: globals, stop: globals + 1, scratch: globals + 2, refill: imported + entries(sections[functionSection])}
 	m.scratch32, m.scratch64, m.canonicalNaNs = globals+3, globals+4, isVersion2(sections[exportSection])
 	if sections[codeSection], err = m.rewriteCode(sections[codeSection]); err != nil {
+		return nil, err
+	}
+	if sections[memorySection], err = limitMemory(sections[memorySection]); err != nil {
 		return nil, err
 	}
 	const i32, f32, f64, mutable, functionType, memoryKind, globalKind = 0x7f, 0x7d, 0x7c, 1, 0x60, 2, 3
