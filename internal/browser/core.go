@@ -233,7 +233,7 @@ func (c *Core) flush() {
 	} else if needs.Digest != "" {
 		c.peer.Fetch(needs)
 	} else if needs.Name != "" {
-		c.leave(page.Refusal("game", "this game is part of its host's program, and cannot run in a browser"))
+		c.leave(page.ErrLinkedGame)
 	}
 }
 

@@ -131,6 +131,15 @@ func (n *Node) partyBookmarks() []bookmark.Bookmark {
 	return slices.DeleteFunc(n.Bookmarks(), func(b bookmark.Bookmark) bool { return !b.HasBrowsers() || time.Since(b.Written) > partyTime })
 }
 
+// forgetOldParties removes the bookmarks of those that are long over.
+func (n *Node) forgetOldParties() {
+	for _, b := range n.Bookmarks() {
+		if b.HasBrowsers() && time.Since(b.Written) > partyTime {
+			_ = bookmark.In(n.cfg.DataDir, n.ID()).Write(b.ID, nil) // The next run tries again.
+		}
+	}
+}
+
 // AwaitCall gives the browsers of this peer's last room a moment to draw it
 // back. It returns that room, or nil.
 func (n *Node) AwaitCall(ctx context.Context) *Room {

@@ -54,6 +54,8 @@ type Config struct {
 
 	// Bookmarks keeps a file in DataDir for each room, by which Rejoin finds it after a restart.
 	Bookmarks bool
+	// PartyBookmarks does so only for rooms with browser peers, which may draw this one back.
+	PartyBookmarks bool
 	// Journal, unless nil, gives each room a recorder of confirmed play.
 	Journal func(*Room) Journal
 	// Pool, unless nil, opens rooms for joiners who ask for a game.
@@ -122,6 +124,9 @@ func Open(cfg Config) (*Node, error) {
 	n, err := listen(cfg)
 	if err != nil {
 		return nil, err
+	}
+	if cfg.PartyBookmarks {
+		n.forgetOldParties()
 	}
 	for _, relay := range n.endpoint().AwaitRelays(n.ctx, relayTime) {
 		if !relay.Reserved {

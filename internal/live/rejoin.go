@@ -84,6 +84,8 @@ type marker struct {
 	id     uint64
 	self   string
 	log    zerolog.Logger
+	// anyRoom is false if only a room with browser peers is kept.
+	anyRoom bool
 
 	mu     sync.Mutex
 	wanted []byte // nil for no file
@@ -94,10 +96,10 @@ type marker struct {
 }
 
 func (n *Node) newMarker(id uint64) *marker {
-	if !n.cfg.Bookmarks || n.cfg.DataDir == "" {
+	if !n.cfg.Bookmarks && !n.cfg.PartyBookmarks || n.cfg.DataDir == "" {
 		return nil
 	}
-	return &marker{folder: bookmark.In(n.cfg.DataDir, n.ID()), id: id, self: n.endpoint().Key(), log: n.cfg.Log}
+	return &marker{folder: bookmark.In(n.cfg.DataDir, n.ID()), id: id, self: n.endpoint().Key(), log: n.cfg.Log, anyRoom: n.cfg.Bookmarks}
 }
 
 func (m *marker) Loaded(state *room.State) {
@@ -108,7 +110,7 @@ func (m *marker) Loaded(state *room.State) {
 		}
 	}
 	var data []byte
-	if len(b.Members) > 0 {
+	if len(b.Members) > 0 && m.anyRoom || b.HasBrowsers() {
 		data = b.Encode()
 	}
 	if m.set(data) {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -23,6 +24,9 @@ func TestAFolderKeepsWhatItCannotRead(t *testing.T) {
 		}
 	}
 	list, err := dir.List()
+	for i := range list {
+		list[i].Written = time.Time{}
+	}
 	if !reflect.DeepEqual(list, []Bookmark{den, den}) || err == nil || !strings.Contains(err.Error(), "later version") || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("got %+v, %v", list, err)
 	}

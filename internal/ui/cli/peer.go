@@ -69,7 +69,7 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 	if err != nil {
 		return err
 	}
-	f.bookmarks, f.returns = true, f.returns || enter == nil
+	f.returns = f.returns || enter == nil
 	kept, err := a.openKept(&f.nodeFlags, &f.storageFlags, nil)
 	if err != nil {
 		return a.refused(f, err)

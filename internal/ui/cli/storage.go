@@ -27,8 +27,6 @@ const (
 
 // storageFlags are those of a node that keeps what it plays.
 type storageFlags struct {
-	// bookmarks is set for a peer that phones may draw back.
-	bookmarks        bool
 	db, ntp, metrics string
 	replayMB         int
 }
@@ -88,7 +86,7 @@ func (a *app) openKept(nf *nodeFlags, f *storageFlags, pool live.Pool) (*keptNod
 		}
 		cfg.OnTick = n.metrics.OnTick
 	}
-	cfg.Bookmarks = pool != nil || f.bookmarks
+	cfg.Bookmarks, cfg.PartyBookmarks = pool != nil, pool == nil
 	// No room opens before this returns, and a node that fails to start touches no store.
 	cfg.Pool, cfg.Journal = pool, func(r *live.Room) live.Journal { return n.archive.Journal(r) }
 	if n.Node, err = live.Open(cfg); err != nil {

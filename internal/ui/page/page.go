@@ -64,9 +64,10 @@ func Refusal(code, message string) error { return &peer.Error{Code: code, Messag
 
 // Refusals that the page knows by their codes.
 var (
-	ErrGarbled = Refusal("garbled", "this page's message was not understood; reload it")
-	ErrLost    = Refusal("lost", "your seat is open on another page, or has lapsed")
-	ErrCommand = Refusal("command", "this page may not do that")
+	ErrGarbled    = Refusal("garbled", "this page's message was not understood; reload it")
+	ErrLost       = Refusal("lost", "your seat is open on another page, or has lapsed")
+	ErrLinkedGame = Refusal("game", "this game is part of its host's program, and cannot run in a browser")
+	ErrCommand    = Refusal("command", "this page may not do that")
 )
 
 // LostAfter is how long a guest may be without its place, as it is while its peer rejoins.

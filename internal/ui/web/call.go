@@ -77,17 +77,25 @@ func (s *Server) answer(call page.Call, reply *page.Reply) error {
 	return err
 }
 
-// vetCall keeps pages as guests for a while after one has found the network
-// keeping phones apart, unless others are peers all the same.
+// vetCall keeps pages as guests in a game that they cannot run. So it does for a
+// while after one has found the network keeping phones apart, unless others are peers all the same.
 func (s *Server) vetCall(call page.Call) error {
 	r := s.room()
 	here := r != nil && call.Room == page.RoomID(r.ID()) && r.HasGuest(call.Guest)
-	hasBrowsers := here && slices.ContainsFunc(r.Status().Peers, func(p seat.PeerStatus) bool { return p.Browser })
+	var status seat.Status
+	if here {
+		status = r.Status()
+	}
+	hasBrowsers := slices.ContainsFunc(status.Peers, func(p seat.PeerStatus) bool { return p.Browser })
+	linked := s.cfg.Node.Linked
+	isLinked := slices.ContainsFunc(linked, func(t *games.Type) bool { return t.Name == status.Game })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
 	case !s.calls.Take(time.Since(clockStart), callRate):
 		return page.Refusal("busy", "too many pages are calling")
+	case isLinked && !slices.Contains(builtIn(linked), status.Game):
+		return page.ErrLinkedGame
 	case call.Apart && !here:
 		return page.Refusal("no_room", "this peer is not in the caller's room")
 	case call.Apart:
