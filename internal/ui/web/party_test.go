@@ -311,7 +311,7 @@ func TestPartyPhonesThatAreKeptApartPlayAsGuests(t *testing.T) {
 		p.open(f)
 	}
 	for _, f := range phones {
-		f.await(`text('news').includes("depends on peer 1's peer")`)
+		f.await(`text('warning').includes("depends on peer 1's peer")`)
 	}
 	all(phones, `!s.peer && s.playing && s.players.length === 4 && s.players.every((p) => !p.away) && s.peers.length === 1 && `+noFork)
 	all(phones, phones[0].say("still here"))

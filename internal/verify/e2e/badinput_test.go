@@ -22,6 +22,7 @@ import (
 
 	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/invite"
@@ -32,6 +33,7 @@ import (
 type rogue struct {
 	*transport.Endpoint
 	target string
+	roomID uint64
 	header wire.Header
 	// welcome is the first snapshot that it is sent, and heard the first frames.
 	welcome    atomic.Pointer[room.State]
@@ -45,7 +47,7 @@ type rogue struct {
 func newRogue(r *rig, target *peer) *rogue {
 	inv, err := invite.Parse(target.State().Invite)
 	r.must(err)
-	g := &rogue{header: wire.Header{Room: room.Tag(inv.Room)}}
+	g := &rogue{roomID: inv.Room, header: wire.Header{Room: room.Tag(inv.Room)}}
 	g.Endpoint, err = transport.Listen(transport.Config{Listen: "127.0.0.1:0", OnDatagram: g.receive, OnMessage: g.receive})
 	r.must(err)
 	r.t.Cleanup(func() { _ = g.Close() })
@@ -84,8 +86,12 @@ func (g *rogue) flush(r *rig) {
 	r.await("the rogue's probe is answered", g.probed.Load)
 }
 
-func (g *rogue) join(nonce uint64) {
-	g.send(&wire.Join{Version: wire.Version, Applicant: wire.Applicant{Contact: wire.Contact{Addrs: g.Addrs()}, Nonce: nonce, Name: "rogue", Watch: true}})
+// join sends what a true peer with no password would.
+func (g *rogue) join(seed uint64) {
+	applicant := wire.Applicant{Contact: wire.Contact{Key: g.Key(), Addrs: g.Addrs()}, Name: "rogue", Watch: true}
+	joiner := peer.Join(peer.Config{Applicant: applicant, Seed: seed}, nil, 0, g.roomID, "", []wire.Contact{{Key: g.target}})
+	joiner.Advance(0)
+	g.SendMessage(g.target, joiner.Output().Packets[0].Data)
 }
 
 // undisturbed demands that the room kept its tick, its coordinator and its inputs.

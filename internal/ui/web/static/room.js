@@ -78,7 +78,9 @@ export class RoomPanel {
     this.#status = status;
     if (status.playing) this.#playedAt = performance.now();
     setText('title', [status.room, status.game, status.fork && 'fork', status.unrated && 'unrated'].filter(Boolean).join(' · '));
-    setText('news', newsOf(state, status, me, obstacle));
+    const carrier = status.peers.find((peer) => peer.self)?.name;
+    const dependence = state.role === 'guest' && !state.peer && obstacle ? `This page depends on ${carrier}'s peer: ${obstacle}` : '';
+    setText('news', newsOf(state, status, me, status.playing ? '' : dependence));
     // The time for which a seat is kept changes on every tick, and would take the buttons from under a finger.
     const roster = players.map((player) => ({ ...player, kept_ns: 0 })), removed = status.may.readmit ? status.removed : [];
     show(byId('players'), [roster, status.playing, status.you], () => players.map((player) => this.#player(player, status, me)));
@@ -90,7 +92,7 @@ export class RoomPanel {
     show(byId('peers'), peers, () => peers.map(({ name, role, link }) => el('span', `peer ${role}`, el('b', '', name), ` ${role === 'participant' ? '' : role} ${link}`)));
     this.#showCurtain(state, status, me);
     const dependants = players.some((player) => player.guest && !player.away && !status.peers.some(({ id, browser }) => browser && id === player.peer));
-    show(byId('warning'), [state.serving, state.guest_link, state.role, dependants], () => this.#warning(state, dependants));
+    show(byId('warning'), [state.serving, state.guest_link, state.role, dependants, dependence], () => (dependence ? [dependence] : this.#warning(state, dependants)));
     show(byId('qr'), [state.guest_link, state.role], () => this.#qr(state));
     if (this.#takeover !== undefined && status.takeover.at !== this.#takeover && status.takeover.text) toast(status.takeover.text, 'gold');
     this.#takeover = status.takeover.at;
@@ -177,14 +179,12 @@ export class RoomPanel {
   }
 }
 
-/** What the player should know, and cannot see on the board. @param {RoomState} state @param {Status} status @param {Player | undefined} me @param {string} obstacle */
-function newsOf(state, status, me, obstacle) {
+/** What the player should know, and cannot see on the board. @param {RoomState} state @param {Status} status @param {Player | undefined} me @param {string} dependence */
+function newsOf(state, status, me, dependence) {
   if (state.known?.removed) return "The room's owner removed you";
   const queued = me && me.queue > 0 && `You are number ${me.queue} in the queue for a seat`;
-  const carrier = status.peers.find((peer) => peer.self)?.name;
-  const depends = state.role === 'guest' && !state.peer && obstacle && `This page depends on ${carrier}'s peer: ${obstacle}`;
   const stranded = state.peer && !state.serving.includes(location.origin) && 'Keep this page open until the laptop is back';
-  return [queued, depends, stranded, status.fragile, status.notice, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
+  return [queued, dependence, stranded, status.fragile, status.notice, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
 }
 
 /** @param {Peer} peer */
