@@ -144,7 +144,7 @@ func (n *Node) broadcast(due, made Tick) {
 		case r == n.self:
 			continue
 		case n.served(r):
-			n.sendNewest(r, Newest, &cache)
+			n.sendNewest(r, n.urgencyFor(r), &cache)
 		case onTick && n.since(r.reported) > VoterSilence && takesTurn(r.Member, due, callEvery):
 			n.answer(r)
 		}

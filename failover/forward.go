@@ -75,12 +75,21 @@ func (n *Node) onBatch(via *remote, m *batch) {
 	}
 }
 
+// urgencyFor gives a member that has gone round its head only what the uplink
+// can spare. Serving all such in full would delay the heads, and bring more of them.
+func (n *Node) urgencyFor(r *remote) Urgency {
+	if r.Head != 0 && !r.routesVia(n.cfg.Self) {
+		return Repeat
+	}
+	return Newest
+}
+
 // repeatOfficial passes fresh frames to those who asked lately.
 func (n *Node) repeatOfficial(fresh Tick) {
 	cache := frameCache{fresh: fresh}
 	for _, r := range n.ranked {
 		if n.since(r.helped) <= helpTime {
-			n.sendNewest(r, Newest, &cache)
+			n.sendNewest(r, n.urgencyFor(r), &cache)
 		}
 	}
 }

@@ -86,7 +86,7 @@ func (n *Node) repair(r *remote, source source, after, through Tick) {
 		}
 		urgency := Repeat
 		if n.stalled() > time.Second {
-			urgency = Newest // Only repairs can end a stall this long.
+			urgency = n.urgencyFor(r) // Only repairs can end a stall this long.
 		}
 		n.post(r.Member, urgency, data)
 	}
