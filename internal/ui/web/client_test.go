@@ -18,6 +18,9 @@ const hockeyFolder = "../../../examples/hockey"
 
 // hockeyWith builds hockey's package, with these files in place of its own.
 func hockeyWith(t *testing.T, files map[string]string) string {
+	if testing.Short() {
+		t.Skip("under the race detector, each peer takes long to compile the module")
+	}
 	dir := t.TempDir()
 	err := os.CopyFS(dir, os.DirFS(hockeyFolder))
 	for name, content := range files {
