@@ -38,16 +38,18 @@ func main() {}
 //go:wasmimport page emit
 func emit(kind, link uint32, data unsafe.Pointer, size uint32)
 
-// buffer returns where to put the data of the next event.
+// Buffer returns where to put the data of the next event.
 //
 //go:wasmexport buffer
-func buffer(size uint32) unsafe.Pointer {
+func Buffer(size uint32) unsafe.Pointer {
 	inbox = make([]byte, size)
 	return unsafe.Pointer(unsafe.SliceData(inbox))
 }
 
+// Handle gives the core an event, and returns how long until it wants the timer.
+//
 //go:wasmexport handle
-func handle(kind, link uint32, nowMillis float64) (waitMillis float64) {
+func Handle(kind, link uint32, nowMillis float64) (waitMillis float64) {
 	const milli = float64(time.Millisecond)
 	wait := core.Handle(time.Duration(nowMillis*milli), browser.Kind(kind), int(link), inbox)
 	runtime.Gosched() // The collector and cleanups get no other turn.
