@@ -293,7 +293,8 @@ func TestPartyLockedPhonesCostTheRoomNothing(t *testing.T) {
 	for _, f := range locked {
 		f.signal(syscall.SIGCONT)
 	}
-	all(phones, awake.say("together")+" && "+seated+` && s.peers.filter((p) => p.voter).length === 6`)
+	all(phones, seated+` && s.peers.filter((p) => p.voter).length === 6`)
+	all(phones, awake.say("together"))
 	p.laptop.Send(`{"op":"END"}`)
 	all(phones, `!s.playing`)
 	ready()
