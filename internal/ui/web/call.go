@@ -1,8 +1,7 @@
 package web
 
 import (
-	"bytes"
-	"embed"
+	_ "embed"
 	"encoding/hex"
 	"encoding/json"
 	"net/http"
@@ -20,10 +19,10 @@ import (
 	"github.com/understudy/understudy/internal/ui/page"
 )
 
-// core holds internal/browser, which makes a guest's page a peer. `.ci/core` builds it.
+// packedCore is internal/browser, which makes a guest's page a peer. `.ci/core` builds it.
 //
-//go:embed core
-var core embed.FS
+//go:embed core/core.wasm.gz
+var packedCore string
 
 const (
 	maxCallBytes = 32 << 10
@@ -34,16 +33,11 @@ const (
 var callRate = ratelimit.Rate{Every: 10 * time.Millisecond, Burst: 200}
 
 func serveCore(w http.ResponseWriter, r *http.Request) {
-	packed, err := core.ReadFile("core/core.wasm.gz")
-	if err != nil {
-		http.NotFound(w, r)
-		return
-	}
 	w.Header().Set("Content-Type", "application/wasm")
 	w.Header().Set("Content-Encoding", "gzip")
 	const checksumAndSize = 8 // gzip's trailer
-	w.Header().Set("ETag", `"`+hex.EncodeToString(packed[len(packed)-checksumAndSize:])+`"`)
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(packed))
+	w.Header().Set("ETag", `"`+hex.EncodeToString([]byte(packedCore[len(packedCore)-checksumAndSize:]))+`"`)
+	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(packedCore))
 }
 
 func (s *Server) serveCall(w http.ResponseWriter, r *http.Request) {
