@@ -59,7 +59,7 @@ func (n *Node) watchCoordinator() time.Duration {
 	case upstreamGone:
 		n.flagging, n.flagAt, n.reportNow = true, n.now.Ran, true
 		for _, r := range n.ranked {
-			r.flagSent, r.saysLive = never, false
+			r.flagSent, r.declines = never, false
 		}
 	}
 	return wait
@@ -124,8 +124,8 @@ func (n *Node) staysOnRoute() bool {
 		return false
 	}
 	head := n.remotes[n.self.Head]
-	// One that has frames and sends us none goes by a newer roster than ours.
-	disowned := head != nil && head.saysLive && n.since(n.flagAt) > head.RoundTrip+2*tick
+	// One that will not forward goes by another roster than ours. One that only lacks frames is asking for them.
+	disowned := head != nil && head.declines
 	return !disowned && (n.heardLately(head) || n.heardLately(n.remotes[n.self.Deputy]))
 }
 
@@ -183,7 +183,8 @@ func (n *Node) answer(r *remote) {
 	r.answered = n.now.Ran
 	n.send(r.Member, &status{
 		epoch: n.epoch, coordinator: n.coordinator, oldest: n.log.base + 1,
-		live: !n.flagging && n.stalled() < time.Second,
+		live:     !n.flagging && n.stalled() < time.Second,
+		declines: n.grouped && r.wantsHelp && !n.canForward(r),
 	})
 }
 
@@ -208,7 +209,7 @@ func (n *Node) onStatus(from *remote, m *status) {
 	if from == n.upstream() {
 		n.detector.noteAnswer()
 	}
-	from.saysLive = m.live
+	from.declines = m.declines
 	if m.live {
 		n.liveAt = n.now.Ran
 	}

@@ -69,6 +69,7 @@ type status struct {
 	coordinator Member // 0 if the sender knows of none in this epoch
 	oldest      Tick   // the first frame that the sender still has
 	live        bool   // the sender is confirming frames
+	declines    bool   // it was asked to forward for the receiver, and will not
 }
 
 func (*status) kind() kind { return kindStatus }
@@ -77,11 +78,12 @@ func (m *status) write(w *games.Writer) {
 	codec.Put(w, m.epoch)
 	codec.Put(w, m.coordinator)
 	codec.Put(w, m.oldest)
-	w.Bool(m.live)
+	w.Byte(codec.Bits(m.live, m.declines))
 }
 
 func (m *status) read(r *games.Reader) {
-	*m = status{epoch: codec.Get[Epoch](r), coordinator: codec.Get[Member](r), oldest: codec.GetTick[Tick](r), live: r.Bool()}
+	*m = status{epoch: codec.Get[Epoch](r), coordinator: codec.Get[Member](r), oldest: codec.GetTick[Tick](r)}
+	codec.GetBits(r, &m.live, &m.declines)
 }
 
 // A poll asks a flagging voter to name the sender, when flags have not agreed.

@@ -16,7 +16,7 @@ func sampleMessages() []message {
 	return []message{
 		&flagged, &batch{reports: []forwarded{{9, flagged}}}, &hurried{inputs: inputs},
 		&frames{epoch: 3, maker: 4, deaf: true, confirmed: 69, hash: 0xdeadbeef, run: run},
-		&status{epoch: 3, coordinator: 4, oldest: 1, live: true}, &poll{},
+		&status{epoch: 3, coordinator: 4, oldest: 1, live: true, declines: true}, &poll{},
 		&voteRequest{epoch: 4, confirmed: 69, end: position{3, 71}}, &vote{epoch: 4, confirmed: 70, run: run}, &handover{epoch: 3},
 	}
 }

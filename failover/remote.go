@@ -27,7 +27,7 @@ type remote struct {
 	// flagSent is when we first sent it our current flag.
 	flagSent time.Duration
 
-	saysLive  bool // its last status said that it is confirming frames
+	declines  bool // its last status said that it does not forward for us
 	wantsHelp bool // its last direct report asked us to forward
 
 	held       Tick // in the current epoch

@@ -375,7 +375,10 @@ func TestGroupsFollowSitesAndOutliveOne(t *testing.T) {
 	}
 }
 
-var large = flag.Bool("crowd", false, "simulate 256 players, which takes two minutes")
+var (
+	large     = flag.Bool("crowd", false, "simulate 256 players, which takes two minutes")
+	crowdSeed = flag.Uint64("crowd-seed", 2, "the seed of TestRoomOnFullUplinksRecovers")
+)
 
 func TestCrowdFitsItsUplinks(t *testing.T) {
 	const seconds = 10
@@ -410,6 +413,33 @@ func TestCrowdFitsItsUplinks(t *testing.T) {
 	}
 }
 
+// A head that waits for a repair has nothing to repeat. If its members turned to
+// the top for that, they would fill the uplink that the repair has to cross.
+func TestMembersStayWithAHeadThatLacksAFrame(t *testing.T) {
+	w := New(1, counterType)
+	coordinator := crowd(t, w, Room{Game: "counter", Settings: room.Settings{Groups: 3}}, 18, 3, 0)[0]
+	w.Run(10 * time.Second)
+	state := coordinator.State()
+	machine := func(id uint32) *Machine { return w.Named(state.Member(wire.Member(id)).Key) }
+	group := state.Grouping[2]
+	head, member := machine(group[0]), machine(group[2])
+	// It misses more frames than ride along with the next, and its reports of the gap are lost.
+	for _, m := range state.Members {
+		if !slices.Contains(group, uint32(m.ID)) {
+			w.Cut(head, w.Named(m.Key))
+		}
+	}
+	w.Cut(coordinator.Machine, head)
+	w.After(200*ms, func() { w.Mend(coordinator.Machine, head) })
+	w.OnSend = func(from, to *Machine, packet []byte) {
+		if header, _, _ := wire.Split(packet); from == member && to == coordinator.Machine && header.Kind == wire.KindLog {
+			w.Failf("%s went round its head", member.Name)
+		}
+	}
+	w.Run(500 * ms)
+	verify(t, w)
+}
+
 func TestRoomOnFullUplinksRecovers(t *testing.T) {
 	for name, fault := range map[string]func(w *World, coordinator *Process){
 		"the coordinator hiccups": func(w *World, c *Process) { c.Pause(); w.After(150*ms, c.Resume) },
@@ -426,7 +456,7 @@ func TestRoomOnFullUplinksRecovers(t *testing.T) {
 			if *large {
 				size, uplink = 256, 2000
 			}
-			w := New(1, BuiltIn()...)
+			w := New(*crowdSeed, BuiltIn()...)
 			crowd(t, w, Room{Game: "relic", Options: map[string]string{"time": "0", "objects": "100"}}, size, 8, uplink)
 			w.Run(8 * time.Second)
 			for _, m := range w.Machines {
