@@ -39,9 +39,10 @@ const (
 )
 
 // longestWait is how long a packet of each class may expect to queue and still be sent.
+// Bulk may follow a few small packets: where timers are coarse, those go out at every waking.
 var longestWait = [...]time.Duration{
 	Control: 400 * time.Millisecond, Newest: 250 * time.Millisecond, Repeat: 60 * time.Millisecond,
-	Early: 20 * time.Millisecond, Bulk: 0,
+	Early: 20 * time.Millisecond, Bulk: 4 * time.Millisecond,
 }
 
 // A Budget models the uplink as a queue that drains at the estimate.

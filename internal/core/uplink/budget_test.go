@@ -67,3 +67,17 @@ func TestOnlyAGrowingQueueLowersTheEstimate(t *testing.T) {
 		}
 	}
 }
+
+func TestBulkFillsAnIdleUplinkUnderCoarseTimers(t *testing.T) {
+	const timer, seconds, kbps = 16 * time.Millisecond, 10, 600
+	b, sent := Budget{CapKbps: kbps}, 0
+	for now := timer; now <= seconds*time.Second; now += timer {
+		b.Take(now, Control, 14)
+		if b.Take(now, Bulk, 1000) {
+			sent += 1000
+		}
+	}
+	if got := sent * 8 / 1000 / seconds; got < kbps*2/5 || got > kbps {
+		t.Errorf("bulk got %d of %d kbit/s", got, kbps)
+	}
+}

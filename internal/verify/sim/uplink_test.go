@@ -135,7 +135,7 @@ func TestTransfersTakeOnlyWhatPlayLeaves(t *testing.T) {
 				t.Errorf("want it in within %v, with progress shown; %d bytes were", limit, shown)
 			}
 			p99 := slices.Sorted(slices.Values(times.took))[len(times.took)*99/100]
-			if c.killAt == 0 && (p99 > 150*ms || times.worst() > 200*ms) || w.Epochs != epochs || w.Forks > 0 {
+			if c.killAt == 0 && (p99 > 150*ms || times.worst() > 160*ms) || w.Epochs != epochs || w.Forks > 0 {
 				t.Errorf("play was disturbed: %d takeovers, %d forks", w.Epochs-epochs, w.Forks)
 			}
 		})
@@ -178,7 +178,7 @@ func TestACoordinatorWithAFullUplinkHandsOver(t *testing.T) {
 	homes(t, w, "bulky", 1000, 1000, 1000)
 	old := w.Coordinator()
 	old.Machine.Upload(45 * time.Second)
-	w.Run(10 * time.Second)
+	w.Run(7500 * ms) // Each ping and frame that it takes waits for a second.
 	if verify(t, w); w.Coordinator() == old {
 		t.Error("it still coordinates")
 	}
