@@ -111,6 +111,23 @@ func TestACandidateNeedsTheVotersOfTheBestLog(t *testing.T) {
 	}
 }
 
+func TestALaterEpochsLogBeatsALongerOne(t *testing.T) {
+	s := newStage(3, 3)
+	s.propose(1, 0)
+	s.propose(1, 0)
+	s.elect(3, 2)
+	s.propose(3, 0, 2)
+	s.acknowledge(3, 2)
+	s[1].enter(2)
+	s.elect(1, 2)
+	if s[3].log.confirmed != 1 || s[1].role != leading {
+		t.Fatal("member 3 should have confirmed its frame, and member 1 should lead now")
+	}
+	if epoch := s[1].log.epochAt(1); epoch != 2 {
+		t.Errorf("the confirmed frame of epoch 2 has given way to one of epoch %d", epoch)
+	}
+}
+
 func TestAMemberVotesOnceInAnEpoch(t *testing.T) {
 	s := newStage(3, 3)
 	s.elect(2, 1)

@@ -185,3 +185,40 @@ func TestAMemberReturnsToABranchAsANewMember(t *testing.T) {
 		t.Errorf("after %d forks it is member %d of branch %x, and was member %d", w.Forks, loner.Self(), loner.State().Branch, before)
 	}
 }
+
+// A peer that goes from fork to fork must not give a new input the number of an
+// old one, which a third fork has confirmed and would take it for.
+func TestAnInputIsNotLostBetweenThreeForks(t *testing.T) {
+	w := New(1, Bulky(0))
+	settledRoom(t, w, Room{Game: "bulky"}, 9, 5*ms, Role{})
+	most, pair, dead, rover := w.Machines[:4], w.Machines[4:6], w.Machines[6:8], w.Machines[8].Process
+	reunite := func(side []*Machine) {
+		for _, m := range side {
+			w.Mend(m, rover.Machine)
+			w.Mend(rover.Machine, m)
+		}
+		there := func() bool { return rover.State().Branch == side[0].Process.State().Branch }
+		if !w.RunUntil(20*time.Second, there) {
+			w.Failf("%s has not joined the fork of %s", rover.Machine.Name, side[0].Name)
+		}
+	}
+	for _, m := range dead {
+		m.Process.Crash()
+	}
+	w.Partition(pair...)
+	rover.Say(0) // The largest side hears this, and the pair does not.
+	w.Run(100 * ms)
+	w.Partition(most...)
+	w.Run(10 * time.Second)
+	reunite(pair)
+	for _, m := range pair {
+		w.Cut(rover.Machine, m)
+	}
+	rover.Say(0) // Nobody hears this.
+	reunite(most)
+	rover.Say(0)
+	w.Run(2 * time.Second)
+	if verify(t, w); w.Forks != 3 || rover.Unconfirmed() > 0 {
+		t.Errorf("after %d forks, %d lines are neither confirmed nor named in a notice", w.Forks, rover.Unconfirmed())
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -39,6 +40,8 @@ type Report struct {
 
 // Run tries the seeds from first on, and stops at the first failure.
 func Run(ctx context.Context, first uint64, runs int) (*Report, error) {
+	// A seed's heap is a few megabytes, so the collector would otherwise run all the time.
+	defer debug.SetGCPercent(debug.SetGCPercent(800))
 	report := &Report{Rows: []Row{{Seed: first}}}
 	row := &report.Rows[0]
 	var mu sync.Mutex
