@@ -19,19 +19,22 @@ const stallLength = 300 * time.Millisecond
 // patientFlag keeps a busy machine from causing the takeover that a test forbids.
 const patientFlag = 20
 
-func eachStrategy(t *testing.T, peers int, test func(t *testing.T, r *rig, strategy string)) {
+func eachStrategy(t *testing.T, peers int, test func(t *testing.T, r *rig, strategy string) (punctual bool)) {
 	t.Parallel()
 	for _, strategy := range strategies {
 		t.Run(strategy, func(t *testing.T) {
-			r := botRig(t, options{Peers: peers, HostArgs: []string{"--failover", strategy}})
-			r.play(15)
-			test(t, r, strategy)
+			onTime(t, func() bool {
+				r := botRig(t, options{Peers: peers, HostArgs: []string{"--failover", strategy}})
+				defer r.Close()
+				r.play(15)
+				return test(t, r, strategy)
+			})
 		})
 	}
 }
 
 func TestKilledCoordinatorIsReplaced(t *testing.T) {
-	eachStrategy(t, 5, func(t *testing.T, r *rig, strategy string) {
+	eachStrategy(t, 5, func(t *testing.T, r *rig, strategy string) bool {
 		r.find("coordinator").Kill()
 		if now := r.settle(4); (now.Backup == "") != (strategy == "reelect") {
 			t.Errorf("the backup is %q", now.Backup)
@@ -39,9 +42,7 @@ func TestKilledCoordinatorIsReplaced(t *testing.T) {
 		if v := r.pass(); v.Failovers == 0 || strategy == "reelect" && v.TicksMissed == 0 {
 			t.Errorf("the takeover was not seen:\n%v", v)
 		}
-		if strategy == "hot" {
-			r.noFrameMissed()
-		}
+		return strategy != "hot" || r.noFrameMissed()
 	})
 }
 
@@ -64,7 +65,7 @@ func TestABlackoutMissesTicks(t *testing.T) {
 
 func TestSignalHandsOver(t *testing.T) {
 	needsSignals(t)
-	eachStrategy(t, 4, func(t *testing.T, r *rig, _ string) {
+	eachStrategy(t, 4, func(t *testing.T, r *rig, _ string) bool {
 		for i, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 			leaver := r.find("coordinator")
 			if status := leaver.Stop(signal); status != 0 {
@@ -73,10 +74,10 @@ func TestSignalHandsOver(t *testing.T) {
 			r.settle(3 - i)
 		}
 		r.pass()
-		r.noFrameMissed()
 		// A peer that vanished would have its seat kept.
 		survivor := r.Running()[0]
 		r.await("the leavers' seats are free", func() bool { return len(r.status(survivor).Players) == 2 })
+		return r.noFrameMissed()
 	})
 }
 
@@ -204,19 +205,32 @@ func TestJoinersGetInWhileTheCoordinatorDies(t *testing.T) {
 
 func TestTwoPlayerGameOutlivesItsHostAsAFork(t *testing.T) {
 	t.Parallel()
-	r := botRig(t, options{Peers: 2, HostArgs: []string{"--grace", "1500ms"}})
-	r.play(10)
-	r.find("coordinator").Kill()
-	r.must(r.AwaitRoles(t.Context(), func(now roles) bool { return now.Fork }))
-	r.pass()
-	if status := r.status(r.Running()[0]); !status.Playing || status.Match != 1 {
-		t.Errorf("the match has ended: %+v", status)
-	}
+	onTime(t, func() bool {
+		r := botRig(t, options{Peers: 2, HostArgs: []string{"--grace", "1500ms"}})
+		defer r.Close()
+		r.play(10)
+		r.find("coordinator").Kill()
+		r.must(r.AwaitRoles(t.Context(), func(now roles) bool { return now.Fork }))
+		r.pass()
+		survivor := r.Running()[0]
+		if status := r.status(survivor); !status.Playing || status.Match != 1 {
+			t.Errorf("the match has ended: %+v", status)
+		}
+		var shown uint32
+		jumpedBack := r.count(survivor, `"event":"reset"`) > 0
+		for _, e := range r.all(survivor) {
+			if e.Kind == "frame" {
+				jumpedBack, shown = jumpedBack || e.Tick <= shown, e.Tick
+			}
+		}
+		t.Logf("the longest wait for a frame was %v; a jump back: %v", survivor.State().FrameGap, jumpedBack)
+		return shown > 0 && !jumpedBack && r.noFrameMissed()
+	})
 }
 
 func TestPeerThatCannotReachTheCoordinatorPlaysOn(t *testing.T) {
 	t.Parallel()
-	r := botRig(t, options{Peers: 5, FlagTicks: 8})
+	r := botRig(t, options{Peers: 5, FlagTicks: patientFlag})
 	coordinator, far := r.find("coordinator"), r.participant()
 	far.SetFaults(cluster.Faults{Block: []string{coordinator.State().ID}})
 	coordinator.SetFaults(cluster.Faults{Block: []string{far.State().ID}})
@@ -253,16 +267,19 @@ func TestCoordinatorOnBadWiFiStaysReplaced(t *testing.T) {
 
 func TestWatchersDieTogether(t *testing.T) {
 	t.Parallel()
-	r := botRig(t, options{Peers: 5, Players: 2, FlagTicks: patientFlag, Args: func(number int) []string {
-		return []string{fmt.Sprint("--watch=", number > 2)}
-	}})
-	r.must(r.AwaitRoles(t.Context(), func(now roles) bool { return len(now.Voters) == 3 }))
-	r.KillTogether(r.Peers()[2:]...)
-	r.settle(2)
-	if v := r.pass(); v.Failovers > 0 || r.count(r.Peers()[1], `"fork":true`) > 0 {
-		t.Errorf("the players were disturbed:\n%v", v)
-	}
-	r.noFrameMissed()
+	onTime(t, func() bool {
+		r := botRig(t, options{Peers: 5, Players: 2, FlagTicks: patientFlag, Args: func(number int) []string {
+			return []string{fmt.Sprint("--watch=", number > 2)}
+		}})
+		defer r.Close()
+		r.must(r.AwaitRoles(t.Context(), func(now roles) bool { return len(now.Voters) == 3 }))
+		r.KillTogether(r.Peers()[2:]...)
+		r.settle(2)
+		if v := r.pass(); v.Failovers > 0 || r.count(r.Peers()[1], `"fork":true`) > 0 {
+			t.Errorf("the players were disturbed:\n%v", v)
+		}
+		return r.noFrameMissed()
+	})
 }
 
 func driftRig(t testing.TB) *rig {

@@ -35,7 +35,7 @@ func buildAndRun(m *testing.M) error {
 	defer os.RemoveAll(dir)
 	if *binary == "" {
 		*binary = filepath.Join(dir, "understudy.exe")
-		if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", *binary, "../../../cmd/understudy").CombinedOutput(); err != nil {
+		if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", *binary, "../../../cmd/understudy").CombinedOutput(); err != nil {
 			return fmt.Errorf("%s%w", out, err)
 		}
 	}

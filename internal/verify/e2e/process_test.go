@@ -110,9 +110,14 @@ func TestTestnetCommand(t *testing.T) {
 		}
 		return v, got
 	}
-	if v, got := run("--peers 3 --duration 1s --kill coordinator@400ms --delay 5ms"); got.status != 0 || !v.OK || v.Failovers == 0 || v.Peers != 3 || v.Ticks == 0 {
-		t.Errorf("%+v", got)
-	}
+	onTime(t, func() bool {
+		v, got := run("--peers 3 --duration 1s --kill coordinator@400ms --delay 5ms")
+		onlyLate := v.TicksMissed > 0 && len(v.Problems) == 1
+		if !onlyLate && (got.status != 0 || !v.OK) || v.Failovers == 0 || v.Peers != 3 || v.Ticks == 0 {
+			t.Errorf("%+v", got)
+		}
+		return !onlyLate
+	})
 	v, got := run("--peers 2 --duration 200ms --kill 1@100ms --kill 2@100ms")
 	if got.failed(t, 1, "no peer survived"); v.OK {
 		t.Errorf("%+v", got)

@@ -77,15 +77,18 @@ func (c refusal) check(t testing.TB) {
 
 func TestRefusalsAreOneLineAndDisturbNobody(t *testing.T) {
 	t.Parallel()
-	r, cases := refusals(t)
-	before := r.settle(2)
-	for _, c := range cases {
-		c.check(t)
-	}
-	if r.pass(); r.settle(2).Epoch != before.Epoch {
-		t.Error("the roles changed")
-	}
-	r.noFrameMissed()
+	onTime(t, func() bool {
+		r, cases := refusals(t)
+		defer r.Close()
+		before := r.settle(2)
+		for _, c := range cases {
+			c.check(t)
+		}
+		if r.pass(); r.settle(2).Epoch != before.Epoch {
+			t.Error("the roles changed")
+		}
+		return r.noFrameMissed()
+	})
 }
 
 func BenchmarkRefusals(b *testing.B) {

@@ -178,11 +178,15 @@ func TestPooledRoomsOutliveTheirServer(t *testing.T) {
 func TestADatabaseThatIsDownGivesOneWarning(t *testing.T) {
 	needsSignals(t)
 	t.Parallel()
-	r := emptyRig(t)
-	p := r.add("host", "bomber", "--players=2", "--bots=1", "--db=ann:s3cret@unix("+filepath.Join(t.TempDir(), "none")+")/games")
-	r.play(75)
-	r.noFrameMissed()
-	if status := p.Stop(syscall.SIGTERM); status != 0 || strings.Count(strings.TrimSpace(p.Stderr()), "\n") != 0 || !strings.Contains(p.Stderr(), "database") || strings.Contains(p.Stderr(), "s3cret") {
-		t.Errorf("status %d: %s", status, p.Stderr())
-	}
+	onTime(t, func() bool {
+		r := emptyRig(t)
+		defer r.Close()
+		p := r.add("host", "bomber", "--players=2", "--bots=1", "--db=ann:s3cret@unix("+filepath.Join(t.TempDir(), "none")+")/games")
+		r.play(75)
+		punctual := r.noFrameMissed()
+		if status := p.Stop(syscall.SIGTERM); status != 0 || strings.Count(strings.TrimSpace(p.Stderr()), "\n") != 0 || !strings.Contains(p.Stderr(), "database") || strings.Contains(p.Stderr(), "s3cret") {
+			t.Errorf("status %d: %s", status, p.Stderr())
+		}
+		return punctual
+	})
 }

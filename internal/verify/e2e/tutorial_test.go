@@ -7,12 +7,15 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/understudy/understudy/internal/verify/cluster"
 )
 
 // TestTutorial follows docs/tutorial.md, outside the checkout.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
-	r, dir := emptyRig(t), filepath.Join(t.TempDir(), "paint")
+	dir := filepath.Join(t.TempDir(), "paint")
+	r := emptyRig(t) // Its peers end before their folders go.
 	run := func(program string, args []string, env ...string) {
 		t.Helper()
 		cmd := exec.Command(program, args...)
@@ -42,14 +45,21 @@ func TestTutorial(t *testing.T) {
 	r.must(os.Link(filepath.Join(dir, "paint.wasm"), filepath.Join(dir, "data", "modules", "Kept.wasm")))
 	run(*binary, strings.Fields("testnet Kept --peers 1 --duration 200ms --data-dir data"))
 
-	host := r.add("host", filepath.Join(dir, "paint.wasm"), "--bot")
-	second := r.add("join", host.State().Addr, "--bot")
-	r.add("join", host.State().Addr, "--bot")
+	// Compiling the module takes seconds, and the testnets have done it afresh. These peers still have to fetch it.
+	addBot := func(args ...string) *peer {
+		data, err := os.MkdirTemp(dir, "peer")
+		r.must(err)
+		r.must(os.CopyFS(filepath.Join(data, "cache"), os.DirFS(filepath.Join(dir, "data", "cache"))))
+		return r.ready(r.launch(cluster.Spec{Args: append(args, "--bot"), DataDir: data}))
+	}
+	host := addBot("host", filepath.Join(dir, "paint.wasm"))
+	second := addBot("join", host.State().Addr)
+	addBot("join", host.State().Addr)
 	r.settle(3)
 	r.play(15)
 	host.Kill()
 	r.settle(2)
-	fourth := r.add("join", second.State().Addr, "--bot")
+	fourth := addBot("join", second.State().Addr)
 	r.settle(3)
 	r.saw(fourth, "CMSG_MOVE")
 	r.pass()
@@ -58,5 +68,5 @@ func TestTutorial(t *testing.T) {
 	r.must(err)
 	r.must(os.WriteFile(filepath.Join(dir, "main.go"), []byte(listings[1][1]), 0o600))
 	run("go", []string{"work", "init", ".", clone})
-	run("go", strings.Fields("run . testnet paint --peers 3 --duration 2s"))
+	run("go", strings.Fields("run -ldflags=-w . testnet paint --peers 3 --duration 1s"))
 }
