@@ -138,7 +138,7 @@ func (n *Node) broadcast(due, made Tick) {
 	const callEvery = 8
 	onTick := due > n.sentTick
 	n.sentTick, n.announce = due, false
-	cache := frameCache{fresh: made}
+	cache := frameCache{fresh: made, echo: made == 0 && n.windowFull() && n.bytesPerTick > 0}
 	for _, r := range n.ranked {
 		switch {
 		case r == n.self:

@@ -13,6 +13,7 @@ type watching struct {
 	liveAt    time.Duration // the last confirmation known of
 	appliedAt time.Duration // the last confirmation here
 	headAt    time.Duration // the last frame from the group's head
+	openedAt  time.Duration // the first frame of this epoch
 	deafAt    time.Duration // the coordinator said that it does not hear us
 
 	// flagging: this node has given up on its upstream, and says so with the departure flag.
@@ -33,15 +34,28 @@ func (n *Node) noteFrame(from *remote, t Tick, fillsHole bool) {
 	if from.Member == n.self.Head {
 		n.headAt = n.now.Ran
 	}
+	if n.newest == 0 {
+		n.openedAt = n.now.Ran
+	}
 	fromUpstream := from.Member == n.coordinator || from.Member == n.self.Head
 	switch {
 	case !fromUpstream:
 	case n.detector.noteFrame(n.now.Ran, t, n.newest == 0):
 		n.flagging = false
-	case fillsHole:
+	case fillsHole || n.epochDeservesTime():
 		n.detector.noteRepair(n.now.Ran)
 		n.flagging = false
 	}
+}
+
+// epochDeservesTime reports whether to bear with a new coordinator that sends only
+// its last frame again. After a long stall it can make no more until a majority has
+// caught up, and another election would start that afresh. Each that fails earns the next longer.
+func (n *Node) epochDeservesTime() bool {
+	const each, mostElections = 15 * tick, 4
+	elections := min(n.epoch-n.log.epochAt(n.log.confirmed), mostElections)
+	hearsUs := n.deafAt < n.openedAt
+	return hearsUs && n.since(n.openedAt) < time.Duration(elections)*each
 }
 
 func (n *Node) watchCoordinator() time.Duration {

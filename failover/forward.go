@@ -41,8 +41,28 @@ func (n *Node) addToBatch(r *remote, m *report) {
 	}
 }
 
+// thinBatch leaves out the inputs that a narrow uplink has no room for; their
+// members send them again. In a stall they pile up, and would crowd out the
+// repairs that can end it. Members take turns to go first.
+func (n *Node) thinBatch() {
+	const share = 8 // Each batch goes to as many as three members.
+	if n.bytesPerTick == 0 {
+		return
+	}
+	space, reports := n.bytesPerTick/share, n.batch.reports
+	for i := range reports {
+		entry := &reports[(i+int(n.reportTick))%len(reports)]
+		kept := 0
+		for ; kept < len(entry.inputs) && space > 0; kept++ {
+			space -= len(entry.inputs[kept].Data) + pendingOverhead
+		}
+		entry.inputs = entry.inputs[:kept]
+	}
+}
+
 // sendBatch passes the forwarded reports up, in as few datagrams as hold them.
 func (n *Node) sendBatch() {
+	n.thinBatch()
 	all := n.batch.reports
 	for rest := all; len(rest) > 0; {
 		count, size := 1, rest[0].size()

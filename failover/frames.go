@@ -33,6 +33,7 @@ func (n *Node) fillFrames(source source, after, through, echoThrough Tick, space
 // frameCache lets members that need the same frames share one encoding.
 type frameCache struct {
 	fresh Tick // how many frames have never been sent
+	echo  bool // all have been, again and again, so their inputs are left out
 	after Tick
 	deaf  bool
 	data  []byte
@@ -59,6 +60,9 @@ func (n *Node) sendNewest(r *remote, urgency Urgency, cache *frameCache) {
 	if cache.data == nil || cache.after != after || cache.deaf != deaf {
 		n.fillFrames(official, after, n.matched, n.echoed, maxRepairBytes)
 		n.frames.deaf = deaf
+		if cache.echo {
+			n.frames.echoThrough = n.matched
+		}
 		cache.after, cache.deaf, cache.data = after, deaf, n.encode(&n.frames)
 	}
 	n.post(r.Member, urgency, cache.data)

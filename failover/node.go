@@ -79,7 +79,7 @@ type Node struct {
 func New(cfg Config, at Checkpoint, roster Roster, now Now) *Node {
 	n := &Node{cfg: cfg, now: now, outbox: outbox{prefix: cfg.Prefix}}
 	n.detector = newDetector(cfg.FlagTicks, now.Ran)
-	n.liveAt, n.deafAt = now.Ran, never
+	n.liveAt, n.appliedAt, n.deafAt = now.Ran, now.Ran, never
 	n.Restore(at, roster, now)
 	if at.Coordinator == cfg.Self {
 		n.becomeCoordinator()

@@ -142,7 +142,13 @@ func fitDatagram(inputs []Input) []Input {
 }
 
 func (n *Node) fillReport() {
-	n.report = report{epoch: n.epoch, held: n.matched, gap: n.gap(), inputs: n.unlogged()}
+	n.report = report{epoch: n.epoch, held: n.matched, gap: n.gap()}
+	// No frame can take inputs until a long stall ends, and in a narrow room they would crowd out the repairs that end it.
+	const stalledEvery = 8
+	crowded := n.grouped && n.bytesPerTick > 0 && n.since(n.appliedAt) > window*tick
+	if !crowded || takesTurn(n.cfg.Self, n.reportTick, stalledEvery) {
+		n.report.inputs = n.unlogged()
+	}
 }
 
 // onReport handles a report that came straight from its member.

@@ -3,6 +3,7 @@ package failover
 import (
 	"slices"
 	"testing"
+	"time"
 )
 
 // Each subtle rule has a test here that stages the one case in which it matters.
@@ -151,6 +152,22 @@ func TestASnapshotKeepsAcknowledgedFrames(t *testing.T) {
 	s.elect(3, 2)
 	if s[1].log.confirmed != 2 || s[3].role != leading || s[3].log.last() != 2 {
 		t.Errorf("tick %d is confirmed, and the next coordinator's log ends at %d", s[1].log.confirmed, s[3].log.last())
+	}
+}
+
+// Were the wait always the same, a room that needs longer to catch up would hold elections for ever.
+func TestEachFruitlessElectionEarnsTheNextMoreTime(t *testing.T) {
+	patience := func(epoch Epoch, deaf bool) time.Duration {
+		n, now := newStage(3, 3)[2], Now{}
+		for ; !n.flagging && now.Ran < time.Minute; now.Ran += tick {
+			n.Receive(now, 3, encode(&frames{epoch: epoch, deaf: deaf, run: []Frame{{Tick: 1, Epoch: epoch, Leader: 3}}}))
+			n.Advance(now)
+		}
+		return now.Ran
+	}
+	first, second, tenth, deaf := patience(2, false), patience(3, false), patience(11, false), patience(3, true)
+	if first < 10*tick || second < first*3/2 || tenth > 3*time.Second || deaf > 5*tick {
+		t.Errorf("it flags after %v, %v and %v, and after %v if it is not heard", first, second, tenth, deaf)
 	}
 }
 

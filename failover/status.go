@@ -24,6 +24,8 @@ type Status struct {
 	Pending []Input
 	// Stalled is how long nothing has been confirmed, here or at any member that answers.
 	Stalled time.Duration
+	// Unled is how long no coordinator has been elected, or has brought this node a frame. It is 0 while Leading.
+	Unled time.Duration
 
 	// Lead is how long before its tick a report leaves.
 	Lead time.Duration
@@ -40,7 +42,7 @@ func (n *Node) Status() Status {
 	return Status{
 		Epoch: n.epoch, Coordinator: n.coordinator, Backup: n.backup.member(), Voters: n.log.voters,
 		Leading: n.role == leading, Steady: n.steady(),
-		Applied: n.log.applied, Logged: n.log.last(), Newest: max(n.log.last(), n.early.last()), Horizon: n.horizon(), Pending: n.self.inbox, Stalled: n.stalled(),
+		Applied: n.log.applied, Logged: n.log.last(), Newest: max(n.log.last(), n.early.last()), Horizon: n.horizon(), Pending: n.self.inbox, Stalled: n.stalled(), Unled: n.unled(),
 		Lead: n.reportLead, Loss: n.detector.loss, Rollbacks: n.rollbacks, Frames: len(n.log.frames) + len(n.early),
 	}
 }
@@ -94,3 +96,10 @@ func (n *Node) Frame(t Tick) *Frame {
 func (n *Node) steady() bool { return n.coordinator != 0 && n.log.epochAt(n.log.applied) == n.epoch }
 
 func (n *Node) stalled() time.Duration { return n.since(n.liveAt) }
+
+func (n *Node) unled() time.Duration {
+	if n.role == leading {
+		return 0
+	}
+	return n.since(n.detector.frameAt)
+}

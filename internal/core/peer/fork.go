@@ -152,15 +152,17 @@ func (p *Peer) considerForks() {
 	}
 }
 
-// hearsMajority reports whether most of the voters have spoken lately.
+// hearsMajority reports whether most of the voters have spoken lately. In groups
+// only the coordinator hears them all, so one that it still leads leaves this to it.
 func (p *Peer) hearsMajority() bool {
-	voters, heard := p.node.Status().Voters, 0
-	for _, id := range voters {
-		if p.node.Member(id).Unheard <= failover.VoterSilence {
+	log, heard := p.node.Status(), 0
+	for _, id := range log.Voters {
+		m := p.node.Member(id)
+		if m.Unheard <= failover.VoterSilence || log.Leading && m.Unreported <= failover.VoterSilence {
 			heard++
 		}
 	}
-	return 2*heard > len(voters)
+	return 2*heard > len(log.Voters) || !log.Leading && log.Unled <= failover.VoterSilence
 }
 
 func (p *Peer) bestSurvivor() wire.Member {

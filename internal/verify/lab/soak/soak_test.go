@@ -20,3 +20,15 @@ func TestSeeds(t *testing.T) {
 		t.Errorf("the faults are too mild, or too deadly, to prove much: %+v", row)
 	}
 }
+
+// One seed in 700 draws over 20 members in groups on narrow uplinks, where a stall is hardest to end.
+func TestSeedsWithANarrowCrowd(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes long under the race detector")
+	}
+	for _, seed := range []uint64{11953, 14512, 35081, 66902, 76872, 85093} {
+		if report, err := Run(t.Context(), seed, 1); err != nil || report.Failure != nil {
+			t.Error(err, report.Text())
+		}
+	}
+}
