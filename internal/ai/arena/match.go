@@ -208,7 +208,7 @@ func (m *match) conclude() (Outcome, records, error) {
 	for seat := range faults {
 		faults[seat] = m.chairs[seat].fault
 	}
-	o := judge(m.fixture, m.board.Result, m.Type.Declared(), faults)
+	o := judge(m.fixture, m.board.Result, m.Type, faults)
 	o.Moves = m.board.Tick
 	files := records{replay.Extension: m.board.Replay(o.Verdict(m.board.Setup.Players))}
 	if m.scribe == nil {

@@ -29,13 +29,15 @@ type Outcome struct {
 	Scores  []int `json:"scores,omitempty"`
 	// Faults, unless nil, has why each seat forfeited, or "".
 	Faults []string `json:"faults,omitempty"`
+	// Teams count from 1, and are nil in a game with none.
+	Teams []int `json:"teams,omitempty"`
 }
 
 // placesOfTwo gives the Places that each Winner means.
 var placesOfTwo = map[string][]int{"first": {1, 2}, "second": {2, 1}, "none": {1, 1}}
 
 // judge places those who forfeited last, and the rest by the result. With none, they are level.
-func judge(f fixture, result *games.Result, signals games.Signals, faults []string) Outcome {
+func judge(f fixture, result *games.Result, t *games.Type, faults []string) Outcome {
 	o := Outcome{Number: f.number, First: f.players[0], Second: f.players[1], Players: f.players, Reason: "tick limit"}
 	var places []int
 	if result != nil {
@@ -48,15 +50,20 @@ func judge(f fixture, result *games.Result, signals games.Signals, faults []stri
 		return runner.Compare(places, a, b) > 0
 	}
 	for seat := range faults {
-		place := 1
+		if len(t.Teams) > 0 {
+			o.Teams = append(o.Teams, 1+seat%len(t.Teams))
+		}
+	}
+	for seat := range faults {
+		sidesAhead := map[int]bool{}
 		for other := range faults {
 			if ahead(other, seat) {
-				place++
+				sidesAhead[o.side(other)] = true
 			}
 		}
-		o.Places = append(o.Places, place)
+		o.Places = append(o.Places, 1+len(sidesAhead))
 	}
-	if result != nil && signals.IsForfeit(result) {
+	if result != nil && t.Declared().IsForfeit(result) {
 		o.blameLast(faults)
 	}
 	if first := cmp.Or(faults...); first != "" {
@@ -92,7 +99,8 @@ func (o *Outcome) complete() bool {
 			o.blameLast(o.Faults)
 		}
 	}
-	return len(o.Places) == len(o.Players) && (o.Faults == nil || len(o.Faults) == len(o.Players))
+	seats := len(o.Players)
+	return len(o.Places) == seats && (o.Faults == nil || len(o.Faults) == seats) && (o.Teams == nil || len(o.Teams) == seats)
 }
 
 // Verdict puts the outcome into words, given a name for each seat.
@@ -111,6 +119,14 @@ func (o Outcome) Verdict(names []string) string {
 		verdict += ": " + o.Reason
 	}
 	return verdict
+}
+
+// side is the same for teammates, and differs between all others.
+func (o Outcome) side(seat int) int {
+	if o.Teams == nil {
+		return seat
+	}
+	return o.Teams[seat]
 }
 
 // halfPoints returns what one seat took from another: 2 for finishing ahead, and 1 for level.

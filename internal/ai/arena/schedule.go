@@ -44,8 +44,12 @@ func (t *Tournament) Total() int { return int(min(int64(len(t.tables()))*int64(t
 func (t *Tournament) fixture(number int) fixture {
 	tables, size := t.tables(), t.TableSize()
 	set, shift := number/size, number%size
-	table := tables[set%len(tables)]
-	return fixture{number: number, round: set / len(tables), players: slices.Concat(table[shift:], table[:shift])}
+	table, round := tables[set%len(tables)], set/len(tables)
+	if t.Type != nil && len(t.Type.Teams) > 0 { // Each round deals new teammates, or two who share a team could not be told apart.
+		turn := 1 + round%(size-1)
+		table = slices.Concat(table[:1], table[turn:], table[1:turn])
+	}
+	return fixture{number: number, round: round, players: slices.Concat(table[shift:], table[:shift])}
 }
 
 // Names returns the name of each of those players.

@@ -5,7 +5,7 @@ import "github.com/understudy/understudy/internal/ai/elo"
 // maxReasons bounds the kinds of forfeit listed for one player.
 const maxReasons = 8
 
-// A Score is wins, draws and losses. At a larger table, a game counts against each other seat.
+// A Score is wins, draws and losses. At a larger table, a game counts against each opponent.
 type Score struct {
 	Wins   int `json:"wins"`
 	Draws  int `json:"draws"`
@@ -46,7 +46,7 @@ func (t *tally) addGame(o Outcome) {
 		a.games++
 		a.placeSum += o.Places[seat]
 		for otherSeat, other := range o.Players {
-			if score := &a.against[other]; other != player {
+			if score := &a.against[other]; o.side(otherSeat) != o.side(seat) {
 				*[...]*int{&score.Losses, &score.Draws, &score.Wins}[o.halfPoints(seat, otherSeat)]++
 			}
 		}
@@ -63,20 +63,20 @@ func (t *tally) addGame(o Outcome) {
 
 // addSet counts one table's rotation as a single observation of each of its players.
 func (t *tally) addSet(set []Outcome) {
-	halfPoints := map[int]int{}
+	halfPoints, meetings := map[int]int{}, map[int]int{}
 	for _, o := range set {
 		for seat, player := range o.Players {
 			for other := range o.Players {
-				if other != seat {
+				if o.side(other) != o.side(seat) {
+					meetings[player]++
 					halfPoints[player] += o.halfPoints(seat, other)
 				}
 			}
 		}
 	}
-	seats := len(set)
 	for player, earned := range halfPoints {
-		t.players[player].sets.Add(float64(earned)/float64(2*seats*(seats-1)), 1)
-		if seats == 2 {
+		t.players[player].sets.Add(float64(earned)/float64(2*meetings[player]), 1)
+		if len(set) == 2 {
 			t.players[player].pairs[earned]++
 		}
 	}

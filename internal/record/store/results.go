@@ -49,7 +49,7 @@ type Player struct {
 	// Place is 1 for the best, and 0 in a match that was stopped.
 	Place int `json:"place"`
 	Score int `json:"score"`
-	// Team counts from 1, or is 0 for none. It is used for rating, and not stored.
+	// Team counts from 1, or is 0 for none.
 	Team int `json:"team,omitempty"`
 }
 
@@ -98,7 +98,7 @@ func add(ctx context.Context, tx *sql.Tx, r Result) error {
 		r.ID, storable(r.Game), r.Rules, string(options), storable(r.Room), r.Ended.UnixMilli(), r.Ticks, r.Rated, storable(r.Outcome))
 	for _, p := range r.Players {
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?)`, r.ID, p.Seat, p.ID, storable(p.Name), p.Bot, p.Place, p.Score)
+			_, err = tx.ExecContext(ctx, `INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, r.ID, p.Seat, p.ID, storable(p.Name), p.Bot, p.Place, p.Score, p.Team)
 		}
 	}
 	if err != nil || !r.Rated {
@@ -197,16 +197,23 @@ func (s *Store) History(ctx context.Context, game string, limit int) ([]Result, 
 	if limit <= 0 {
 		limit = math.MaxInt32
 	}
-	results := []Result{}
-	err := each(s.db.QueryContext(ctx, `
-		SELECT m.id, m.game, m.rules, m.options, m.room, m.ended_ms, m.ticks, m.rated, m.outcome, p.seat, p.player, p.name, p.bot, p.place, p.score
+	version, err := s.version(ctx, s.db)
+	if err != nil {
+		return nil, err
+	}
+	results, team := []Result{}, "p.team"
+	if version < versionWithTeams {
+		team = "0"
+	}
+	err = each(s.db.QueryContext(ctx, `
+		SELECT m.id, m.game, m.rules, m.options, m.room, m.ended_ms, m.ticks, m.rated, m.outcome, p.seat, p.player, p.name, p.bot, p.place, p.score, `+team+`
 		FROM (SELECT * FROM matches WHERE ? = '' OR game = ? ORDER BY ended_ms DESC, id LIMIT ?) m JOIN players p ON p.match_id = m.id
 		ORDER BY m.ended_ms DESC, m.id, p.place, p.seat`, game, game, limit))(func(rows *sql.Rows) error {
 		var r Result
 		var p Player
 		var options []byte
 		var ended int64
-		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score)
+		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score, &p.Team)
 		if err == nil && (len(results) == 0 || results[len(results)-1].ID != r.ID) {
 			r.Ended, err = time.UnixMilli(ended).UTC(), json.Unmarshal(options, &r.Options)
 			results = append(results, r)
@@ -281,10 +288,16 @@ func ReadReport(ctx context.Context, source Source, game string, limit int) (Rep
 	return report, nil
 }
 
-// Names lists the players, best first.
+// Names lists the players, best first, with teammates as "ann + bo".
 func (r Result) Names() string {
 	var names []string
+	listedAt := map[int]int{} // by team
 	for _, p := range r.Players {
+		if i, listed := listedAt[p.Team]; listed && p.Team != 0 {
+			names[i] += " + " + p.Name
+			continue
+		}
+		listedAt[p.Team] = len(names)
 		names = append(names, p.Name)
 	}
 	return someOf(names)

@@ -106,5 +106,8 @@ func (s Source) connect() (*sql.DB, error) {
 	return sql.Open("sqlite", "file:"+path+"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=cache_size(-512)")
 }
 
-// isDuplicateIndex stands in for CREATE INDEX IF NOT EXISTS, which MySQL lacks.
-func isDuplicateIndex(err error) bool { return errors.Is(err, &mysql.MySQLError{Number: 1061}) }
+// isAlreadyThere stands in for IF NOT EXISTS, which MySQL lacks for a column or an index.
+func isAlreadyThere(err error) bool {
+	const duplicateColumn, duplicateIndex = 1060, 1061
+	return errors.Is(err, &mysql.MySQLError{Number: duplicateColumn}) || errors.Is(err, &mysql.MySQLError{Number: duplicateIndex})
+}

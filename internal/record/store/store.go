@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -30,7 +31,12 @@ var migrations = [][]string{{
 	`CREATE TABLE IF NOT EXISTS saves (
 		id VARCHAR(32) NOT NULL PRIMARY KEY, game VARCHAR(128) NOT NULL, saved_ms BIGINT NOT NULL, bytes INTEGER NOT NULL,
 		details MEDIUMTEXT NOT NULL, state LONGBLOB NOT NULL){engine}`,
+}, {
+	`ALTER TABLE players ADD COLUMN team INTEGER NOT NULL DEFAULT 0`,
 }}
+
+// versionWithTeams is the first schema that has them.
+const versionWithTeams = 2
 
 // Errors of Open and Read.
 var (
@@ -42,6 +48,8 @@ var (
 type Store struct {
 	db    *sql.DB
 	mysql bool
+	// outdated: Read has left the upgrade to the first write.
+	outdated atomic.Bool
 }
 
 // Open connects, and makes or upgrades the tables.
@@ -55,6 +63,7 @@ func Open(ctx context.Context, source Source) (*Store, error) {
 }
 
 // Read is Open for a store that exists. It makes none, and gives ErrEmpty.
+// It upgrades one only to write, since it may be a backup that cannot be written.
 func Read(ctx context.Context, source Source) (*Store, error) {
 	if _, err := os.Stat(source.path); source.mysql == nil && errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrEmpty
@@ -73,9 +82,10 @@ func open(ctx context.Context, source Source, create bool) (*Store, error) {
 	version, err := s.version(ctx, db)
 	if err == nil && version == 0 && !create {
 		err = ErrEmpty
-	} else if err == nil && version < len(migrations) {
+	} else if err == nil && version < len(migrations) && create {
 		err = s.migrate(ctx)
 	}
+	s.outdated.Store(version < len(migrations) && !create)
 	if err != nil {
 		_ = db.Close()
 		return nil, err
@@ -129,7 +139,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		statements = append(append(statements, migrations[version]...), fmt.Sprintf(`REPLACE INTO understudy_schema VALUES (1, %d)`, version+1))
 	}
 	for _, statement := range append(statements, unlock) {
-		if _, err := conn.ExecContext(ctx, strings.Replace(statement, "{engine}", engine, 1)); err != nil && !isDuplicateIndex(err) {
+		if _, err := conn.ExecContext(ctx, strings.Replace(statement, "{engine}", engine, 1)); err != nil && !isAlreadyThere(err) {
 			return fmt.Errorf("making its tables: %w", err)
 		}
 	}
@@ -139,6 +149,11 @@ func (s *Store) migrate(ctx context.Context) error {
 // write runs a transaction. Writers take turns, so ratings are never read stale,
 // and each checks that no newer program has upgraded the store meanwhile.
 func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
+	if s.outdated.Swap(false) {
+		if err := s.migrate(ctx); err != nil {
+			return err
+		}
+	}
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err

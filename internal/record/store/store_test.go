@@ -182,11 +182,32 @@ var suite = map[string]func(*testing.T, Source){
 			t.Error("it was changed")
 		}
 	},
+	"VersionOneIsReadAsItIsAndGainsTeams": func(t *testing.T, source Source) {
+		s, old, teams := opened(t, source), won(1, "a", "b"), won(2, "a", "b", "c", "d")
+		must(t, s.Add(t.Context(), old))
+		for _, statement := range []string{`ALTER TABLE players DROP COLUMN team`, `UPDATE understudy_schema SET version = 1`} {
+			_, err := s.db.Exec(statement)
+			must(t, err)
+		}
+		read := report(t, source).Matches
+		if version, err := s.version(t.Context(), s.db); version != 1 || !reflect.DeepEqual(read, []Result{old}) {
+			t.Errorf("reading gave %+v, and left version %d: %v", read, version, err)
+		}
+		for seat := range teams.Players {
+			teams.Players[seat].Team, teams.Players[seat].Place = 1+seat/2, 1+seat/2
+		}
+		reader, err := Read(t.Context(), source)
+		must(t, err)
+		must(t, errors.Join(reader.Add(t.Context(), teams), reader.Close()))
+		if got := report(t, source).Matches; !reflect.DeepEqual(got, []Result{teams, old}) || got[0].Names() != "a + b, c + d" {
+			t.Errorf("got %+v", got)
+		}
+	},
 	"AnInterruptedMigrationIsFinished": func(t *testing.T, source Source) {
 		s := opened(t, source)
 		statements := []string{`DELETE FROM understudy_schema`, `DROP TABLE saves`}
 		if !s.mysql { // It undoes the whole migration.
-			statements = append(statements, `DROP TABLE matches`)
+			statements = append(statements, `DROP TABLE matches`, `DROP TABLE players`)
 		}
 		for _, statement := range statements {
 			_, err := s.db.Exec(statement)

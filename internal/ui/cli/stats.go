@@ -124,13 +124,20 @@ var formula = regexp.MustCompile(`(^|;)([\s\pZ"]*[-=+@－＝＋＠])`)
 func cell(text string) string { return formula.ReplaceAllString(plain.Text(text), "$1'$2") }
 
 func historyRows(matches []store.Result) [][]string {
-	rows := [][]string{{"match", "ended", "game", "room", "ticks", "rated", "outcome", "seat", "player", "name", "bot", "place", "score"}}
+	rows := [][]string{{"match", "ended", "game", "room", "ticks", "rated", "outcome", "seat", "player", "name", "bot", "place", "score", "team"}}
+	anyTeam := false
 	for _, m := range matches {
 		for _, p := range m.Players {
 			rows = append(rows, []string{
 				cell(m.ID), m.Ended.Format(time.RFC3339), cell(m.Game), cell(m.Room), strconv.Itoa(m.Ticks), strconv.FormatBool(m.Rated), cell(m.Outcome),
-				strconv.Itoa(p.Seat), cell(p.ID), cell(p.Name), strconv.FormatBool(p.Bot), strconv.Itoa(p.Place), strconv.Itoa(p.Score),
+				strconv.Itoa(p.Seat), cell(p.ID), cell(p.Name), strconv.FormatBool(p.Bot), strconv.Itoa(p.Place), strconv.Itoa(p.Score), strconv.Itoa(p.Team),
 			})
+			anyTeam = anyTeam || p.Team != 0
+		}
+	}
+	if !anyTeam { // Scripts that count the columns of other games' results go on working.
+		for i, row := range rows {
+			rows[i] = row[:len(row)-1]
 		}
 	}
 	return rows
