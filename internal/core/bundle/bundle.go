@@ -1,5 +1,5 @@
-// Package bundle reads and writes a game's package: a zip of its module and its
-// own web client. A room names and fetches one just as it does a bare module.
+// Package bundle reads and writes a game's package: a zip of its module, its
+// own web client, or both. A room names and fetches one just as it does a bare module.
 package bundle
 
 import (
@@ -32,6 +32,9 @@ const (
 
 var errTooLarge = fmt.Errorf("its files are over the limit of %d MB together", maxUnpacked>>20)
 
+// ErrNoGame refuses a folder or a zip that is not a package.
+var ErrNoGame = fmt.Errorf("it has no %s and no %s; a package needs one or both", ModuleFile, PageFile)
+
 // Is reports whether the bytes start as a zip does.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte("PK")) }
 
@@ -43,14 +46,21 @@ type File struct {
 	Deflated bool   `json:"deflated"`
 }
 
-// leftOut reports whether a path is a tool's litter or the rules' source, which no player needs.
-func leftOut(name string) bool {
-	isLitter := func(part string) bool {
-		return part == "node_modules" || part == "__MACOSX" || strings.HasPrefix(part, ".") && part != "." && part != ".."
-	}
-	base := path.Base(name)
-	return slices.ContainsFunc(strings.Split(name, "/"), isLitter) || path.Ext(base) == ".go" || base == "go.mod" || base == "go.sum"
+// IsLitter reports whether a path is hidden, or is one that a tool or an editor left behind.
+func IsLitter(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		hidden := strings.HasPrefix(part, ".") && part != "." && part != ".."
+		return hidden || part == "node_modules" || part == "__MACOSX" || strings.HasSuffix(part, "~")
+	})
 }
+
+// IsSource reports whether a path is part of the rules' Go source.
+func IsSource(name string) bool {
+	return path.Ext(name) == ".go" || slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(name))
+}
+
+// leftOut reports whether no player needs a path.
+func leftOut(name string) bool { return IsLitter(name) || IsSource(name) }
 
 // Pack zips a folder. The same files always give the same bytes.
 func Pack(folder fs.FS) ([]byte, error) {
@@ -126,6 +136,10 @@ func open(data []byte) ([]*zip.File, error) {
 	return files, nil
 }
 
+func has(files []*zip.File, name string) bool {
+	return slices.ContainsFunc(files, func(f *zip.File) bool { return f.Name == name })
+}
+
 // sharedFolder returns "name/" if a folder was zipped, and not its contents.
 func sharedFolder(files []*zip.File) string {
 	if len(files) == 0 {
@@ -138,7 +152,7 @@ func sharedFolder(files []*zip.File) string {
 	return top + "/"
 }
 
-// Module checks every file of a package, and returns its module.
+// Module checks every file of a package, and returns its module, or nil if it has only a client.
 func Module(data []byte) ([]byte, error) {
 	files, err := open(data)
 	if err != nil {
@@ -159,8 +173,12 @@ func Module(data []byte) ([]byte, error) {
 		}
 	}
 	switch {
+	case !has(files, ModuleFile) && has(files, PageFile):
+		return nil, nil
+	case !has(files, ModuleFile):
+		return nil, ErrNoGame
 	case module.Len() == 0:
-		return nil, fmt.Errorf("it has no %s; build the game's rules into it", ModuleFile)
+		return nil, fmt.Errorf("its %s is empty; build the game's rules into it", ModuleFile)
 	case module.Len() > wire.MaxModule:
 		return nil, fmt.Errorf("its %s is over the limit of %d MB", ModuleFile, wire.MaxModule>>20)
 	}
@@ -173,7 +191,7 @@ func Client(data []byte) (client []File) {
 		return nil
 	}
 	files, _ := open(data) // With an error there are none.
-	if !slices.ContainsFunc(files, func(f *zip.File) bool { return f.Name == PageFile }) {
+	if !has(files, PageFile) {
 		return nil
 	}
 	for _, f := range files {

@@ -44,6 +44,9 @@ func TestZipsAsPeopleMakeThem(t *testing.T) {
 			t.Errorf("%q: the picture is not at %+v", names, f)
 		}
 	}
+	if module, err := Module(zipOf("index.html")); module != nil || err != nil {
+		t.Errorf("a package with only a page: %q, %v", module, err)
+	}
 	if Client(zipOf("game.wasm", "a.js")) != nil {
 		t.Error("a package with no page has a client")
 	}
@@ -59,7 +62,7 @@ func TestBadPackagesAreRefused(t *testing.T) {
 	_, _ = w.CreateRaw(&zip.FileHeader{Name: "game.wasm", UncompressedSize64: maxUnpacked + 1})
 	_ = w.Close()
 	for want, data := range map[string][]byte{
-		"not a whole zip": whole[:len(whole)-9], "no game.wasm": zipOf("index.html"), `"../a"`: zipOf("game.wasm", "../a"),
+		"not a whole zip": whole[:len(whole)-9], "no game.wasm": zipOf("a.js"), `"../a"`: zipOf("game.wasm", "../a"),
 		`"/a"`: zipOf("game.wasm", "/a"), "255 bytes": zipOf("game.wasm", strings.Repeat("a", 256)), "twice": zipOf("game.wasm", "Game.wasm"),
 		"2000 files": zipOf(many...), "64 MB": claims.Bytes(), "damaged": bytes.Replace(whole, []byte("wasmgame"), []byte("wasmGAME"), 1),
 	} {

@@ -126,7 +126,7 @@ func (c Catalog) Summary(game string) string {
 			return t.Summary
 		}
 	}
-	return "A game module"
+	return "A game of your own"
 }
 
 // Progress is how much of a module has arrived.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,8 +26,9 @@ import (
 )
 
 const (
-	// maxLoaded limits the modules that one process compiles.
-	maxLoaded = 64
+	// maxLoaded limits the modules that one process compiles, and maxHeldBytes their files and packages.
+	maxLoaded    = 64
+	maxHeldBytes = maxLoaded * wire.MaxModule
 	// Beyond these sizes the longest unused files are deleted.
 	maxPlayedBytes = 256 << 20
 	maxCacheBytes  = 512 << 20
@@ -35,20 +37,31 @@ const (
 // A Library is the modules of a data folder. It is safe for concurrent use.
 //
 //	modules/NAME.wasm         put there by the user, and shown in the lobby
+//	modules/NAME.zip, NAME/   a package, likewise
 //	modules/played/HASH.wasm  hosted or fetched, kept for replays and rejoining
 //	cache/                    compiled code
 type Library struct {
 	dataDir string // "" stores nothing
 	runtime func() wazero.Runtime
 
+	loaded sync.Map // from digest to held
+	opened sync.Map // from a game's name to the path by which it was opened
+
 	compiling sync.Mutex
-	loaded    sync.Map // from digest to *module
-	count     int
+	// compiled is by the module's own digest, so packages that differ only in their clients share one.
+	compiled  map[string]*module
+	heldBytes int64
+}
+
+// held is a module or a package that is ready.
+type held struct {
+	source   []byte
+	gameType *games.Type
 }
 
 // NewLibrary does no work until a module is needed.
 func NewLibrary(dataDir string) *Library {
-	l := &Library{dataDir: dataDir}
+	l := &Library{dataDir: dataDir, compiled: map[string]*module{}}
 	l.runtime = sync.OnceValue(func() wazero.Runtime { return newRuntime(l.path("cache")) })
 	return l
 }
@@ -60,13 +73,25 @@ func (l *Library) path(parts ...string) string {
 	return filepath.Join(append([]string{l.dataDir}, parts...)...)
 }
 
-// files returns the path of each of the user's modules, by name.
+// files returns the path of each of the user's modules and packages, by name.
+// One that was opened from elsewhere is among them, so that its room can choose it again.
 func (l *Library) files() map[string]string {
 	files := map[string]string{}
 	entries, _ := os.ReadDir(l.path("modules")) // With no folder there are none.
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(strings.ToLower(entry.Name()), ".wasm"); ok && !entry.IsDir() && !strings.HasPrefix(name, ".") {
-			files[name] = l.path("modules", entry.Name())
+		name, path := strings.ToLower(entry.Name()), l.path("modules", entry.Name())
+		switch kind := filepath.Ext(name); {
+		case strings.HasPrefix(name, "."):
+		case !entry.IsDir() && (kind == ".wasm" || kind == ".zip"):
+			files[strings.TrimSuffix(name, kind)] = path
+		case name != "played" && checkFolder(path) == nil:
+			files[name] = path
+		}
+	}
+	listed := slices.Collect(maps.Values(files))
+	for name, path := range l.opened.Range {
+		if !slices.Contains(listed, path.(string)) {
+			files[name.(string)] = path.(string)
 		}
 	}
 	return files
@@ -84,7 +109,8 @@ func (l *Library) Names() []string {
 
 // Open readies a module, by one of Names or by the path of a module or a package.
 func (l *Library) Open(nameOrPath string) (*games.Type, string, error) {
-	source, err := readModule(l.Path(nameOrPath))
+	path := l.Path(nameOrPath)
+	source, err := readModule(path)
 	if err == nil {
 		err = l.Add(digestOf(source), source)
 	}
@@ -92,6 +118,7 @@ func (l *Library) Open(nameOrPath string) (*games.Type, string, error) {
 		return nil, "", fmt.Errorf("the game module %q cannot be used: %w", nameOrPath, err)
 	}
 	digest := digestOf(source)
+	l.opened.Store(l.Find(digest).Name, path)
 	return l.Find(digest), digest, nil
 }
 
@@ -120,16 +147,28 @@ func readModule(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, wire.MaxModule))
 }
 
-// packFolder looks before it reads, since the folder may be any at all.
 func packFolder(path string) ([]byte, error) {
-	entries, err := os.ReadDir(path)
-	if err != nil {
+	if err := checkFolder(path); err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), bundle.ModuleFile) }) {
-		return nil, fmt.Errorf("it has no %s; build the game's rules into it", bundle.ModuleFile)
-	}
 	return bundle.Pack(os.DirFS(path))
+}
+
+// checkFolder looks before anything is read, since the folder may be any at all.
+func checkFolder(path string) error {
+	entries, err := os.ReadDir(path)
+	has := func(file string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), file) })
+	}
+	switch {
+	case err != nil || has(bundle.ModuleFile):
+		return err
+	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return bundle.IsSource(e.Name()) }):
+		return fmt.Errorf("it has Go source but no %s; build the game's rules into it, or host it with --dev", bundle.ModuleFile)
+	case !has(bundle.PageFile):
+		return bundle.ErrNoGame
+	}
+	return nil
 }
 
 func digestOf(source []byte) string {
@@ -137,31 +176,21 @@ func digestOf(source []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (l *Library) find(digest string) *module {
-	m, _ := l.loaded.Load(digest)
-	found, _ := m.(*module)
+func (l *Library) find(digest string) held {
+	h, _ := l.loaded.Load(digest)
+	found, _ := h.(held)
 	return found
 }
 
 // Find returns a module that is ready, or nil. It never blocks.
-func (l *Library) Find(digest string) *games.Type {
-	if m := l.find(digest); m != nil {
-		return m.gameType
-	}
-	return nil
-}
+func (l *Library) Find(digest string) *games.Type { return l.find(digest).gameType }
 
 // Bytes returns a module that is ready, or nil.
-func (l *Library) Bytes(digest string) []byte {
-	if m := l.find(digest); m != nil {
-		return m.source
-	}
-	return nil
-}
+func (l *Library) Bytes(digest string) []byte { return l.find(digest).source }
 
 // Load readies a stored module, and reports whether there is one.
 func (l *Library) Load(digest string) (bool, error) {
-	if l.find(digest) != nil {
+	if l.Find(digest) != nil {
 		return true, nil
 	}
 	if _, err := hex.DecodeString(digest); err != nil || len(digest) != 2*sha256.Size {
@@ -186,24 +215,39 @@ func (l *Library) Add(digest string, source []byte) error {
 	}
 	l.compiling.Lock()
 	defer l.compiling.Unlock()
-	if l.find(digest) != nil {
+	if l.Find(digest) != nil {
 		return nil
 	}
-	if l.count == maxLoaded {
-		return fmt.Errorf("%d modules are loaded, which is the limit; restart to load others", maxLoaded)
+	if l.heldBytes+int64(len(source)) > maxHeldBytes {
+		return fmt.Errorf("%d MB of games are loaded, which is the limit; restart to load others", maxHeldBytes>>20)
 	}
-	m, err := compile(l.runtime(), source)
-	if err != nil && l.dataDir != "" {
-		// The fault may be the cache's: a full disk, or a damaged entry.
-		m, err = compile(newRuntime(""), source)
-	}
+	gameType, err := gameOf(source, l.compileOnce)
 	if err != nil {
 		return err
 	}
-	l.count++
-	l.loaded.Store(digest, m)
+	l.heldBytes += int64(len(source))
+	l.loaded.Store(digest, held{source, gameType})
 	l.keep(digest, source)
 	return nil
+}
+
+func (l *Library) compileOnce(binary []byte) (*module, error) {
+	digest := digestOf(binary)
+	if m := l.compiled[digest]; m != nil {
+		return m, nil
+	}
+	if len(l.compiled) == maxLoaded {
+		return nil, fmt.Errorf("%d modules are loaded, which is the limit; restart to load others", maxLoaded)
+	}
+	m, err := compile(l.runtime(), binary)
+	if err != nil && l.dataDir != "" {
+		// The fault may be the cache's: a full disk, or a damaged entry.
+		m, err = compile(newRuntime(""), binary)
+	}
+	if err == nil {
+		l.compiled[digest] = m
+	}
+	return m, err
 }
 
 // keep stores a module if it can. If not, it is fetched again next time.

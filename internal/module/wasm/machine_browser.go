@@ -45,19 +45,17 @@ const (
 	stopped
 )
 
-// Compile checks and readies a module, under the same limits as on any peer.
+// Compile checks and readies a module or a package, under the same limits as on any peer.
 func Compile(source []byte) (*games.Type, error) {
-	m, err := loadWith(source, func(metered []byte) (program, error) {
-		handle := hostCompile(unsafe.Pointer(unsafe.SliceData(metered)), uint32(len(metered)))
-		if handle == 0 {
-			return nil, errors.New("this browser cannot compile it")
-		}
-		return browserProgram(handle), nil
-	})
-	if err != nil {
-		return nil, err
+	return gameOf(source, func(binary []byte) (*module, error) { return loadWith(binary, compileInBrowser) })
+}
+
+func compileInBrowser(metered []byte) (program, error) {
+	handle := hostCompile(unsafe.Pointer(unsafe.SliceData(metered)), uint32(len(metered)))
+	if handle == 0 {
+		return nil, errors.New("this browser cannot compile it")
 	}
-	return m.gameType, nil
+	return browserProgram(handle), nil
 }
 
 type browserProgram uint32

@@ -10,6 +10,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/bundle"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/module/abi"
 )
 
@@ -24,25 +25,35 @@ var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
 type module struct {
 	program  program
 	name     string
-	source   []byte
 	version2 bool
 	gameType *games.Type
 }
 
-// loadWith meters a module, which may be inside a package, has it compiled, and asks it to describe its game.
-func loadWith(source []byte, compile func(metered []byte) (program, error)) (*module, error) {
+// gameOf returns the game of a module or a package. A package with no module is a state room.
+func gameOf(source []byte, load func(binary []byte) (*module, error)) (*games.Type, error) {
 	binary, err := source, error(nil)
 	if bundle.Is(source) {
 		if binary, err = bundle.Module(source); err != nil {
 			return nil, err
+		} else if binary == nil {
+			return stateroom.Type(), nil
 		}
 	}
+	m, err := load(binary)
+	if err != nil {
+		return nil, err
+	}
+	return m.gameType, nil
+}
+
+// loadWith meters a module, has it compiled, and asks it to describe its game.
+func loadWith(binary []byte, compile func(metered []byte) (program, error)) (*module, error) {
 	metered, err := addMeter(binary)
 	if err != nil {
 		return nil, err
 	}
 	sections, _ := splitSections(binary) // addMeter has checked them.
-	m := &module{source: source, version2: isVersion2(sections[exportSection])}
+	m := &module{version2: isVersion2(sections[exportSection])}
 	if m.program, err = compile(metered); err != nil {
 		return nil, err
 	}

@@ -148,7 +148,7 @@ func codeOf(err error) string {
 // needsGame accepts one argument, the game.
 func (a *app) needsGame(cmd *cobra.Command, args []string) error {
 	if len(args) != 1 {
-		return usagef("%s takes one game: %s or a .wasm file", cmd.Name(), strings.Join(a.gameNames(), ", "))
+		return usagef("%s takes one game: %s, a package or a .wasm file", cmd.Name(), strings.Join(a.gameNames(), ", "))
 	}
 	return nil
 }

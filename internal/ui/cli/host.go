@@ -7,12 +7,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/module/workshop"
 )
 
 func (a *app) hostCommand() *cobra.Command {
 	var f peerFlags
 	var room roomFlags
 	var saved resumeFlags
+	var dev bool
 	cmd := &cobra.Command{
 		Use:     "host GAME",
 		Short:   "Open a room",
@@ -28,6 +30,12 @@ func (a *app) hostCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if f.host, err = room.options(cmd.Flags(), strings.Join(args, "")); err != nil {
 				return a.refused(&f, err)
+			}
+			var folder *workshop.Folder
+			if dev {
+				if folder, err = workshop.Open(cmd.Context(), f.host.Game); err != nil {
+					return a.refused(&f, usagef("--dev: %v", err))
+				}
 			}
 			f.returns = saved.wanted()
 			return a.runPeer(cmd.Context(), &f, func(node *live.Node) (*live.Room, error) {
@@ -46,6 +54,9 @@ func (a *app) hostCommand() *cobra.Command {
 				if codeOf(err) == "game" {
 					err = usageError{err}
 				}
+				if err == nil && dev {
+					go develop(cmd.Context(), folder, r, f.host.Choice)
+				}
 				return r, err
 			})
 		},
@@ -54,6 +65,7 @@ func (a *app) hostCommand() *cobra.Command {
 	f.addJSON(cmd.Flags())
 	room.add(cmd.Flags())
 	saved.add(cmd.Flags())
+	cmd.Flags().BoolVar(&dev, "dev", false, "GAME is a folder: build it, and play it afresh whenever a file in it is saved")
 	return cmd
 }
 

@@ -50,8 +50,9 @@ func (a *app) addClient(dir string) error {
 	_, err := fmt.Fprintf(a.stdout, `%s has a small game, its web client, its bot and a test. In that folder:
 
   go test ./...
-  GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o game.wasm .
-  understudy host . --players 3 --bots 2 --web 127.0.0.1:8747
+  understudy host . --dev --players 3 --bots 2 --web 127.0.0.1:8747
+
+--dev builds the rules as game.wasm, and starts afresh whenever you save a file.
 `, dir)
 	return err
 }

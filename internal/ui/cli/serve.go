@@ -12,6 +12,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/serve/pool"
 	"github.com/understudy/understudy/internal/ui/jsonio"
@@ -141,7 +142,7 @@ func pooledGames(catalog live.Catalog, names []string, shared live.HostOptions) 
 	for _, name := range strings.Split(strings.Join(names, ","), ",") {
 		o := shared
 		o.Game, o.Options = strings.TrimSpace(name), map[string]string{}
-		t, _, err := catalog.Game(o.Game)
+		t, ref, err := catalog.Game(o.Game)
 		if err != nil {
 			return nil, err
 		}
@@ -161,6 +162,9 @@ func pooledGames(catalog live.Catalog, names []string, shared live.HostOptions) 
 		}
 		if _, err := catalog.Plan(o.Choice); err != nil {
 			return nil, fmt.Errorf("%s: %w", t.Name, err)
+		}
+		if other, taken := pooled[t.Name]; taken && t.Name == stateroom.Name && ref.Digest != "" && other.Game != t.Name && other.Game != o.Game {
+			return nil, fmt.Errorf("%s and %s have no module, so players would ask for both as %s; serve one of them", other.Game, o.Game, t.Name)
 		}
 		pooled[t.Name] = o
 	}
