@@ -1,13 +1,10 @@
 // Hockey's own client: it draws the table, makes its sounds, and sends the player's hand.
-import { onEffect, onFrame, room, send } from 'understudy';
+import { onControls, onEffect, onFrame, room, send } from 'understudy';
 
 // These are the rules' own, in millimetres.
 const HALF_LENGTH = 1000, HALF_WIDTH = 550, HALF_GOAL = 200, PUCK = 40, MALLET = 65;
-const RAIL = 50, TRAIL = 14, DEAD_ZONE = 0.15;
+const RAIL = 50, TRAIL_MS = 200, SPARK_MS = 450;
 const COLOURS = ['#ff5470', '#38b6ff'];
-const KEYS = new Map(Object.entries({
-  ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1], KeyA: [-1, 0], KeyD: [1, 0], KeyW: [0, -1], KeyS: [0, 1],
-}));
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -15,9 +12,13 @@ const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'
 const c = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
 /** From the table to the canvas. */
 let camera = new DOMMatrix();
-/** @type {Point[]} */
+/** @type {(Point & {at: number})[]} */
 let trail = [];
-let hitAt = -Infinity, goalAt = -Infinity;
+/** @type {(Point & {angle: number, reach: number, colour: string, at: number})[]} */
+let sparks = [];
+/** The table as it was last drawn, and where its puck was before the serve. */
+let table = { x: 0, y: 0, dx: 0, dy: 0 }, lastInPlay = table;
+let goalAt = -Infinity, scorer = 0;
 
 /** On an upright screen the table turns, so that the player's own goal is at the bottom. @param {number} seat */
 function aimCamera(seat) {
@@ -78,15 +79,51 @@ function between(from, to, fraction) {
   return { x: from.x + (to.x - from.x) * fraction, y: from.y + (to.y - from.y) * fraction };
 }
 
+/** @param {Point} from @param {number} count @param {number} most @param {string} colour */
+function burst({ x, y }, count, most, colour) {
+  for (let i = 0; i < count; i++) sparks.push({ x, y, colour, angle: 2 * Math.PI * Math.random(), reach: most * (0.3 + Math.random()), at: performance.now() });
+}
+
+/** @param {Point} puck */
+function drawTrail({ x, y }) {
+  const now = performance.now();
+  trail = [...trail.filter(({ at }) => now - at < TRAIL_MS && at > goalAt), { x, y, at: now }];
+  c.beginPath();
+  for (const point of [...trail].reverse()) { // Each stroke is longer and thinner than the last.
+    c.lineTo(point.x, point.y);
+    Object.assign(c, { strokeStyle: '#ffe27a12', lineCap: 'round', lineJoin: 'round', lineWidth: 2 * PUCK * (1 - (now - point.at) / TRAIL_MS) });
+    c.stroke();
+  }
+}
+
+function drawSparks() {
+  sparks = sparks.filter(({ at }) => performance.now() - at < SPARK_MS);
+  for (const { x, y, angle, reach, colour, at } of sparks) {
+    const left = Math.max(1 - (performance.now() - at) / SPARK_MS, 0), flown = reach * (1 - left ** 2);
+    c.globalAlpha = left;
+    disc({ x: x + flown * Math.cos(angle), y: y + flown * Math.sin(angle) }, 3 + 7 * left, colour);
+  }
+}
+
+/** A knock on a rail decides nothing, so it needs no cue from the rules. @param {any} now */
+function hearRails(now) {
+  const offSide = now.dy * table.dy < 0 && Math.abs(now.y) > HALF_WIDTH - 3 * PUCK, offEnd = now.dx * table.dx < 0 && Math.abs(now.x) > HALF_LENGTH - 3 * PUCK;
+  if (offSide || offEnd) {
+    beep(190, 0.06, Math.min(0.05 + Math.hypot(now.dx, now.dy) / 150, 0.3));
+    burst(now, 4, 70, '#8f9bff');
+  }
+  table = now;
+  if (now.dx || now.dy) lastInPlay = now;
+}
+
 onFrame(({ state: { SMSG_TABLE: now }, previous: { SMSG_TABLE: then }, fraction, seat }) => {
-  const sinceHit = (performance.now() - hitAt) / 250, sinceGoal = (performance.now() - goalAt) / 900;
+  const sinceGoal = (performance.now() - goalAt) / 900;
   aimCamera(seat);
   if (sinceGoal < 0.3) c.translate(Math.sin(sinceGoal * 90) * 40 * (0.3 - sinceGoal), 0);
   drawTable([now.red, now.blue]);
   const puck = between({ x: then.x, y: then.y }, { x: now.x, y: now.y }, fraction);
-  trail = sinceGoal < 0.1 ? [] : [...trail.slice(1 - TRAIL), puck];
-  trail.forEach((at, i) => disc(at, PUCK * i / TRAIL, '#ffe27a22'));
-  if (sinceHit < 1) disc(puck, PUCK * (1 + 2 * sinceHit), `rgb(255 226 122 / ${0.4 * (1 - sinceHit)})`);
+  drawTrail(puck);
+  hearRails(now);
   disc(puck, PUCK - 4, '#ffe27a', '#fffbe8');
   for (const mallet of now.mallets) {
     const at = between(then.mallets.find((/** @type {{seat: number}} */ old) => old.seat === mallet.seat), mallet, fraction), colour = COLOURS[mallet.seat % 2];
@@ -96,19 +133,20 @@ onFrame(({ state: { SMSG_TABLE: now }, previous: { SMSG_TABLE: then }, fraction,
     disc(at, MALLET * 0.36, colour, '#ffffff70', 5);
     write(room.players.find((player) => player.seat === mallet.seat)?.name ?? '', at, 38, '#ffffffb0', MALLET + 44);
   }
-  if (sinceGoal < 1) write('GOAL', { x: 0, y: 0 }, 200 + 80 * sinceGoal, `rgb(255 255 255 / ${1 - sinceGoal ** 3})`);
-  pollStick();
+  c.globalAlpha = Math.max(1 - sinceGoal ** 3, 0);
+  if (sinceGoal < 1) write('GOAL', { x: 0, y: 0 }, 200 + 80 * sinceGoal, COLOURS[scorer]);
+  drawSparks();
 });
 
-/** A browser allows sound only after a touch or a key. @type {AudioContext | undefined} */
-let audio;
-for (const kind of ['pointerdown', 'pointerup', 'keydown']) addEventListener(kind, () => (audio ??= new AudioContext()).resume());
+// A browser may allow sound only after a touch or a key.
+const audio = new AudioContext();
+for (const kind of ['pointerdown', 'pointerup', 'keydown']) addEventListener(kind, () => audio.resume());
 
-/** @param {number} pitch @param {number} seconds */
-function beep(pitch, seconds, delay = 0) {
-  if (!audio) return;
+/** A controller leaves the sound to the shared screen. @param {number} pitch @param {number} seconds @param {number} volume */
+function beep(pitch, seconds, volume, delay = 0) {
+  if (audio.state !== 'running' || room.mode === 'controller' || room.muted) return;
   const tone = new OscillatorNode(audio, { type: 'triangle', frequency: pitch }), fade = new GainNode(audio), start = audio.currentTime + delay;
-  fade.gain.setValueAtTime(0.3, start).exponentialRampToValueAtTime(0.001, start + seconds);
+  fade.gain.setValueAtTime(volume, start).exponentialRampToValueAtTime(0.001, start + seconds);
   tone.connect(fade).connect(audio.destination);
   tone.start(start);
   tone.stop(start + seconds);
@@ -116,11 +154,12 @@ function beep(pitch, seconds, delay = 0) {
 
 onEffect((name) => {
   if (name === 'win') {
-    goalAt = performance.now();
-    [523, 659, 784, 1047].forEach((pitch, i) => beep(pitch, 0.3, i * 0.08));
+    [goalAt, scorer] = [performance.now(), lastInPlay.x > 0 ? 0 : 1];
+    burst(lastInPlay, 60, 500, COLOURS[scorer]);
+    [523, 659, 784, 1047].forEach((pitch, i) => beep(pitch, 0.3, 0.25, i * 0.08));
   } else {
-    hitAt = performance.now();
-    beep(600 + Math.random() * 150, 0.07);
+    burst(table, 8, 130, '#ffe27a');
+    beep(600 + Math.random() * 150, 0.07, 0.3);
   }
 });
 
@@ -129,19 +168,8 @@ canvas.onpointermove = canvas.onpointerdown = (/** @type {PointerEvent} */ { cli
   send({ op: 'CMSG_AIM', x: Math.round(x), y: Math.round(y) });
 };
 
-/** @type {Set<string>} */
-const held = new Set();
-let pushed = '0,0';
-addEventListener('keydown', ({ code }) => held.add(code));
-addEventListener('keyup', ({ code }) => held.delete(code));
-addEventListener('blur', () => held.clear());
-
-/** The keys count as a stick. */
-function pollStick() {
-  const sticks = [...(navigator.getGamepads?.() ?? [])].map((pad) => pad?.axes ?? [0, 0]).filter(([x, y]) => Math.hypot(x, y) > DEAD_ZONE);
-  const [right, down] = [...sticks, ...[...held].map((code) => KEYS.get(code) ?? [0, 0])].reduce((a, b) => [a[0] + b[0], a[1] + b[1]], [0, 0]);
-  const turn = Math.atan2(camera.b, camera.a), cos = 100 * Math.cos(turn), sin = 100 * Math.sin(turn);
-  const x = Math.round(right * cos + down * sin), y = Math.round(down * cos - right * sin);
-  if (pushed !== `${x},${y}`) send({ op: 'CMSG_PUSH', x, y });
-  pushed = `${x},${y}`;
-}
+// A push is on the screen, and the table may be turned.
+onControls({ stick: true, ownTouch: true }, ({ x: right, y: down }) => {
+  const turn = room.mode === 'controller' ? 0 : Math.atan2(camera.b, camera.a), cos = 100 * Math.cos(turn), sin = 100 * Math.sin(turn);
+  send({ op: 'CMSG_PUSH', x: Math.round(right * cos + down * sin), y: Math.round(down * cos - right * sin) });
+});

@@ -2,8 +2,7 @@
 // has analogue inputs, and does its physics in floating point, so it must be
 // played as a module. This folder is its package, with its own client:
 //
-//	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o examples/hockey/game.wasm ./examples/hockey
-//	understudy host ./examples/hockey --players 2 --bots 1 --web 127.0.0.1:8747
+//	understudy host ./examples/hockey --dev --players 2 --bots 1 --web 127.0.0.1:8747
 package main
 
 import (

@@ -21,8 +21,11 @@ const (
 	maxMail    = 1024
 )
 
-// MailKinds are the events that Mail wants.
-const MailKinds = seat.KindMessage | seat.KindMatchEnded
+// MailKinds are the events that Mail wants. Only ResultKind is the same for everyone.
+const (
+	ResultKind = seat.KindMatchEnded
+	MailKinds  = seat.KindMessage | ResultKind
+)
 
 // Clients remembers whether the latest game has a client of its own.
 type Clients struct {

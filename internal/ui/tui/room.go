@@ -56,6 +56,8 @@ type roomScreen struct {
 	form    *gameForm
 	confirm *confirmation
 	link    string // what the invite, guest or browser page shows
+	// clientLink, unless "", is where to play a match that has nothing to show here.
+	clientLink string
 }
 
 // A confirmation guards a key that cannot be taken back.
@@ -119,6 +121,7 @@ func (s *roomScreen) tick(now time.Time) {
 	case s.status.Playing && (!before.Playing || before.Match != s.status.Match):
 		s.keys, s.endedAt, s.form = controls.Holder{}, time.Time{}, nil
 		s.board = Board{Cursor: image.Pt(s.view.Width/2, s.view.Height/2)}
+		s.findClient()
 		if s.page == roomPage || s.status.Me().Seat >= 0 {
 			s.page = gamePage
 		}
@@ -126,6 +129,17 @@ func (s *roomScreen) tick(now time.Time) {
 		s.keys, s.endedAt = controls.Holder{}, now
 	case s.page == gamePage && (!s.hasView || !s.endedAt.IsZero() && now.Sub(s.endedAt) > resultTime):
 		s.page, s.endedAt = roomPage, time.Time{}
+	}
+}
+
+// findClient serves the page if the game has a client there, and no view.
+func (s *roomScreen) findClient() {
+	s.clientLink = ""
+	if web := s.options.Web; web != nil && len(s.view.Cells) == 0 && web.HasClient() {
+		link, err := web.Open()
+		if s.report(err); err == nil {
+			s.clientLink = link
+		}
 	}
 }
 

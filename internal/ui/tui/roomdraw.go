@@ -33,6 +33,9 @@ func (s *roomScreen) draw(width, height int) []string {
 	case gamePage:
 		s.board.Art = s.art
 		body = s.board.Draw(s.view, width, space, s.chatLines)
+		if s.clientLink != "" && len(s.view.Cells) == 0 {
+			body = ownAddress("This game is played in a browser.", s.clientLink, width)
+		}
 	case roomPage:
 		body, keep = s.drawRoom(width, space)
 	case invitePage:
@@ -44,11 +47,15 @@ func (s *roomScreen) draw(width, height int) []string {
 		body = append(body, "")
 		body = append(body, strings.Split(ansi.Hardwrap(s.link, width, false), "\n")...)
 	case browserPage:
-		body = append([]string{"", " Your own seat, in a browser. Keep this address to yourself.", ""}, strings.Split(ansi.Hardwrap(s.link, width, false), "\n")...)
+		body = ownAddress("Your own seat, in a browser.", s.link, width)
 	case guestPage:
 		body = s.drawGuests(width, space)
 	}
 	return append([]string{s.head(width)}, frame(body, keep, foot, height-headLines)...)
+}
+
+func ownAddress(heading, link string, width int) []string {
+	return append([]string{"", " " + heading + " Keep this address to yourself.", ""}, strings.Split(ansi.Hardwrap(link, width, false), "\n")...)
 }
 
 func (s *roomScreen) head(width int) string {

@@ -28,6 +28,8 @@ type Web interface {
 	OpenToGuests() error
 	// GuestLink is the address for guests, or "" while it is closed to them.
 	GuestLink() string
+	// HasClient reports whether the room's game brings a web client of its own.
+	HasClient() bool
 }
 
 // Lobby runs the lobby, and the rooms entered from it, until the player quits or ctx ends.

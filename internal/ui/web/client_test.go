@@ -1,40 +1,68 @@
 package web_test
 
 import (
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+
+	"github.com/understudy/understudy/internal/verify/cluster"
 )
 
 const hockeyFolder = "../../../examples/hockey"
 
 // hockeyWith builds hockey's package, with these files in place of its own.
-func hockeyWith(t *testing.T, files map[string]string) string {
+func hockeyWith(t testing.TB, files map[string]string) string {
 	if testing.Short() {
 		t.Skip("under the race detector, each peer takes long to compile the module")
 	}
 	dir := t.TempDir()
 	err := os.CopyFS(dir, os.DirFS(hockeyFolder))
-	for name, content := range files {
-		if err == nil {
-			_ = os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700)
-			err = os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
-		}
-	}
+	save(t, dir, files)
 	build := exec.Command("go", "build", "-buildvcs=false", "-buildmode=c-shared", "-o", filepath.Join(dir, "game.wasm"), hockeyFolder)
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	if out, failure := build.CombinedOutput(); err != nil || failure != nil {
 		t.Fatalf("%v, %v: %s", err, failure, out)
 	}
 	return dir
+}
+
+func save(t testing.TB, dir string, files map[string]string) string {
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+// hockeyAnd is hockey's page with more on it.
+func hockeyAnd(t testing.TB, markup string) string {
+	page, err := os.ReadFile(filepath.Join(hockeyFolder, "index.html"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(page) + markup
+}
+
+// drawSeldom spares the processor, with which these browsers paint.
+const drawSeldom = `<script>requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 250)</script>`
+
+// overhear keeps in heard what clients post to the page, which itself ignores that.
+func (r *rig) overhear() {
+	r.onEachPage(`window.heard = []; addEventListener('message', ({data}) => heard.push(data))`)
 }
 
 // mallet is an expression for a seat's mallet in the scene that the page last got.
@@ -61,7 +89,7 @@ func (r *rig) steer(seat int, down bool) {
 
 func TestHockeyIsPlayedInItsOwnClientThroughTheHostsDeath(t *testing.T) {
 	r := newRig(t)
-	host, _, _ := r.peer("host", hockeyWith(t, nil), "--players", "4", "--bots", "1", "--set", "goals=0")
+	host, _, _ := r.peer("host", hockeyWith(t, map[string]string{"index.html": hockeyAnd(t, drawSeldom)}), "--players", "4", "--bots", "1", "--set", "goals=0")
 	_, own, _ := r.peer("join", host.State().Addr)
 	r.peer("join", host.State().Addr)
 	r.do(chromedp.Navigate(own))
@@ -86,13 +114,23 @@ const xhr = (address) => new Promise((resolve, reject) => {
 	request.send();
 });
 navigator.sendBeacon('http://TRAP/beacon');
+// A frame of its own making has WebRTC. It asks only the trap for a relay.
+function call() {
+	const urls = ['turn:TRAP?transport=udp', 'turn:TRAP?transport=tcp'];
+	const link = new RTCPeerConnection({ iceServers: [{ urls, username: 'u', credential: 'c' }], iceTransportPolicy: 'relay' });
+	link.oniceconnectionstatechange = () => top.postMessage('call ' + link.iceConnectionState, '*');
+	link.createDataChannel('');
+	link.setLocalDescription();
+}
+onmessage = () => document.body.append(Object.assign(document.createElement('iframe'), { srcdoc: '<script>(' + call + ')()<\/script>' }));
+setInterval(() => top.postMessage(Date.now(), '*'), 50);
 const checks = [
 	answer === 42, await (await fetch('data/a b.txt')).text() === 'text', await xhr('./data/a b.txt') === 'text',
 	!await fails(() => load(new Image(), 'dot.svg', 'onload')), getComputedStyle(document.body).backgroundImage.includes('blob:'),
-	localStorage.length === 0 && sessionStorage.length === 0, !location.href.includes('token'),
-	await fails(() => parent.sessionStorage.length), await fails(() => document.cookie), await fails(() => (top.location = 'http://TRAP/top')),
+	localStorage.length === 0 && sessionStorage.length === 0, !(location + document.baseURI + document.referrer).includes('token'),
+	await fails(() => top.sessionStorage.length), await fails(() => parent.document), await fails(() => document.cookie), await fails(() => (top.location = 'http://TRAP/top')),
 	await fails(() => open('http://TRAP/open').closed), await fails(() => fetch('http://TRAP/fetch', { mode: 'no-cors' })), await fails(() => xhr('/core.wasm')),
-	await fails(() => import('http://TRAP/import.js')),
+	await fails(call), await fails(() => import('http://TRAP/import.js')),
 	await fails(() => new Promise((resolve, reject) => Object.assign(new WebSocket('ws://TRAP'), { onopen: resolve, onerror: reject }))),
 ];
 let frames = 0;
@@ -102,6 +140,7 @@ onFrame(({ state }) => {
 	send({ op: 'CHAT', text: 'forged' });
 	send({ op: 'CMSG_AIM', x: -500, y: 400 - 10 * (checks.indexOf(false) + 1) });
 });
+onpagehide = () => top.postMessage('gone', '*');
 onpointerdown = () => (location = 'http://TRAP/navigate');
 </script><body>`
 
@@ -117,6 +156,15 @@ func TestAClientHasItsFilesAndNothingElse(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
+	datagrams, err := net.ListenPacket("udp", trap.Addr().String())
+	r.must(err)
+	defer datagrams.Close()
+	go func() {
+		if _, _, err := datagrams.ReadFrom(make([]byte, 1500)); err == nil {
+			caught.Add(1)
+		}
+	}()
+	r.overhear()
 	_, own, _ := r.peer("host", hockeyWith(t, map[string]string{
 		"index.html": strings.ReplaceAll(nosy, "TRAP", trap.Addr().String()), "lib/a.js": `export { answer } from "../b.js"`, "b.js": `export const answer = 42`,
 		"data/a b.txt": "text", "dot.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>`, "css/a.css": `body { background: url("../dot.svg") }`,
@@ -129,9 +177,12 @@ func TestAClientHasItsFilesAndNothingElse(t *testing.T) {
 	if !eval[bool](r, `understudy.status().playing && !text('chat').includes('forged')`) {
 		t.Error("the client gave the room a command")
 	}
-	eval[bool](r, `(addEventListener('securitypolicyviolation', (e) => (window.refused = e.violatedDirective)), true)`)
 	r.do(chromedp.MouseClickXY(r.centre("#client", "")))
-	r.await(`window.refused === 'frame-src'`)
+	r.await(`heard.includes('gone')`)
+	r.do(chromedp.Reload())
+	r.await(`heard.some(Number.isFinite) && !frames[0].frames[0].postMessage(0, '*')`)
+	// Chromium may end the client's process before it has told of the failure.
+	r.await(`heard.includes('call failed') || Date.now() - heard.findLast(Number.isFinite) > 3000`)
 	if caught.Load() > 0 {
 		t.Errorf("%d connections got out", caught.Load())
 	}
@@ -159,7 +210,7 @@ func TestThePlainViewLeavesAGameItsKeysAndShowsOnlyItsControls(t *testing.T) {
 // teller shoots at the goal from the serve, and passes on what it hears.
 const teller = `<script type="module">
 import { onEffect, onFrame, onMessage, onResult, send } from 'understudy';
-const tell = (text) => parent.postMessage(text, '*');
+const tell = (text) => top.postMessage(text, '*');
 onFrame(({ step }) => send({ op: 'CMSG_AIM', x: step % 240 < 120 ? -800 : -100, y: 0 }));
 onEffect((name) => name === 'win' && tell(name));
 onMessage(({ op }) => tell(op));
@@ -169,8 +220,8 @@ onResult(({ places }) => tell(places.toSorted().join('')));
 func TestAClientHearsEffectsMessagesAndTheResultOnce(t *testing.T) {
 	r := newRig(t)
 	host, own, _ := r.peer("host", hockeyWith(t, map[string]string{"index.html": teller}), "--players", "2", "--set", "goals=1")
+	r.overhear()
 	r.do(chromedp.Navigate(own))
-	eval[bool](r, `(window.heard = [], addEventListener('message', ({data}) => heard.push(data)), true)`)
 	r.await(`document.querySelector('iframe#client')`)
 	// The rival leaves its goal open.
 	rival, _, _ := r.peer("join", host.State().Addr)
@@ -180,4 +231,129 @@ func TestAClientHearsEffectsMessagesAndTheResultOnce(t *testing.T) {
 	if got := eval[string](r, `heard.sort().join()`); got != "12,SMSG_GOAL,win" {
 		t.Errorf("the client heard %s", got)
 	}
+}
+
+// withoutIsolation has a client share its page's process, as it may on a phone.
+var withoutIsolation = []chromedp.ExecAllocatorOption{
+	chromedp.Flag("disable-site-isolation-trials", true), chromedp.Flag("disable-features", "IsolateSandboxedIframes,site-per-process"),
+}
+
+func TestAFolderWithNoModuleIsReloadedWhenSavedEvenAfterAFlood(t *testing.T) {
+	r := newRig(t, withoutIsolation...)
+	version := func(script string) map[string]string {
+		return map[string]string{"index.html": `<script type="module">import { onFrame, send } from 'understudy';` + script + `</script>`}
+	}
+	dir := save(t, t.TempDir(), version(`onFrame(() => top.postMessage('first', '*'))`))
+	host, _, _ := r.peer("host", dir, "--dev", "--players", "2")
+	_, joiners, _ := r.peer("join", host.State().Addr)
+	r.overhear()
+	r.do(chromedp.Navigate(joiners))
+	r.await(`heard.includes('first') && understudy.status().game === 'state'`)
+
+	save(t, dir, version(`onFrame(() => { for (let i = 0; i < 3000; i++) send({ op: 'ANYTHING' }); })`))
+	r.await(`text('client').includes('sent too much')`)
+	host.Send(`{"op":"CHAT","text":"still here"}`)
+	r.await(`text('chat').includes('still here') && understudy.status().playing && understudy.status().match === 2 && !understudy.status().fork`)
+
+	save(t, dir, map[string]string{"main.go": "not Go"})
+	r.await(`text('chat').includes('the rules do not build')`)
+	r.must(os.Remove(filepath.Join(dir, "main.go")))
+	save(t, dir, version(`onFrame(() => top.postMessage('third', '*'))`))
+	r.await(`heard.includes('third') && understudy.status().playing`)
+}
+
+func (r *rig) touch(kind input.DispatchTouchEventType, points ...*input.TouchPoint) {
+	_, err := chromedp.Call(r.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: append([]*input.TouchPoint{}, points...)})
+	r.must(err)
+}
+
+// gamepad asks for a stick and buttons, and says what becomes of them.
+const gamepad = `<script type="module">
+import { onControls, onFrame, room, send } from 'understudy';
+const isLow = ({ seat, y }) => y > 300 && room.players.some((player) => player.seat === seat && !player.bot);
+onFrame(({ seat, state }) => state.SMSG_TABLE.mallets.some(isLow) && top.postMessage([room.mode, seat, 'sees it low'].join(), '*'));
+onControls({ stick: true, buttons: ['Fire', '<b>Jump'] }, ({ x, y, pressed }) => {
+	top.postMessage([room.mode, Math.round(x), Math.round(y), ...pressed].join(), '*');
+	send({ op: 'CMSG_PUSH', x: Math.round(100 * x), y: Math.round(100 * y) });
+});
+</script>`
+
+func TestAPhoneIsAControllerForASharedScreen(t *testing.T) {
+	r := newRig(t)
+	_, _, bare := r.peer("host", hockeyWith(t, map[string]string{"index.html": gamepad}), "--watch", "--players", "2", "--bots", "1", "--set", "goals=0")
+	phone, screen := newBrowser(t), r
+	phone.dropWebRTC()
+	phone.overhear()
+	phone.asPhone(360, 640)
+	phone.do(chromedp.Navigate(bare + "/?controller&join=Ada"))
+	phone.await(`document.body.dataset.seated === 'true'`)
+	x, y := phone.centre("#stick", "")
+	fireX, fireY := phone.centre("#buttons div", "<b>Jump")
+	phone.fits("a controller")
+	phone.touch(input.DispatchTouchEventTypeTouchStart, &input.TouchPoint{X: x, Y: y + 60, ID: new(1.0)}, &input.TouchPoint{X: fireX, Y: fireY, ID: new(2.0)})
+	phone.await(`heard.includes('controller,0,1,<b>Jump')`)
+
+	screen.overhear()
+	screen.do(chromedp.Navigate(bare))
+	screen.await(`play.view?.grid.width > 0 && !document.querySelector('iframe')`)
+	screen.click("Shared screen")
+	screen.await(`heard.includes('screen,-1,sees it low') && document.querySelector('#screen-invite img')?.naturalWidth`)
+
+	eval[bool](phone, `(heard = [], true)`)
+	phone.touch(input.DispatchTouchEventTypeTouchEnd)
+	phone.await(`heard.includes('controller,0,0')`)
+	phone.checkConsole()
+	screen.checkConsole()
+}
+
+// stopwatch times each move of the mouse, up to the end of the first frame that draws the mallet elsewhere.
+const stopwatch = `<script type="module">
+import { onFrame } from 'understudy';
+let drawn, movedAt = 0, lastFrame = 0, restingSince = 0;
+addEventListener('pointerdown', ({ timeStamp }) => (movedAt = timeStamp));
+onFrame(({ state, previous, fraction, seat }) => {
+	const [to, from] = [state, previous].map((s) => s.SMSG_TABLE.mallets.find((m) => m.seat === seat).y), at = from + (to - from) * fraction;
+	if (movedAt && at !== drawn) top.postMessage([performance.now() - movedAt, performance.now() - lastFrame], '*');
+	if (at !== drawn) [movedAt, restingSince] = [0, performance.now()];
+	if (!movedAt && restingSince && performance.now() - restingSince > 300) restingSince = (top.postMessage('resting', '*'), 0);
+	[drawn, lastFrame] = [at, performance.now()];
+});
+</script>`
+
+// BenchmarkMouseToScreen plays hockey in its own client, at a peer that is not the coordinator.
+// The goal is one display frame and one step, which at 60 of each a second is 33 ms.
+func BenchmarkMouseToScreen(b *testing.B) {
+	for _, delay := range []time.Duration{0, 100 * time.Millisecond} {
+		b.Run(fmt.Sprint("delay=", delay), func(b *testing.B) {
+			r := newRig(b)
+			host, _, _ := r.peer("host", hockeyWith(b, map[string]string{"index.html": hockeyAnd(b, stopwatch)}), "--players", "2", "--priority", "1", "--set", "goals=0")
+			player, own, _ := r.peer("join", host.State().Addr)
+			host.SetFaults(cluster.Faults{Delay: delay})
+			player.SetFaults(cluster.Faults{Delay: delay})
+			r.overhear()
+			r.do(chromedp.Navigate(own))
+			settled := player.State().Tick + 100
+			r.must(r.net.Await(r.ctx, func() bool { return player.State().Tick > settled }))
+			r.timeMouse(b)
+		})
+	}
+}
+
+func (r *rig) timeMouse(b *testing.B) {
+	x, y := r.centre("iframe#client", "")
+	var samples, frames []float64
+	for side := 100.0; b.Loop(); side = -side {
+		r.await(`heard.at(-1) === 'resting' && (heard = [])`)
+		time.Sleep(rand.N(17 * time.Millisecond)) // A hand is not in step with the display.
+		_, err := chromedp.Call(r.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMousePressed, Button: "left", X: x + 200, Y: y + side})
+		r.must(err)
+		r.await(`heard.some(Array.isArray)`)
+		_, err = chromedp.Call(r.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseReleased, Button: "left", X: x + 200, Y: y + side})
+		r.must(err)
+		timed := eval[[]float64](r, `heard.find(Array.isArray)`)
+		samples, frames = append(samples, timed[0]), append(frames, timed[1])
+	}
+	report(b, samples)
+	slices.Sort(frames)
+	b.ReportMetric(frames[len(frames)/2], "display-frame-ms")
 }

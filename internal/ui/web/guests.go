@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/understudy/understudy/internal/ui/page"
@@ -56,12 +57,16 @@ func (s *Server) GuestLink() string {
 	return s.guestsAt()
 }
 
-// serveQR draws the guests' link for a page that knows it already.
+// serveQR draws the guests' link for a page that knows it already. A shared screen's makes phones controllers.
 func (s *Server) serveQR(w http.ResponseWriter, r *http.Request) {
 	link := s.GuestLink()
 	if link == "" || !sameSecret(link, r.URL.Query().Get("link")) {
 		http.NotFound(w, r)
 		return
+	}
+	if r.URL.Query().Has("controller") {
+		origin, key, _ := strings.Cut(link, "/#")
+		link = strings.TrimSuffix(origin+"/?controller#"+key, "#")
 	}
 	const pixelsToASquare = -8
 	image, err := qrcode.Encode(link, qrcode.Medium, pixelsToASquare)

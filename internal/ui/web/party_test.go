@@ -38,6 +38,8 @@ type party struct {
 	laptop  *cluster.Peer
 	url     string
 	hashes  sync.Map // the laptop's, by tick
+	// browser has more options for the phones that are still to come.
+	browser []chromedp.ExecAllocatorOption
 }
 
 type phone struct {
@@ -100,7 +102,8 @@ func (p *party) newMachine() *netlab.Host {
 func (p *party) newPhones(count int) (phones []*phone) {
 	for i := range count {
 		f := &phone{name: []string{"Ada", "Bo", "Cy", "Di", "Ed"}[i], machine: p.newMachine()}
-		f.rig = newBrowser(p.TB, runningOn(f.machine))
+		f.rig = newBrowser(p.TB, append(slices.Clone(p.browser), runningOn(f.machine))...)
+		f.overhear()
 		f.asPhone(360, 640)
 		phones = append(phones, f)
 	}
@@ -393,15 +396,4 @@ func (p *party) openFirefox() (status func() pageStatus) {
 		_ = json.Unmarshal([]byte(follower.Await("{")), &status) // It stays zero while the page loads.
 		return status
 	}
-}
-
-func TestPartyPhonesPlayAPackageWithoutTheLaptop(t *testing.T) {
-	p := newParty(t, hockeyWith(t, nil), "--players", "3", "--set", "goals=0")
-	phones := p.joinAsPeers(2)
-	all(phones, `s.playing && document.querySelector('iframe#client')`)
-	p.unplug()
-	all(phones, ledByAPhone)
-	phones[0].do(chromedp.EmulateViewport(1000, 700))
-	phones[0].steer(1, true)
-	phones[1].await(mallet(1) + `?.y > 150`)
 }

@@ -64,8 +64,11 @@ func newRig(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
 	return r
 }
 
-func (r *rig) dropWebRTC() {
-	_, err := chromedp.Call(r.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "delete window.RTCPeerConnection"})
+func (r *rig) dropWebRTC() { r.onEachPage("delete window.RTCPeerConnection") }
+
+// onEachPage runs a script before the page's own, and not in a client's frame.
+func (r *rig) onEachPage(script string) {
+	_, err := chromedp.Call(r.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "if (window === top) {" + script + "}"})
 	r.must(err)
 }
 

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/understudy/understudy/internal/ui/page"
 )
 
-// A game's own client came from another player. It runs in this one fixed frame,
+// A game's own client came from another player. It runs inside this one fixed frame,
 // which has no origin and can load nothing but what the page hands it.
 const (
 	sandboxPath   = "/sandbox"
@@ -23,13 +25,25 @@ func framePolicy(host string) string {
 	return "; frame-src http://" + host + sandboxPath
 }
 
+// sandboxPage takes the API, the bootstrap and the launcher. Each client's frame starts from the template.
+const sandboxPage = `<!doctype html><style>html, body, iframe { display: block; width: 100%%; height: 100%%; margin: 0; border: 0; outline: 0 }</style>` +
+	`<template><script type="text/plain" id="api">%s</script><script type="module">%s</script></template><body><script type="module">%s</script>`
+
 func serveSandbox(w http.ResponseWriter, _ *http.Request) {
-	api, _ := static.ReadFile("static/client/understudy.js") // Both are embedded.
-	bootstrap, _ := static.ReadFile("static/client/bootstrap.js")
+	script := func(name string) []byte {
+		text, _ := static.ReadFile("static/client/" + name) // It is embedded.
+		return text
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", sandboxPolicy)
 	// No policy covers WebRTC or preconnect.
 	w.Header().Set("Connection-Allowlist", "();webrtc=block")
 	w.Header().Set("X-DNS-Prefetch-Control", "off")
-	_, _ = fmt.Fprintf(w, `<!doctype html><script type="text/plain" id="api">%s</script><script type="module">%s</script>`, api, bootstrap)
+	_, _ = fmt.Fprintf(w, sandboxPage, script("understudy.js"), script("bootstrap.js"), script("launcher.js"))
+}
+
+// HasClient reports whether the room's game brings a web client of its own.
+func (s *Server) HasClient() bool {
+	r := s.room()
+	return r != nil && new(page.Clients).Has(s.cfg.Node.Catalog.Catalog, r.Summary().Digest)
 }

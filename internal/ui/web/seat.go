@@ -117,13 +117,17 @@ func (src *seatSource) attach(r *live.Room, seat *live.Seat) {
 	if r == nil && src.room != nil {
 		src.ending = src.room.Err()
 	}
-	if src.room, src.seat, src.events = r, seat, nil; r == nil || src.role == asVisitor {
+	if src.room, src.seat, src.events = r, seat, nil; r == nil || !src.runsClients() {
 		return
 	}
 	if src.role == asOwner {
 		r.PageOpened()
 	}
-	events := seat.Subscribe(live.KindGame | live.KindError | page.MailKinds)
+	kinds := live.KindGame | live.KindError | page.MailKinds
+	if src.role == asVisitor { // The rest are for this peer's own player.
+		kinds = page.ResultKind
+	}
+	events := seat.Subscribe(kinds)
 	src.events = events
 	go func() {
 		for {
@@ -181,9 +185,11 @@ func (src *seatSource) Frame(shown int64) (frame Frame, ok bool) {
 	return frame, ok
 }
 
-// hasClient is false for a visitor, who runs no player's code before choosing to join.
+// runsClients is false for a visitor, who runs no player's code before choosing to join or to be the screen.
+func (src *seatSource) runsClients() bool { return src.role != asVisitor || src.hello.Screen }
+
 func (src *seatSource) hasClient(digest string) bool {
-	return src.role != asVisitor && src.clients.Has(src.hands.Catalog, digest)
+	return src.runsClients() && src.clients.Has(src.hands.Catalog, digest)
 }
 
 func (src *seatSource) State() (any, error) {
@@ -243,12 +249,15 @@ func (src *seatSource) Do(ctx context.Context, command string, raw json.RawMessa
 	}
 	r, seat := src.current()
 	switch {
+	case (command == "files" || command == "chunk") && src.runsClients() && r != nil:
+		if src.role == asVisitor && args.Digest != seat.Summary().Digest {
+			return nil, page.Refusal("game", "the room has changed its game")
+		}
+		return page.ReadClient(src.hands.Catalog, command, args)
 	case src.role == asVisitor:
 		return nil, page.Refusal("visitor", "join the room first")
 	case command == "describe":
 		return page.Rules(src.hands.Catalog, args.Game)
-	case command == "files" || command == "chunk":
-		return page.ReadClient(src.hands.Catalog, command, args)
 	case r == nil:
 		return nil, src.doInLobby(ctx, command, args)
 	case command == "leave" && src.role == asGuest:

@@ -51,6 +51,8 @@ type Hello struct {
 	Room string `json:"room"`
 	// Key is from the guests' link of a room with a password.
 	Key string `json:"key"`
+	// Screen says that the page is a shared screen, which runs a game's client even as a visitor.
+	Screen bool `json:"screen"`
 	// Args are for added sources, such as a replay's name.
 	Args json.RawMessage `json:"args"`
 

@@ -1,5 +1,5 @@
 // The game's own client. It draws what Observe gives, and sends the game's inputs.
-import { onFrame, send } from 'understudy';
+import { onControls, onFrame, send } from 'understudy';
 
 const WIDTH = 21, CELL = 60;
 const COLOURS = ['#191d38', '#ff5470', '#38b6ff', '#4fd67f', '#ffd84d', '#e17bff', '#4fe3e0', '#ff9d42', '#eeeeff'];
@@ -23,13 +23,11 @@ onFrame(({ state }) => {
   c.fill();
 });
 
-addEventListener('keydown', ({ key }) => {
-  if (key.startsWith('Arrow')) send({ op: 'CMSG_MOVE', dir: key.slice('Arrow'.length).toLowerCase() });
-});
-
-// A touch steers towards the nearest edge of the screen.
-addEventListener('pointerdown', ({ clientX, clientY }) => {
-  const x = clientX / innerWidth - 0.5, y = clientY / innerHeight - 0.5;
+// The arrows, a gamepad and the page's touch stick all arrive here.
+let heading = '';
+onControls({ stick: true }, ({ x, y }) => {
   const across = x < 0 ? 'left' : 'right', along = y < 0 ? 'up' : 'down';
-  send({ op: 'CMSG_MOVE', dir: Math.abs(x) > Math.abs(y) ? across : along });
+  const dir = !x && !y ? '' : Math.abs(x) > Math.abs(y) ? across : along;
+  if (dir && dir !== heading) send({ op: 'CMSG_MOVE', dir });
+  heading = dir;
 });

@@ -3,6 +3,7 @@ import { OwnClient } from './client/frame.js';
 import { belongsToFocus, button, byId, el, inputById, onSubmit, setText, show, toast } from './dom.js';
 import { offerGames, showLobby } from './lobby.js';
 import { device, tab } from './memory.js';
+import { offerModes } from './modes.js';
 import { PeerLink } from './peer/link.js';
 import { Play } from './play.js';
 import { RoomPanel, meIn } from './room.js';
@@ -37,7 +38,7 @@ export const link = new PeerLink('room', {
   pages: (pages) => show(byId('pages'), pages, () => pages.map(({ title, path }) => Object.assign(el('a', '', title), { href: path }))),
 });
 export const play = new Play(link);
-const client = new OwnClient(link);
+const client = new OwnClient(link, play.speaker);
 const room = new RoomPanel(link);
 
 /** @param {RoomState} next */
@@ -87,7 +88,7 @@ function isCalm(playing) {
 function rehome() {
   if (rehoming) return;
   rehoming = true;
-  location.replace(`${link.origin}/#${new URLSearchParams({ guest: tab.get('guest'), name: tab.get('name'), key: tab.get('key'), room: tab.get('room') })}`);
+  location.replace(`${link.origin}/#${new URLSearchParams({ guest: tab.get('guest'), name: tab.get('name'), key: tab.get('key'), room: tab.get('room'), mode: tab.get('mode') })}`);
 }
 
 /** @param {Problem} problem */
@@ -151,6 +152,7 @@ byId('sound').onclick = () => {
   showSound();
 };
 showSound();
+offerModes(() => state?.role === 'visitor' && link.connect()); // Its server must be told to send the game's client.
 for (const close of document.querySelectorAll('.close')) close.addEventListener('click', () => close.closest('dialog')?.close());
 
 addEventListener('leave', () => link.ask('leave').then(() => {

@@ -33,7 +33,7 @@ const NAMES = ['token', 'guest', 'name', 'key', 'room'];
 
 function takeFragment() {
   const given = new URLSearchParams(location.hash.slice(1));
-  for (const name of NAMES) if (given.has(name)) tab.set(name, given.get(name) ?? '');
+  for (const name of [...NAMES, 'mode']) if (given.has(name)) tab.set(name, given.get(name) ?? '');
   history.replaceState(null, '', location.pathname + location.search);
 }
 takeFragment();
@@ -42,4 +42,4 @@ addEventListener('hashchange', () => {
   location.reload();
 });
 
-export const credentials = () => ({ ...Object.fromEntries(NAMES.map((name) => [name, tab.get(name)])), earlier: device.get('guest') });
+export const credentials = () => ({ ...Object.fromEntries(NAMES.map((name) => [name, tab.get(name)])), earlier: device.get('guest'), screen: tab.get('mode') === 'screen' });

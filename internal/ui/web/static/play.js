@@ -60,6 +60,7 @@ export class Play {
     show(byId('panel'), view.panel, () => panelOf(view));
     show(byId('keys'), [view.keys, view.pick], () => this.#legend(view));
     const action = view.keys.find((key) => key.name === 'action')?.help ?? (view.pick ? 'place' : this.#uses.action);
+    if (view.pick) byId('pad').classList.add('aims');
     this.#offer({ pad: this.#uses.pad || view.pick || view.keys.some((key) => STEPS.has(key.name)), action });
   }
 
@@ -74,6 +75,7 @@ export class Play {
   clear() {
     this.stage.scene = undefined;
     this.#offer({ pad: false, action: '' });
+    byId('pad').classList.remove('aims');
     for (const id of ['status', 'panel', 'keys']) setText(id, '');
   }
 

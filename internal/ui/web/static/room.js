@@ -3,6 +3,7 @@
 import { PALETTE } from './art/shapes.js';
 import { button, byId, dialogById, el, setText, show, toast } from './dom.js';
 import { openGameForm, progressOf } from './lobby.js';
+import { mode } from './modes.js';
 import { poster } from './poster.js';
 
 /** @param {Status} status */
@@ -69,7 +70,7 @@ export class RoomPanel {
     if (curtain.parentElement !== home) home.append(curtain);
     curtain.hidden = isResult && this.#dismissed === status.match;
     const facts = [playing, paused, cutOff && Math.ceil(status.fork_in_ns / 1e9), outcome, fetching, status.game, status.options, status.waiting, status.may, status.pending];
-    show(curtain, [facts, me?.seat, me?.ready, state.guest_link, !playing && this.resultWasSeen], () => this.#curtain(state, status, me));
+    show(curtain, [facts, me?.seat, me?.ready, state.guest_link, mode(), !playing && this.resultWasSeen], () => this.#curtain(state, status, me));
   }
 
   /** @param {RoomState} state @param {Status} status @param {string} obstacle why a guest's page is not a peer */
@@ -93,7 +94,9 @@ export class RoomPanel {
     this.#showCurtain(state, status, me);
     const dependants = players.some((player) => player.guest && !player.away && !status.peers.some(({ id, browser }) => browser && id === player.peer));
     show(byId('warning'), [state.serving, state.guest_link, state.role, dependants, dependence], () => (dependence ? [dependence] : this.#warning(state, dependants)));
-    show(byId('qr'), [state.guest_link, state.role], () => this.#qr(state));
+    const invitation = [state.guest_link, state.role, mode()];
+    show(byId('qr'), invitation, () => this.#qr(state));
+    show(byId('screen-invite'), invitation, () => (mode() === 'screen' ? [el('h3', '', 'Play with your phone'), ...this.#qr(state)] : []));
     if (this.#takeover !== undefined && status.takeover.at !== this.#takeover && status.takeover.text) toast(status.takeover.text, 'gold');
     this.#takeover = status.takeover.at;
   }
@@ -117,7 +120,9 @@ export class RoomPanel {
   /** @param {Player} player @param {Status} status @param {Player} [me] */
   #player(player, status, me) {
     const seat = el('span', 'seat', player.seat >= 0 ? String(player.seat + 1) : '·');
-    seat.style.background = PALETTE[player.seat >= 0 ? 2 + (player.seat & 7) : 1];
+    // Teammates have the colour of their team's first seat.
+    const first = Math.min(player.seat, ...status.players.filter(({ team }) => team && team === player.team).map((mate) => mate.seat));
+    seat.style.background = PALETTE[player.seat >= 0 ? 2 + (first & 7) : 1];
     const marks = [
       player.team, player === me && 'you', player.owner && 'owner', player.bot && 'bot', player.guest && 'guest', player.away && 'away',
       player.queue > 0 && `next ${player.queue}`, player.seat < 0 && !player.queue && 'watching',
@@ -160,7 +165,7 @@ export class RoomPanel {
     const options = Object.entries(status.options).map(([name, value]) => `${name}\u00a0${value}`);
     return [
       poster(status.game), el('h2', '', status.game), el('p', 'dim', options.join(' · ')), el('p', '', status.waiting), el('div', 'row', ready, start),
-      ...(state.guest_link && matchMedia('(pointer: fine)').matches ? this.#qr(state) : []),
+      ...(state.guest_link && mode() !== 'screen' && matchMedia('(pointer: fine)').matches ? this.#qr(state) : []),
     ];
   }
 
@@ -174,7 +179,8 @@ export class RoomPanel {
   #qr({ role, guest_link: link }) {
     if (!link) return [role === 'owner' ? this.#command('Open to phones on this network', 'guests', 'primary') : 'This peer is not open to guests.'];
     if (this.link.origin !== location.origin) return [el('code', '', link)]; // The server of this page's pictures has gone.
-    const code = Object.assign(el('img', ''), { src: `/qr.png?link=${encodeURIComponent(link)}`, alt: 'QR code of the address below' });
+    const src = `/qr.png?link=${encodeURIComponent(link)}${mode() === 'screen' ? '&controller' : ''}`;
+    const code = Object.assign(el('img', ''), { src, alt: 'QR code of the address below' });
     return [code, el('code', '', link)];
   }
 }
@@ -184,7 +190,8 @@ function newsOf(state, status, me, dependence) {
   if (state.known?.removed) return "The room's owner removed you";
   const queued = me && me.queue > 0 && `You are number ${me.queue} in the queue for a seat`;
   const stranded = state.peer && !state.serving.includes(location.origin) && 'Keep this page open until the laptop is back';
-  return [queued, dependence, stranded, status.fragile, status.notice, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
+  const own = mode() === 'controller' && me && me.seat >= 0 && [me.name, `seat ${me.seat + 1}`, me.team].filter(Boolean).join(' · ');
+  return [own, queued, dependence, stranded, status.fragile, status.notice, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
 }
 
 /** @param {Peer} peer */

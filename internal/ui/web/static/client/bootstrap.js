@@ -1,11 +1,11 @@
-// Runs first in the sandbox. The page posts it a client's files, and it becomes the client's index.html.
+// Runs first in a client's frame. It is posted the client's files, and it becomes the client's index.html.
 // A frame with no origin can fetch nothing and store nothing, so it maps every address onto a blob, and keeps storage in memory.
 
 const TYPES = new Map(Object.entries({
   js: 'text/javascript', mjs: 'text/javascript', css: 'text/css', json: 'application/json', wasm: 'application/wasm', svg: 'image/svg+xml',
   png: 'image/png', jpg: 'image/jpeg', gif: 'image/gif', webp: 'image/webp', mp3: 'audio/mpeg', ogg: 'audio/ogg', wav: 'audio/wav', xml: 'text/xml',
 }));
-const ROOT = `${new URL(location.href).protocol}//${location.host}/`;
+const ROOT = new URL('/', document.baseURI).href;
 const IMPORT = /(\b(?:from|import)\s*\(?\s*)(['"`])(\.{0,2}\/[^'"`\n]+)\2/g;
 const CSS_URL = /\burl\(\s*(['"]?)([^'")]+)\1\s*\)/g;
 
@@ -100,6 +100,8 @@ addEventListener('message', ({ source, data, ports }) => {
   files = data;
   Object.assign(globalThis, { understudyPort: ports[0] });
   for (const name of ['localStorage', 'sessionStorage']) Object.defineProperty(globalThis, name, { value: storageInMemory() });
+  // WebRTC is shut anyway, but Chromium ends the process of a frame that tries it, which may be the page's too.
+  for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection']) Reflect.deleteProperty(globalThis, name);
   redirectLoaders();
   const html = mendPage();
   document.open(); // This also removes our listener.

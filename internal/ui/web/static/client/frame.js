@@ -2,10 +2,14 @@
 /** @import {Link} from '../link.js' */
 /** @import {Problem, RoomState, View} from '../types.js' */
 import { byId, el, toast } from '../dom.js';
+import { mode } from '../modes.js';
+import { Sandbox } from './sandbox.js';
+import { TouchControls } from './touch.js';
 
 /** A batch of inputs leaves at most this often, and fits one request. */
 const BATCH_MS = 8, BATCH_INPUTS = 16, BATCH_CHARS = 2400;
 const MAX_WAITING = 64;
+/** A client with this many messages unread is sent no more, and is taken to have hung. */
 const MAX_UNREAD = 256;
 /** A client that says more than this in a second is stopped. */
 const FLOOD = 5000;
@@ -15,8 +19,13 @@ const FLOOD = 5000;
 export class OwnClient {
   /** Of the package that is running or being fetched, or "". */
   #digest = '';
-  /** @type {HTMLElement | undefined} */
-  #shown;
+  /** What stands in for a client that is not running. @type {HTMLElement | undefined} */
+  #notice;
+  /** @type {Sandbox | undefined} */
+  #sandbox;
+  #touch = new TouchControls((touch) => this.#post({ touch }));
+  /** The game in which this page last had a seat. */
+  #played = '';
   /** @type {MessagePort | undefined} */
   #port;
   /** @type {string[]} */
@@ -27,26 +36,33 @@ export class OwnClient {
   #mayMove = false;
   #unread = 0;
   #heard = { count: 0, since: 0 };
-  /** A game that stands still sends no new scene, so a client that starts late gets this one. @type {object | undefined} */
+  /** A game that stands still sends no new scene, so a client that starts late gets this one. @type {Record<string, unknown> | undefined} */
   #scene;
 
-  /** @param {Link<RoomState>} link */
-  constructor(link) {
+  /** @param {Link<RoomState>} link @param {{muted: boolean}} speaker */
+  constructor(link, speaker) {
     this.link = link;
+    this.speaker = speaker;
   }
 
   /** @param {RoomState} state */
-  showState({ client: digest = '', status, mail }) {
+  showState({ client: digest = '', status, mail, peer }) {
     // While a page moves to its own core, that may still be fetching the package.
     const fetching = !digest && !!status?.fetching?.total;
-    if (digest !== this.#digest && !fetching) this.#start(digest);
+    const changed = digest !== this.#digest && !fetching;
+    if (changed) this.#start(digest);
     if (!status) return;
+    // Another machine may choose a package after this page's server has gone.
+    if (peer && status.peers.filter(({ browser }) => !browser).length > 1) this.#sandbox ??= new Sandbox();
     const seat = status.players.find(({ id }) => id === status.you)?.seat ?? -1, mayMove = seat >= 0 && status.playing;
-    if (mayMove && !this.#mayMove && !(document.activeElement instanceof HTMLInputElement)) this.#shown?.focus();
-    if (!mayMove && this.#mayMove) this.#shown?.blur();
+    if (mayMove && !this.#mayMove && !(document.activeElement instanceof HTMLInputElement)) this.#sandbox?.frame.focus();
+    if (!mayMove && this.#mayMove) this.#sandbox?.frame.blur();
     this.#mayMove = mayMove;
+    // A new version of the game that was being played goes on with the same players.
+    if (changed && digest && seat >= 0 && !status.playing && status.game === this.#played) this.link.send('ready');
+    if (status.playing && digest) this.#played = mayMove ? status.game : '';
     const players = status.players.filter((player) => player.seat >= 0).map(({ seat, name, team = '', bot, away }) => ({ seat, name, team, bot, away }));
-    this.#post({ room: { seat, players, playing: status.playing, paused: status.paused }, mail });
+    this.#post({ room: { seat, players, playing: status.playing, paused: status.paused, muted: this.speaker.muted, mode: mode() }, mail });
   }
 
   /** @param {View} view */
@@ -64,27 +80,38 @@ export class OwnClient {
 
   /** Ends any client, and puts something else on the stage. @param {HTMLElement} [element] */
   #show(element) {
-    this.#port?.close();
-    this.#port = undefined;
-    this.#shown?.remove();
-    this.#shown = element;
+    if (this.#port) this.#stop();
+    this.#notice?.remove();
+    this.#notice = element;
     if (element) byId('board').after(Object.assign(element, { id: 'client' }));
     byId('board').hidden = !!element;
   }
 
+  #stop() {
+    if (this.#port) Object.assign(this.#port, { onmessage: null }).close();
+    this.#port = undefined;
+    this.#touch.offer({});
+    this.#sandbox?.stop();
+    if (this.#unread >= MAX_UNREAD) { // A client that hangs takes the sandbox with it.
+      this.#sandbox?.frame.remove();
+      this.#sandbox = undefined;
+    }
+  }
+
   /** @param {string} digest */
   async #start(digest) {
-    if (this.#digest) this.#scene = undefined;
     this.#digest = digest;
     if (!digest) return this.#show();
     const progress = el('p', 'dim', 'Loading the game…');
     this.#show(progress);
+    const sandbox = this.#sandbox ??= new Sandbox();
     try {
       const files = await this.#fetch(digest, progress);
-      if (this.#shown === progress) this.#run(files);
+      await sandbox.loaded;
+      if (this.#notice === progress) this.#run(sandbox, files);
     } catch (error) {
       const { code, message } = /** @type {Problem} */ (error);
-      if (this.#shown !== progress) return;
+      if (this.#notice !== progress) return;
       if (code === 'closed') this.#digest = ''; // The next state tries again.
       else progress.textContent = `The game's client cannot be loaded: ${message}`;
     }
@@ -103,7 +130,7 @@ export class OwnClient {
     let have = 0;
     for (const { path, offset, size, deflated } of files) {
       const parts = [];
-      for (let at = offset; at < offset + size && this.#shown === progress;) {
+      for (let at = offset; at < offset + size && this.#notice === progress;) {
         const chunk = Math.floor(at / chunkBytes), start = chunk * chunkBytes;
         chunks[chunk] ??= Uint8Array.from(atob(await this.link.ask('chunk', { digest, chunk })), (c) => c.charCodeAt(0));
         const part = chunks[chunk].subarray(at - start, offset + size - start);
@@ -118,29 +145,25 @@ export class OwnClient {
     return contents;
   }
 
-  /** @param {Map<string, ArrayBuffer>} files */
-  #run(files) {
-    const frame = Object.assign(document.createElement('iframe'), { title: 'The game', allow: 'autoplay *; gamepad *', src: '/sandbox' });
-    frame.sandbox.add('allow-scripts');
-    frame.addEventListener('load', () => {
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = ({ data }) => this.#hear(data);
-      frame.contentWindow?.postMessage(files, '*', [port2, ...files.values()]);
-      this.#port = port1;
-      this.#unread = 0;
-      this.#mayMove = false; // The next state gives it the keyboard.
-      this.#post({ scene: this.#scene });
-    }, { once: true });
-    this.#show(frame);
+  /** @param {Sandbox} sandbox @param {Map<string, ArrayBuffer>} files */
+  #run(sandbox, files) {
+    this.#notice?.remove();
+    this.#notice = undefined;
+    this.#port = sandbox.run(files);
+    this.#port.onmessage = ({ data }) => this.#hear(data);
+    this.#unread = 0;
+    this.#mayMove = false; // The next state gives it the keyboard.
+    if (this.#scene?.digest === this.#digest) this.#post({ scene: this.#scene });
   }
 
-  /** @param {unknown} text an input as JSON, or "" for a message that has been read */
+  /** @param {unknown} text an input as JSON, "" for a message that has been read, or the controls that it wants */
   #hear(text) {
     const now = performance.now();
     if (now - this.#heard.since > 1000) this.#heard = { count: 0, since: now };
     if (++this.#heard.count > FLOOD) return this.#show(el('p', 'dim', "The game's client sent too much too fast, and was stopped. Reload to try again."));
     if (text === '') this.#unread = Math.max(this.#unread - 1, 0);
     else if (this.#mayMove && typeof text === 'string' && text.length <= BATCH_CHARS) this.#queue(text);
+    else if (text && typeof text === 'object') this.#touch.offer(text);
   }
 
   /** @param {string} given */

@@ -5,7 +5,8 @@
  * @typedef {{op: string, [field: string]: any}} Packet one of the game's Inputs or Outputs, by its names
  * @typedef {Record<string, Packet>} State what the game's Observe gives this seat, by opcode name
  * @typedef {{seat: number, name: string, team: string, bot: boolean, away: boolean}} Player
- * @typedef {{seat: number, players: Player[], playing: boolean, paused: boolean}} Room a watcher's seat is -1
+ * @typedef {{seat: number, players: Player[], playing: boolean, paused: boolean, muted: boolean, mode: 'own' | 'screen' | 'controller'}} Room a watcher's seat is -1
+ * @typedef {{x: number, y: number, pressed: string[]}} Controls a stick, within 1 of its middle, and the labels of the buttons that are down
  * @typedef {{state: State, previous: State, fraction: number, seat: number, step: number}} Frame
  * @typedef {{outcome: string, places: number[] | null, scores: number[] | null}} Result
  * @typedef {{run: number, seat: number, step: number, rate: number, fraction: number, state: State, at: number}} Scene
@@ -13,6 +14,11 @@
 
 /** A rollback may bring back an effect this many later. */
 const KEPT_EFFECTS = 1024;
+const STICK_KEYS = new Map(Object.entries({
+  ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1], KeyA: [-1, 0], KeyD: [1, 0], KeyW: [0, -1], KeyS: [0, 1],
+}));
+const BUTTON_KEYS = ['Space', 'KeyX', 'KeyC', 'KeyV'];
+const DEAD_ZONE = 0.15, GAMEPAD_MS = 8;
 
 /** @type {MessagePort} */
 const port = /** @type {any} */ (globalThis).understudyPort;
@@ -25,7 +31,7 @@ let newest;
 let before;
 
 /** The room as it stands. It is updated in place. @type {Room} */
-export const room = { seat: -1, players: [], playing: false, paused: false };
+export const room = { seat: -1, players: [], playing: false, paused: false, muted: false, mode: 'own' };
 
 /** Makes a move for this seat. An analogue one may be sent as often as it changes. @param {Packet} packet */
 export function send(packet) {
@@ -54,6 +60,35 @@ export const onMessage = (listener) => listen('message', listener);
 
 /** Tells how a match ended. Places and scores are by seat, or null if it was stopped. @param {(result: Result) => void} listener */
 export const onResult = (listener) => listen('result', listener);
+
+/**
+ * Has a touch screen show a stick, up to four buttons, or both. Tells of each change in them, or in the keys or a gamepad. Call it once.
+ * With ownTouch the client reads fingers itself, and these are shown only on a phone that is a controller.
+ * @param {{stick?: boolean, buttons?: string[], ownTouch?: boolean}} wanted @param {(controls: Controls) => void} listener
+ */
+export function onControls({ stick = false, buttons = [], ownTouch = false }, listener) {
+  /** @type {Set<string>} */
+  const keys = new Set();
+  let touch = { x: 0, y: 0, down: /** @type {number[]} */ ([]) }, told = JSON.stringify({ x: 0, y: 0, pressed: [] });
+  const look = () => {
+    const pads = [...(navigator.getGamepads?.() ?? [])];
+    const pushes = [[touch.x, touch.y], ...pads.map((pad) => pad?.axes ?? []), ...[...keys].map((key) => STICK_KEYS.get(key) ?? [])];
+    const [x, y] = pushes.filter(([x, y]) => stick && Math.hypot(x, y) > DEAD_ZONE).reduce((a, b) => [a[0] + b[0], a[1] + b[1]], [0, 0]);
+    const pressed = buttons.filter((_, i) => touch.down.includes(i) || keys.has(BUTTON_KEYS[i]) || pads.some((pad) => pad?.buttons[i]?.pressed));
+    const reach = Math.max(Math.hypot(x, y), 1), controls = { x: x / reach, y: y / reach, pressed };
+    if (told === JSON.stringify(controls)) return;
+    told = JSON.stringify(controls);
+    listener(controls);
+  };
+  listen('touch', (given) => (touch = given));
+  addEventListener('keydown', ({ code }) => keys.add(code));
+  addEventListener('keyup', ({ code }) => keys.delete(code));
+  addEventListener('blur', () => keys.clear());
+  listen('touch', look);
+  for (const kind of ['keydown', 'keyup', 'blur']) addEventListener(kind, look);
+  setInterval(look, GAMEPAD_MS); // Gamepads send no events.
+  port.postMessage({ stick, buttons, ownTouch });
+}
 
 /** @param {string} kind @param {(detail: any) => void} listener */
 function listen(kind, listener) {
@@ -84,6 +119,7 @@ function takeScene(given) {
 port.onmessage = ({ data }) => {
   port.postMessage(''); // The page stops sending to a client that has stopped reading.
   if (data.room) Object.assign(room, data.room);
+  if (data.touch) tell('touch', data.touch);
   if (data.scene) takeScene(data.scene);
   for (const { message, result } of data.mail ?? []) tell(message ? 'message' : 'result', message ?? result);
 };

@@ -1,8 +1,8 @@
 // The page's WebRTC links. The core decides whom to link to; a worker cannot make the connections itself.
+/** @import {Pair} from './channels.js' */
+import { Channels } from './channels.js';
 import { DATAGRAM, PIECE } from './protocol.js';
 
-/** Past these backlogs a datagram would be stale, or the other end is not reading. */
-const BACKLOG = { [DATAGRAM]: 32 << 10, [PIECE]: 4 << 20 };
 /** With no server to ask, a browser finds its addresses at once; some never say that they are done. */
 const GATHER_MS = 300;
 
@@ -10,11 +10,21 @@ const GATHER_MS = 300;
  * @typedef {object} Listener
  * @property {(kind: number, link: number, data: ArrayBuffer) => void} data
  * @property {(link: number, news: object) => void} news
+ * @property {(link: number, pair?: Pair) => void} handOver gives the worker a link's channels, or with none ends them; it throws if they cannot move
  */
 
 export class Links {
-  /** @type {Map<number, {connection: RTCPeerConnection, channels: Record<number, RTCDataChannel>}>} */
+  /** @type {Map<number, {connection: RTCPeerConnection, opened: boolean}>} */
   #all = new Map();
+  /** Those that cannot move to the worker. */
+  channels = new Channels({
+    data: (kind, id, data) => this.listener.data(kind, id, data),
+    opened: (id) => {
+      this.noteOpened(id);
+      this.listener.news(id, { opened: true });
+    },
+    broken: (id) => this.fail(id),
+  });
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -28,16 +38,15 @@ export class Links {
       [DATAGRAM]: connection.createDataChannel('', { negotiated: true, id: 0, ordered: false, maxRetransmits: 0 }),
       [PIECE]: connection.createDataChannel('', { negotiated: true, id: 1 }),
     };
-    this.#all.set(id, { connection, channels });
-    for (const kind of [DATAGRAM, PIECE]) {
-      const channel = channels[/** @type {1 | 2} */ (kind)];
-      channel.binaryType = 'arraybuffer';
-      channel.onmessage = ({ data }) => data instanceof ArrayBuffer && this.listener.data(kind, id, data);
+    const link = { connection, opened: false };
+    this.#all.set(id, link);
+    try {
+      this.listener.handOver(id, channels);
+    } catch {
+      this.channels.add(id, channels);
     }
-    channels[PIECE].onopen = () => this.listener.news(id, { opened: true });
-    channels[PIECE].onclose = () => this.fail(id);
     // One that has been open is kept, in case its other end is only asleep.
-    connection.onconnectionstatechange = () => connection.connectionState === 'failed' && channels[PIECE].readyState !== 'open' && this.fail(id);
+    connection.onconnectionstatechange = () => connection.connectionState === 'failed' && !link.opened && this.fail(id);
     const gathered = new Promise((resolve) => {
       connection.onicecandidate = ({ candidate }) => (candidate ? setTimeout(resolve, GATHER_MS) : resolve(undefined));
     });
@@ -52,12 +61,10 @@ export class Links {
     await this.#all.get(id)?.connection.setRemoteDescription({ type: 'answer', sdp: answer });
   }
 
-  /** Drops what it cannot send, as a network would. @param {number} kind @param {number} id @param {ArrayBuffer} data */
-  send(kind, id, data) {
-    const channel = this.#all.get(id)?.channels[kind];
-    if (channel?.readyState !== 'open') return;
-    if (channel.bufferedAmount < BACKLOG[/** @type {1 | 2} */ (kind)]) channel.send(data);
-    else if (kind === PIECE) this.fail(id); // A packet with a piece missing would be read wrongly.
+  /** @param {number} id */
+  noteOpened(id) {
+    const link = this.#all.get(id);
+    if (link) link.opened = true;
   }
 
   /** @param {number} id */
@@ -70,6 +77,8 @@ export class Links {
   close(id) {
     const link = this.#all.get(id);
     this.#all.delete(id);
+    this.channels.remove(id);
+    this.listener.handOver(id);
     link?.connection.close();
   }
 

@@ -2,7 +2,7 @@
 /** @import {Problem} from '../types.js' */
 /** @import {Envelope} from './protocol.js' */
 import { Links } from './links.js';
-import { CONTROL } from './protocol.js';
+import { CHANNELS, CONTROL } from './protocol.js';
 
 const CALL_MS = 1500;
 const WORKER = '/peer/worker.js';
@@ -24,6 +24,7 @@ export class Peer {
   #links = new Links({
     data: (kind, link, data) => this.#worker.postMessage([kind, link, data], [data]),
     news: (link, news) => this.#tell(news, link),
+    handOver: (link, pair) => this.#worker.postMessage([CHANNELS, link, pair], Object.values(pair ?? {})),
   });
   #over = new AbortController();
 
@@ -64,11 +65,13 @@ export class Peer {
 
   /** @param {Envelope} envelope */
   #receive([kind, link, data]) {
-    if (typeof data !== 'string') return this.#links.send(kind, link, data);
+    if (typeof data !== 'string') return this.#links.channels.send(kind, link, data);
     const order = JSON.parse(data), fail = () => this.#links.fail(link);
     if (order.open !== undefined) this.#links.open(link, order.open).catch(fail);
     else if (order.accept) this.#links.accept(link, order.accept).catch(fail);
     else if (order.close) this.#links.close(link);
+    else if (order.opened) this.#links.noteOpened(link);
+    else if (order.broken) fail();
     else if (order.call) this.#call(order.call).catch(() => {}); // The core calls again.
     else if (order.claiming) this.listener.claiming();
     else if (order.load) this.load = order.load;

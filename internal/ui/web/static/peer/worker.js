@@ -1,7 +1,8 @@
 // Runs the core, which is internal/browser. It is handed each event with the time, and asks for the next.
 /** @import {Envelope} from './protocol.js' */
+import { Channels } from './channels.js';
 import { moduleHost } from './modules.js';
-import { CONTROL, TIMER } from './protocol.js';
+import { CHANNELS, CONTROL, TIMER } from './protocol.js';
 import { wasi } from './wasi.js';
 
 /** @type {Record<string, any> | undefined} */
@@ -14,12 +15,23 @@ let printed = '';
 let busy = 0;
 const encoder = new TextEncoder(), decoder = new TextDecoder();
 const memory = () => /** @type {WebAssembly.Memory} */ (core?.memory);
+const channels = new Channels({
+  data: (kind, link, data) => handle([kind, link, data]),
+  opened(link) {
+    const news = JSON.stringify({ opened: true });
+    postMessage([CONTROL, link, news]);
+    handle([CONTROL, link, news]);
+  },
+  broken: (link) => postMessage([CONTROL, link, JSON.stringify({ broken: true })]),
+});
 
 /** @param {number} kind @param {number} link @param {number} at @param {number} size */
 function emit(kind, link, at, size) {
   const bytes = new Uint8Array(memory().buffer, at >>> 0, size);
   if (kind === CONTROL) {
     postMessage([kind, link, decoder.decode(bytes)]);
+  } else if (channels.has(link)) {
+    channels.send(kind, link, bytes.slice().buffer);
   } else {
     const { buffer } = bytes.slice();
     postMessage([kind, link, buffer], { transfer: [buffer] });
@@ -67,7 +79,11 @@ function fail(error) {
   postMessage([CONTROL, 0, JSON.stringify({ end: { code: 'failed', message: `${error} ${printed}` } })]);
 }
 
-onmessage = ({ data }) => handle(data);
+onmessage = ({ data: [kind, link, data] }) => {
+  if (kind !== CHANNELS) handle([kind, link, data]);
+  else if (data) channels.add(link, data);
+  else channels.remove(link);
+};
 onerror = (error) => {
   fail(error);
   return true;
