@@ -17,7 +17,7 @@ const (
 	CodeUnreachable = "unreachable" // no member answers
 	CodeVersion     = "version"     // the room speaks another protocol
 	CodePassword    = "password"    // it is missing or wrong
-	CodeFull        = "full"        // the room takes no more members
+	CodeFull        = "full"        // the room takes no more members, or objects
 	CodeJoined      = "joined"      // the node is in that room already
 	CodeRemoved     = "removed"     // the room's owner removed this player
 	CodeSnapshot    = "snapshot"    // the room's state cannot be read
@@ -29,6 +29,8 @@ const (
 	CodeDropped     = "dropped"     // inputs were lost on rejoining
 	CodeDesync      = "desync"      // the game differed here, and is being reloaded
 	CodeNewKey      = "new_key"     // a running peer has the key of DataDir, so this node took another
+	CodeNotOwner    = "not_owner"   // the object is another seat's
+	CodeNoObject    = "no_object"   // there is no such object
 	CodeLagged      = "lagged"      // events were skipped, since they were not read in time
 )
 

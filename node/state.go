@@ -13,10 +13,7 @@ import (
 )
 
 // StateGame, as RoomConfig.Game, opens a room with no game logic, for up to 32
-// seats. Each seat publishes its own bytes, the coordinator shares the world's,
-// and a successor starts from the latest. Nothing need be deterministic.
-//
-// A tick carries 1,000 bytes for the whole room. Past that, updates come less often.
+// seats. Nothing need be deterministic: see Room.World.
 const StateGame = stateroom.Name
 
 // openingTime bounds the wait for a state room to open, which usually takes two ticks.
@@ -44,6 +41,9 @@ func checkSize(what string, data []byte, limit int) error {
 
 // Publish sets this seat's state in a state room, of at most 256 bytes. It never
 // blocks. Call it as often as you like: the latest is sent, once a tick.
+//
+// Publish, Share and Post go through the log, whose tick carries 1,000 bytes for
+// the whole room. Past that, updates come less often. World has no such limit.
 func (r *Room) Publish(state []byte) error {
 	err := checkSize("a seat's state", state, stateroom.MaxSeatState)
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/seat"
 )
 
@@ -18,6 +19,16 @@ type Seat struct {
 // Send submits a packet of the game's or of room.Ops. It never blocks.
 func (s *Seat) Send(packet games.Packet) error {
 	return s.room.request(func(local time.Duration) error { return s.seat.Send(local, packet) })
+}
+
+// World lends the seat's view of a state room's objects, and returns the error of use.
+func (s *Seat) World(use func(*objects.Engine) error) error {
+	return s.room.request(func(local time.Duration) error {
+		if !s.room.carrier.Entered() {
+			return errClosed
+		}
+		return use(s.seat.World(local))
+	})
 }
 
 // Chat says a line to the room.

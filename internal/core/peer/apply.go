@@ -126,6 +126,7 @@ func (p *Peer) applyConfirmed() {
 		if applied.Reordered {
 			p.reordered()
 		}
+		p.objects.Follow(applied)
 		p.listener.Applied(p.state, &p.frame, applied)
 		p.follow(applied)
 		p.checkClaim()

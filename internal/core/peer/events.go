@@ -37,14 +37,10 @@ type Event struct {
 }
 
 // An Error is a refusal with a code that programs can test.
-type Error struct {
-	Code, Message string
-}
-
-func (e *Error) Error() string { return e.Message }
+type Error = room.Error
 
 func errorf(code, format string, args ...any) *Error {
-	return &Error{code, fmt.Sprintf(format, args...)}
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 func (p *Peer) emit(e Event) { p.out.Events = append(p.out.Events, e) }

@@ -13,6 +13,7 @@ import (
 	"github.com/understudy/understudy/clock"
 	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/ratelimit"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/uplink"
@@ -88,6 +89,7 @@ type Peer struct {
 	throttles map[room.SessionID]*throttle
 	axes      []axis
 	strangers ratelimit.Bucket
+	objects   *objects.Replica
 
 	joining
 	fetching
@@ -103,7 +105,7 @@ type Peer struct {
 
 func newPeer(cfg Config, listener Listener, local time.Duration) *Peer {
 	p := &Peer{cfg: cfg, listener: listener, rand: games.Rand(cfg.Seed), local: local}
-	p.uplink.CapKbps = cfg.UplinkKbps
+	p.uplink.CapKbps, p.objects = cfg.UplinkKbps, objects.NewReplica(objectsPeer{p})
 	p.cfg.Nonce, p.cfg.Addrs = p.rand.Uint64(), room.FitAddrs(cfg.Addrs)
 	return p
 }
@@ -171,6 +173,7 @@ func (p *Peer) loaded() {
 	clear(p.hashes[:])
 	p.noteHash()
 	p.reordered()
+	p.objects.Follow(nil)
 	p.listener.Loaded(p.state)
 	p.noteUnsound()
 }
@@ -261,6 +264,8 @@ func (p *Peer) receiveAsMember(from string, header wire.Header, msg wire.Message
 		p.onGone(sender, m)
 	case *wire.Log:
 		p.onLog(sender, m)
+	case *wire.Objects:
+		p.objects.Receive(sender.ID, m.Body)
 	}
 }
 
@@ -296,7 +301,7 @@ func (p *Peer) Advance(local time.Duration) time.Duration {
 	if p.done {
 		return tick
 	}
-	wait = min(wait, p.sendAxes())
+	wait = min(wait, p.sendAxes(), p.objects.Advance())
 	if p.since(p.choresAt) >= choresEvery {
 		p.choresAt = p.now.Ran
 		p.chores()

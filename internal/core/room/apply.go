@@ -54,6 +54,13 @@ type Refused struct {
 	Input         []byte
 }
 
+// An Error is a refusal with a code that programs can test.
+type Error struct {
+	Code, Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
 // A Delivery is a game's packet for a session, or with Session 0 for those
 // whom Seat describes: games.Everyone or games.Watcher.
 type Delivery struct {

@@ -45,6 +45,9 @@ func (c *Carrier) Guest(local time.Duration, v Visitor) (*Seat, error) {
 	if err := s.claim(local); err != nil {
 		return nil, err
 	}
+	if i := slices.IndexFunc(c.guests, sameToken); i >= 0 {
+		c.guests[i].closeEngine()
+	}
 	c.guests = append(slices.DeleteFunc(c.guests, sameToken), s)
 	return s, nil
 }
@@ -113,6 +116,7 @@ func (c *Carrier) Recall(v Visitor) Recollection {
 // forGood. It does nothing if a later call of Guest has taken the token over.
 func (s *Seat) Release(local time.Duration, forGood bool) {
 	c := s.carrier
+	s.closeEngine()
 	if i := slices.Index(c.guests, s); i >= 0 {
 		c.guests = slices.Delete(c.guests, i, i+1)
 		_ = c.peer.Submit(local, room.GuestGoneInput(s.owner, forGood)) // The hold ends it otherwise.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/room"
 )
 
@@ -17,6 +18,7 @@ type Seat struct {
 	// A guest's request, kept to repeat it.
 	name, device string
 	watch        bool
+	engine       *objects.Engine // nil until it is asked for
 }
 
 // session finds the seat anew each time, since its number can change on rejoining.
@@ -60,6 +62,22 @@ func (s *Seat) Send(local time.Duration, packet games.Packet) error {
 		id = x.ID
 	}
 	return s.carrier.peer.Send(local, id, packet)
+}
+
+// World returns the seat's view of a state room's objects. From the first call
+// on, the seat counts as having an engine for as long as that is used.
+func (s *Seat) World(local time.Duration) *objects.Engine {
+	s.carrier.peer.RoomTime(local)
+	if s.engine == nil {
+		s.engine = s.carrier.peer.Engine(s.session)
+	}
+	return s.engine
+}
+
+func (s *Seat) closeEngine() {
+	if s.engine != nil {
+		s.engine.Close()
+	}
 }
 
 // ChatPacket returns the packet that says a line to the room.

@@ -19,6 +19,8 @@ const (
 	Repeat
 	// Early is direct inputs.
 	Early
+	// Live is the bytes of live objects.
+	Live
 	// Bulk is snapshots and modules.
 	Bulk
 )
@@ -31,7 +33,7 @@ const (
 	Plenty = 10_000
 	// leastKbps bounds an estimate, since no room works on less.
 	leastKbps = 64
-	// sureShare is the part of the uplink that repairs, and bulk, get however busy it is.
+	// sureShare is the part of the uplink that repairs, objects and bulk each get however busy it is.
 	sureShare = 5
 	// bulkHeadroom is the part of a chunk's time that the uplink is left idle after it,
 	// so that an estimate which is a little high builds no queue.
@@ -42,7 +44,7 @@ const (
 // Bulk may follow a few small packets: where timers are coarse, those go out at every waking.
 var longestWait = [...]time.Duration{
 	Control: 400 * time.Millisecond, Newest: 250 * time.Millisecond, Repeat: 60 * time.Millisecond,
-	Early: 20 * time.Millisecond, Bulk: 4 * time.Millisecond,
+	Early: 20 * time.Millisecond, Live: 5 * time.Millisecond, Bulk: 4 * time.Millisecond,
 }
 
 // A Budget models the uplink as a queue that drains at the estimate.
@@ -92,7 +94,7 @@ func (b *Budget) Wait(now time.Duration, class Class) time.Duration {
 	if class == Bulk {
 		wait = max(wait, b.bulkAt-now)
 	}
-	if class == Repeat || class == Bulk {
+	if class == Repeat || class >= Live {
 		wait = min(wait, b.shareAt[class]-now)
 	}
 	return max(wait, 0)

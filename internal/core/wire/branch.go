@@ -15,6 +15,16 @@ func (*Log) Kind() Kind              { return KindLog }
 func (m *Log) write(w *games.Writer) { w.Data = append(w.Data, m.Message...) }
 func (m *Log) read(r *games.Reader)  { m.Message, r.Data = r.Data, nil }
 
+// Objects carries a packet of package objects.
+type Objects struct {
+	Body []byte
+}
+
+// Kind implements Message.
+func (*Objects) Kind() Kind              { return KindObjects }
+func (m *Objects) write(w *games.Writer) { w.Data = append(w.Data, m.Body...) }
+func (m *Objects) read(r *games.Reader)  { m.Body, r.Data = r.Data, nil }
+
 // Challenge asks a key that its sender does not know to show that it is a member.
 type Challenge struct {
 	Nonce uint64

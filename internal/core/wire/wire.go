@@ -70,6 +70,7 @@ const (
 	KindChallenge
 	KindVouch
 	KindSignal
+	KindObjects
 	kindEnd
 )
 
@@ -150,6 +151,7 @@ var constructors = [kindEnd]func() Message{
 	KindTimeQuery: construct[TimeQuery], KindTimeAnswer: construct[TimeAnswer],
 	KindLog: construct[Log], KindWant: construct[Want], KindChunk: construct[Chunk],
 	KindChallenge: construct[Challenge], KindVouch: construct[Vouch], KindSignal: construct[Signal],
+	KindObjects: construct[Objects],
 }
 
 // putTime writes a time in microseconds.

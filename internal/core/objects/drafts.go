@@ -1,0 +1,194 @@
+package objects
+
+import (
+	"slices"
+	"time"
+
+	"github.com/understudy/understudy/internal/core/stateroom"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+// handoverPatience is how long a new owner waits for the state that it was given.
+const handoverPatience = time.Second
+
+// drafts is what an engine has done that the replica does not show yet.
+type drafts struct {
+	byID map[string]*draft
+	list []*draft
+	// growth is the bytes that they add to the world, and spawning the objects.
+	growth, spawning int
+	burstAt          time.Duration
+	// unpublished: one has been written since the tick publishedIn.
+	unpublished bool
+	publishedIn wire.Tick
+	heirlooms   []heirloom
+}
+
+type draft struct {
+	id string
+	// data is nil if there is none to publish.
+	data   []byte
+	at     int64
+	growth int
+	// spawnedBy and partedBy, unless 0, count the commands up to its spawn, and up to parting.
+	spawnedBy, partedBy int
+	parting             stateroom.Command
+}
+
+// An heirloom is an object that has become this seat's, and whose state is still its last owner's.
+type heirloom struct {
+	object *object
+	since  time.Duration
+}
+
+func (e *Engine) draftOf(id string) *draft {
+	d := e.drafts.byID[id]
+	if d == nil {
+		d = &draft{id: id}
+		e.drafts.byID[id], e.drafts.list = d, append(e.drafts.list, d)
+	}
+	return d
+}
+
+// ownerOf answers as if the engine's commands had been carried out.
+func (e *Engine) ownerOf(id string) (seat int, exists bool) {
+	switch d, o := e.drafts.byID[id], e.replica.byID[id]; {
+	case d != nil && d.partedBy != 0:
+		return d.parting.Seat, d.parting.Verb == stateroom.Give
+	case d != nil && d.spawnedBy != 0:
+		return e.seat, true
+	case o != nil:
+		return o.Seat, true
+	}
+	return 0, false
+}
+
+func (e *Engine) newestStamp(id string) int64 {
+	if d := e.drafts.byID[id]; d != nil && d.data != nil {
+		return d.at
+	} else if o := e.replica.byID[id]; o != nil {
+		return o.at
+	}
+	return 0
+}
+
+func (e *Engine) spawn(id string) {
+	d := e.draftOf(id)
+	if d.spawnedBy == 0 {
+		e.spawning++
+	}
+	d.spawnedBy, d.partedBy = e.enqueue(stateroom.Command{Verb: stateroom.Spawn, ID: id}), 0
+}
+
+func (e *Engine) write(id string, data []byte, growth int) {
+	if o := e.replica.byID[id]; o != nil && e.drafts.byID[id] == nil && o.grant == o.Grant && o.equals(data) {
+		return
+	}
+	at := e.replica.stamp()
+	if o := e.replica.byID[id]; o != nil {
+		at = max(at, o.at+1)
+	}
+	d := e.draftOf(id)
+	d.data, d.at, d.growth = data, at, d.growth+growth
+	e.growth, e.unpublished = e.growth+growth, true
+	e.noteWrite()
+}
+
+// part removes an object or gives it away.
+func (e *Engine) part(c stateroom.Command) {
+	d := e.draftOf(c.ID)
+	d.parting, d.partedBy = c, e.enqueue(c)
+	if c.Verb == stateroom.Remove {
+		e.discard(d)
+	}
+	e.knowledgeOf(c.ID).owned = false
+	e.touch(c.ID)
+}
+
+func (e *Engine) discard(d *draft) {
+	e.growth -= d.growth
+	d.data, d.growth = nil, 0
+}
+
+// publishOnceATick returns how long until it has more to publish.
+func (e *Engine) publishOnceATick() time.Duration {
+	now := e.replica.peer.Now().Room
+	switch thisTick := wire.TickAt(now); {
+	case !e.unpublished:
+	case thisTick == e.publishedIn:
+		return (thisTick + 1).Due() - now
+	default:
+		e.unpublished, e.publishedIn = false, thisTick
+		e.resolveDrafts(true)
+	}
+	return tick
+}
+
+// resolveDrafts publishes those whose commands have just been carried out, or all that it can.
+func (e *Engine) resolveDrafts(all bool) {
+	if !e.attended() {
+		return
+	}
+	e.drafts.list = slices.DeleteFunc(e.drafts.list, func(d *draft) bool {
+		spawned, parted := d.spawnedBy != 0 && d.spawnedBy <= e.done, d.partedBy != 0 && d.partedBy <= e.done
+		if spawned {
+			d.spawnedBy, e.spawning = 0, e.spawning-1
+		}
+		if parted {
+			d.partedBy = 0
+		}
+		if d.data != nil && d.spawnedBy == 0 && (all || spawned || parted) {
+			e.publish(d)
+		}
+		if spawned || parted {
+			e.touch(d.id)
+		}
+		resolved := d.data == nil && d.spawnedBy == 0 && d.partedBy == 0
+		if resolved {
+			delete(e.drafts.byID, d.id)
+		}
+		return resolved
+	})
+}
+
+func (e *Engine) publish(d *draft) {
+	data, o := d.data, e.replica.byID[d.id]
+	e.discard(d)
+	if o == nil {
+		return
+	}
+	v := version{o.Grant, d.at}
+	if o.Seat != e.seat {
+		if v.grant--; o.Handed != d.at || o.Giver != e.seat {
+			return // It was lost meanwhile.
+		}
+	} else if o.grant == v.grant {
+		v.at = max(v.at, o.at+1)
+	}
+	if v.after(o.version) {
+		e.replica.update(o, func(s *state) { s.write(v, data) })
+	}
+}
+
+// adopt sends the states of new heirlooms again under this seat's grant. That
+// ends any difference in what the peers had heard from their last owner.
+func (e *Engine) adopt() {
+	if len(e.heirlooms) == 0 || !e.attended() {
+		return
+	}
+	now, heirlooms := e.replica.peer.Now().Ran, e.heirlooms
+	e.heirlooms = nil
+	for _, h := range heirlooms {
+		switch o := h.object; {
+		case !e.mustAdopt(o):
+		case o.at < o.Handed && now-h.since < handoverPatience:
+			e.heirlooms = append(e.heirlooms, h)
+		default:
+			e.replica.update(o, func(s *state) { s.write(version{o.Grant, s.at}, s.data) })
+		}
+	}
+}
+
+func (e *Engine) mustAdopt(o *object) bool {
+	return !o.removed && o.Seat == e.seat && !o.Orphan && o.held() && o.grant < o.Grant
+}

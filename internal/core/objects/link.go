@@ -1,0 +1,102 @@
+package objects
+
+import (
+	"time"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+const (
+	// ackDelay is how long one small packet waits for its acknowledgement to have company.
+	ackDelay = 10 * time.Millisecond
+	// burst is the most packets that a link sends in a millisecond. The transport's queue is short, and frames share it.
+	burst = 8
+)
+
+// A link is all that passes between this peer and one member.
+type link struct {
+	member wire.Member
+	scope  scope
+	// life is the other end's. greeted: it knows ours.
+	life    uint32
+	greeted bool
+
+	flows  map[*object]*flow
+	line   line
+	window window
+	nextAt time.Duration // for the next packet
+	burst  int           // packets sent without a pause
+
+	received acks
+	ackAt    time.Duration // when an acknowledgement is due, or 0
+	inbox    inbox
+}
+
+func newLink(m wire.Member) *link {
+	return &link{member: m, flows: map[*object]*flow{}, window: window{size: leastWindow, roundTrip: unknownRoundTrip}}
+}
+
+func (l *link) flowOf(o *object) *flow {
+	if l.flows[o] == nil {
+		l.flows[o] = &flow{object: o}
+	}
+	return l.flows[o]
+}
+
+func (l *link) enqueue(f *flow) {
+	if !f.queued && !f.object.removed && f.behind() {
+		l.line.join(f)
+	}
+}
+
+func (l *link) landed(f flight, arrived bool) {
+	for _, d := range f.deliveries {
+		if arrived {
+			d.arrive()
+		} else {
+			d.lose()
+		}
+		l.enqueue(d.flow)
+	}
+}
+
+// wantsToSend is also true of a link that has yet to say that this replica is a new one.
+func (l *link) wantsToSend() bool {
+	mustGreet := !l.greeted && l.window.used == 0
+	return l.scope != nothing && l.window.open() && (l.line.Len() > 0 || mustGreet)
+}
+
+// fill adds records to a packet, the front of the line first, and reports whether more wait.
+func (l *link) fill(w *games.Writer, at int64, wanted func(*object) bool) (deliveries []delivery, more bool) {
+	var lastHandle uint32
+	for l.line.Len() > 0 {
+		f := l.line.flows[0]
+		if f.object.removed || !f.behind() || !wanted(f.object) {
+			l.line.leave()
+			continue
+		}
+		c, parcel := f.next()
+		before := len(w.Data)
+		if c.write(w, lastHandle, at); len(w.Data) > packetBytes {
+			w.Data = w.Data[:before]
+			return deliveries, true
+		}
+		deliveries, lastHandle = append(deliveries, f.depart(c, parcel)), c.handle
+		l.line.leave()
+		l.enqueue(f)
+	}
+	return deliveries, false
+}
+
+// noteReceipt has a packet acknowledged: at once if the sender's window may be waiting for that.
+func (l *link) noteReceipt(now time.Duration, number uint64, size int) {
+	l.received.add(number)
+	if l.ackAt == 0 && size < packetBytes/2 {
+		l.ackAt = now + ackDelay
+	} else if l.ackAt == 0 {
+		l.ackAt = now + time.Millisecond
+	} else {
+		l.ackAt = max(now, 1)
+	}
+}

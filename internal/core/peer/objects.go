@@ -1,0 +1,33 @@
+package peer
+
+import (
+	"time"
+
+	"github.com/understudy/understudy/failover"
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/objects"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/uplink"
+	"github.com/understudy/understudy/internal/core/wire"
+)
+
+// Engine starts a session's view of a state room's objects. Call RoomTime before each use of it.
+func (p *Peer) Engine(session func() *room.Session) *objects.Engine { return p.objects.Engine(session) }
+
+// objectsPeer is a peer as its replica of the objects sees it.
+type objectsPeer struct{ *Peer }
+
+func (p objectsPeer) Now() failover.Now { return p.now }
+
+func (p objectsPeer) SubmitFor(session room.SessionID, packet games.Packet) bool {
+	return p.state.Session(session) != nil && p.submitPacket(session, packet) == nil
+}
+
+func (p objectsPeer) UplinkWait() time.Duration {
+	p.Output() // The log goes first.
+	return p.uplink.Wait(p.local, uplink.Live)
+}
+
+func (p objectsPeer) SendObjects(to wire.Member, class uplink.Class, body []byte) {
+	p.out.Packets = append(p.out.Packets, wire.Packet{To: to, Class: class, Data: p.out.Encode(&wire.Objects{Body: body})})
+}

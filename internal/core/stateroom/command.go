@@ -1,0 +1,103 @@
+package stateroom
+
+import (
+	"unicode/utf8"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/plain"
+)
+
+// A Verb says what a Command does.
+type Verb uint8
+
+// The verbs, with what they read of a Command.
+const (
+	Attend     Verb = iota // an engine runs at this seat, and owns the seat's objects anew
+	Rest                   // it has stopped
+	Spawn                  // ID
+	Remove                 // ID
+	Prioritise             // ID; Number is the priority
+	Take                   // ID; Number is the grant that the taker saw
+	Give                   // ID, Seat; Number dates the giver's state
+	Tell                   // Seat, Data
+)
+
+// A Command is one thing that a seat asks of the directory.
+type Command struct {
+	Verb   Verb
+	ID     string
+	Number int64
+	Seat   int
+	Data   []byte
+}
+
+func (v Verb) hasID() bool     { return v >= Spawn && v <= Give }
+func (v Verb) hasNumber() bool { return v >= Prioritise && v <= Give }
+func (v Verb) hasSeat() bool   { return v >= Give }
+
+// ValidID reports whether text may name an object. It is safe to show if so.
+func ValidID(id string) bool {
+	return id != "" && len(id) <= MaxIDBytes && utf8.ValidString(id) && plain.Text(id) == id
+}
+
+// Batch returns a packet with the leading commands, and how many it holds: at
+// least one. first is how many the seat has sent before, so that a batch which
+// is sent twice is carried out once.
+func Batch(first uint64, commands []Command) (games.Packet, int) {
+	var w games.Writer
+	w.Uint64(first)
+	count := 0
+	for ; count < len(commands); count++ {
+		before := len(w.Data)
+		if putCommand(&w, commands[count]); len(w.Data) > HalfFrame && count > 0 {
+			w.Data = w.Data[:before]
+			break
+		}
+	}
+	return games.Packet{Op: opCommands, Data: w.Data}, count
+}
+
+// Pass returns the coordinator's packet that gives every orphan to an heir.
+// silent has a bit for each seat whose objects become orphans first.
+func Pass(heir int, silent uint32) games.Packet {
+	w := games.Writer{}
+	w.Int(heir)
+	w.Uint64(uint64(silent))
+	return games.Packet{Op: opPass, Data: w.Data}
+}
+
+func putCommand(w *games.Writer, c Command) {
+	w.Byte(byte(c.Verb))
+	if c.Verb.hasID() {
+		w.Text(c.ID)
+	}
+	if c.Verb.hasNumber() {
+		w.Int64(c.Number)
+	}
+	if c.Verb.hasSeat() {
+		w.Int(c.Seat)
+	}
+	if c.Verb == Tell {
+		w.Bytes(c.Data)
+	}
+}
+
+func getCommand(r *games.Reader) Command {
+	c := Command{Verb: Verb(r.Byte())}
+	if c.Verb.hasID() {
+		c.ID = r.Text(MaxIDBytes)
+	}
+	if c.Verb.hasNumber() {
+		c.Number = r.Int64()
+	}
+	if c.Verb.hasSeat() {
+		c.Seat = r.Int()
+	}
+	if c.Verb == Tell {
+		c.Data = r.Bytes(MaxMessageBytes)
+	}
+	if c.Verb > Tell {
+		r.Fail()
+	}
+	return c
+}
