@@ -54,9 +54,7 @@ type GameInfo struct {
 func (n *Node) Games() []GameInfo {
 	var list []GameInfo
 	for _, name := range n.live.Games() {
-		if name != StateGame {
-			list = append(list, GameInfo{name, n.live.Summary(name)})
-		}
+		list = append(list, GameInfo{name, n.live.Summary(name)})
 	}
 	return list
 }

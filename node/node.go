@@ -20,7 +20,6 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/live/bridge"
 	"github.com/understudy/understudy/internal/module/wasm"
@@ -85,7 +84,7 @@ func newNode(n *live.Node, frames bool) *Node {
 
 // New starts a node. Close it to hand over its rooms.
 func New(cfg Config) (*Node, error) {
-	inner := live.Config{Games: append(slices.Clone(cfg.Games), stateroom.Type()), Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log}
+	inner := live.Config{Games: slices.Clone(cfg.Games), Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log}
 	inner.Internet, inner.Bootstrap = cfg.Internet, cfg.Bootstrap
 	if cfg.Modules {
 		inner.Modules = wasm.NewLibrary(cfg.DataDir)

@@ -38,6 +38,10 @@ type World struct {
 // World returns the room's live objects.
 func (r *Room) World() *World { return &World{r.live.Seat} }
 
+// Onlooker returns them as a watcher sees them. It has news of its own, so it
+// can be polled beside World, and it is no sign that this seat has an engine.
+func (r *Room) Onlooker() *World { return &World{r.live.Bystander} }
+
 // An Object is one thing in a World. Its bytes are shared: do not change them.
 type Object struct {
 	ID string `json:"id"`
@@ -142,5 +146,5 @@ func (w *World) Tell(seat int, message []byte) error {
 // SetIdle, given true, has this seat's objects pass to another, and it inherit none,
 // though it goes on polling. Use it for a menu, or before a long load.
 func (w *World) SetIdle(idle bool) error {
-	return w.seat.World(func(e *objects.Engine) error { e.SetIdle(idle); return nil })
+	return w.seat.World(func(e *objects.Engine) error { return e.SetIdle(idle) })
 }

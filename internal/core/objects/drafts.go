@@ -5,11 +5,15 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/core/stateroom"
-	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// handoverPatience is how long a new owner waits for the state that it was given.
-const handoverPatience = time.Second
+const (
+	// handoverPatience is how long a new owner waits for the state that it was given.
+	handoverPatience = time.Second
+	// publishEvery is a little under a tick. So an engine that writes once a tick,
+	// and is held up once, works the delay off and does not keep it for ever.
+	publishEvery = tick - 2*time.Millisecond
+)
 
 // drafts is what an engine has done that the replica does not show yet.
 type drafts struct {
@@ -18,9 +22,9 @@ type drafts struct {
 	// growth is the bytes that they add to the world, and spawning the objects.
 	growth, spawning int
 	burstAt          time.Duration
-	// unpublished: one has been written since the tick publishedIn.
+	// unpublished: one has been written since publishedAt.
 	unpublished bool
-	publishedIn wire.Tick
+	publishedAt time.Duration
 	heirlooms   []heirloom
 }
 
@@ -112,13 +116,11 @@ func (e *Engine) discard(d *draft) {
 
 // publishOnceATick returns how long until it has more to publish.
 func (e *Engine) publishOnceATick() time.Duration {
-	now := e.replica.peer.Now().Room
-	switch thisTick := wire.TickAt(now); {
-	case !e.unpublished:
-	case thisTick == e.publishedIn:
-		return (thisTick + 1).Due() - now
-	default:
-		e.unpublished, e.publishedIn = false, thisTick
+	now := e.replica.peer.Now().Ran
+	if wait := e.publishedAt + publishEvery - now; e.unpublished && wait > 0 {
+		return wait
+	} else if e.unpublished {
+		e.unpublished, e.publishedAt = false, now
 		e.resolveDrafts(true)
 	}
 	return tick

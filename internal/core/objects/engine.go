@@ -52,9 +52,11 @@ func (e *Engine) Close() {
 }
 
 // SetIdle has the seat's objects pass to others, and it inherit none, though it goes on reading.
-func (e *Engine) SetIdle(idle bool) {
+// It never fails, and returns an error only to be like the other calls.
+func (e *Engine) SetIdle(idle bool) error {
 	e.idle = idle
 	e.pulse()
+	return nil
 }
 
 // pulse notes a sign of life.

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	leastWindow = 2 * packetBytes
+	leastWindow = packetBytes / 2
 	mostWindow  = 32 * packetBytes
 	// mostQueueing is how much objects may add to a round trip.
-	mostQueueing = 40 * time.Millisecond
+	mostQueueing = 30 * time.Millisecond
 	// reordering is how many later packets must be acknowledged for one to count as lost.
 	reordering = 3
 	// unknownRoundTrip is assumed until one has been measured.

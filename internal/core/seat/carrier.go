@@ -80,6 +80,9 @@ func Carry(p *peer.Peer, driver Driver) *Carrier {
 // Own returns the peer's own seat.
 func (c *Carrier) Own() *Seat { return c.own }
 
+// Bystander returns a new seat that belongs to nobody, for reading.
+func (c *Carrier) Bystander() *Seat { return &Seat{carrier: c, kind: room.Player} }
+
 // Entered reports whether the peer has got into the room, rather than still asking.
 func (c *Carrier) Entered() bool { return c.roles.Epoch != 0 }
 

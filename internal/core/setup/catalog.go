@@ -10,6 +10,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/stateroom"
 )
 
 // Modules keeps games that are loaded at run time, by the SHA-256 of their bytes.
@@ -35,7 +36,10 @@ type Catalog struct {
 	Modules Modules
 }
 
-// Games lists the names that Choice.Game may have.
+// builtIn is Linked and the state room, which every peer can play and no menu offers.
+func (c Catalog) builtIn() []*games.Type { return append(slices.Clip(c.Linked), stateroom.Type()) }
+
+// Games lists the names that Choice.Game may have, besides that of the state room.
 func (c Catalog) Games() []string {
 	var names []string
 	for _, t := range c.Linked {
@@ -53,14 +57,14 @@ func (c Catalog) Games() []string {
 
 // Game returns a game by its name or the path of its module or package. It may block to compile one.
 func (c Catalog) Game(name string) (*games.Type, room.GameRef, error) {
-	for _, t := range c.Linked {
+	for _, t := range c.builtIn() {
 		if strings.EqualFold(t.Name, name) {
 			return t, room.GameRef{Name: t.Name, Rules: t.Rules}, nil
 		}
 	}
 	modules := c.Modules
 	if modules == nil || !isPath(name) && !slices.Contains(modules.Names(), strings.ToLower(name)) {
-		return nil, room.GameRef{}, errorf("game", "unknown game %q; use %s, a .wasm file, or a package such as ./mygame", name, strings.Join(c.Games(), ", "))
+		return nil, room.GameRef{}, errorf("game", "unknown game %q; use %s, state, a .wasm file, or a package such as ./mygame", name, strings.Join(c.Games(), ", "))
 	}
 	t, digest, err := modules.Open(name)
 	if err != nil {
@@ -87,15 +91,16 @@ func (c Catalog) Find(ref room.GameRef) (*games.Type, error) {
 		}
 		return nil, room.ErrNoModule
 	}
-	i := slices.IndexFunc(c.Linked, func(t *games.Type) bool { return t.Name == ref.Name })
+	known := c.builtIn()
+	i := slices.IndexFunc(known, func(t *games.Type) bool { return t.Name == ref.Name })
 	if i < 0 {
 		return nil, fmt.Errorf("the room plays the unknown game %s; run the same program as its host", name)
 	}
 	// A match that was saved under earlier rules goes on under them.
-	if t := c.Linked[i].Under(ref.Rules); t != nil {
+	if t := known[i].Under(ref.Rules); t != nil {
 		return t, nil
 	}
-	return nil, fmt.Errorf("the room plays version %d of %s's rules and this peer has version %d; run the same release", ref.Rules, name, c.Linked[i].Rules)
+	return nil, fmt.Errorf("the room plays version %d of %s's rules and this peer has version %d; run the same release", ref.Rules, name, known[i].Rules)
 }
 
 // Recorded finds the game of a replay or a saved match. It may block to compile a module.

@@ -9,6 +9,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/replay"
@@ -130,6 +131,9 @@ func (j *journal) Applied(state *room.State, _ *wire.Frame, applied *room.Applie
 func (j *journal) Close() { j.endReplay(replay.End{Outcome: "this peer left before the end"}) }
 
 func (j *journal) begin(state *room.State) {
+	if t, _ := state.Type(); stateroom.Is(t) {
+		return // Its objects' bytes are not in the log, so a replay or a save would be of no use.
+	}
 	j.id, j.match = store.MatchID(state.Match.ID, state.Branch), state.Match.ID
 	j.saver = saver{leaving: j.leaving, savedTicks: -1}
 	j.noteFork(nil)

@@ -132,7 +132,7 @@ func (a *app) refused(f *peerFlags, err error) error {
 func playJSON(ctx context.Context, f *peerFlags, room *live.Room, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	opts := jsonio.Options{Web: f.web.URL()}
+	opts := jsonio.Options{Web: f.web.URL(), HasClient: func() bool { return room.Summary().Digest != "" }}
 	if f.tethered {
 		opts.OnEnd = cancel
 	}

@@ -20,13 +20,15 @@ type Status struct {
 }
 
 // take carries out a line, and returns the line that answers it, if any.
-func take(r *node.Room, extra map[string]Handler, line []byte) ([]byte, error) {
+func take(r *node.Room, world *engine, extra map[string]Handler, line []byte) ([]byte, error) {
 	o, err := opjson.Parse(line)
 	switch {
 	case err != nil:
 		return nil, err
 	case extra[o.Op] != nil:
 		return extra[o.Op](line)
+	case world.takes(o):
+		return nil, world.take(o)
 	case o.Op == "STATUS":
 		return AppendObject(nil, "status", Status{r.Status(), r.Invite()}), nil
 	case o.Op == "CHOOSE":

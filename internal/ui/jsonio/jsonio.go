@@ -31,6 +31,8 @@ type Options struct {
 	OnEnd func()
 	// Web is the browser client's address, if it is served.
 	Web string
+	// HasClient reports whether the room is a package's, whose client is the seat's engine.
+	HasClient func() bool
 }
 
 // Ready is the fields of the first event.
@@ -53,6 +55,7 @@ func inviteFor(n *node.Node) string {
 type session struct {
 	writing sync.Mutex
 	out     io.Writer
+	engine  *engine
 	// broken is called once out has failed.
 	broken func()
 
@@ -69,11 +72,13 @@ func Serve(ctx context.Context, r *node.Room, in io.Reader, out io.Writer, opts 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := &session{out: out, broken: cancel, wake: make(chan struct{}, 1)}
+	s.engine = &engine{room: r, hasClient: opts.HasClient, game: r.Status().Game}
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
 		s.write(AppendObject(nil, "ready", Ready{r.Node().ID(), r.Node().Addr(), r.Invite(), inviteFor(r.Node()), opts.Web}))
 		go s.writeReplies(ctx)
+		go s.engine.run(ctx, s.write)
 		s.writeEvents(r)
 		if err := r.Err(); err != nil {
 			s.write(AppendError(nil, "failed", err))
@@ -95,12 +100,13 @@ func Serve(ctx context.Context, r *node.Room, in io.Reader, out io.Writer, opts 
 func (s *session) readInputs(r *node.Room, in io.Reader, opts Options) {
 	refuse := func(err error) { s.reply(AppendError(nil, "input", err)) }
 	EachLine(in, func(line []byte) {
-		if reply, err := take(r, opts.Extra, line); err != nil {
+		if reply, err := take(r, s.engine, opts.Extra, line); err != nil {
 			refuse(err)
 		} else if reply != nil {
 			s.reply(reply)
 		}
 	}, refuse)
+	s.engine.end()
 	if opts.OnEnd != nil {
 		opts.OnEnd()
 	}
@@ -126,6 +132,9 @@ func (s *session) writeEvents(r *node.Room) {
 			return
 		}
 		for lines = lines[:0]; e != nil; e, _ = r.Poll() { // Next reports the end.
+			if started, ok := e.(node.MatchStarted); ok {
+				s.engine.setGame(started.Game)
+			}
 			lines = appendEvent(lines, e)
 			if len(lines) > batchBytes {
 				break

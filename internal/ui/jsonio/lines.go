@@ -8,8 +8,8 @@ import (
 	"io"
 )
 
-// MaxLine is the longest input line, in bytes.
-const MaxLine = 64 << 10
+// MaxLine is the longest input line, in bytes. The largest object fits, in base64.
+const MaxLine = 96 << 10
 
 var errLongLine = errors.New("an input line was skipped")
 

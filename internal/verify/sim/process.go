@@ -37,6 +37,7 @@ type Process struct {
 	leaving bool
 	waiting []event // packets that came while it was paused
 	timeAt  time.Duration
+	engine  *Engine
 	record
 }
 

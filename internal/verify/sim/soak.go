@@ -10,6 +10,7 @@ import (
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/relic"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -22,17 +23,18 @@ func BuiltIn() []*games.Type { return []*games.Type{gomoku.Type(), bomber.Type()
 // must come together again.
 type soak struct {
 	*World
-	room      Room
-	longest   time.Duration // link
-	stormy    bool
-	chattiest int // the most filler in a chat line
+	room       Room
+	longest    time.Duration // link
+	stormy     bool
+	hasObjects bool
+	chattiest  int // the most filler in a chat line
 	// uplinkKbps is what members claim. A low one leaves little for repairs.
 	uplinkKbps int
 }
 
 // Soak runs one seed. The world's Err and Trace tell how it went.
 func Soak(seed uint64) (w *World) {
-	s := &soak{World: New(seed, BuiltIn()...), stormy: true}
+	s := &soak{World: New(seed, BuiltIn()...), stormy: true, hasObjects: seed%stateRoomEvery == 0}
 	w = s.World
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -46,7 +48,9 @@ func Soak(seed uint64) (w *World) {
 		s.Run(s.Between(0, pick(s.World, 100*ms, 600*ms, 1500*ms)))
 		s.fault()
 	}
-	s.mend()
+	if s.mend(); s.hasObjects && s.err == nil {
+		s.awaitOneWorld()
+	}
 	return w
 }
 
@@ -73,6 +77,10 @@ func (s *soak) open() {
 	}
 	if s.Chance(0.04) {
 		s.AsModule(s.room.Game, Noise(10_000))
+	}
+	if s.hasObjects {
+		s.types, s.room.Game, s.room.Options, s.room.Bots = append(s.types, stateroom.Type()), stateroom.Name, nil, 0
+		s.After(0, s.pollObjects)
 	}
 	if s.room.Game == "gomoku" {
 		s.Bots = false // Its search would take most of the run's time.
@@ -147,7 +155,9 @@ func (s *soak) play() {
 	case 4:
 		p.Predicted()
 	default:
-		if t, err := p.State().Type(); err == nil {
+		if t, err := p.State().Type(); stateroom.Is(t) {
+			s.useObjects(p)
+		} else if err == nil {
 			op := t.Inputs[s.Below(min(len(t.Inputs), 2))]
 			numbers := make([]int, len(op.Fields))
 			for i, field := range op.Fields {

@@ -36,6 +36,7 @@ type World struct {
 	started  int // processes so far
 	secret   string
 	checker
+	engines
 	trace []string
 	err   error
 }
