@@ -208,7 +208,7 @@ func (n *Node) entered(ctx context.Context, r *live.Room, err error) (*Room, err
 		return nil, err
 	}
 	room := n.wrap(r)
-	room.openStateRoom(ctx)
+	room.awaitStateRoom(ctx)
 	return room, nil
 }
 

@@ -19,16 +19,15 @@ const StateGame = stateroom.Name
 // openingTime bounds the wait for a state room to open, which usually takes two ticks.
 const openingTime = 5 * time.Second
 
-// openStateRoom starts the one match of a state room, and waits for it, since
+// awaitStateRoom waits for a state room's match, which starts by itself, since
 // the room would drop what was posted before.
-func (r *Room) openStateRoom(ctx context.Context) {
-	if status := r.Status(); status.Game != StateGame || status.Playing || status.Me().Seat < 0 {
+func (r *Room) awaitStateRoom(ctx context.Context) {
+	if status := r.Status(); status.Game != StateGame || status.Match > 0 || status.Me().Seat < 0 || r.live.Summary().Digest != "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, openingTime)
 	defer cancel()
-	// If either fails, Next says why the room ended or a Problem why a message was dropped.
-	_ = r.Ready()
+	// If it fails, Next says why the room ended or a Problem why a message was dropped.
 	_ = r.live.Await(ctx, func() bool { return r.live.Summary().Playing })
 }
 

@@ -1,7 +1,7 @@
-// Physics is a game that is not deterministic, in a state room: the coordinator
-// bounces a ball with floating-point steps of whatever length its clock gives.
-// Run it with no argument, and twice more with the address that it prints; then
-// kill the first. The ball flies on from where it was.
+// Physics is a game that is not deterministic, in a state room: its owner bounces
+// a ball, which is a live object, with floating-point steps of whatever length
+// its clock gives. Run it with no argument, and twice more with the address that
+// it prints; then kill the first. The ball flies on from where it was.
 package main
 
 import (
@@ -11,19 +11,18 @@ import (
 	"fmt"
 	"log"
 	"math"
-	"sync/atomic"
 	"time"
 
 	"github.com/understudy/understudy/node"
 )
 
-type world struct{ Age, Height, Speed float64 }
+type ball struct{ Age, Height, Speed float64 }
 
-func (w *world) advance(seconds float64) {
-	w.Age += seconds
-	w.Speed -= 9.8 * seconds
-	if w.Height += w.Speed * seconds; w.Height < 0 {
-		w.Height, w.Speed = 0, math.Max(-0.9*w.Speed, 5)
+func (b *ball) advance(seconds float64) {
+	b.Age += seconds
+	b.Speed -= 9.8 * seconds
+	if b.Height += b.Speed * seconds; b.Height < 0 {
+		b.Height, b.Speed = 0, math.Max(-0.9*b.Speed, 5)
 	}
 }
 
@@ -41,33 +40,35 @@ func main() {
 	check(err)
 	fmt.Println("address", n.Addr())
 
-	var coordinating atomic.Bool
-	go func() {
-		for {
-			event, err := room.Next(context.Background())
-			check(err)
-			if roles, ok := event.(node.Roles); ok {
-				coordinating.Store(roles.Coordinator == n.ID())
-				fmt.Println("voters", len(roles.Voters))
-			}
-		}
-	}()
-
-	ball, last := world{Height: 3}, time.Now()
+	world, b, last := room.World(), ball{Height: 3}, time.Now()
+	mine, voters := flag.NArg() == 0, 0
 	for now := range time.Tick(time.Second / 60) {
+		news, err := world.Poll()
+		check(err)
+		for _, o := range news.Changed {
+			if !mine || !o.Mine {
+				// An heir goes on from the last state that it followed.
+				_, err = binary.Decode(o.Data, binary.LittleEndian, &b)
+				check(err)
+			}
+			mine = o.Mine
+		}
 		role := "following"
-		if coordinating.Load() {
-			// A successor goes on from the last state that it followed.
+		if mine {
 			role = "simulating"
-			ball.advance(now.Sub(last).Seconds())
-			state, _ := binary.Append(nil, binary.LittleEndian, ball)
-			check(room.Share(state))
-		} else if _, shared := room.Latest(); shared != nil {
-			_, err = binary.Decode(shared, binary.LittleEndian, &ball)
-			check(err)
+			b.advance(now.Sub(last).Seconds())
+			state, _ := binary.Append(nil, binary.LittleEndian, b)
+			_ = world.Set("ball", state) // If it has just been lost, the next Poll says so.
 		}
 		last = now
-		fmt.Printf("%-10s %7.2f s |%*s\n", role, ball.Age, 1+int(ball.Height*15), "o")
+		fmt.Printf("%-10s %7.2f s |%*s\n", role, b.Age, 1+int(b.Height*15), "o")
+
+		for event, _ := room.Poll(); event != nil; event, _ = room.Poll() {
+			if roles, ok := event.(node.Roles); ok && len(roles.Voters) != voters {
+				voters = len(roles.Voters)
+				fmt.Println("voters", voters)
+			}
+		}
 	}
 }
 

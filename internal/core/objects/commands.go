@@ -3,10 +3,8 @@ package objects
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -36,7 +34,6 @@ type commands struct {
 	attendedBy int
 	// reviewedBy counts them up to the last Attend or Rest.
 	reviewedBy int
-	readyAt    wire.Tick
 }
 
 // enqueue returns how many commands there have been, with this one.
@@ -60,7 +57,7 @@ func (e *Engine) startAfresh() {
 // reviewAttendance tells the room when the engine has started or stopped.
 func (e *Engine) reviewAttendance() {
 	r, x, seat := e.replica, e.session(), games.Watcher
-	if x != nil {
+	if x != nil && (r.directory != nil || r.awaitsFirstMatch()) {
 		seat = x.Seat
 	}
 	if seat != e.seat {
@@ -86,16 +83,9 @@ func (e *Engine) reviewAttendance() {
 	}
 }
 
-// openMatch says ready in a state room that has yet to start, since an engine has no lobby to say it in.
-func (e *Engine) openMatch() {
-	confirmed := e.replica.peer.State()
-	if e.seat < 0 || confirmed.Played > 0 || confirmed.Tick < e.readyAt || e.session().Ready {
-		return
-	}
-	if gameType, _ := confirmed.Type(); stateroom.Is(gameType) {
-		e.replica.peer.SubmitFor(e.session().ID, games.Packet{Op: room.OpReady})
-		e.readyAt = confirmed.Tick + wire.TickAt(time.Second)
-	}
+func (r *Replica) awaitsFirstMatch() bool {
+	gameType, _ := r.peer.State().Type()
+	return r.peer.State().Played == 0 && stateroom.Is(gameType)
 }
 
 // settle drops the commands that the confirmed state has carried out.

@@ -10,6 +10,8 @@ import (
 const (
 	// handoverPatience is how long a new owner waits for the state that it was given.
 	handoverPatience = time.Second
+	// blankPatience is how long it waits for any state at all, once no first states are arriving.
+	blankPatience = 10 * time.Second
 	// publishEvery is a little under a tick. So an engine that writes once a tick,
 	// and is held up once, works the delay off and does not keep it for ever.
 	publishEvery = tick - 2*time.Millisecond
@@ -156,6 +158,7 @@ func (e *Engine) resolveDrafts(all bool) {
 func (e *Engine) publish(d *draft) {
 	data, o := d.data, e.replica.byID[d.id]
 	e.discard(d)
+	e.touch(d.id)
 	if o == nil {
 		return
 	}
@@ -183,8 +186,14 @@ func (e *Engine) adopt() {
 	for _, h := range heirlooms {
 		switch o := h.object; {
 		case !e.mustAdopt(o):
-		case o.at < o.Handed && now-h.since < handoverPatience:
+		case e.drafts.byID[o.ID] != nil:
+			e.heirlooms = append(e.heirlooms, h) // The draft will most likely settle it.
+		case o.held() && o.at < o.Handed && now-h.since < handoverPatience:
 			e.heirlooms = append(e.heirlooms, h)
+		case !o.held() && now-max(h.since, e.replica.fillingAt) < blankPatience:
+			e.heirlooms = append(e.heirlooms, h)
+		case !o.held():
+			e.part(stateroom.Command{Verb: stateroom.Remove, ID: o.ID}) // Its only state died with its owner.
 		default:
 			e.replica.update(o, func(s *state) { s.write(version{o.Grant, s.at}, s.data) })
 		}
@@ -192,5 +201,5 @@ func (e *Engine) adopt() {
 }
 
 func (e *Engine) mustAdopt(o *object) bool {
-	return !o.removed && o.Seat == e.seat && !o.Orphan && o.held() && o.grant < o.Grant
+	return !o.removed && o.Seat == e.seat && !o.Orphan && o.grant < o.Grant
 }

@@ -73,10 +73,10 @@ func (e *Engine) mayWrite() error {
 	switch {
 	case !stateroom.Is(gameType):
 		return errorf("game", "only a state room has objects, and this one plays %s", plain.Text(confirmed.Game.Name))
-	case e.seat < 0:
-		return errorf("lost_seat", "only a player with a seat can change objects or send messages")
 	case confirmed.Match.Over && confirmed.Played > 0:
 		return errorf("refused", "the match is over; send READY to start another")
+	case e.seat < 0:
+		return errorf("lost_seat", "only a player with a seat can change objects or send messages")
 	case len(e.queue) >= maxCommands:
 		return errorf("rate", "%d spawns, removals, grabs and messages are already waiting to be confirmed", len(e.queue))
 	}
@@ -107,7 +107,7 @@ func (e *Engine) Set(id string, data []byte) error {
 		return err
 	}
 	r := e.replica
-	before, shown := e.view(id)
+	before, _ := e.view(id)
 	_, exists := e.ownerOf(id)
 	switch {
 	case len(data) > MaxObjectBytes:
@@ -124,8 +124,6 @@ func (e *Engine) Set(id string, data []byte) error {
 		return errorf("full", "the room has %d objects, which is the limit", stateroom.MaxObjects)
 	default:
 		e.spawn(id)
-	}
-	if !shown {
 		e.knowledgeOf(id).owned = true // It need not be told.
 	}
 	e.write(id, append([]byte{}, data...), len(data)-len(before.Data))
@@ -205,7 +203,6 @@ const (
 // advance sends what is due, and returns how long until more is.
 func (e *Engine) advance() time.Duration {
 	e.reviewAttendance()
-	e.openMatch()
 	if e.replica.directory == nil {
 		return tick
 	}

@@ -186,7 +186,7 @@ func (e *Engine) view(id string) (Object, bool) {
 		o = &object{Entry: stateroom.Entry{Priority: 1, Orphan: true}}
 	}
 	s := o.state
-	if d != nil && d.data != nil {
+	if d != nil && d.data != nil && (owner == e.seat || d.partedBy != 0) {
 		s.advance(version{s.grant, d.at}, d.data)
 	}
 	if !exists || !s.held() {

@@ -79,6 +79,11 @@ func (r *Replica) meet(l *link, life uint32) {
 
 // take applies a record or keeps it for later, and reports whether there was room.
 func (r *Replica) take(l *link, c record) bool {
+	if o := r.byHandle[c.handle]; o != nil && !o.held() {
+		r.fillingAt = r.peer.Now().Ran
+	} else if o != nil && !c.after(o.version) {
+		l.flowOf(o).holds(c.version)
+	}
 	switch r.judge(l.member, c.change) {
 	case obsolete:
 		return true
@@ -111,16 +116,18 @@ func (r *Replica) judge(from wire.Member, c change) verdict {
 	case o == nil || c.grant > o.Grant:
 		return premature
 	}
-	author := o.Seat
-	if c.grant < o.Grant {
-		// An earlier owner's state counts only if it is what was given, or all that there is.
-		wasGiven := c.grant+1 == o.Grant && c.at <= o.Handed
-		if author = o.Giver; !wasGiven && (o.held() || !r.isHub(from)) {
-			return obsolete
-		}
-	}
 	// A sender that seems to have no right may know of a frame or an election that this peer does not.
-	entitled := r.isHub(from) || r.carries(from, author)
+	entitled := r.isHub(from) || r.carries(from, o.Seat)
+	// An earlier owner's state counts only if it is what was given, or all that there is.
+	switch {
+	case c.grant == o.Grant:
+	case c.grant+1 == o.Grant && c.at <= o.Handed:
+		entitled = entitled || r.carries(from, o.Giver)
+	case o.held():
+		return obsolete
+	default:
+		entitled = entitled || o.Grant > 1
+	}
 	hasBase := c.base == 0 || c.grant == o.grant && c.base <= o.at
 	fits := r.bytes+c.cost() <= 2*MaxWorldBytes
 	if entitled && hasBase && fits {

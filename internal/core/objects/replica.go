@@ -53,7 +53,7 @@ type object struct {
 // A Replica holds a peer's copy of the objects, and keeps the others' up to date.
 type Replica struct {
 	peer      Peer
-	directory *stateroom.Directory // nil unless the match is a state room's
+	directory *stateroom.Directory // nil unless a state room's match is under way
 	setting   setting
 	// life counts this replica's fresh starts, so that others know when it has forgotten what they sent.
 	life uint32
@@ -62,6 +62,8 @@ type Replica struct {
 	byHandle map[uint32]*object
 	filled   int // objects that have a state
 	bytes    int
+	// fillingAt is when something last came for an object that had no state.
+	fillingAt time.Duration
 
 	engines []*Engine
 	routes
@@ -85,7 +87,7 @@ func NewReplica(peer Peer) *Replica {
 func (r *Replica) Follow(applied *room.Applied) {
 	confirmed, before := r.peer.State(), r.directory
 	r.directory = nil
-	if timeline := confirmed.Timeline(); timeline != nil {
+	if timeline := confirmed.Timeline(); timeline != nil && !confirmed.Match.Over {
 		if game, ok := timeline.Predicted().(*stateroom.Game); ok {
 			r.directory = game.Directory
 		}
@@ -118,12 +120,12 @@ func (r *Replica) Follow(applied *room.Applied) {
 // restart forgets all that was relative to the last setting. Within one match the
 // states stay on show, under no grant, until their owners send them again.
 func (r *Replica) restart(now setting, hadMatch bool) {
-	sameMatch := now.match == r.setting.match
+	sameMatch := now.match == r.setting.match && r.directory != nil
 	r.setting, r.life, r.routes = now, r.life+1, routes{rerouted: true}
 	clear(r.byHandle)
 	for _, id := range slices.Sorted(maps.Keys(r.byID)) {
 		o := r.byID[id]
-		if !sameMatch || r.directory == nil || r.directory.Find(id) == nil {
+		if !sameMatch || r.directory.Find(id) == nil {
 			r.remove(o)
 			continue
 		}

@@ -71,13 +71,14 @@ func (r *Replica) setScope(l *link, s scope) {
 	}
 }
 
-// wanted reports whether a link should carry an object's state.
+// wanted reports whether a link should carry an object's state. Until a new owner
+// has sent one of its own, anyone's copy may be the only one that is left.
 func (r *Replica) wanted(l *link, o *object) bool {
+	inherited := o.grant < o.Grant
 	if l.scope != everything {
-		return l.scope == writtenHere && o.written
+		return l.scope == writtenHere && o.held() && (o.written || inherited)
 	}
-	isTheirOwn := o.grant == o.Grant && !o.Orphan && r.carries(l.member, o.Seat)
-	return o.held() && !isTheirOwn
+	return o.held() && (inherited || o.Orphan || !r.carries(l.member, o.Seat))
 }
 
 func (r *Replica) offer(l *link, o *object) {

@@ -119,7 +119,8 @@ func (p *Peer) plan(target wire.Tick) {
 // addForeseen adds the inputs that other players have sent ahead of their frames.
 // One that the frames have long passed over was false, or its sender has died.
 func (p *Peer) addForeseen(t, target wire.Tick) {
-	if len(p.state.Members) > DirectRoom {
+	// Where players take turns, a quick answer to such a move could be logged before it, and be refused.
+	if gameType, _ := p.state.Type(); len(p.state.Members) > DirectRoom || !gameType.RealTime {
 		return
 	}
 	latest := t

@@ -311,7 +311,7 @@ func putPlan(w *games.Writer, p Plan) {
 	w.Int(p.Seats)
 	w.Int(p.Bots)
 	codec.PutList(w, p.Teams, (*games.Writer).Text)
-	w.Byte(codec.Bits(p.DropIn, p.AwaitAll))
+	w.Byte(codec.Bits(p.DropIn, p.AwaitAll, p.NoLobby))
 }
 
 func getPlan(r *games.Reader) Plan {
@@ -319,6 +319,6 @@ func getPlan(r *games.Reader) Plan {
 	p.Seats = r.IntIn(p.MinSeats, MaxSeats)
 	p.Bots = r.IntIn(0, p.Seats)
 	p.Teams = codec.GetList(r, games.MaxTeams, func(r *games.Reader) string { return r.Text(games.MaxTeamNameBytes) })
-	codec.GetBits(r, &p.DropIn, &p.AwaitAll)
+	codec.GetBits(r, &p.DropIn, &p.AwaitAll, &p.NoLobby)
 	return p
 }

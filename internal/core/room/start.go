@@ -79,7 +79,7 @@ func (s *State) shouldStart() bool {
 	switch {
 	case present < s.MinSeats || s.applied.Ended || s.Unsound:
 		return false
-	case s.starting, first && present == s.Seats && !pageUnopened:
+	case s.starting, s.NoLobby && s.Played == 0, first && present == s.Seats && !pageUnopened:
 		return true
 	case people > 0:
 		return !unready

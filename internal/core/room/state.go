@@ -84,6 +84,8 @@ type Plan struct {
 	// AwaitAll makes bots, which are always ready, put off the first match for
 	// as long as seats are still being taken.
 	AwaitAll bool
+	// NoLobby starts the first match with nobody ready, for an engine that has no screen to say so on.
+	NoLobby bool
 }
 
 // A Member is one process.

@@ -8,7 +8,7 @@ import (
 )
 
 func TestSharedStateChangesWholeOrNotAtAll(t *testing.T) {
-	g := &Game{}
+	g := newGame()
 	feed := func(packets []games.Packet) []byte {
 		for _, p := range packets {
 			g.Step([]games.Input{{Packet: p, Seat: games.Watcher}}, nil)
@@ -31,4 +31,55 @@ func TestSharedStateChangesWholeOrNotAtAll(t *testing.T) {
 			}
 		}
 	}
+}
+
+func newGame() *Game {
+	game, _ := Type().New(games.Setup{Players: make([]string, 3)})
+	return game.(*Game)
+}
+
+func batch(seat int, first uint64, commands ...Command) games.Input {
+	packet, _ := Batch(first, commands)
+	return games.Input{Packet: packet, Seat: seat}
+}
+
+func TestOnlyTheOwnerDisposesOfAnObjectAndNoCommandCountsTwice(t *testing.T) {
+	g := newGame()
+	opening := batch(0, 0, Command{Verb: Attend}, Command{Verb: Spawn, ID: "ball"}, Command{Verb: Tell, Seat: 1})
+	g.Step([]games.Input{opening, opening, batch(0, 4, Command{Verb: Remove, ID: "ball"}), batch(1, 0,
+		Command{Verb: Attend}, Command{Verb: Spawn, ID: "ball"}, Command{Verb: Give, ID: "ball", Seat: 1},
+		Command{Verb: Prioritise, ID: "ball", Number: 9}, Command{Verb: Remove, ID: "ball"}, Command{Verb: Spawn, ID: "\x1b"},
+	)}, nil)
+	want := Entry{ID: "ball", Handle: 1, Grant: 1, Priority: 1}
+	if e := g.Find("ball"); e == nil || *e != want || g.Len() != 1 || len(g.Messages) != 1 {
+		t.Errorf("%d objects, %d messages, and the ball is %+v", g.Len(), len(g.Messages), e)
+	}
+}
+
+func TestPredictionLeavesNoTrace(t *testing.T) {
+	g := newGame()
+	before := g.Hash()
+	g.Mark()
+	g.Step([]games.Input{{Packet: Publish([]byte("mine"))}, batch(0, 0, Command{Verb: Spawn, ID: "ball"})}, nil)
+	seats, _ := g.Latest()
+	if g.Rewind(); string(seats[0]) != "mine" || g.Hash() != before {
+		t.Errorf("it predicted %q, and the hash went from %x to %x", seats[0], before, g.Hash())
+	}
+}
+
+func FuzzCommandsAndSaves(f *testing.F) {
+	f.Add(batch(0, 0, Command{Verb: Attend}, Command{Verb: Spawn, ID: "a"}, Command{Verb: Take, ID: "a", Number: 1}, Command{Verb: Give, ID: "a"}).Data)
+	f.Add(batch(0, 0, Command{Verb: Spawn, ID: "a"}, Command{Verb: Spawn, ID: "b"}, Command{Verb: Remove, ID: "a"}, Command{Verb: Rest}).Data)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		g, loaded := newGame(), newGame()
+		g.Step([]games.Input{{Packet: games.Packet{Op: opCommands, Data: data}}, {Packet: games.Packet{Op: opPass, Data: data}}}, nil)
+		var w games.Writer
+		g.Save(&w)
+		if err := loaded.Load(&games.Reader{Data: w.Data}); err != nil || loaded.Hash() != g.Hash() || loaded.orphans != g.orphans {
+			t.Errorf("what was saved loads as another state: %v", err)
+		}
+		if loaded.Load(&games.Reader{Data: data}) == nil {
+			loaded.Step(nil, nil)
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"image"
 	"strings"
 	"testing"
@@ -76,19 +77,26 @@ func TestAnEveningFromTheLobby(t *testing.T) {
 	bo.sees("password is wrong")
 	bo.enter("sesame")
 	bo.sees("ann to move")
+	// "Your move" alone may be left from the last turn, so each waits for the other's stone too.
+	hasTurn := func(u user, stones int) {
+		u.sees(fmt.Sprint("stones: ", stones))
+		u.sees("Your move")
+	}
 	for x := range 5 {
-		ann.sees("Your move")
+		hasTurn(ann, 2*x)
 		ann.send(tea.MouseClickMsg{X: ann.room.board.indent + 2*x, Y: headLines, Button: tea.MouseLeft})
-		if x < 4 {
-			bo.sees("Your move")
-			bo.keys(tea.KeySpace)
+		if x == 4 {
+			break
 		}
+		hasTurn(bo, 2*x+1)
 		if x == 1 {
+			bo.keys(tea.KeySpace) // On its own stone.
 			bo.sees("Refused: ")
 		}
-		if x > 0 && x < 4 {
-			bo.keys(tea.KeyDown, tea.KeySpace)
+		if x > 0 {
+			bo.keys(tea.KeyDown)
 		}
+		bo.keys(tea.KeySpace)
 	}
 	bo.sees("ann won: five in a row")
 	bo.keys('t')

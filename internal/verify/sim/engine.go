@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,7 +37,8 @@ type Engine struct {
 	process *Process
 	engine  *objects.Engine
 	// World is built from the news alone.
-	World map[string]objects.Object
+	World    map[string]objects.Object
+	complete bool
 }
 
 // Engine returns the process's, which starts on the first call. The process must be in the room.
@@ -46,7 +48,7 @@ func (p *Process) Engine() *Engine {
 	}
 	if p.engine == nil {
 		p.RoomTime(p.Local())
-		p.engine = &Engine{p, p.Peer.Engine(p.Session), map[string]objects.Object{}}
+		p.engine = &Engine{process: p, engine: p.Peer.Engine(p.Session), World: map[string]objects.Object{}}
 	}
 	return p.engine
 }
@@ -69,6 +71,7 @@ func (e *Engine) Poll() (news objects.News) {
 	p, w := e.process, e.process.Machine.world
 	p.RoomTime(p.Local())
 	news = e.engine.Poll()
+	e.complete = news.Complete
 	for _, id := range news.Removed {
 		delete(e.World, id)
 	}
@@ -98,13 +101,15 @@ func (e *Engine) checkOwner(o objects.Object) {
 	w.told[held] = p
 }
 
-// ObjectsDiffer says how the running processes' worlds differ, or returns "" if they do not.
+// ObjectsDiffer says how the worlds of running processes on one branch differ, or returns "" if they do not.
 func (w *World) ObjectsDiffer() string {
-	var first *Process
+	firstOn := map[uint32]*Process{} // by branch
 	for _, p := range w.Running() {
 		e := p.Engine()
-		if first == nil {
-			first = p
+		first := cmp.Or(firstOn[p.State().Branch], p)
+		firstOn[p.State().Branch] = first
+		if t, _ := p.State().Type(); stateroom.Is(t) && !p.State().Match.Over && p.Session() != nil && p.Session().Seat >= 0 && !e.complete {
+			return p.Machine.Name + " still waits for objects"
 		}
 		all, theirs := e.engine.All(), first.Engine().World
 		if len(all) != len(e.World) || len(all) != len(theirs) {

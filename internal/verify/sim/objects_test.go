@@ -218,7 +218,6 @@ func TestNarrowUplinksStarveNothingAndKeepTheImportantFresh(t *testing.T) {
 		s.Run(3 * time.Second)
 		high := s.ages(5*time.Second, func(id string) bool { return strings.HasPrefix(id, "high") })
 		all := s.ages(5*time.Second, anyID)
-		t.Log(high[len(high)/2], high[len(high)*99/100], all[len(all)/2], all[len(all)-1])
 		if p99, oldest := high[len(high)*99/100], all[len(all)-1]; p99 > 400*ms || oldest > 2*time.Second || len(all) < 200*3*499 {
 			t.Errorf("from peer %d: the important are %v old at p99, and the oldest of %d samples %v", owner, p99, len(all), oldest)
 		}
@@ -410,4 +409,50 @@ func TestObjectRefusals(t *testing.T) {
 	if code := codeOf(watcher.Engine().Set("new", nil)); code != "lost_seat" {
 		t.Errorf("a watcher's change: %s", code)
 	}
+}
+
+// withheldChange returns the packet of an owner's change, which has reached nobody.
+func (s *stage) withheldChange(owner *Process, id, state string) (body []byte) {
+	s.OnSend = func(from, _ *Machine, packet []byte) {
+		if header, rest, _ := wire.Split(packet); from == owner.Machine && header.Kind == wire.KindObjects && bytes.Contains(rest, []byte(state)) {
+			body = rest
+		}
+	}
+	s.Partition(owner.Machine)
+	s.must(owner.Engine().Set(id, []byte(state)))
+	s.Run(10 * ms)
+	s.OnSend = nil
+	return body
+}
+
+func TestOnlyItsOwnerChangesAnObject(t *testing.T) {
+	s := newStage(t, 4, ms)
+	hub, owner, other := s.peers[0], s.peers[2], s.peers[3]
+	s.must(owner.Engine().Set("cart", []byte("first")))
+	s.agree(time.Second)
+	body := s.withheldChange(owner, "cart", "second")
+	for _, c := range []struct {
+		sender *Process
+		want   string
+	}{{other, "first"}, {owner, "second"}} {
+		hub.Inject(c.sender.Machine, wire.Encode(c.sender.Header(), &wire.Objects{Body: body}))
+		if s.Run(50 * ms); string(hub.Engine().World["cart"].Data) != c.want {
+			t.Errorf("after the change came from %s, the coordinator has %q", c.sender.Machine.Name, hub.Engine().World["cart"].Data)
+		}
+	}
+}
+
+func FuzzObjectPackets(f *testing.F) {
+	f.Add([]byte{1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 2, 4, 0, 1, 'x'})
+	f.Add([]byte{1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 2, 5, 0, 2, 4, 100, 3, 1, 'x', 0, 6, 0, 4, 2, 1, 'y'})
+	f.Fuzz(func(t *testing.T, body []byte) {
+		s := newStage(t, 2, ms)
+		hub, owner := s.peers[0], s.peers[1]
+		s.must(owner.Engine().Set("cart", make([]byte, 50)))
+		s.Run(200 * ms)
+		s.hung = hub // It may come to hold a state that nobody set.
+		hub.Inject(owner.Machine, wire.Encode(owner.Header(), &wire.Objects{Body: body}))
+		s.Run(200 * ms)
+		verify(t, s.World)
+	})
 }

@@ -1,9 +1,12 @@
 package sim
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/gomoku"
 )
 
 // tally counts its moves.
@@ -84,5 +87,32 @@ func TestAMoveThatNoFrameBringsIsRolledBack(t *testing.T) {
 	w.Run(400 * ms)
 	if verify(t, w); early != 1 || shownMoves(peers[3]) != 0 {
 		t.Errorf("the screen showed %d moves, and then %d", early, shownMoves(peers[3]))
+	}
+}
+
+func TestAnAnswerToATurnOnTheScreenComesAfterIt(t *testing.T) {
+	w := New(1, BuiltIn()...)
+	peers := settledRoom(t, w, Room{Game: "gomoku"}, 2, ms, Role{})
+	stones := func(p *Process) (count int) {
+		game, _ := p.Predicted()
+		for _, cell := range game.View(games.Watcher).Cells {
+			if strings.HasPrefix(cell.Art, "stone") {
+				count++
+			}
+		}
+		return count
+	}
+	turn := gomoku.Type().Inputs[0].Code
+	for move := range 24 {
+		mover := peers[move%2]
+		for deadline := w.Now + time.Second; stones(mover) < move && w.Now < deadline; {
+			w.Run(ms)
+		}
+		if err := mover.Input(games.NewPacket(turn, move%8*2, move/8*3)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if w.Run(time.Second); stones(peers[0]) != 24 {
+		t.Errorf("%d of 24 stones landed", stones(peers[0]))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -96,6 +97,7 @@ func (w *World) Plan(r Room) room.Plan {
 	plan := room.Plan{
 		Game: room.GameRef{Name: t.Name, Rules: t.Rules}, Options: options, Seed: w.rand.Uint64(),
 		MinSeats: t.MinSeats, Seats: min(max(r.Seats, t.MinSeats), t.MaxSeats), Bots: r.Bots, Teams: t.Teams, DropIn: t.DropIn, AwaitAll: true,
+		NoLobby: stateroom.Is(t),
 	}
 	if w.modules[t.Name] != nil {
 		plan.Game.Digest = "digest of " + t.Name

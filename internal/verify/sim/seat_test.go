@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -182,8 +181,6 @@ func TestGuestsAreReclaimedAfterTheirPeerWasCutOff(t *testing.T) {
 func TestOffersSendTheLatestOnceATick(t *testing.T) {
 	s := newSeated(t, stateroom.Type())
 	peers := s.open(Room{Game: stateroom.Name}, 2)
-	s.must(errors.Join(peers[0].Input(games.Packet{Op: room.OpReady}), peers[1].Input(games.Packet{Op: room.OpReady})))
-	s.Run(time.Second)
 	most := 0
 	s.carriers[peers[0]].Own().Follow(seat.KindConfirmed, func(e seat.Event) { most = max(most, len(e.Inputs)) })
 	for i := range 200 {
@@ -244,5 +241,21 @@ func TestWithdrawalHandsOverWithNoLostFrame(t *testing.T) {
 		if state := peers[1].State(); longest > 2*wire.TickPeriod || state.Branch != 0 || state.Epoch != 2 || len(state.Voters) != size-1 || len(s.Running()) != size-1 {
 			t.Errorf("of %d: a wait of %v, then epoch %d of branch %x with %d voters", size, longest, state.Epoch, state.Branch, len(state.Voters))
 		}
+	}
+}
+
+func TestSharedStateFillsTheFrame(t *testing.T) {
+	s := newSeated(t, stateroom.Type())
+	leader, most := s.open(Room{Game: stateroom.Name}, 2)[0], 0
+	s.carriers[leader].Own().Follow(seat.KindConfirmed, func(e seat.Event) {
+		bytes := 0
+		for _, in := range e.Inputs {
+			bytes += len(in.Data)
+		}
+		most = max(most, bytes)
+	})
+	s.carriers[leader].Offer(seat.SharedSlot, stateroom.Share(make([]byte, stateroom.MaxShared))...)
+	if s.Run(time.Second); most < 950 {
+		t.Errorf("the fullest frame had %d bytes", most)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/objects"
+	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/stateroom"
 )
 
@@ -68,6 +69,8 @@ func (s *soak) pollObjects() {
 func (s *soak) awaitOneWorld() {
 	for _, p := range s.Running() {
 		_ = p.Engine().Do(func(engine *objects.Engine) error { return engine.SetIdle(false) })
+		_ = p.Input(games.Packet{Op: room.OpSit}) // A pause holds the log's part back, and only a seat can end it.
+		s.After(time.Second, func() { _ = p.Input(games.Packet{Op: room.OpResume}) })
 	}
 	var fault string
 	agreed := 0
