@@ -10,8 +10,9 @@ import (
 
 const (
 	repeatAfter = 400 * time.Millisecond
-	// openTime is how long a link may take to open once both ends are described.
-	openTime = 4 * time.Second
+	// openTime is how long a link may take to open once both ends are described. A page that sees its
+	// only link to another phone fail stops being a peer, so this outlasts a slow phone's loading of a game.
+	openTime = 10 * time.Second
 	// messengers is how many neighbours are asked to pass on a signal.
 	messengers = 3
 )
