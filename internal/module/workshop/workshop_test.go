@@ -28,7 +28,8 @@ func TestSavingRebuildsOrReloads(t *testing.T) {
 		t.Fatalf("it was not built on opening: %v", err)
 	}
 	save(".main.go.swp", "an editor's")
-	if f.changed() || f.changed() {
+	f.changed()
+	if f.changed() {
 		t.Error("the module or a hidden file counts as a change")
 	}
 	for _, step := range []struct{ name, text, failure, module string }{

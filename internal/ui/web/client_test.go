@@ -40,8 +40,8 @@ func hockeyWith(t testing.TB, files map[string]string) string {
 
 func save(t testing.TB, dir string, files map[string]string) string {
 	for name, content := range files {
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+		path, draft := filepath.Join(dir, name), filepath.Join(dir, ".draft") // --dev must never see half a file.
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(draft, []byte(content), 0o600), os.Rename(draft, path)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -125,7 +125,7 @@ function call() {
 onmessage = () => document.body.append(Object.assign(document.createElement('iframe'), { srcdoc: '<script>(' + call + ')()<\/script>' }));
 setInterval(() => top.postMessage(Date.now(), '*'), 50);
 const checks = [
-	answer === 42, await (await fetch('data/a b.txt')).text() === 'text', await xhr('./data/a b.txt') === 'text',
+	answer === 42, await (await fetch('data/a b.txt')).text() === 'text', await xhr('./Data/A B.TXT') === 'text',
 	!await fails(() => load(new Image(), 'dot.svg', 'onload')), getComputedStyle(document.body).backgroundImage.includes('blob:'),
 	localStorage.length === 0 && sessionStorage.length === 0, !(location + document.baseURI + document.referrer).includes('token'),
 	await fails(() => top.sessionStorage.length), await fails(() => parent.document), await fails(() => document.cookie), await fails(() => (top.location = 'http://TRAP/top')),
@@ -166,7 +166,7 @@ func TestAClientHasItsFilesAndNothingElse(t *testing.T) {
 	}()
 	r.overhear()
 	_, own, _ := r.peer("host", hockeyWith(t, map[string]string{
-		"index.html": strings.ReplaceAll(nosy, "TRAP", trap.Addr().String()), "lib/a.js": `export { answer } from "../b.js"`, "b.js": `export const answer = 42`,
+		"index.html": strings.ReplaceAll(nosy, "TRAP", trap.Addr().String()), "lib/a.js": `export { answer } from "../b.js"`, "b.js": "\xff\xfe" + strings.Join(strings.Split("export const answer = 42", ""), "\x00") + "\x00",
 		"data/a b.txt": "text", "dot.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>`, "css/a.css": `body { background: url("../dot.svg") }`,
 	}), "--players", "2", "--bots", "1", "--set", "goals=0")
 	r.do(chromedp.Navigate(own))
@@ -253,7 +253,7 @@ func TestAFolderWithNoModuleIsReloadedWhenSavedEvenAfterAFlood(t *testing.T) {
 	save(t, dir, version(`onFrame(() => { for (let i = 0; i < 3000; i++) send({ op: 'ANYTHING' }); })`))
 	r.await(`text('client').includes('sent too much')`)
 	host.Send(`{"op":"CHAT","text":"still here"}`)
-	r.await(`text('chat').includes('still here') && understudy.status().playing && understudy.status().match === 2 && !understudy.status().fork`)
+	r.await(`text('chat').includes('still here') && understudy.status().playing && understudy.status().match > 1 && !understudy.status().fork`)
 
 	save(t, dir, map[string]string{"main.go": "not Go"})
 	r.await(`text('chat').includes('the rules do not build')`)

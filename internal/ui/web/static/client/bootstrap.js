@@ -16,16 +16,24 @@ const blobs = new Map();
 
 /** @param {string} path */
 const typeOf = (path) => TYPES.get(path.slice(path.lastIndexOf('.') + 1).toLowerCase()) ?? '';
-/** @param {string} path */
-const textOf = (path) => new TextDecoder().decode(files.get(path));
 /** @param {BlobPart} content @param {string} type */
 const blobOf = (content, type) => URL.createObjectURL(new Blob([content], { type }));
+
+/** Like a browser, it goes by a byte order mark. @param {string} path */
+function textOf(path) {
+  const bytes = new Uint8Array(files.get(path) ?? new ArrayBuffer(0));
+  return new TextDecoder({ '255,254': 'utf-16le', '254,255': 'utf-16be' }[bytes.subarray(0, 2).join()]).decode(bytes);
+}
+
+/** What worked on its author's disk, which may ignore case and how accents are spelled, works here. @param {string} path */
+const loosely = (path) => path.normalize().toLowerCase();
 
 /** Returns the file that an address means in another file, or "". @param {string} address */
 function find(address, from = '') {
   try {
     const url = new URL(address, ROOT + from), path = decodeURIComponent(url.pathname.slice(1));
-    return url.href.startsWith(ROOT) && files.has(path) ? path : '';
+    if (!url.href.startsWith(ROOT)) return '';
+    return files.has(path) ? path : [...files.keys()].find((name) => loosely(name) === loosely(path)) ?? '';
   } catch {
     return '';
   }
