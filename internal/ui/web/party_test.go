@@ -104,6 +104,7 @@ func (p *party) newPhones(count int) (phones []*phone) {
 		f := &phone{name: []string{"Ada", "Bo", "Cy", "Di", "Ed"}[i], machine: p.newMachine()}
 		f.rig = newBrowser(p.TB, append(slices.Clone(p.browser), runningOn(f.machine))...)
 		f.overhear()
+		f.leeway = 2 * time.Minute // A package comes slowly to a phone that is short of processor time.
 		f.asPhone(360, 640)
 		phones = append(phones, f)
 	}

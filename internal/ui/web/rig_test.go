@@ -42,6 +42,8 @@ type rig struct {
 	net   *cluster.Net
 	urls  sync.Map     // by peer
 	turns atomic.Int32 // MSG_TURNs, to all peers
+	// leeway is added to the patience of each wait.
+	leeway time.Duration
 
 	mu      sync.Mutex
 	console []string
@@ -212,7 +214,7 @@ func (r *rig) awaitScript(condition string) {
 		if met {
 			return
 		}
-		if time.Since(start) > cluster.Patience {
+		if time.Since(start) > cluster.Patience+r.leeway {
 			page, _ := chromedp.Run(r.ctx, chromedp.Evaluate[string]("document.body.innerText + JSON.stringify(window.understudy?.status())"))
 			r.checkConsole()
 			r.Fatalf("never true: %s (%v); the page says\n%s", condition, err, page)
