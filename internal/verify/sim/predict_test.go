@@ -7,6 +7,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/gomoku"
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // tally counts its moves.
@@ -107,6 +108,9 @@ func TestAnAnswerToATurnOnTheScreenComesAfterIt(t *testing.T) {
 		mover := peers[move%2]
 		for deadline := w.Now + time.Second; stones(mover) < move && w.Now < deadline; {
 			w.Run(ms)
+		}
+		if move%2 == 0 {
+			w.Run(5 * wire.TickPeriod) // The pairs of moves fall in odd and even ticks.
 		}
 		if err := mover.Input(games.NewPacket(turn, move%8*2, move/8*3)); err != nil {
 			t.Fatal(err)
