@@ -50,13 +50,14 @@ type packet struct {
 // A network is one /24 of the line. Its hosts are numbered from 1.
 type network struct {
 	conditions
-	line       *delayLine
-	number     int
-	uplinkKbps int
-	unplugged  int
-	sent       [256]int // bytes, from the IP header up
-	uplinkFree [256]time.Time
-	lastDue    map[[2]byte]time.Time
+	line        *delayLine
+	number      int
+	uplinkKbps  int
+	unplugged   int
+	sent        [256]int // bytes, from the IP header up
+	sentBetween map[[2]byte]int
+	uplinkFree  [256]time.Time
+	lastDue     map[[2]byte]time.Time
 }
 
 func openDelayLine() *delayLine {
@@ -91,7 +92,7 @@ func ip(lines string) {
 
 func (l *delayLine) network(c conditions) *network {
 	l.mu.Lock()
-	n := &network{conditions: c, line: l, number: len(l.networks), lastDue: map[[2]byte]time.Time{}}
+	n := &network{conditions: c, line: l, number: len(l.networks), lastDue: map[[2]byte]time.Time{}, sentBetween: map[[2]byte]int{}}
 	l.networks = append(l.networks, n)
 	l.mu.Unlock()
 	ip(fmt.Sprintf("route add %s/24 dev line table 9 src %s", n.host(0), n.host(254)))
@@ -131,6 +132,7 @@ func (l *delayLine) take() {
 // carry decides a packet's fate.
 func (n *network) carry(from, to byte, size int) (due time.Time, arrives bool) {
 	n.sent[from] += size
+	n.sentBetween[[2]byte{from, to}] += size
 	due = time.Now()
 	if n.uplinkKbps > 0 {
 		wait := max(n.uplinkFree[from].Sub(due), 0)

@@ -27,7 +27,7 @@ type experiment struct {
 }
 
 var experiments = []experiment{
-	{"takeover", takeover}, {"latency", latency}, {"cpu", cpu}, {"bytes", wireBytes},
+	{"takeover", takeover}, {"latency", latency}, {"objects", liveObjects}, {"cpu", cpu}, {"bytes", wireBytes},
 	{"join", join}, {"processes", processes}, {"rollback", rollback},
 }
 
@@ -62,7 +62,7 @@ func main() {
 		for name := range strings.SplitSeq(*only, ",") {
 			i := slices.IndexFunc(experiments, func(e experiment) bool { return e.name == name })
 			if i < 0 {
-				log.Fatalf("no experiment %q; choose from takeover, latency, cpu, bytes, join, processes and rollback", name)
+				log.Fatalf("no experiment %q; choose from takeover, latency, objects, cpu, bytes, join, processes and rollback", name)
 			}
 			chosen = append(chosen, experiments[i])
 		}
@@ -103,7 +103,7 @@ func buildAndEnter(chosen []experiment) error {
 	}
 	if _, err := os.Stat("colyseus/node_modules"); err != nil {
 		steps["latency"] = []string{"npm", "ci", "--prefix", "colyseus"}
-		steps["cpu"] = steps["latency"]
+		steps["cpu"], steps["objects"] = steps["latency"], steps["latency"]
 	}
 	for _, e := range chosen {
 		if step := steps[e.name]; step != nil {

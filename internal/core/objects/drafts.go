@@ -23,7 +23,6 @@ type drafts struct {
 	list []*draft
 	// growth is the bytes that they add to the world, and spawning the objects.
 	growth, spawning int
-	burstAt          time.Duration
 	// unpublished: one has been written since publishedAt.
 	unpublished bool
 	publishedAt time.Duration
@@ -90,14 +89,14 @@ func (e *Engine) write(id string, data []byte, growth int) {
 	if o := e.replica.byID[id]; o != nil && e.drafts.byID[id] == nil && o.grant == o.Grant && o.equals(data) {
 		return
 	}
-	at := e.replica.stamp()
+	e.noteWrite()
+	at := e.burstStamp
 	if o := e.replica.byID[id]; o != nil {
 		at = max(at, o.at+1)
 	}
 	d := e.draftOf(id)
 	d.data, d.at, d.growth = data, at, d.growth+growth
 	e.growth, e.unpublished = e.growth+growth, true
-	e.noteWrite()
 }
 
 // part removes an object or gives it away.

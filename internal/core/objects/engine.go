@@ -31,6 +31,9 @@ type Engine struct {
 	idle    bool
 	// calledAt is when it last showed life, and wroteAt when it last asked for a change.
 	calledAt, wroteAt time.Duration
+	// burstAt is when the latest run of changes began. They all bear burstStamp.
+	burstAt    time.Duration
+	burstStamp int64
 
 	drafts
 	commands
@@ -217,8 +220,8 @@ func (e *Engine) advance() time.Duration {
 
 func (e *Engine) noteWrite() {
 	now := e.replica.peer.Now().Ran
-	if now-e.wroteAt >= quietTime {
-		e.burstAt = now
+	if now-e.wroteAt >= quietTime || now-e.burstAt > 2*longestBurst || e.burstStamp == 0 {
+		e.burstAt, e.burstStamp = now, e.replica.stamp()
 	}
 	e.wroteAt = now
 }

@@ -69,7 +69,8 @@ func (l *link) wantsToSend() bool {
 
 // fill adds records to a packet, the front of the line first, and reports whether more wait.
 func (l *link) fill(w *games.Writer, at int64, wanted func(*object) bool) (deliveries []delivery, more bool) {
-	var lastHandle uint32
+	var last record
+	last.at = at
 	for l.line.Len() > 0 {
 		f := l.line.flows[0]
 		if f.object.removed || !f.behind() || !wanted(f.object) {
@@ -78,11 +79,11 @@ func (l *link) fill(w *games.Writer, at int64, wanted func(*object) bool) (deliv
 		}
 		c, parcel := f.next()
 		before := len(w.Data)
-		if c.write(w, lastHandle, at); len(w.Data) > packetBytes {
+		if c.write(w, &last); len(w.Data) > packetBytes {
 			w.Data = w.Data[:before]
 			return deliveries, true
 		}
-		deliveries, lastHandle = append(deliveries, f.depart(c, parcel)), c.handle
+		deliveries, last = append(deliveries, f.depart(c, parcel)), c
 		l.line.leave()
 		l.enqueue(f)
 	}

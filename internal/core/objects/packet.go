@@ -82,18 +82,24 @@ type record struct {
 	data  []byte
 }
 
-// The low bits of a record's grant.
+// The low bits of a record's first number, whose rest is the distance from the last record's handle.
 const (
 	isPatch = 1 << iota
 	isPiece
+	// isAlike: its version and size are the last record's, as is usual among one frame's small objects.
+	isAlike
 	flagBits = iota
 )
 
-// write puts a record after one with another handle, in a packet sent at some time.
-func (c *record) write(w *games.Writer, lastHandle uint32, at int64) {
-	w.Int64(int64(c.handle) - int64(lastHandle))
-	w.Uint64(uint64(c.grant)<<flagBits | uint64(codec.Bits(c.base != 0, c.pieces > 1)))
-	w.Int64(at - c.at)
+// write puts a record after another. The first follows one that has only the packet's time.
+func (c *record) write(w *games.Writer, last *record) {
+	alike := c.version == last.version && len(c.data) == len(last.data)
+	w.Int64((int64(c.handle)-int64(last.handle))<<flagBits | int64(codec.Bits(c.base != 0, c.pieces > 1, alike)))
+	if !alike {
+		codec.Put(w, c.grant)
+		w.Int64(last.at - c.at)
+		w.Count(len(c.data))
+	}
 	if c.base != 0 {
 		w.Int64(c.at - c.base)
 	}
@@ -101,23 +107,26 @@ func (c *record) write(w *games.Writer, lastHandle uint32, at int64) {
 		w.Int(c.pieces)
 		w.Int(c.index)
 	}
-	w.Bytes(c.data)
+	w.Data = append(w.Data, c.data...)
 }
 
-func readRecord(r *games.Reader, lastHandle uint32, at int64) record {
-	c := record{change: change{handle: uint32(int64(lastHandle) + r.Int64()), pieces: 1}}
-	flags := r.Uint64()
-	c.grant, c.at = uint32(flags>>flagBits), at-r.Int64()
-	if flags&isPatch != 0 {
+func readRecord(r *games.Reader, last *record) record {
+	head := r.Int64()
+	c, size := record{change: change{handle: last.handle + uint32(head>>flagBits), version: last.version, pieces: 1}}, len(last.data)
+	if head&isAlike == 0 {
+		c.grant, c.at, size = codec.Get[uint32](r), last.at-r.Int64(), r.Count(pieceBytes)
+	}
+	if head&isPatch != 0 {
 		c.base = c.at - r.Int64()
 	}
-	if flags&isPiece != 0 {
+	if head&isPiece != 0 {
 		c.pieces = r.IntIn(2, maxPieces)
 		c.index = r.IntIn(0, c.pieces-1)
 	}
-	c.data = r.Bytes(pieceBytes)
-	if c.at <= 0 || c.at > maxStamp || c.base < 0 || c.base >= c.at {
+	if size > len(r.Data) || c.at <= 0 || c.at > maxStamp || c.base < 0 || c.base >= c.at {
 		r.Fail()
+		return c
 	}
+	c.data, r.Data = r.Data[:size], r.Data[size:]
 	return c
 }

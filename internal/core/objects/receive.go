@@ -54,12 +54,12 @@ func (r *Replica) Receive(from wire.Member, body []byte) {
 		return // It patches what an earlier life held.
 	}
 	allKept := h.number != 0
-	for handle := uint32(0); len(reader.Data) > 0; {
-		c := readRecord(&reader, handle, h.at)
-		if reader.Err() != nil {
+	var c record
+	for c.at = h.at; len(reader.Data) > 0; {
+		if c = readRecord(&reader, &c); reader.Err() != nil {
 			return
 		}
-		handle, allKept = c.handle, r.take(l, c) && allKept
+		allKept = r.take(l, c) && allKept
 	}
 	if allKept {
 		l.noteReceipt(now, h.number, len(body))

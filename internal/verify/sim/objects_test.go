@@ -443,8 +443,8 @@ func TestOnlyItsOwnerChangesAnObject(t *testing.T) {
 }
 
 func FuzzObjectPackets(f *testing.F) {
-	f.Add([]byte{1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 2, 4, 0, 1, 'x'})
-	f.Add([]byte{1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 2, 5, 0, 2, 4, 100, 3, 1, 'x', 0, 6, 0, 4, 2, 1, 'y'})
+	f.Add([]byte{1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 16, 1, 0, 1, 'x'})
+	f.Add([]byte{1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 18, 1, 0, 4, 2, 100, 3, 1, 'x', 4, 1, 0, 1, 4, 2, 'y'})
 	f.Fuzz(func(t *testing.T, body []byte) {
 		s := newStage(t, 2, ms)
 		hub, owner := s.peers[0], s.peers[1]
