@@ -13,7 +13,6 @@ import (
 
 	"github.com/mr-tron/base58"
 
-	"github.com/understudy/understudy/clock"
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/channel"
 	"github.com/understudy/understudy/internal/core/peer"
@@ -174,17 +173,8 @@ func (c *Core) findGame(ref room.GameRef) (*games.Type, error) {
 }
 
 func (c *Core) deliver(from string, packet []byte) {
-	header, body, _ := wire.Split(packet) // The mesh has.
-	switch {
-	case c.peer == nil:
-	case header.Kind != wire.KindTimeQuery:
+	if c.peer != nil {
 		c.peer.Receive(c.mesh.local, from, packet)
-	case c.carrier.Entered() && c.peer.IsMember(from, header):
-		if query, err := new(wire.Decoder).Decode(header.Kind, body); err == nil {
-			if answer := clock.Answer(query.(*wire.TimeQuery).NTP, c.peer.RoomTime(c.mesh.local)); answer != nil {
-				c.mesh.send(from, wire.Encode(c.peer.Header(), &wire.TimeAnswer{NTP: answer}))
-			}
-		}
 	}
 }
 

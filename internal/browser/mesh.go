@@ -21,8 +21,6 @@ const (
 	deadAfter = 1500 * time.Millisecond
 	// wantedFor is how long after a packet for a key a link to it is sought.
 	wantedFor = 10 * time.Second
-	// headerBytes is IP, UDP, DTLS and SCTP.
-	headerBytes = 93
 )
 
 var packetRate = ratelimit.Rate{Every: time.Second / 2000, Burst: 1000}
@@ -91,7 +89,7 @@ func (m *mesh) send(key string, packet []byte) {
 }
 
 func (m *mesh) sendOn(l *link, packet []byte) {
-	m.sent += uint64(len(packet) + headerBytes)
+	m.sent += uint64(len(packet) + channel.HeaderBytes)
 	if len(packet) <= wire.MaxDatagram {
 		m.page(Datagram, l.id, packet)
 	} else {

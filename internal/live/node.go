@@ -262,10 +262,10 @@ func (n *Node) receive(from string, packet []byte) {
 	switch header.Kind {
 	case wire.KindSignal:
 		n.onSignal(from, packet)
-	case wire.KindProbe, wire.KindInfo, wire.KindTimeQuery, wire.KindTimeAnswer:
+	case wire.KindProbe, wire.KindInfo, wire.KindTimeAnswer:
 		var decoder wire.Decoder
 		if msg, err := decoder.Decode(header.Kind, body); err == nil {
-			n.serve(from, r, header, msg)
+			n.serve(from, r, msg)
 		}
 	default:
 		if r != nil {
@@ -275,16 +275,12 @@ func (n *Node) receive(from string, packet []byte) {
 }
 
 // serve handles the messages that are the driver's and not the peer's.
-func (n *Node) serve(from string, r *Room, header wire.Header, msg wire.Message) {
+func (n *Node) serve(from string, r *Room, msg wire.Message) {
 	switch m := msg.(type) {
 	case *wire.Probe:
 		n.onProbe(from, m)
 	case *wire.Info:
 		n.onInfo(from, m)
-	case *wire.TimeQuery:
-		if r != nil {
-			r.onTimeQuery(from, header, m)
-		}
 	case *wire.TimeAnswer:
 		if r != nil {
 			r.onTimeAnswer(from, m)

@@ -21,10 +21,10 @@ type Room struct {
 	*Seat
 	// Bystander belongs to nobody.
 	Bystander *Seat
-	node     *Node
-	id       uint64
-	player   Player
-	log      zerolog.Logger
+	node      *Node
+	id        uint64
+	player    Player
+	log       zerolog.Logger
 	// marker is nil unless the node keeps bookmarks, and rejoining unless the room is from one.
 	marker    *marker
 	rejoining *rejoining

@@ -37,18 +37,6 @@ func (r *Room) queryTime(key string) {
 	}()
 }
 
-func (r *Room) onTimeQuery(from string, header wire.Header, m *wire.TimeQuery) {
-	r.read(func(time.Duration) {
-		p := r.peer
-		if !p.IsMember(from, header) {
-			return
-		}
-		if answer := clock.Answer(m.NTP, p.RoomTime(r.node.local())); answer != nil {
-			r.node.send(from, wire.Encode(p.Header(), &wire.TimeAnswer{NTP: answer}))
-		}
-	})
-}
-
 func (r *Room) onTimeAnswer(from string, m *wire.TimeAnswer) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

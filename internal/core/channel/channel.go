@@ -103,3 +103,6 @@ func (j *Joiner) Add(piece []byte, limit int) (packet []byte) {
 	}
 	return packet
 }
+
+// HeaderBytes is what a packet costs besides its payload: IP, UDP, DTLS and SCTP.
+const HeaderBytes = 93

@@ -31,12 +31,6 @@ func (all listeners) Applied(state *room.State, frame *wire.Frame, applied *room
 	}
 }
 
-// IsMember reports whether a packet is from the member that its header names, on this branch.
-func (p *Peer) IsMember(from string, header wire.Header) bool {
-	sender := p.state.Member(header.Sender)
-	return sender != nil && sender.Key == from && header.Branch == p.state.Branch
-}
-
 // Leading reports whether this peer is the coordinator.
 func (p *Peer) Leading() bool { return p.node.Status().Leading }
 

@@ -307,6 +307,12 @@ func (p *Peer) measured() []*room.Member {
 	return members[:min(len(members), landmarks)]
 }
 
+func (p *Peer) onTimeQuery(from *room.Member, m *wire.TimeQuery) {
+	if answer := clock.Answer(m.NTP, p.now.Room); answer != nil {
+		p.out.Send(from.ID, &wire.TimeAnswer{NTP: answer})
+	}
+}
+
 // AddTimeSample takes the answer to Output.TimeFrom. header is what the peer's
 // was when it asked.
 func (p *Peer) AddTimeSample(local time.Duration, from string, header wire.Header, sample clock.Sample) {

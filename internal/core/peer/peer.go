@@ -260,6 +260,8 @@ func (p *Peer) receiveAsMember(from string, header wire.Header, msg wire.Message
 		p.onPing(sender, m)
 	case *wire.Pong:
 		p.onPong(sender, m)
+	case *wire.TimeQuery:
+		p.onTimeQuery(sender, m)
 	case *wire.Gone:
 		p.onGone(sender, m)
 	case *wire.Log:

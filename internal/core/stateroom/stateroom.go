@@ -62,7 +62,7 @@ func (g *Game) Step(inputs []games.Input, _ *games.Output) {
 	}
 }
 
-// Mark implements games.Rewinder.
+// Mark implements games.Rewinder as far as a room needs: the steps that follow must be rewound.
 func (g *Game) Mark() { g.marked = g.clone() }
 
 // Rewind implements games.Rewinder.

@@ -1,6 +1,9 @@
 package abi
 
-import "github.com/understudy/understudy/games"
+import (
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/codec"
+)
 
 const (
 	maxSides         = 8
@@ -9,8 +12,8 @@ const (
 
 // PutSpaces writes the answer to Spaces.
 func PutSpaces(w *games.Writer, s games.Spaces) {
-	putList(w, s.Shape, (*games.Writer).Int)
-	putList(w, s.Actions, func(w *games.Writer, a games.Action) {
+	codec.PutList(w, s.Shape, (*games.Writer).Int)
+	codec.PutList(w, s.Actions, func(w *games.Writer, a games.Action) {
 		w.Text(a.Name)
 		PutPackets(w, a.Inputs)
 	})
@@ -19,13 +22,13 @@ func PutSpaces(w *games.Writer, s games.Spaces) {
 // GetSpaces reads what PutSpaces wrote.
 func GetSpaces(r *games.Reader) games.Spaces {
 	size := 1
-	shape := getList(r, maxSides, func(r *games.Reader) int {
+	shape := codec.GetList(r, maxSides, func(r *games.Reader) int {
 		side := r.IntIn(1, games.MaxArrayBytes/size)
 		size *= side
 		return side
 	})
-	actions := getList(r, games.MaxActions, func(r *games.Reader) games.Action {
-		return games.Action{Name: getName(r), Inputs: getList(r, maxActionPackets, getPacket)}
+	actions := codec.GetList(r, games.MaxActions, func(r *games.Reader) games.Action {
+		return games.Action{Name: getName(r), Inputs: codec.GetList(r, maxActionPackets, getPacket)}
 	})
 	return games.Spaces{Shape: shape, Actions: actions}
 }

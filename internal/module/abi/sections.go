@@ -1,6 +1,9 @@
 package abi
 
-import "github.com/understudy/understudy/games"
+import (
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/codec"
+)
 
 // SectionsExport is the optional export by which a module adds to its
 // description. A host skips the sections that it does not know, and one that
@@ -35,7 +38,7 @@ func PutSections(w *games.Writer, t *games.Type) {
 			present = append(present, s)
 		}
 	}
-	putList(w, present, func(w *games.Writer, s section) {
+	codec.PutList(w, present, func(w *games.Writer, s section) {
 		var body games.Writer
 		s.put(&body, t)
 		w.Int(s.tag)

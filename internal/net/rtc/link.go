@@ -19,8 +19,6 @@ const (
 	mostStreamBacklog   = 4 << 20
 	// packetsPerSecond is what a browser may send, as on any other path.
 	packetsPerSecond = 2000
-	// headerBytes is IP, UDP, DTLS and SCTP.
-	headerBytes = 93
 	// aliveTime is longer than a browser leaves a link idle.
 	aliveTime = 1500 * time.Millisecond
 )
@@ -118,7 +116,7 @@ func (k *link) deliver(packet []byte) {
 
 // send drops what it cannot send, as a network would.
 func (k *link) send(packet []byte) {
-	k.sent.Add(uint64(len(packet) + headerBytes))
+	k.sent.Add(uint64(len(packet) + channel.HeaderBytes))
 	if len(packet) <= wire.MaxDatagram {
 		if k.datagrams.BufferedAmount() < mostDatagramBacklog {
 			_ = k.datagrams.Send(packet)

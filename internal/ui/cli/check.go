@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/understudy/understudy/games/gametest"
+	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/stateroom"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -22,6 +24,10 @@ func (a *app) checkCommand() *cobra.Command {
 			t, _, err := a.catalog(a.dataDir).Game(args[0])
 			if err != nil {
 				return usageError{err}
+			}
+			if stateroom.Is(t) {
+				_, err = fmt.Fprintf(a.stdout, "%s passes: it is a state room, which has no rules to check\n", plain.Text(args[0]))
+				return err
 			}
 			if opts.Set, err = parseSet(set); err != nil {
 				return err

@@ -74,6 +74,12 @@ func (s *Server) answer(call page.Call, reply *page.Reply) error {
 // vetCall keeps pages as guests in a game that they cannot run. So it does for a
 // while after one has found the network keeping phones apart, unless others are peers all the same.
 func (s *Server) vetCall(call page.Call) error {
+	s.mu.Lock()
+	allowed := s.calls.Take(time.Since(clockStart), callRate)
+	s.mu.Unlock()
+	if !allowed {
+		return page.Refusal("busy", "too many pages are calling")
+	}
 	r := s.room()
 	here := r != nil && call.Room == page.RoomID(r.ID()) && r.HasGuest(call.Guest)
 	var status seat.Status
@@ -86,8 +92,6 @@ func (s *Server) vetCall(call page.Call) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case !s.calls.Take(time.Since(clockStart), callRate):
-		return page.Refusal("busy", "too many pages are calling")
 	case isLinked && !slices.Contains(builtIn(linked), status.Game):
 		return page.ErrLinkedGame
 	case call.Apart && !here:
