@@ -3,6 +3,7 @@ package objects
 import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/codec"
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 const (
@@ -17,6 +18,8 @@ const (
 // A header starts each packet. Records follow, to its end.
 type header struct {
 	match uint32
+	// to matters since a restarted peer gets what was sent to the member that it last was.
+	to wire.Member
 	// life is the sender's, and yourLife is the receiver's as the sender knows it.
 	life, yourLife uint32
 	acks           acks
@@ -47,6 +50,7 @@ func (a *acks) add(number uint64) {
 
 func (h *header) write(w *games.Writer) {
 	codec.Put(w, h.match)
+	codec.Put(w, h.to)
 	codec.Put(w, h.life)
 	codec.Put(w, h.yourLife)
 	w.Uint64(h.acks.newest)
@@ -58,7 +62,7 @@ func (h *header) write(w *games.Writer) {
 }
 
 func readHeader(r *games.Reader) header {
-	h := header{match: codec.Get[uint32](r), life: codec.Get[uint32](r), yourLife: codec.Get[uint32](r)}
+	h := header{match: codec.Get[uint32](r), to: codec.Get[wire.Member](r), life: codec.Get[uint32](r), yourLife: codec.Get[uint32](r)}
 	h.acks, h.number = acks{r.Uint64(), r.Uint64()}, r.Uint64()
 	if h.number != 0 {
 		h.at = r.Int64()

@@ -36,7 +36,7 @@ func (c change) cost() int { return c.pieces * pieceBytes }
 func (r *Replica) Receive(from wire.Member, body []byte) {
 	reader := games.Reader{Data: body}
 	h := readHeader(&reader)
-	if reader.Err() != nil || r.directory == nil || h.match != uint32(r.peer.State().Match.Number) {
+	if reader.Err() != nil || r.directory == nil || h.to != r.peer.Self() || h.match != uint32(r.peer.State().Match.Number) {
 		return
 	}
 	r.route()

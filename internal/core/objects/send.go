@@ -123,7 +123,7 @@ func (r *Replica) send() time.Duration {
 }
 
 func (r *Replica) startPacket(l *link, number uint64) {
-	h := header{uint32(r.peer.State().Match.Number), r.life, l.life, l.received, number, r.stamp()}
+	h := header{uint32(r.peer.State().Match.Number), l.member, r.life, l.life, l.received, number, r.stamp()}
 	r.packet.Data = r.packet.Data[:0]
 	h.write(&r.packet)
 }

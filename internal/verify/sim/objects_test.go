@@ -411,10 +411,10 @@ func TestObjectRefusals(t *testing.T) {
 	}
 }
 
-// withheldChange returns the packet of an owner's change, which has reached nobody.
+// withheldChange returns the packet of an owner's change to the first peer, which has reached nobody.
 func (s *stage) withheldChange(owner *Process, id, state string) (body []byte) {
-	s.OnSend = func(from, _ *Machine, packet []byte) {
-		if header, rest, _ := wire.Split(packet); from == owner.Machine && header.Kind == wire.KindObjects && bytes.Contains(rest, []byte(state)) {
+	s.OnSend = func(from, to *Machine, packet []byte) {
+		if header, rest, _ := wire.Split(packet); from == owner.Machine && to == s.Machines[0] && header.Kind == wire.KindObjects && bytes.Contains(rest, []byte(state)) {
 			body = rest
 		}
 	}
@@ -431,6 +431,7 @@ func TestOnlyItsOwnerChangesAnObject(t *testing.T) {
 	s.must(owner.Engine().Set("cart", []byte("first")))
 	s.agree(time.Second)
 	body := s.withheldChange(owner, "cart", "second")
+	s.peers[1].Inject(owner.Machine, wire.Encode(owner.Header(), &wire.Objects{Body: body})) // It is not the addressee, so it passes nothing on.
 	for _, c := range []struct {
 		sender *Process
 		want   string
@@ -443,8 +444,8 @@ func TestOnlyItsOwnerChangesAnObject(t *testing.T) {
 }
 
 func FuzzObjectPackets(f *testing.F) {
-	f.Add([]byte{1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 16, 1, 0, 1, 'x'})
-	f.Add([]byte{1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 18, 1, 0, 4, 2, 100, 3, 1, 'x', 4, 1, 0, 1, 4, 2, 'y'})
+	f.Add([]byte{1, 1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 16, 1, 0, 1, 'x'})
+	f.Add([]byte{1, 1, 1, 1, 0, 0, 9, 0xa0, 0x9c, 1, 18, 1, 0, 4, 2, 100, 3, 1, 'x', 4, 1, 0, 1, 4, 2, 'y'})
 	f.Fuzz(func(t *testing.T, body []byte) {
 		s := newStage(t, 2, ms)
 		hub, owner := s.peers[0], s.peers[1]

@@ -86,14 +86,18 @@ func (s *soak) awaitOneWorld() {
 	}
 }
 
+// worldFault expects nothing while there are orphans and no seat to inherit them.
 func (s *soak) worldFault() string {
 	for _, p := range s.Running() {
-		x, state := p.Session(), p.State()
-		if x == nil || x.Seat < 0 || !state.Match.Running() {
+		state := p.State()
+		if !state.Match.Running() {
 			continue
 		}
 		if game, ok := state.Timeline().Predicted().(*stateroom.Game); ok && game.HasOrphans() {
-			return "some have no heir"
+			if slices.ContainsFunc(state.Sessions, func(x *room.Session) bool { return x.Seat >= 0 && x.Kind == room.Player && !x.Away }) {
+				return "some have no heir"
+			}
+			return ""
 		}
 	}
 	return s.ObjectsDiffer()
