@@ -174,7 +174,7 @@ func TestALargeObjectCostsWhatChanges(t *testing.T) {
 
 func TestOneHeirGoesOnFromTheDeadOwnersLastPlay(t *testing.T) {
 	for _, victim := range []func(*World) *Process{(*World).Coordinator, (*World).Backup} {
-		s := newStage(t, 4, ms/4)
+		s := newStage(t, 4, 10*ms) // An election takes longer than an object may wait.
 		dead, living := victim(s.World), s.peers[3]
 		s.move(dead, "dead", 200)
 		s.move(living, "living", 1)
