@@ -130,6 +130,11 @@ linters:
             &opjson github.com/understudy/understudy/internal/ui/opjson,
             &replay github.com/understudy/understudy/internal/record/replay,
           ]
+        libunderstudy: # and so does the C library
+          files: ["**/sdk/c/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*games, *node, *opjson, github.com/understudy/understudy/internal/ui/jsonio, github.com/understudy/understudy/sdk/c]
         ui: # the other interfaces; cli puts all together and may import any
           files: ["**/internal/ui/**", "!**/internal/ui/cli/**", "!$test"]
           list-mode: lax

@@ -27,6 +27,13 @@ func (r *Room) Send(packet games.Packet) error { return r.live.Send(packet) }
 // Inputs describes the packets that Send takes now: the room's, then the game's.
 func (r *Room) Inputs() []games.Op { return r.live.Ops() }
 
+// Outputs describes the packets of the game's messages and observations. It is
+// nil before the first match, and shared: do not change it.
+func (r *Room) Outputs() (ops []games.Op) {
+	r.live.Draw(func(s seat.Scene) { ops = s.Type.Outputs })
+	return ops
+}
+
 // Predicted calls read with the game as a screen should show it: ahead of the
 // confirmed state, with this player's pending inputs applied. seat is the
 // player's, or games.Watcher. The room's tick waits for read, which must not

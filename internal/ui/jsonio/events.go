@@ -23,8 +23,8 @@ type Roles struct {
 	Fork        bool       `json:"fork"`
 }
 
-// appendEvent adds an event's line, if it has one.
-func appendEvent(dst []byte, event node.Event) []byte {
+// AppendEvent adds an event's line, if it has one.
+func AppendEvent(dst []byte, event node.Event) []byte {
 	switch e := event.(type) {
 	case node.Roles:
 		return AppendObject(dst, "roles", Roles{e.Epoch, e.Coordinator, e.Backup, e.Members, e.Voters, e.Groups, e.Fork})

@@ -31,24 +31,32 @@ func take(r *node.Room, world *engine, extra map[string]Handler, line []byte) ([
 		return nil, world.take(o)
 	case o.Op == "STATUS":
 		return AppendObject(nil, "status", Status{r.Status(), r.Invite()}), nil
+	}
+	return nil, Submit(r, o, line)
+}
+
+// Submit carries out an input of the room's or the game's, parsed from line.
+// CHOOSE may block to compile a module.
+func Submit(r *node.Room, o opjson.Object, line []byte) error {
+	switch {
 	case o.Op == "CHOOSE":
 		choice, err := parseChoice(line)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if choice.Game == "" {
 			choice.Game = r.Status().Game
 		}
-		return nil, r.Choose(choice)
+		return r.Choose(choice)
 	case o.Op == "REMOVE" && len(o.Fields) == 1 && o.Fields["peer"] != nil:
-		return nil, removePeer(r, o.Fields["peer"])
+		return removePeer(r, o.Fields["peer"])
 	}
 	// The last two are here to be named when the op is unknown.
 	packet, err := o.Packet(append(r.Inputs(), games.Op{Name: "CHOOSE"}, games.Op{Name: "STATUS"}))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return nil, r.Send(packet)
+	return r.Send(packet)
 }
 
 func removePeer(r *node.Room, value json.RawMessage) error {

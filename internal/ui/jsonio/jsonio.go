@@ -45,11 +45,13 @@ type Ready struct {
 	Web       string `json:"web,omitempty"`
 }
 
-func inviteFor(n *node.Node) string {
-	if anyone, _ := n.Reach(); anyone {
-		return "anyone"
+// NewReady describes a room that has just been entered.
+func NewReady(r *node.Room, web string) Ready {
+	inviteFor := "this network"
+	if anyone, _ := r.Node().Reach(); anyone {
+		inviteFor = "anyone"
 	}
-	return "this network"
+	return Ready{r.Node().ID(), r.Node().Addr(), r.Invite(), inviteFor, web}
 }
 
 type session struct {
@@ -76,7 +78,7 @@ func Serve(ctx context.Context, r *node.Room, in io.Reader, out io.Writer, opts 
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		s.write(AppendObject(nil, "ready", Ready{r.Node().ID(), r.Node().Addr(), r.Invite(), inviteFor(r.Node()), opts.Web}))
+		s.write(AppendObject(nil, "ready", NewReady(r, opts.Web)))
 		go s.writeReplies(ctx)
 		go s.engine.run(ctx, s.write)
 		s.writeEvents(r)
@@ -135,7 +137,7 @@ func (s *session) writeEvents(r *node.Room) {
 			if started, ok := e.(node.MatchStarted); ok {
 				s.engine.setGame(started.Game)
 			}
-			lines = appendEvent(lines, e)
+			lines = AppendEvent(lines, e)
 			if len(lines) > batchBytes {
 				break
 			}

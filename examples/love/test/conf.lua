@@ -1,0 +1,1 @@
+assert(loadfile(love.filesystem.getSource() .. "/../conf.lua"))()
