@@ -87,7 +87,8 @@ local function drive(dozer)
       thing.asked_at = now
       world:take(id)
     elseif near and thing.mine and pulling then
-      thing.body:applyForce(dozer:getX() - x, dozer:getY() - y)
+      local strength = math.max(1, thing.body:getMass())
+      thing.body:applyForce(strength * (dozer:getX() - x), strength * (dozer:getY() - y))
     end
   end
 end

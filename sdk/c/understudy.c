@@ -42,8 +42,8 @@ static kept_error *error_of_thread(void) {
   return NULL;
 }
 
-// Garbage collectors, such as Mono's and Unity's, stop a thread with a signal and then scan from
-// its stack pointer. During a call that points into a goroutine's stack, so the signal must wait.
+// A garbage collector may stop a thread with a signal, and then scan from its stack pointer.
+// During a call that points into a goroutine's stack, so the signal must wait.
 static void hold_signals(sigset_t *before) {
   static const int needed_by_go[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS, SIGURG, SIGPROF};
   sigset_t held;

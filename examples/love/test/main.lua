@@ -12,7 +12,7 @@ end
 
 local CENTRE_X, CENTRE_Y, PIT_EDGE = 480, 320, 70
 local NEAR, FAR = 8, 15 -- Pixels from the mark.
-local order, marks, gathered, asked, looked_at, drawn_at = "", {}, false, false, 0, 0
+local order, marks, gathered, asked, looked_at, drawn_at = "", {}, false, false, 0, -math.huge
 
 local function crates()
   local found = {}
@@ -102,7 +102,7 @@ function love.keyboard.isDown(key) return order == "drive" and (key == "space" o
 
 -- Four windows that draw in software would leave no processor for the room.
 function love.graphics.isActive()
-  if love.timer.getTime() < drawn_at + 1 then return false end
+  if love.timer.getTime() < drawn_at + 5 then return false end
   drawn_at = love.timer.getTime()
   return true
 end

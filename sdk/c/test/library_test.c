@@ -1,4 +1,8 @@
 // Uses libunderstudy as an engine would. Its argument is the path of examples/c/tug.c, built.
+#define _POSIX_C_SOURCE 200809L
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,6 +97,35 @@ static void test_misuse(void) {
   OK(understudy_close(next, 0));
 }
 
+enum { SIGNALS = 200, NEARBY_BYTES = 1 << 20 };
+static uintptr_t own_stack;
+static atomic_int signals, signals_elsewhere;
+
+static void note_stack(int number) {
+  uintptr_t here = (uintptr_t)&number;
+  signals_elsewhere += here > own_stack || here < own_stack - NEARBY_BYTES;
+  signals++;
+}
+
+static void *interrupt(void *thread) {
+  for (; signals < SIGNALS; thrd_sleep(&(struct timespec){.tv_nsec = 100000}, NULL)) {
+    pthread_kill(*(pthread_t *)thread, SIGUSR1);
+  }
+  return NULL;
+}
+
+// A garbage collector's signal must find the thread on its own stack, and never on a goroutine's.
+static void test_signals(void) {
+  pthread_t self = pthread_self(), other;
+  TRUE(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_stack, .sa_flags = SA_RESTART}, NULL) == 0);
+  understudy_peer peer = open_peer();
+  TRUE(pthread_create(&other, NULL, interrupt, &self) == 0);
+  while (signals < SIGNALS) parse(peer, "[1, 2, 3]");
+  pthread_join(other, NULL);
+  TRUE(signals_elsewhere == 0);
+  OK(understudy_close(peer, 0));
+}
+
 // Where the predicted view has the knot, or -1 before the match.
 static int knot(understudy_peer peer) {
   const understudy_value *cells = understudy_member(understudy_member(parse(peer, query(peer, "view")), "view"), "cells");
@@ -154,7 +187,9 @@ static void test_module(const char *path) {
 
 int main(int count, char **arguments) {
   TRUE(count == 2);
+  own_stack = (uintptr_t)&count;
   test_misuse();
+  test_signals();
   test_module(arguments[1]);
   puts("library_test: passed");
 }

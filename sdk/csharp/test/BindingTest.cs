@@ -84,8 +84,11 @@ static class BindingTest
         collector.Start();
         do
         {
-            byte[] kept = Enumerable.Repeat((byte)7, 100).ToArray();
-            Assert(peer.Status()["game"].Text == "gomoku" && kept.All(b => b == 7), "memory outlasts a collection during a call");
+            var onStack = new object();
+            var watch = new WeakReference(onStack);
+            for (int i = 0; i < 100; i++) peer.World.Get("none");
+            Assert(watch.IsAlive, "a collection during a call sees the caller's stack");
+            GC.KeepAlive(onStack);
             try
             {
                 Assert(peer.World.Get("none").Mine, "a null reference throws");
