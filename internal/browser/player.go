@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
@@ -28,6 +29,9 @@ type player struct {
 	core  *Core
 	seat  *seat.Seat // nil until it is claimed
 	hands page.Hands
+	world page.World
+	// bystander reads the objects for a client that only looks on.
+	bystander *seat.Seat
 	// arrived: the seat has moved here. It was last here at presentAt.
 	arrived              bool
 	claimedAt, presentAt time.Duration
@@ -142,12 +146,25 @@ func (p *player) do(request page.Request) (answer any, err error) {
 		return page.Rules(p.core.catalog, args.Game)
 	case "files", "chunk":
 		return page.ReadClient(p.core.catalog, request.Do, args)
+	case page.ExchangeCommand:
+		return p.exchange(args)
 	case "leave":
 		p.seat.Release(p.local(), true)
 		p.core.leave(page.Refusal("left", "you have left the room"))
 		return nil, nil
 	}
 	return nil, p.hands.Do(p, request.Do, args)
+}
+
+func (p *player) exchange(args page.Arguments) (any, error) {
+	reader := p.seat
+	if args.Onlooker {
+		if p.bystander == nil {
+			p.bystander = p.core.carrier.Bystander()
+		}
+		reader = p.bystander
+	}
+	return p.world.Exchange(func(use func(*objects.Engine) error) error { return use(reader.World(p.local())) }, args)
 }
 
 func (p *player) onEvent(e seat.Event) {

@@ -35,6 +35,9 @@ func (r *Room) Recall(v seat.Visitor) seat.Recollection {
 	return get(r, func() seat.Recollection { return r.carrier.Recall(v) })
 }
 
+// NewBystander returns a seat that belongs to nobody, and has news of the objects of its own. Release it after use.
+func (r *Room) NewBystander() *Seat { return &Seat{room: r, seat: r.carrier.Bystander()} }
+
 // PageOpened tells the room that this peer's player has opened the page.
 func (r *Room) PageOpened() {
 	if r.Entered() {

@@ -31,6 +31,10 @@ type Arguments struct {
 	Chunk    int               `json:"chunk"`
 	Inputs   []json.RawMessage `json:"inputs"`
 	Internet bool              `json:"internet"`
+	// Fresh asks for the whole world, Idle is World.SetIdle, and an Onlooker only reads.
+	Fresh    bool `json:"fresh"`
+	Idle     bool `json:"idle"`
+	Onlooker bool `json:"onlooker"`
 }
 
 // A Seat is where a page's commands go.

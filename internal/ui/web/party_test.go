@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -29,6 +30,9 @@ import (
 
 var withPhones = flag.Bool("phones", false, "run the tests in which several browsers are peers")
 
+// phoneLeeway is added to each wait, since all the browsers share one machine's processor.
+const phoneLeeway = 90 * time.Second
+
 // A party is a laptop and phones on a closed network. Each phone is a browser on a machine of its own.
 type party struct {
 	testing.TB
@@ -37,7 +41,8 @@ type party struct {
 	net     *cluster.Net
 	laptop  *cluster.Peer
 	url     string
-	hashes  sync.Map // the laptop's, by tick
+	ownURL  atomic.Pointer[string] // the laptop's own page
+	hashes  sync.Map               // the laptop's, by tick
 	// browser has more options for the phones that are still to come.
 	browser []chromedp.ExecAllocatorOption
 }
@@ -68,6 +73,8 @@ func newParty(t testing.TB, host ...string) *party {
 	p.net, err = cluster.New(cluster.Options{ChatEvery: -1, OnEvent: func(_ *cluster.Peer, e *cluster.Event) {
 		if e.Kind == "confirmed" {
 			p.hashes.Store(e.Tick, e.Hash)
+		} else if e.Kind == "ready" {
+			p.ownURL.Store(new(e.Web))
 		}
 	}})
 	if err != nil {
@@ -104,7 +111,7 @@ func (p *party) newPhones(count int) (phones []*phone) {
 		f := &phone{name: []string{"Ada", "Bo", "Cy", "Di", "Ed"}[i], machine: p.newMachine()}
 		f.rig = newBrowser(p.TB, append(slices.Clone(p.browser), runningOn(f.machine))...)
 		f.overhear()
-		f.leeway = 2 * time.Minute // A package comes slowly to a phone that is short of processor time.
+		f.leeway = phoneLeeway
 		f.asPhone(360, 640)
 		phones = append(phones, f)
 	}
@@ -177,6 +184,15 @@ func (p *party) awaitLaptop(what string, wanted func(*node.Status) bool) {
 		}
 	}
 	p.Fatalf("the laptop never saw %s: %+v", what, status)
+}
+
+func (p *party) eventually(what string, met func() bool) {
+	p.Helper()
+	for start := time.Now(); !met(); <-time.After(50 * time.Millisecond) {
+		if time.Since(start) > cluster.Patience+phoneLeeway {
+			p.Fatal("never true:", what)
+		}
+	}
 }
 
 func coordinating(phones []*phone) int {

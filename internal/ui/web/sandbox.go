@@ -25,9 +25,10 @@ func framePolicy(host string) string {
 	return "; frame-src http://" + host + sandboxPath
 }
 
-// sandboxPage takes the API, the bootstrap and the launcher. Each client's frame starts from the template.
+// sandboxPage takes the API's two files, the bootstrap and the launcher. Each client's frame starts from the template.
 const sandboxPage = `<!doctype html><style>html, body, iframe { display: block; width: 100%%; height: 100%%; margin: 0; border: 0; outline: 0 }</style>` +
-	`<template><script type="text/plain" id="api">%s</script><script type="module">%s</script></template><body><script type="module">%s</script>`
+	`<template><script type="text/plain" id="api">%s</script><script type="text/plain" id="world">%s</script>` +
+	`<script type="module">%s</script></template><body><script type="module">%s</script>`
 
 func serveSandbox(w http.ResponseWriter, _ *http.Request) {
 	script := func(name string) []byte {
@@ -39,7 +40,7 @@ func serveSandbox(w http.ResponseWriter, _ *http.Request) {
 	// No policy covers WebRTC or preconnect.
 	w.Header().Set("Connection-Allowlist", "();webrtc=block")
 	w.Header().Set("X-DNS-Prefetch-Control", "off")
-	_, _ = fmt.Fprintf(w, sandboxPage, script("understudy.js"), script("bootstrap.js"), script("launcher.js"))
+	_, _ = fmt.Fprintf(w, sandboxPage, script("understudy.js"), script("world.js"), script("bootstrap.js"), script("launcher.js"))
 }
 
 // HasClient reports whether the room's game brings a web client of its own.

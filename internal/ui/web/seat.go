@@ -38,6 +38,7 @@ type seatSource struct {
 	notice   atomic.Pointer[string]
 	progress atomic.Pointer[live.Progress]
 	hands    page.Hands   // Do's
+	world    page.World   // Do's
 	clients  page.Clients // Frame's and State's
 	seenAt   time.Time    // State's: when the guest last had its place
 
@@ -46,6 +47,8 @@ type seatSource struct {
 	seat   *live.Seat
 	events *live.Subscription
 	mail   page.Mail
+	// bystander reads the objects for a client that only looks on.
+	bystander *live.Seat
 	// ending is why the last room ended here, unless it was left.
 	ending error
 }
@@ -113,7 +116,10 @@ func (src *seatSource) attach(r *live.Room, seat *live.Seat) {
 	if src.events != nil {
 		src.events.Close()
 	}
-	src.ending = nil
+	if src.bystander != nil {
+		src.bystander.Release(false)
+	}
+	src.ending, src.bystander = nil, nil
 	if r == nil && src.room != nil {
 		src.ending = src.room.Err()
 	}
@@ -254,6 +260,8 @@ func (src *seatSource) Do(ctx context.Context, command string, raw json.RawMessa
 			return nil, page.Refusal("game", "the room has changed its game")
 		}
 		return page.ReadClient(src.hands.Catalog, command, args)
+	case command == page.ExchangeCommand && src.runsClients() && r != nil:
+		return src.exchange(r, seat, args)
 	case src.role == asVisitor:
 		return nil, page.Refusal("visitor", "join the room first")
 	case command == "describe":

@@ -53,6 +53,8 @@ type Config struct {
 
 // A Server serves the client. Add routes and sources before it listens.
 type Server struct {
+	helm helm
+
 	cfg     Config
 	token   string
 	mux     *http.ServeMux

@@ -27,19 +27,25 @@ const (
 	maxUnread  = 24
 	maxRequest = 8 << 10
 	maxUndone  = 256
+	// maxExchange is for a player's calls on live objects. Only one such request may wait.
+	maxExchange = 384 << 10
 )
 
 var (
 	messageRate = ratelimit.Rate{Every: 2 * time.Millisecond, Burst: 500}
 	commandRate = ratelimit.Rate{Every: 5 * time.Millisecond, Burst: 200}
-	errFlood    = page.Refusal("flood", "this page sent too much too fast; reload it")
+	// bulkRate counts a request that is over maxRequest in pieces of that size.
+	bulkRate = ratelimit.Rate{Every: 500 * time.Microsecond, Burst: 500}
+	errFlood = page.Refusal("flood", "this page sent too much too fast; reload it")
 )
 
 // A stream is one page's connection. The tick never waits for it: it looks at
 // its source when the page is ready for more.
 type stream struct {
-	conn     *websocket.Conn
-	unread   atomic.Int32
+	conn   *websocket.Conn
+	unread atomic.Int32
+	// large counts the requests over maxRequest that wait.
+	large    atomic.Int32
 	requests chan page.Request
 	done     chan page.Message // one for each request
 	shown    int64
@@ -80,6 +86,9 @@ func (s *Server) runStream(st *stream, from netip.Addr) error {
 		return page.Refusal("token", "this address is from an earlier run; open the one that the program printed")
 	case open == nil:
 		return page.Refusal("source", "this program does not serve that page")
+	}
+	if hello.Owner || hello.Guest != "" || hello.Screen {
+		st.conn.SetReadLimit(maxExchange)
 	}
 	ctx, stop := context.WithCancelCause(s.ctx)
 	defer stop(nil)
@@ -131,15 +140,22 @@ func (st *stream) write(m page.Message) error {
 }
 
 func (st *stream) listen() error {
-	var messages, commands ratelimit.Bucket
+	var messages, commands, bulk ratelimit.Bucket
 	for start := time.Now(); ; {
 		var req page.Request
 		if err := st.read(&req); err != nil {
 			return err
 		}
 		now := time.Since(start)
+		for range len(req.Args) / maxRequest {
+			if !bulk.Take(now, bulkRate) {
+				return errFlood
+			}
+		}
 		switch {
 		case !messages.Take(now, messageRate):
+			return errFlood
+		case isLarge(req) && (req.Do != page.ExchangeCommand || st.large.Add(1) > 1):
 			return errFlood
 		case req.Do == "":
 			st.unread.Add(-1)
@@ -151,10 +167,15 @@ func (st *stream) listen() error {
 	}
 }
 
+func isLarge(req page.Request) bool { return len(req.Do)+len(req.Args) > maxRequest }
+
 func (st *stream) work(ctx context.Context, source Source) {
 	for {
 		select {
 		case req := <-st.requests:
+			if isLarge(req) {
+				st.large.Add(-1)
+			}
 			answer, err := source.Do(ctx, req.Do, req.Args)
 			select {
 			case st.done <- page.Message{Re: req.ID, Answer: answer, Error: page.Describe(err)}:

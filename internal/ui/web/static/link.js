@@ -41,7 +41,7 @@ export class Link {
   #retryAt = 0;
   #failures = 0;
   #downAt = 0;
-  #lastRequest = 0;
+  lastRequest = 0;
   /** @type {Map<number, {resolve: (answer: any) => void, reject: (problem: Problem) => void}>} */
   #waiting = new Map();
 
@@ -84,17 +84,18 @@ export class Link {
     this.#socket?.send(JSON.stringify(request));
   }
 
-  /** Lets the server go. The next state counts as a new connection. */
-  park() {
+  /** Lets the server go. The next state counts as a new connection. @param {number} lastAsked the last request that went to it */
+  park(lastAsked) {
     this.parked = true;
     this.#hangUp();
+    this.#abandon(lastAsked);
     this.up = false;
   }
 
   /** Sends a command, and waits for its answer. @param {string} command @param {object} [args] @returns {Promise<any>} */
   ask(command, args) {
     return new Promise((resolve, reject) => {
-      if (this.send(command, args, ++this.#lastRequest)) this.#waiting.set(this.#lastRequest, { resolve, reject });
+      if (this.send(command, args, ++this.lastRequest)) this.#waiting.set(this.lastRequest, { resolve, reject });
       else reject({ code: 'closed', message: 'not connected; try again in a moment' });
     });
   }
@@ -125,10 +126,16 @@ export class Link {
     this.#socket = undefined;
   }
 
+  /** Fails the requests that will get no answer. @param {number} last */
+  #abandon(last) {
+    for (const [id, asker] of this.#waiting) {
+      if (id <= last && this.#waiting.delete(id)) asker.reject({ code: 'closed', message: 'the connection was lost' });
+    }
+  }
+
   #drop() {
     this.#hangUp();
-    for (const asker of this.#waiting.values()) asker.reject({ code: 'closed', message: 'the connection was lost' });
-    this.#waiting.clear();
+    this.#abandon(this.lastRequest);
     if (this.up) {
       this.#downAt = performance.now();
       this.listener.connected?.(false);

@@ -95,8 +95,9 @@ function mendPage() {
   for (const script of page.querySelectorAll('script')) script.textContent = mendScript(script.textContent ?? '');
   for (const style of page.querySelectorAll('style')) style.textContent = mendStyle(style.textContent ?? '');
   for (const element of page.querySelectorAll('[style]')) element.setAttribute('style', mendStyle(element.getAttribute('style') ?? ''));
+  const [api, world] = ['api', 'world'].map((id) => document.getElementById(id)?.textContent ?? '');
   /** @type {Record<string, string>} */
-  const imports = { understudy: blobOf(document.getElementById('api')?.textContent ?? '', 'text/javascript') };
+  const imports = { understudy: blobOf(api.replace('./world.js', blobOf(world, 'text/javascript')), 'text/javascript') };
   for (const path of files.keys()) if (typeOf(path) === 'text/javascript') imports[`package/${path}`] = locate(encodeURI(path));
   page.head.prepend(Object.assign(page.createElement('script'), { type: 'importmap', textContent: JSON.stringify({ imports }) }));
   // eslint-disable-next-line no-restricted-properties -- This markup is meant to run, here in the sandbox.

@@ -3,6 +3,7 @@
 /** @import {Problem, RoomState, View} from '../types.js' */
 import { byId, el, toast } from '../dom.js';
 import { mode } from '../modes.js';
+import { Exchanges } from './exchange.js';
 import { Sandbox } from './sandbox.js';
 import { TouchControls } from './touch.js';
 
@@ -28,6 +29,8 @@ export class OwnClient {
   #played = '';
   /** @type {MessagePort | undefined} */
   #port;
+  /** @type {Exchanges | undefined} */
+  #exchanges;
   /** @type {string[]} */
   #analogue = [];
   /** @type {{op: string, text: string}[]} */
@@ -90,6 +93,7 @@ export class OwnClient {
   #stop() {
     if (this.#port) Object.assign(this.#port, { onmessage: null }).close();
     this.#port = undefined;
+    if (this.#exchanges) this.#exchanges.stopped = true;
     this.#touch.offer({});
     this.#sandbox?.stop();
     if (this.#unread >= MAX_UNREAD) { // A client that hangs takes the sandbox with it.
@@ -151,18 +155,20 @@ export class OwnClient {
     this.#notice = undefined;
     this.#port = sandbox.run(files);
     this.#port.onmessage = ({ data }) => this.#hear(data);
+    this.#exchanges = new Exchanges(this.link, (objects) => this.#port?.postMessage({ objects }));
     this.#unread = 0;
     this.#mayMove = false; // The next state gives it the keyboard.
     if (this.#scene?.digest === this.#digest) this.#post({ scene: this.#scene });
   }
 
-  /** @param {unknown} text an input as JSON, "" for a message that has been read, or the controls that it wants */
+  /** @param {unknown} text an input as JSON, "" for a message that has been read, calls on objects, or the controls that it wants */
   #hear(text) {
     const now = performance.now();
     if (now - this.#heard.since > 1000) this.#heard = { count: 0, since: now };
     if (++this.#heard.count > FLOOD) return this.#show(el('p', 'dim', "The game's client sent too much too fast, and was stopped. Reload to try again."));
     if (text === '') this.#unread = Math.max(this.#unread - 1, 0);
     else if (this.#mayMove && typeof text === 'string' && text.length <= BATCH_CHARS) this.#queue(text);
+    else if (text && typeof text === 'object' && 'calls' in text) this.#exchanges?.pass(text);
     else if (text && typeof text === 'object') this.#touch.offer(text);
   }
 

@@ -1,5 +1,6 @@
 // All that a game's own client needs: import { onFrame, send } from 'understudy'.
 // docs/clients.md describes it.
+export { LiveObject, world } from './world.js';
 
 /**
  * @typedef {{op: string, [field: string]: any}} Packet one of the game's Inputs or Outputs, by its names

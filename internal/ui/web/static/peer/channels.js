@@ -31,6 +31,7 @@ export class Channels {
     }
     pair[PIECE].onopen = () => this.listener.opened(link);
     pair[PIECE].onclose = () => this.#break(link);
+    if (pair[PIECE].readyState === 'open') this.listener.opened(link); // It opened on its way to a busy worker.
   }
 
   /** @param {number} link */

@@ -18,6 +18,7 @@ export class PeerLink extends Link {
   /** Why this page is not a peer, if it has tried. */
   obstacle = canBePeer() ? '' : 'this browser is too old to be a peer';
   #commandsPeer = false;
+  #lastForServer = 0;
   #retryAt = 0;
   #patience = RETRY_MS;
 
@@ -27,7 +28,10 @@ export class PeerLink extends Link {
     if (this.peer || role !== 'guest' || !status?.you || !room || this.origin !== location.origin || !mayRetry) return;
     try {
       this.peer = new Peer({ guest: tab.get('guest'), name: tab.get('name'), room }, {
-        claiming: () => (this.#commandsPeer = true),
+        claiming: () => {
+          this.#commandsPeer = true;
+          this.#lastForServer = this.lastRequest;
+        },
         message: (message) => this.#hear(message),
         ended: (problem) => this.#fallBack(problem),
       });
@@ -59,7 +63,7 @@ export class PeerLink extends Link {
   #hear(message) {
     if (!this.parked) {
       this.obstacle = '';
-      this.park();
+      this.park(this.#lastForServer);
     }
     this.receive(message);
   }
