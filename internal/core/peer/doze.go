@@ -17,6 +17,8 @@ const (
 	// dozeSlowing is how many times slower room time runs in a doze, so that few
 	// ticks are owed on waking. It cannot stop, since members report once a tick.
 	dozeSlowing = 10
+	// mendTime is how long a browser that has been frozen may need to make its links again.
+	mendTime = 20 * time.Second
 )
 
 // A room dozes when phones lock between matches and take its majority with
@@ -25,6 +27,8 @@ type doze struct {
 	dozing    bool
 	dozedAt   time.Duration
 	knockedAt time.Duration // a stranger asked to join
+	// mendedAt is when a browser that has been frozen will have had mendTime.
+	mendedAt time.Duration
 }
 
 // Dozing reports whether the room is waiting for its browsers to wake.

@@ -88,7 +88,9 @@ func (p *Peer) download(parcel string, limit int, from []wire.Contact) *transfer
 			keys, p.out.Contacts = append(keys, c.Key), append(p.out.Contacts, c)
 		}
 	}
-	return transfer.Start(parcel, limit, keys)
+	d := transfer.Start(parcel, limit, keys)
+	d.Jittery = p.cfg.Browser
+	return d
 }
 
 func (p *Peer) onChunk(from string, chunk *wire.Chunk) {

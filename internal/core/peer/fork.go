@@ -145,9 +145,13 @@ func (p *Peer) considerForks() {
 	outOfSpares := wire.TickAt(p.now.Room)+1 >= p.state.Tick+failover.MaxSpares
 	graceIsOver := stalled >= grace || outOfSpares && stalled >= grace-time.Second/2
 	// A majority that is alive on a bad network will get through in the end.
-	slowOnly := p.hearsMajority() && stalled < slowGraces*grace
+	// One that has just woken has had no time to, however long the room dozed.
+	justWoken := p.dozedAt != 0 && p.since(p.dozedAt) < slowGraces*grace
+	slowOnly := p.hearsMajority() && (stalled < slowGraces*grace || justWoken)
+	// A phone that has just woken hears nobody, though they are all there.
+	mending := p.now.Ran < p.mendedAt
 	myTurn := p.bestSurvivor() == p.self || stalled >= grace+2*time.Second && p.since(p.dozedAt) > 2*time.Second
-	if (graceIsOver && !slowOnly || hopeless) && myTurn && !p.suspended && !p.dozing {
+	if (graceIsOver && !slowOnly || hopeless) && myTurn && !p.suspended && !p.dozing && !mending {
 		p.fork()
 	}
 }

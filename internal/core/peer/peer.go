@@ -200,6 +200,9 @@ func (p *Peer) setTime(local time.Duration) {
 	} else if p.dozing {
 		p.clock.Skip(gap - gap/dozeSlowing)
 	}
+	if p.cfg.Browser && gap > nativeSilence {
+		p.mendedAt = p.now.Ran + mendTime
+	}
 	if gap > stallAbove {
 		gap, p.stalledAt = tick/2, p.local
 	}

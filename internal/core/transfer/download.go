@@ -30,6 +30,9 @@ const (
 
 // A Download fetches one parcel.
 type Download struct {
+	// Jittery says that chunks wait here to be read, as on a busy page, so a long round trip need not be a queue.
+	Jittery bool
+
 	id      string
 	limit   int
 	sources []*source
@@ -112,7 +115,7 @@ func (d *Download) Advance(now time.Duration, ask func(key string, want *wire.Wa
 		}
 	}
 	for len(d.sources) < MaxSources && len(d.spares) > 0 {
-		d.sources, d.spares = append(d.sources, &source{key: d.spares[0], window: firstWindow}), d.spares[1:]
+		d.sources, d.spares = append(d.sources, &source{key: d.spares[0], window: firstWindow, jittery: d.Jittery}), d.spares[1:]
 	}
 	if len(d.sources) == 0 {
 		return nil, ErrNoSource

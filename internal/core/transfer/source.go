@@ -23,6 +23,7 @@ const (
 // as that rises, so a transfer takes only what play leaves.
 type source struct {
 	key     string
+	jittery bool
 	flights []flight // oldest first
 	// owes says that a request has gone unanswered since owesSince.
 	owes      bool
@@ -95,8 +96,18 @@ func (s *source) land(now time.Duration, offset int) []flight {
 // shrink acts once in a round trip.
 func (s *source) shrink(now time.Duration, cause flight, window int) {
 	if cause.sentAt >= s.shrunkAt {
-		s.window, s.shrunkAt = max(window, s.window/2, block), now
+		s.window, s.shrunkAt = max(window, s.window/2, s.leastWindow()), now
 	}
+}
+
+// leastWindow keeps a jittery receiver from shrinking for a delay that is its own. A block has
+// once crossed in s.least, so the path carries this many within targetQueue.
+func (s *source) leastWindow() int {
+	if !s.jittery || s.answered == 0 {
+		return block
+	}
+	blocks := int(targetQueue / max(s.least, time.Microsecond))
+	return min(max(blocks*block, block), streamWindow-block)
 }
 
 // giveUp removes the requests that seem lost, and returns them.

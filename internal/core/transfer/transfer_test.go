@@ -65,6 +65,27 @@ func TestAParcelArrivesWholeThroughLossAndDeaths(t *testing.T) {
 	}
 }
 
+func TestABusyReceiverOnAFastPathIsNotSlowedToABlockATurn(t *testing.T) {
+	random, data := games.Rand(1), make([]byte, 1<<20)
+	for i := range data {
+		data[i] = byte(random.Below(256))
+	}
+	d, giver := Start("p", len(data), []string{"a"}), shelf(data)
+	d.Jittery = true
+	// It reads its first chunks at once, and from then on gets a turn every 75 ms.
+	for now, turn := time.Duration(0), 2*time.Millisecond; !d.Unpacking(); turn = 75 * time.Millisecond {
+		_, err := d.Advance(now, func(_ string, want *wire.Want) { giver.Ask(now, "page", *want) })
+		if now += turn; err != nil || now > 10*time.Second {
+			t.Fatalf("%d bytes came in %v: %v", d.have, now, err)
+		}
+		for giver.Waiting() {
+			if _, chunk := giver.Next(now); chunk != nil {
+				d.Receive(now, "a", chunk)
+			}
+		}
+	}
+}
+
 func TestADownloadFailsInWords(t *testing.T) {
 	data := bytes.Repeat([]byte("abc"), 100_000)
 	keep := func(string, *wire.Chunk) bool { return true }

@@ -28,6 +28,8 @@ const (
 	openTime = 10 * time.Second
 	// sleepTime is how long a link outlives a phone that has locked. It calls again after that.
 	sleepTime = 2 * time.Minute
+	// longestBackoff bounds the wait to resend. By default it doubles to a minute while a phone sleeps, and it is deaf for that long on waking.
+	longestBackoff = time.Second
 )
 
 // Config says where links run, and where they deliver.
@@ -84,6 +86,7 @@ func (l *Links) newAPI() (*webrtc.API, error) {
 	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4})
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	settings.SetICETimeouts(sleepTime, time.Second, 0)
+	settings.SetSCTPRTOMax(longestBackoff)
 	return webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(&webrtc.MediaEngine{}), webrtc.WithInterceptorRegistry(nil)), nil
 }
 

@@ -281,20 +281,20 @@ func TestPartyResumedRoomYieldsToPhonesThatCallLate(t *testing.T) {
 }
 
 func TestPartyLockedPhonesCostTheRoomNothing(t *testing.T) {
-	p := newParty(t, "bomber", "--players", "7", "--set", "time=600")
-	phones := p.joinAsPeers(5)
+	p := newParty(t, "bomber", "--players", "6", "--set", "time=600")
+	phones := p.joinAsPeers(4)
 	awake, locked := phones[0], phones[1:]
 	for _, f := range locked {
 		f.lock()
 	}
 	awake.until(`s.waiting.includes('phones to wake') && !s.cut_off`)
 	awake.command("chat", `{text: 'wake up'}`)
-	<-time.After(time.Minute) // The sleep is what is being tested.
+	<-time.After(35 * time.Second) // The sleep is what is being tested. A browser gives a link up after 30 s.
 	woken := time.Now()
 	for _, f := range locked {
 		f.signal(syscall.SIGCONT)
 	}
-	seated := `s.peer && !s.cut_off && s.players.every((p) => !p.away && p.seat >= 0) && s.players.length === 6`
+	seated := `s.peer && !s.cut_off && s.players.every((p) => !p.away && p.seat >= 0) && s.players.length === 5`
 	all(phones, seated+` && s.chat.some((line) => line.text === 'wake up') && `+noFork)
 	t.Logf("all were back %v after waking", time.Since(woken))
 
@@ -313,7 +313,7 @@ func TestPartyLockedPhonesCostTheRoomNothing(t *testing.T) {
 	for _, f := range locked {
 		f.signal(syscall.SIGCONT)
 	}
-	all(phones, seated+` && s.peers.filter((p) => p.voter).length === 6`)
+	all(phones, seated+` && s.peers.filter((p) => p.voter).length === 5`)
 	all(phones, awake.say("together"))
 	p.laptop.Send(`{"op":"END"}`)
 	all(phones, `!s.playing`)

@@ -60,6 +60,26 @@ func TestRoomWaitsForLockedPhones(t *testing.T) {
 	}
 }
 
+func TestPhonesWhoseLinksAreSlowToMendDoNotFork(t *testing.T) {
+	w, laptop, phones := party(t)
+	for _, phone := range phones[1:] {
+		phone.Pause()
+	}
+	w.Run(time.Minute)
+	for _, phone := range phones[1:] {
+		w.Partition(phone.Machine)
+		phone.Resume()
+	}
+	w.Run(10 * time.Second)
+	w.Heal()
+	w.Run(3 * time.Second)
+	for _, p := range append(phones, laptop) {
+		if w.Forks > 0 || p.Stalled() > 100*ms {
+			t.Errorf("after %d forks, %s has been stalled for %v", w.Forks, p.Machine.Name, p.Stalled())
+		}
+	}
+}
+
 func TestDozingRoomGoesOnWhenAsked(t *testing.T) {
 	for name, ask := range map[string]func(*World, *Process, []*Process){
 		"two are ready": func(_ *World, _ *Process, phones []*Process) { sayReady(phones[0]); sayReady(phones[1]) },

@@ -59,12 +59,22 @@ export class PeerLink extends Link {
     else super.transmit(request);
   }
 
+  /** To call the server again while the core claims the seat would take it back. @override */
+  connect() {
+    if (this.peer && this.#commandsPeer) this.park(this.#lastForServer);
+    else super.connect();
+  }
+
+  /** A slow core may have the seat for a while before it speaks, and the server calls that lost. @override @param {any} message */
+  receive(message) {
+    if (message.end?.code === 'lost' && this.#commandsPeer) this.park(this.#lastForServer);
+    else super.receive(message);
+  }
+
   /** @param {any} message */
   #hear(message) {
-    if (!this.parked) {
-      this.obstacle = '';
-      this.park(this.#lastForServer);
-    }
+    this.obstacle = '';
+    if (!this.parked) this.park(this.#lastForServer);
     this.receive(message);
   }
 
