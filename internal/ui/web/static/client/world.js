@@ -190,7 +190,9 @@ function takeNews(given, news) {
   if (given.whole) for (const id of objects.keys()) if (!spawning.has(id)) doubted.add(id);
   const changed = new Set(/** @type {any[]} */ (given.changed ?? []).flatMap((told) => takeObject(told, given.at)));
   for (const id of doubted) Object.assign(objects.get(id) ?? {}, { mine: false });
-  const gone = [...(given.removed ?? []), ...(complete ? doubted : [])];
+  // A spawn that the room never confirmed is lost, with no state.
+  const unconfirmed = /** @type {string[]} */ (given.lost ?? []).filter((id) => objects.get(id)?.mine && !changed.has(/** @type {LiveObject} */ (objects.get(id))));
+  const gone = [...(given.removed ?? []), ...unconfirmed, ...(complete ? doubted : [])];
   if (complete) doubted.clear();
   const removed = gone.filter((id) => !spawning.has(id) && objects.delete(id));
   // One that was away and back between two polls has another state, so it is gained anew.
