@@ -49,7 +49,7 @@ func (e *Engine) attended() bool { return e.attendedBy != 0 && e.attendedBy <= e
 // startAfresh follows a change of seat, member or branch.
 func (e *Engine) startAfresh() {
 	e.attendedBy, e.reviewedBy, e.numbered = 0, 0, false
-	for _, id := range slices.Sorted(maps.Keys(e.unread.byID)) {
+	for _, id := range slices.Sorted(maps.Keys(e.known)) {
 		e.touch(id)
 	}
 }
@@ -73,7 +73,7 @@ func (e *Engine) reviewAttendance() {
 	alive := !e.idle && r.peer.Now().Ran-e.calledAt < Patience
 	attending := r.directory != nil && r.directory.Seat(seat).Attending
 	switch {
-	case e.attendedBy == 0 && (alive || len(e.drafts.list) > 0):
+	case e.attendedBy == 0 && (alive || len(e.draftList) > 0):
 		e.attendedBy = e.enqueue(stateroom.Command{Verb: stateroom.Attend})
 		e.reviewedBy = e.attendedBy
 	case alive && !attending && !x.Away:
@@ -103,7 +103,7 @@ func (e *Engine) settle() {
 		e.queue = e.queue[count:]
 		e.sent, e.next, e.done, e.movedAt = e.sent-count, max(e.next-count, 0), e.done+count, now
 		e.resolveDrafts(false)
-		e.unpublished = len(e.drafts.list) > 0
+		e.unpublished = len(e.draftList) > 0
 	}
 	if !e.numbered || e.next == 0 || now > e.movedAt+resendAfter {
 		e.next, e.movedAt = 0, now

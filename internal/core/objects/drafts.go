@@ -19,8 +19,8 @@ const (
 
 // drafts is what an engine has done that the replica does not show yet.
 type drafts struct {
-	byID map[string]*draft
-	list []*draft
+	draftByID map[string]*draft
+	draftList []*draft
 	// growth is the bytes that they add to the world, and spawning the objects.
 	growth, spawning int
 	// unpublished: one has been written since publishedAt.
@@ -47,17 +47,17 @@ type heirloom struct {
 }
 
 func (e *Engine) draftOf(id string) *draft {
-	d := e.drafts.byID[id]
+	d := e.draftByID[id]
 	if d == nil {
 		d = &draft{id: id}
-		e.drafts.byID[id], e.drafts.list = d, append(e.drafts.list, d)
+		e.draftByID[id], e.draftList = d, append(e.draftList, d)
 	}
 	return d
 }
 
 // ownerOf answers as if the engine's commands had been carried out.
 func (e *Engine) ownerOf(id string) (seat int, exists bool) {
-	switch d, o := e.drafts.byID[id], e.replica.byID[id]; {
+	switch d, o := e.draftByID[id], e.replica.byID[id]; {
 	case d != nil && d.partedBy != 0:
 		return d.parting.Seat, d.parting.Verb == stateroom.Give
 	case d != nil && d.spawnedBy != 0:
@@ -69,7 +69,7 @@ func (e *Engine) ownerOf(id string) (seat int, exists bool) {
 }
 
 func (e *Engine) newestStamp(id string) int64 {
-	if d := e.drafts.byID[id]; d != nil && d.data != nil {
+	if d := e.draftByID[id]; d != nil && d.data != nil {
 		return d.at
 	} else if o := e.replica.byID[id]; o != nil {
 		return o.at
@@ -86,7 +86,7 @@ func (e *Engine) spawn(id string) {
 }
 
 func (e *Engine) write(id string, data []byte, growth int) {
-	if o := e.replica.byID[id]; o != nil && e.drafts.byID[id] == nil && o.grant == o.Grant && o.equals(data) {
+	if o := e.replica.byID[id]; o != nil && e.draftByID[id] == nil && o.grant == o.Grant && o.equals(data) {
 		return
 	}
 	e.noteWrite()
@@ -132,7 +132,7 @@ func (e *Engine) resolveDrafts(all bool) {
 	if !e.attended() {
 		return
 	}
-	e.drafts.list = slices.DeleteFunc(e.drafts.list, func(d *draft) bool {
+	e.draftList = slices.DeleteFunc(e.draftList, func(d *draft) bool {
 		spawned, parted := d.spawnedBy != 0 && d.spawnedBy <= e.done, d.partedBy != 0 && d.partedBy <= e.done
 		if spawned {
 			d.spawnedBy, e.spawning = 0, e.spawning-1
@@ -148,7 +148,7 @@ func (e *Engine) resolveDrafts(all bool) {
 		}
 		resolved := d.data == nil && d.spawnedBy == 0 && d.partedBy == 0
 		if resolved {
-			delete(e.drafts.byID, d.id)
+			delete(e.draftByID, d.id)
 		}
 		return resolved
 	})
@@ -185,7 +185,7 @@ func (e *Engine) adopt() {
 	for _, h := range heirlooms {
 		switch o := h.object; {
 		case !e.mustAdopt(o):
-		case e.drafts.byID[o.ID] != nil:
+		case e.draftByID[o.ID] != nil:
 			e.heirlooms = append(e.heirlooms, h) // The draft will most likely settle it.
 		case o.held() && o.at < o.Handed && now-h.since < handoverPatience:
 			e.heirlooms = append(e.heirlooms, h)

@@ -43,7 +43,7 @@ type Engine struct {
 // Engine returns a new one, for a session that may come and go.
 func (r *Replica) Engine(session func() *room.Session) *Engine {
 	e := &Engine{replica: r, session: session, seat: games.Watcher, calledAt: r.peer.Now().Ran}
-	e.drafts.byID, e.unread.byID = map[string]*draft{}, map[string]*knowledge{}
+	e.draftByID, e.known = map[string]*draft{}, map[string]*knowledge{}
 	r.engines = append(r.engines, e)
 	e.Reread()
 	return e
@@ -235,8 +235,8 @@ func (e *Engine) restart(matchEnded bool) {
 }
 
 func (e *Engine) dropRequests() {
-	for _, d := range e.drafts.list {
+	for _, d := range e.draftList {
 		e.touch(d.id)
 	}
-	e.drafts, e.commands = drafts{byID: map[string]*draft{}}, commands{}
+	e.drafts, e.commands = drafts{draftByID: map[string]*draft{}}, commands{}
 }

@@ -30,7 +30,7 @@ type parcel struct {
 
 // behind reports whether there is something to send now.
 func (f *flow) behind() bool {
-	hasNews := f.object.version.after(f.sent) && len(f.parcels) < maxParcels
+	hasNews := f.object.after(f.sent) && len(f.parcels) < maxParcels
 	return hasNews || slices.ContainsFunc(f.parcels, func(p *parcel) bool { return len(p.unsent) > 0 })
 }
 

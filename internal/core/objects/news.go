@@ -43,7 +43,7 @@ type (
 
 // unread is what an engine has yet to be told.
 type unread struct {
-	byID     map[string]*knowledge
+	known    map[string]*knowledge
 	touched  []string
 	messages []Message
 	denied   []string
@@ -59,10 +59,10 @@ type knowledge struct {
 }
 
 func (e *Engine) knowledgeOf(id string) *knowledge {
-	if e.unread.byID[id] == nil {
-		e.unread.byID[id] = &knowledge{}
+	if e.known[id] == nil {
+		e.known[id] = &knowledge{}
 	}
-	return e.unread.byID[id]
+	return e.known[id]
 }
 
 func (e *Engine) touch(id string) {
@@ -74,7 +74,7 @@ func (e *Engine) touch(id string) {
 // notice follows each change to an object, and its removal.
 func (e *Engine) notice(o *object) {
 	e.touch(o.ID)
-	k := e.unread.byID[o.ID]
+	k := e.known[o.ID]
 	if owner, exists := e.ownerOf(o.ID); k.owned && (!exists || owner != e.seat) {
 		k.owned, k.lost = false, true
 	}
@@ -90,9 +90,9 @@ func (e *Engine) notice(o *object) {
 func (e *Engine) forgetUnshown() {
 	e.touched = slices.DeleteFunc(e.touched, func(id string) bool {
 		_, exists := e.ownerOf(id)
-		needless := !exists && !e.unread.byID[id].shown
+		needless := !exists && !e.known[id].shown
 		if needless {
-			delete(e.unread.byID, id)
+			delete(e.known, id)
 		}
 		return needless
 	})
@@ -116,7 +116,7 @@ func (e *Engine) hear(report *stateroom.Report) {
 
 // Reread has the next Poll tell the whole world, as to a reader that has just started.
 func (e *Engine) Reread() {
-	e.unread = unread{byID: map[string]*knowledge{}}
+	e.unread = unread{known: map[string]*knowledge{}}
 	for _, id := range slices.Sorted(maps.Keys(e.replica.byID)) {
 		e.touch(id)
 	}
@@ -136,9 +136,9 @@ func (e *Engine) Poll() News {
 }
 
 func (e *Engine) tellOf(id string, news *News) {
-	k := e.unread.byID[id]
+	k := e.known[id]
 	k.touched = false
-	if d := e.drafts.byID[id]; d != nil && (d.spawnedBy != 0 || d.partedBy != 0) {
+	if d := e.draftByID[id]; d != nil && (d.spawnedBy != 0 || d.partedBy != 0) {
 		return // It is told once the room agrees.
 	}
 	o, exists := e.view(id)
@@ -155,7 +155,7 @@ func (e *Engine) tellOf(id string, news *News) {
 	if k.shown {
 		news.Removed = append(news.Removed, id)
 	}
-	delete(e.unread.byID, id)
+	delete(e.known, id)
 }
 
 // Get returns an object, unless there is none or its first state has yet to come.
@@ -167,7 +167,7 @@ func (e *Engine) Get(id string) (Object, bool) {
 // All returns the objects in the order of their ids.
 func (e *Engine) All() []Object {
 	e.pulse()
-	ids := slices.AppendSeq(slices.Collect(maps.Keys(e.replica.byID)), maps.Keys(e.drafts.byID))
+	ids := slices.AppendSeq(slices.Collect(maps.Keys(e.replica.byID)), maps.Keys(e.draftByID))
 	slices.Sort(ids)
 	var all []Object
 	for _, id := range slices.Compact(ids) {
@@ -181,7 +181,7 @@ func (e *Engine) All() []Object {
 // view lays the engine's draft over the replica's state.
 func (e *Engine) view(id string) (Object, bool) {
 	owner, exists := e.ownerOf(id)
-	o, d := e.replica.byID[id], e.drafts.byID[id]
+	o, d := e.replica.byID[id], e.draftByID[id]
 	if o == nil || d != nil && d.spawnedBy != 0 {
 		o = &object{Entry: stateroom.Entry{Priority: 1, Orphan: true}}
 	}
@@ -195,7 +195,7 @@ func (e *Engine) view(id string) (Object, bool) {
 	if s.previousAt == 0 {
 		s.previous, s.previousAt = s.data, s.at
 	}
-	k, now := e.unread.byID[id], e.replica.stamp()
+	k, now := e.known[id], e.replica.stamp()
 	adopted := !o.Orphan && o.grant == o.Grant && e.attended()
 	age := func(at int64) time.Duration { return time.Duration(max(now-at, 0)) * time.Millisecond }
 	return Object{

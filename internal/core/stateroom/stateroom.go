@@ -90,7 +90,7 @@ func (g *Game) Save(w *games.Writer) {
 
 // Load implements games.Game.
 func (g *Game) Load(r *games.Reader) error {
-	g.published.load(r)
+	g.load(r)
 	g.Directory = loadDirectory(r, len(g.seats))
 	return r.End()
 }
