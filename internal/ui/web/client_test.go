@@ -202,7 +202,7 @@ func TestThePlainViewLeavesAGameItsKeysAndShowsOnlyItsControls(t *testing.T) {
 		for (const name of ['right', 'action']) play.controls.target.key(name, true);
 		return [...sent, document.getElementById('pad').className, text('action')].join();
 	}).join(' | ')`)
-	if want := "key right,key action,used,fire | ,"; got != want {
+	if want := "key right,key action,aims used,fire | ,"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -71,9 +71,10 @@ func newParty(t testing.TB, host ...string) *party {
 	p.url = "http://" + p.machine.IP + ":8747"
 	var err error
 	p.net, err = cluster.New(cluster.Options{ChatEvery: -1, OnEvent: func(_ *cluster.Peer, e *cluster.Event) {
-		if e.Kind == "confirmed" {
+		switch e.Kind {
+		case "confirmed":
 			p.hashes.Store(e.Tick, e.Hash)
-		} else if e.Kind == "ready" {
+		case "ready":
 			p.ownURL.Store(new(e.Web))
 		}
 	}})
