@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/codec"
 )
 
 // Version is the ABI that this code writes. Hosts also run version 1.
@@ -62,6 +61,26 @@ const (
 	maxPacket = 1 << 20
 )
 
+// putList and getList repeat package codec's, since a game's SDK is this package and games alone.
+func putList[T any](w *games.Writer, items []T, put func(*games.Writer, T)) {
+	w.Count(len(items))
+	for _, item := range items {
+		put(w, item)
+	}
+}
+
+func getList[T any](r *games.Reader, limit int, get func(*games.Reader) T) []T {
+	n := r.Count(limit)
+	if n == 0 {
+		return nil
+	}
+	items := make([]T, n)
+	for i := range items {
+		items[i] = get(r)
+	}
+	return items
+}
+
 func getName(r *games.Reader) string { return r.Text(maxName) }
 
 func getOpcode(r *games.Reader) games.Opcode { return games.Opcode(r.IntIn(0, 0xffff)) }
@@ -81,16 +100,16 @@ func PutType(w *games.Writer, t *games.Type) {
 	w.Int(t.MinSeats)
 	w.Int(t.MaxSeats)
 	w.Byte(bit(t.RealTime, realTime) | bit(t.DropIn, dropIn) | bit(t.NewBot != nil, hasBot))
-	codec.PutList(w, t.Options, func(w *games.Writer, o games.Option) {
+	putList(w, t.Options, func(w *games.Writer, o games.Option) {
 		w.Text(o.Name)
 		w.Text(o.Help)
 		w.Text(o.Default)
-		codec.PutList(w, o.Choices, (*games.Writer).Text)
+		putList(w, o.Choices, (*games.Writer).Text)
 		w.Int(o.Min)
 		w.Int(o.Max)
 	})
-	codec.PutList(w, t.Inputs, putOp)
-	codec.PutList(w, t.Outputs, putOp)
+	putList(w, t.Inputs, putOp)
+	putList(w, t.Outputs, putOp)
 }
 
 // GetType reads what PutType wrote. The type's functions are the caller's to set.
@@ -99,10 +118,10 @@ func GetType(r *games.Reader) (t *games.Type, bot bool) {
 	t.MaxSeats = r.IntIn(t.MinSeats, maxSeats)
 	flags := r.Byte()
 	t.RealTime, t.DropIn = flags&realTime != 0, flags&dropIn != 0
-	t.Options = codec.GetList(r, maxOps, func(r *games.Reader) games.Option {
-		return games.Option{Name: getName(r), Help: r.Text(maxText), Default: getName(r), Choices: codec.GetList(r, maxOps, getName), Min: r.Int(), Max: r.Int()}
+	t.Options = getList(r, maxOps, func(r *games.Reader) games.Option {
+		return games.Option{Name: getName(r), Help: r.Text(maxText), Default: getName(r), Choices: getList(r, maxOps, getName), Min: r.Int(), Max: r.Int()}
 	})
-	t.Inputs, t.Outputs = codec.GetList(r, maxOps, getOp), codec.GetList(r, maxOps, getOp)
+	t.Inputs, t.Outputs = getList(r, maxOps, getOp), getList(r, maxOps, getOp)
 	return t, flags&hasBot != 0
 }
 
@@ -110,7 +129,7 @@ func putOp(w *games.Writer, op games.Op) {
 	w.Int(int(op.Code))
 	w.Text(op.Name)
 	w.Bool(op.CoordinatorOnly)
-	codec.PutList(w, op.Fields, putField)
+	putList(w, op.Fields, putField)
 }
 
 func getOp(r *games.Reader) games.Op {
@@ -123,18 +142,18 @@ func putField(w *games.Writer, f games.Field) {
 	w.Byte(byte(f.Kind))
 	switch f.Kind {
 	case games.Enum:
-		codec.PutList(w, f.Choices, (*games.Writer).Text)
+		putList(w, f.Choices, (*games.Writer).Text)
 	case games.List:
-		codec.PutList(w, f.Item, putField)
+		putList(w, f.Item, putField)
 	}
 }
 
 func getFields(r *games.Reader, depth int) []games.Field {
-	return codec.GetList(r, maxOps, func(r *games.Reader) games.Field {
+	return getList(r, maxOps, func(r *games.Reader) games.Field {
 		f := games.Field{Name: getName(r), Kind: games.Kind(r.Byte())}
 		switch {
 		case f.Kind == games.Enum:
-			f.Choices = codec.GetList(r, maxOps, getName)
+			f.Choices = getList(r, maxOps, getName)
 		case f.Kind == games.List && depth > 0:
 			f.Item = getFields(r, depth-1)
 		}
@@ -149,8 +168,8 @@ func getFields(r *games.Reader, depth int) []games.Field {
 func PutSetup(w *games.Writer, s games.Setup) {
 	w.Uint64(s.Seed)
 	w.Int(s.Match)
-	codec.PutList(w, s.Players, (*games.Writer).Text)
-	codec.PutList(w, slices.Sorted(maps.Keys(s.Options)), func(w *games.Writer, name string) {
+	putList(w, s.Players, (*games.Writer).Text)
+	putList(w, slices.Sorted(maps.Keys(s.Options)), func(w *games.Writer, name string) {
 		w.Text(name)
 		w.Text(s.Options[name])
 	})
@@ -158,7 +177,7 @@ func PutSetup(w *games.Writer, s games.Setup) {
 
 // GetSetup reads what PutSetup wrote.
 func GetSetup(r *games.Reader) games.Setup {
-	s := games.Setup{Seed: r.Uint64(), Match: r.Int(), Players: codec.GetList(r, maxSeats, getName), Options: games.Options{}}
+	s := games.Setup{Seed: r.Uint64(), Match: r.Int(), Players: getList(r, maxSeats, getName), Options: games.Options{}}
 	for range r.Count(maxOps) {
 		name := getName(r)
 		s.Options[name] = getName(r)
@@ -177,14 +196,14 @@ func getPacket(r *games.Reader) games.Packet {
 }
 
 // PutPackets writes an observation, or a bot's answer.
-func PutPackets(w *games.Writer, packets []games.Packet) { codec.PutList(w, packets, putPacket) }
+func PutPackets(w *games.Writer, packets []games.Packet) { putList(w, packets, putPacket) }
 
 // GetPackets reads what PutPackets wrote.
-func GetPackets(r *games.Reader) []games.Packet { return codec.GetList(r, maxList, getPacket) }
+func GetPackets(r *games.Reader) []games.Packet { return getList(r, maxList, getPacket) }
 
 // PutInputs writes the request of Step.
 func PutInputs(w *games.Writer, inputs []games.Input) {
-	codec.PutList(w, inputs, func(w *games.Writer, in games.Input) {
+	putList(w, inputs, func(w *games.Writer, in games.Input) {
 		w.Int(in.Seat)
 		w.Int(in.Lag)
 		putPacket(w, in.Packet)
@@ -193,20 +212,20 @@ func PutInputs(w *games.Writer, inputs []games.Input) {
 
 // GetInputs reads what PutInputs wrote.
 func GetInputs(r *games.Reader) []games.Input {
-	return codec.GetList(r, maxList, func(r *games.Reader) games.Input {
+	return getList(r, maxList, func(r *games.Reader) games.Input {
 		return games.Input{Seat: r.Int(), Lag: r.Int(), Packet: getPacket(r)}
 	})
 }
 
 // PutOutput writes the answer to Step.
 func PutOutput(w *games.Writer, out *games.Output) {
-	codec.PutList(w, out.Messages, func(w *games.Writer, m games.Message) {
+	putList(w, out.Messages, func(w *games.Writer, m games.Message) {
 		w.Int(m.Seat)
 		putPacket(w, m.Packet)
 	})
 	if w.Bool(out.Result != nil); out.Result != nil {
-		codec.PutList(w, out.Result.Places, (*games.Writer).Int)
-		codec.PutList(w, out.Result.Scores, (*games.Writer).Int)
+		putList(w, out.Result.Places, (*games.Writer).Int)
+		putList(w, out.Result.Scores, (*games.Writer).Int)
 		w.Text(out.Result.Reason)
 	}
 }
@@ -218,7 +237,7 @@ func GetOutput(r *games.Reader, out *games.Output) {
 	}
 	if r.Bool() {
 		out.Result = &games.Result{
-			Places: codec.GetList(r, maxSeats, (*games.Reader).Int), Scores: codec.GetList(r, maxSeats, (*games.Reader).Int), Reason: r.Text(maxText),
+			Places: getList(r, maxSeats, (*games.Reader).Int), Scores: getList(r, maxSeats, (*games.Reader).Int), Reason: r.Text(maxText),
 		}
 	}
 }

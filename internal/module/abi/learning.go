@@ -1,9 +1,6 @@
 package abi
 
-import (
-	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/codec"
-)
+import "github.com/understudy/understudy/games"
 
 const (
 	maxSides         = 8
@@ -12,8 +9,8 @@ const (
 
 // PutSpaces writes the answer to Spaces.
 func PutSpaces(w *games.Writer, s games.Spaces) {
-	codec.PutList(w, s.Shape, (*games.Writer).Int)
-	codec.PutList(w, s.Actions, func(w *games.Writer, a games.Action) {
+	putList(w, s.Shape, (*games.Writer).Int)
+	putList(w, s.Actions, func(w *games.Writer, a games.Action) {
 		w.Text(a.Name)
 		PutPackets(w, a.Inputs)
 	})
@@ -22,13 +19,13 @@ func PutSpaces(w *games.Writer, s games.Spaces) {
 // GetSpaces reads what PutSpaces wrote.
 func GetSpaces(r *games.Reader) games.Spaces {
 	size := 1
-	shape := codec.GetList(r, maxSides, func(r *games.Reader) int {
+	shape := getList(r, maxSides, func(r *games.Reader) int {
 		side := r.IntIn(1, games.MaxArrayBytes/size)
 		size *= side
 		return side
 	})
-	actions := codec.GetList(r, games.MaxActions, func(r *games.Reader) games.Action {
-		return games.Action{Name: getName(r), Inputs: codec.GetList(r, maxActionPackets, getPacket)}
+	actions := getList(r, games.MaxActions, func(r *games.Reader) games.Action {
+		return games.Action{Name: getName(r), Inputs: getList(r, maxActionPackets, getPacket)}
 	})
 	return games.Spaces{Shape: shape, Actions: actions}
 }

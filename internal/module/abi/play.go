@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/codec"
 )
 
 // The play section has a game's rate, teams and analogue inputs.
@@ -24,13 +23,13 @@ func hasPlay(t *games.Type) bool {
 
 func putPlay(w *games.Writer, t *games.Type) {
 	w.Int(t.Rate)
-	codec.PutList(w, t.Teams, (*games.Writer).Text)
-	codec.PutList(w, analogueOpcodes(t), (*games.Writer).Int)
+	putList(w, t.Teams, (*games.Writer).Text)
+	putList(w, analogueOpcodes(t), (*games.Writer).Int)
 }
 
 func getPlay(r *games.Reader, t *games.Type) {
-	t.Rate, t.Teams = r.Int(), codec.GetList(r, maxSeats, getName)
-	analogue := codec.GetList(r, maxOps, getOpcode)
+	t.Rate, t.Teams = r.Int(), getList(r, maxSeats, getName)
+	analogue := getList(r, maxOps, getOpcode)
 	for i, op := range t.Inputs {
 		t.Inputs[i].Analogue = slices.Contains(analogue, op.Code)
 	}

@@ -1,9 +1,6 @@
 package abi
 
-import (
-	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/codec"
-)
+import "github.com/understudy/understudy/games"
 
 // SectionsExport is the optional export by which a module adds to its
 // description. A host skips the sections that it does not know, and one that
@@ -38,7 +35,7 @@ func PutSections(w *games.Writer, t *games.Type) {
 			present = append(present, s)
 		}
 	}
-	codec.PutList(w, present, func(w *games.Writer, s section) {
+	putList(w, present, func(w *games.Writer, s section) {
 		var body games.Writer
 		s.put(&body, t)
 		w.Int(s.tag)

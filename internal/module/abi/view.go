@@ -1,19 +1,16 @@
 package abi
 
-import (
-	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/codec"
-)
+import "github.com/understudy/understudy/games"
 
 // PutView writes the answer to View.
 func PutView(w *games.Writer, v *games.View) {
 	putGrid(w, v.Grid)
 	w.Text(v.Status)
-	codec.PutList(w, v.Panel, func(w *games.Writer, line games.Line) {
+	putList(w, v.Panel, func(w *games.Writer, line games.Line) {
 		w.Text(line.Text)
 		w.Byte(byte(line.Colour))
 	})
-	codec.PutList(w, v.Keys, func(w *games.Writer, key games.Key) {
+	putList(w, v.Keys, func(w *games.Writer, key games.Key) {
 		w.Text(key.Name)
 		w.Text(key.Help)
 		putPacket(w, key.Press)
@@ -22,7 +19,7 @@ func PutView(w *games.Writer, v *games.View) {
 	w.Int(int(v.Pick))
 	w.Int(v.Left)
 	w.Int(v.Top)
-	codec.PutList(w, v.Sprites, func(w *games.Writer, s games.Sprite) {
+	putList(w, v.Sprites, func(w *games.Writer, s games.Sprite) {
 		putCell(w, s.Cell)
 		w.Uint64(s.ID)
 		w.Int(s.X)
@@ -31,7 +28,7 @@ func PutView(w *games.Writer, v *games.View) {
 		w.Bool(s.Focus)
 	})
 	putGrid(w, v.Minimap)
-	codec.PutList(w, v.Cues, func(w *games.Writer, cue games.Cue) {
+	putList(w, v.Cues, func(w *games.Writer, cue games.Cue) {
 		w.Uint64(cue.ID)
 		w.Text(cue.Sound)
 	})
@@ -41,16 +38,16 @@ func PutView(w *games.Writer, v *games.View) {
 func GetView(r *games.Reader) games.View {
 	return games.View{
 		Grid: getGrid(r), Status: r.Text(maxText),
-		Panel: codec.GetList(r, maxList, func(r *games.Reader) games.Line { return games.Line{Text: r.Text(maxText), Colour: getColour(r)} }),
-		Keys: codec.GetList(r, maxOps, func(r *games.Reader) games.Key {
+		Panel: getList(r, maxList, func(r *games.Reader) games.Line { return games.Line{Text: r.Text(maxText), Colour: getColour(r)} }),
+		Keys: getList(r, maxOps, func(r *games.Reader) games.Key {
 			return games.Key{Name: getName(r), Help: getName(r), Press: getGamePacket(r), Release: getGamePacket(r)}
 		}),
 		Pick: ownOpcode(r, getOpcode(r)), Left: r.Int(), Top: r.Int(),
-		Sprites: codec.GetList(r, maxList, func(r *games.Reader) games.Sprite {
+		Sprites: getList(r, maxList, func(r *games.Reader) games.Sprite {
 			return games.Sprite{Cell: getCell(r), ID: r.Uint64(), X: r.Int(), Y: r.Int(), Label: r.Text(maxText), Focus: r.Bool()}
 		}),
 		Minimap: getGrid(r),
-		Cues:    codec.GetList(r, maxList, func(r *games.Reader) games.Cue { return games.Cue{ID: r.Uint64(), Sound: getName(r)} }),
+		Cues:    getList(r, maxList, func(r *games.Reader) games.Cue { return games.Cue{ID: r.Uint64(), Sound: getName(r)} }),
 	}
 }
 
@@ -88,11 +85,11 @@ func getCell(r *games.Reader) games.Cell {
 func putGrid(w *games.Writer, g games.Grid) {
 	w.Int(g.Width)
 	w.Int(g.Height)
-	codec.PutList(w, g.Cells, putCell)
+	putList(w, g.Cells, putCell)
 }
 
 func getGrid(r *games.Reader) games.Grid {
-	g := games.Grid{Width: r.IntIn(0, maxSide), Height: r.IntIn(0, maxSide), Cells: codec.GetList(r, maxSide*maxSide, getCell)}
+	g := games.Grid{Width: r.IntIn(0, maxSide), Height: r.IntIn(0, maxSide), Cells: getList(r, maxSide*maxSide, getCell)}
 	if len(g.Cells) != g.Width*g.Height {
 		r.Fail()
 		return games.Grid{}
