@@ -81,6 +81,10 @@ PUBLIC const understudy_value *understudy_member(const understudy_value *map, co
   return &none;
 }
 
+// Go's collector looks at a pointer that is overwritten, and aborts on a stale one, which the caller's variable may hold.
+#define CLEAR(result) \
+  if (result) *result = NULL
+
 // The casts only drop const, which Go cannot declare.
 #define CALL PUBLIC const understudy_error *
 
@@ -94,24 +98,32 @@ CALL understudy_join(understudy_peer peer, const char *target, const char *optio
 }
 CALL understudy_leave(understudy_peer peer) { IN_GO(understudyLeave(peer)); }
 CALL understudy_state(understudy_peer peer, int32_t *state) { IN_GO(understudyState(peer, state)); }
-CALL understudy_event(understudy_peer peer, const char **json) { IN_GO(understudyEvent(peer, (char **)json)); }
+CALL understudy_event(understudy_peer peer, const char **json) {
+  CLEAR(json);
+  IN_GO(understudyEvent(peer, (char **)json));
+}
 CALL understudy_input(understudy_peer peer, const char *json) { IN_GO(understudyInput(peer, (char *)json)); }
 CALL understudy_send(understudy_peer peer, uint16_t op, const void *data, size_t size) {
   IN_GO(understudySend(peer, op, (void *)data, size));
 }
 CALL understudy_query(understudy_peer peer, const char *what, const char **json) {
+  CLEAR(json);
   IN_GO(understudyQuery(peer, (char *)what, (char **)json));
 }
 CALL understudy_parse(understudy_peer peer, const char *json, const understudy_value **value) {
+  CLEAR(value);
   IN_GO(understudyParse(peer, (char *)json, (understudy_value **)value));
 }
 CALL understudy_poll(understudy_peer peer, const understudy_news **news) {
+  CLEAR(news);
   IN_GO(understudyPoll(peer, (understudy_news **)news));
 }
 CALL understudy_get(understudy_peer peer, const char *id, const understudy_object **object) {
+  CLEAR(object);
   IN_GO(understudyGet(peer, (char *)id, (understudy_object **)object));
 }
 CALL understudy_all(understudy_peer peer, const understudy_objects **objects) {
+  CLEAR(objects);
   IN_GO(understudyAll(peer, (understudy_objects **)objects));
 }
 CALL understudy_set(understudy_peer peer, const char *id, const void *data, size_t size) {

@@ -187,7 +187,7 @@ const understudy_error *understudy_remove(understudy_peer peer, const char *id);
 /* Passes an object of this seat's to another. */
 const understudy_error *understudy_give(understudy_peer peer, const char *id, int32_t seat);
 
-/* Asks for an object, whoever has it. A later poll has it in gained or in denied. */
+/* Asks for an object, whoever has it. Unless it is yours already, a later poll has it in gained or in denied. */
 const understudy_error *understudy_take(understudy_peer peer, const char *id);
 
 /* When not every change fits, an object of priority 10 is sent ten times as often as one of 1. */

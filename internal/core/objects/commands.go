@@ -34,6 +34,36 @@ type commands struct {
 	attendedBy int
 	// reviewedBy counts them up to the last Attend or Rest.
 	reviewedBy int
+	// asked has the number of the latest Take and Prioritise of each object, while it waits.
+	asked map[question]int64
+}
+
+type question struct {
+	verb stateroom.Verb
+	id   string
+}
+
+func (e *Engine) mayEnqueue() error {
+	if len(e.queue) >= maxCommands {
+		return errorf("rate", "%d spawns, removals, grabs and messages are already waiting to be confirmed", len(e.queue))
+	}
+	return nil
+}
+
+// askOnce enqueues a command unless the same waits, or none does and it is needless. Engines may call on every frame.
+func (e *Engine) askOnce(c stateroom.Command, needless bool) error {
+	if e.asked == nil {
+		e.asked = map[question]int64{}
+	}
+	if number, waits := e.asked[question{c.Verb, c.ID}]; waits && number == c.Number || !waits && needless {
+		return nil
+	}
+	if err := e.mayEnqueue(); err != nil {
+		return err
+	}
+	e.asked[question{c.Verb, c.ID}] = c.Number
+	e.enqueue(c)
+	return nil
 }
 
 // enqueue returns how many commands there have been, with this one.
@@ -100,6 +130,11 @@ func (e *Engine) settle() {
 		e.sent, e.next = 0, 0 // Another engine, or another branch, has counted differently.
 	case carriedOut > 0:
 		count := int(carriedOut)
+		for _, c := range e.queue[:count] {
+			if e.asked[question{c.Verb, c.ID}] == c.Number {
+				delete(e.asked, question{c.Verb, c.ID})
+			}
+		}
 		e.queue = e.queue[count:]
 		e.sent, e.next, e.done, e.movedAt = e.sent-count, max(e.next-count, 0), e.done+count, now
 		e.resolveDrafts(false)

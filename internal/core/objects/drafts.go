@@ -79,6 +79,7 @@ func (e *Engine) newestStamp(id string) int64 {
 
 func (e *Engine) spawn(id string) {
 	d := e.draftOf(id)
+	delete(e.asked, question{stateroom.Prioritise, id})
 	if d.spawnedBy == 0 {
 		e.spawning++
 	}

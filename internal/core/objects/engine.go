@@ -2,6 +2,7 @@ package objects
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -80,8 +81,6 @@ func (e *Engine) mayWrite() error {
 		return errorf("refused", "the match is over; send READY to start another")
 	case e.seat < 0:
 		return errorf("lost_seat", "only a player with a seat can change objects or send messages")
-	case len(e.queue) >= maxCommands:
-		return errorf("rate", "%d spawns, removals, grabs and messages are already waiting to be confirmed", len(e.queue))
 	}
 	return nil
 }
@@ -126,6 +125,9 @@ func (e *Engine) Set(id string, data []byte) error {
 	case len(r.byID)+e.spawning >= stateroom.MaxObjects:
 		return errorf("full", "the room has %d objects, which is the limit", stateroom.MaxObjects)
 	default:
+		if err := e.mayEnqueue(); err != nil {
+			return err
+		}
 		e.spawn(id)
 		e.knowledgeOf(id).owned = true // It need not be told.
 	}
@@ -135,7 +137,7 @@ func (e *Engine) Set(id string, data []byte) error {
 
 // Remove ends an object of this seat's.
 func (e *Engine) Remove(id string) error {
-	err := e.mayChange(id)
+	err := cmp.Or(e.mayChange(id), e.mayEnqueue())
 	if err == nil {
 		e.part(stateroom.Command{Verb: stateroom.Remove, ID: id})
 	}
@@ -144,7 +146,7 @@ func (e *Engine) Remove(id string) error {
 
 // Give passes an object of this seat's, as it is now, to another seat.
 func (e *Engine) Give(id string, seat int) error {
-	if err := e.mayChange(id); err != nil || seat == e.seat {
+	if err := cmp.Or(e.mayChange(id), e.mayEnqueue()); err != nil || seat == e.seat {
 		return err
 	}
 	if directory := e.replica.directory; directory == nil || !directory.Seat(seat).Attending {
@@ -165,7 +167,7 @@ func (e *Engine) Take(id string) error {
 	case !exists || o == nil:
 		return errNoObject(id)
 	default:
-		e.enqueue(stateroom.Command{Verb: stateroom.Take, ID: id, Number: int64(o.Grant)})
+		return e.askOnce(stateroom.Command{Verb: stateroom.Take, ID: id, Number: int64(o.Grant)}, false)
 	}
 	return nil
 }
@@ -178,13 +180,13 @@ func (e *Engine) SetPriority(id string, priority int) error {
 	if priority < 1 || priority > stateroom.MaxPriority {
 		return errorf("option", "a priority must be from 1 to %d", stateroom.MaxPriority)
 	}
-	e.enqueue(stateroom.Command{Verb: stateroom.Prioritise, ID: id, Number: int64(priority)})
-	return nil
+	now, _ := e.view(id)
+	return e.askOnce(stateroom.Command{Verb: stateroom.Prioritise, ID: id, Number: int64(priority)}, now.Priority == priority)
 }
 
 // Tell sends a message to a seat, or to games.Everyone.
 func (e *Engine) Tell(seat int, data []byte) error {
-	switch err := e.mayWrite(); {
+	switch err := cmp.Or(e.mayWrite(), e.mayEnqueue()); {
 	case err != nil:
 		return err
 	case len(data) > stateroom.MaxMessageBytes:

@@ -16,6 +16,13 @@ const (
 	maxInboxBytes     = maxParcels * MaxWorldBytes
 )
 
+const (
+	// mostHeld allows for seats that each filled the world before hearing of the other.
+	mostHeld = 2 * MaxWorldBytes
+	// farFuture is how many milliseconds ahead a state may be dated. A later one could not be superseded.
+	farFuture = 24 * 60 * 60 * 1000
+)
+
 // An inbox has the changes that cannot be applied yet: some pieces are missing,
 // or the state that they patch, or the frame that spawns or grants their object.
 type inbox struct {
@@ -111,7 +118,7 @@ const (
 func (r *Replica) judge(from wire.Member, c change) verdict {
 	o := r.byHandle[c.handle]
 	switch {
-	case o == nil && c.handle <= r.directory.LastHandle(), o != nil && !c.after(o.version):
+	case o == nil && c.handle <= r.directory.LastHandle(), o != nil && !c.after(o.version), c.at > r.stamp()+farFuture:
 		return obsolete
 	case o == nil || c.grant > o.Grant:
 		return premature
@@ -129,7 +136,7 @@ func (r *Replica) judge(from wire.Member, c change) verdict {
 		entitled = entitled || o.Grant > 1
 	}
 	hasBase := c.base == 0 || c.grant == o.grant && c.base <= o.at
-	fits := r.bytes+c.cost() <= 2*MaxWorldBytes
+	fits := o.held() || r.bytes+c.cost() <= mostHeld
 	if entitled && hasBase && fits {
 		return applicable
 	}
@@ -138,11 +145,18 @@ func (r *Replica) judge(from wire.Member, c change) verdict {
 
 func (r *Replica) apply(l *link, c change, body []byte) {
 	o := r.byHandle[c.handle]
+	size := len(body)
+	if c.base != 0 {
+		size = (&games.Reader{Data: body}).Int()
+	}
+	if growth := size - len(o.data); size > MaxObjectBytes || growth > 0 && r.bytes+growth > mostHeld {
+		return
+	}
 	l.flowOf(o).holds(c.version)
 	r.update(o, func(s *state) {
 		if c.base != 0 {
 			s.applyPatch(c.version, body)
-		} else if len(body) <= MaxObjectBytes {
+		} else {
 			s.replace(c.version, body)
 		}
 	})

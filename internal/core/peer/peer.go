@@ -197,6 +197,9 @@ func (p *Peer) setTime(local time.Duration) {
 	p.local += gap
 	if gap > sleepAbove {
 		p.clock.Skip(gap - tick)
+		if p.attempt != nil {
+			p.attempt.welcomeAt += gap - tick
+		}
 	} else if p.dozing {
 		p.clock.Skip(gap - gap/dozeSlowing)
 	}

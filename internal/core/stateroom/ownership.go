@@ -118,7 +118,7 @@ func (d *Directory) pass(heir int, silent uint32) {
 // the object last changed hands has lost already.
 func (d *Directory) claim(in games.Input, c Command) {
 	e := d.byID[c.ID]
-	if e == nil || int64(e.Grant) != c.Number {
+	if e == nil || int64(e.Grant) != c.Number || !d.attendance[in.Seat].Attending {
 		d.deny(in.Seat, c.ID)
 		return
 	}

@@ -275,6 +275,36 @@ func TestTheEarlierGrabWinsFromFartherAway(t *testing.T) {
 	}
 }
 
+func TestAnIdleSeatsGrabSpoilsNoOthers(t *testing.T) {
+	s := newStage(t, 3, ms)
+	take := func(e *objects.Engine) error { return e.Take("ball") }
+	s.must(errors.Join(s.peers[0].Engine().Set("ball", nil), do(s.peers[1], func(e *objects.Engine) error { return e.SetIdle(true) })))
+	s.Run(time.Second)
+	s.must(do(s.peers[1], take))
+	s.Run(10 * ms)
+	s.must(do(s.peers[2], take))
+	if s.agree(time.Second); !s.peers[2].Engine().World["ball"].Mine || len(s.news[s.peers[1]].Denied) != 1 {
+		t.Errorf("the ball is seat %d's", s.peers[2].Engine().World["ball"].Owner)
+	}
+}
+
+func TestAskingOnEveryFrameQueuesNothing(t *testing.T) {
+	s := newStage(t, 2, ms)
+	s.must(errors.Join(s.peers[0].Engine().Set("mine", nil), s.peers[1].Engine().Set("theirs", nil)))
+	s.Run(time.Second)
+	for _, priority := range []int{5, 1} {
+		s.must(do(s.peers[0], func(e *objects.Engine) (err error) {
+			for i := 0; i < 70_000 && err == nil; i++ {
+				err = errors.Join(e.SetPriority("mine", priority), e.Take("theirs"))
+			}
+			return err
+		}))
+	}
+	if s.agree(time.Second); s.peers[1].Engine().World["mine"].Priority != 1 || !s.peers[0].Engine().World["theirs"].Mine {
+		t.Errorf("the world is %+v", s.peers[0].Engine().World)
+	}
+}
+
 func TestAGiftBringsItsLastStateThroughLoss(t *testing.T) {
 	s := newStage(t, 4, 10*ms)
 	s.Loss = 0.15

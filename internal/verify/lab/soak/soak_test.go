@@ -3,6 +3,8 @@ package soak
 import (
 	"flag"
 	"testing"
+
+	"github.com/understudy/understudy/internal/verify/sim"
 )
 
 var seeds = flag.Int("seeds", 400, "how many seeds TestSeeds tries")
@@ -26,9 +28,15 @@ func TestSeedsWithANarrowCrowd(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it takes long under the race detector")
 	}
-	for _, seed := range []uint64{11953, 14512, 35081, 66902, 76872, 85093} {
+	for _, seed := range []uint64{11953, 14512, 35081, 61780, 66902, 76872, 85093} {
 		if report, err := Run(t.Context(), seed, 1); err != nil || report.Failure != nil {
 			t.Error(err, report.Text())
 		}
+	}
+}
+
+func TestAJoinersClockJumpDoesNotBecomeTheRooms(t *testing.T) {
+	if err := sim.Soak(80910).Err(); err != nil {
+		t.Error(err)
 	}
 }
