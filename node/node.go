@@ -217,7 +217,7 @@ func (n *Node) wrap(r *live.Room) *Room {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.rooms[r] == nil {
-		n.rooms[r] = &Room{node: n, live: r, events: r.Subscribe(n.kinds)}
+		n.rooms[r] = &Room{node: n, live: r, events: r.Subscribe(n.kinds), onlooker: r.NewBystander()}
 		go func() {
 			<-r.Done()
 			n.mu.Lock()

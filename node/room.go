@@ -12,9 +12,10 @@ import (
 
 // A Room is a node's part in one room. It is safe for concurrent use.
 type Room struct {
-	node   *Node
-	live   *live.Room
-	events *live.Subscription
+	node     *Node
+	live     *live.Room
+	events   *live.Subscription
+	onlooker *live.Seat
 }
 
 // Node returns the node that holds the room.

@@ -40,7 +40,7 @@ func (r *Room) World() *World { return &World{r.live.Seat} }
 
 // Onlooker returns them as a watcher sees them. It has news of its own, so it
 // can be polled beside World, and it is no sign that this seat has an engine.
-func (r *Room) Onlooker() *World { return &World{r.live.Bystander} }
+func (r *Room) Onlooker() *World { return &World{r.onlooker} }
 
 // An Object is one thing in a World. Its bytes are shared: do not change them.
 type Object struct {

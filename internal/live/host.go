@@ -105,7 +105,7 @@ func (n *Node) startRoom(r *Room, begin func(peer.Config, peer.Listener) (*peer.
 	if r.marker != nil {
 		r.peer.AddListener(r.marker)
 	}
-	r.Seat, r.Bystander = &Seat{room: r, seat: r.carrier.Own()}, &Seat{room: r, seat: r.carrier.Bystander()}
+	r.Seat = &Seat{room: r, seat: r.carrier.Own()}
 	r.noteEntry()
 	r.timer = time.AfterFunc(0, r.onTimer)
 	go n.discover()

@@ -19,12 +19,10 @@ import (
 type Room struct {
 	// Seat is this peer's own.
 	*Seat
-	// Bystander belongs to nobody.
-	Bystander *Seat
-	node      *Node
-	id        uint64
-	player    Player
-	log       zerolog.Logger
+	node   *Node
+	id     uint64
+	player Player
+	log    zerolog.Logger
 	// marker is nil unless the node keeps bookmarks, and rejoining unless the room is from one.
 	marker    *marker
 	rejoining *rejoining
