@@ -146,6 +146,9 @@ type RoomConfig struct {
 	Hold time.Duration
 	// Private hides the room from the LAN, and lets in only those with its invite or password.
 	Private bool
+	// Public lets anyone who reaches a member's port join. Default: from beyond
+	// this network, only those with the room's invite or password.
+	Public bool
 	// Internet turns on Config.Internet, for as long as the node runs.
 	Internet bool
 	// MaxMembers limits the peers, watchers included. Default: 300.
@@ -166,7 +169,7 @@ func (c RoomConfig) live() live.HostOptions {
 	return live.HostOptions{
 		Choice: live.Choice{Game: c.Game, Options: c.Options, Players: c.Players, Bots: c.Bots},
 		Room:   c.Name, Failover: c.Failover, Grace: c.Grace, Hold: c.Hold, Private: c.Private, MaxMembers: c.MaxMembers,
-		Internet: c.Internet,
+		Public: c.Public, Internet: c.Internet,
 	}
 }
 

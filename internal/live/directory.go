@@ -198,9 +198,10 @@ func (n *Node) onProbe(from string, probe *wire.Probe) {
 			}
 		}
 	}
+	nearby := n.endpoint().Link(from).Nearby
 	for _, r := range rooms {
 		r.read(func(time.Duration) {
-			info.Rooms = append(info.Rooms, n.listingFor(from, r.carrier.Listing()))
+			info.Rooms = append(info.Rooms, r.carrier.Listing(nearby))
 			if addrs := r.carrier.AddrsOf(from); addrs != nil {
 				info.Asker = addrs
 			}

@@ -92,18 +92,6 @@ func remedies(port uint16) string {
 	return fmt.Sprintf("What would work: forward UDP port %d on a router, use a mesh VPN, or run \"understudy serve --relay\" on a machine that all can reach", port)
 }
 
-// listingFor hides a room from beyond the LAN once strangers know this node's
-// address. A room with no password lets in whoever knows its whole id, so that is left out too.
-func (n *Node) listingFor(key string, listing wire.Listing) wire.Listing {
-	switch {
-	case !n.Exposed() || n.endpoint().Link(key).Nearby:
-		return listing
-	case listing.Locked:
-		return wire.Listing{ID: listing.ID, Locked: true}
-	}
-	return wire.Listing{ID: uint64(room.Tag(listing.ID)), Locked: true}
-}
-
 func (f Found) needsInvite() bool { return f.Game == "" && f.ID == uint64(room.Tag(f.ID)) }
 
 var errNeedsInvite = errorf("invite", "from beyond its own network, this room lets in only those with its invite; ask a member for one")

@@ -124,6 +124,7 @@ func (s *State) putSlow(w *games.Writer) {
 	w.Text(s.Secret)
 	w.Text(s.Kinship)
 	w.Bool(s.Private)
+	w.Bool(s.Public)
 	w.Bool(s.Pooled)
 	putPlan(w, s.Plan)
 
@@ -167,7 +168,7 @@ func (s *State) getSlow(r *games.Reader) {
 	s.Settings = Settings{
 		ID: r.Uint64(), Name: getName(r), Strategy: failover.Strategy(r.IntIn(0, len(Strategies)-1)),
 		Grace: getMillis(r, MaxGrace), Hold: getMillis(r, MaxHold), Groups: r.IntIn(0, topology.MaxGroups),
-		MemberLimit: r.IntIn(1, MaxMembers), Secret: getKey(r), Kinship: getKey(r), Private: r.Bool(), Pooled: r.Bool(),
+		MemberLimit: r.IntIn(1, MaxMembers), Secret: getKey(r), Kinship: getKey(r), Private: r.Bool(), Public: r.Bool(), Pooled: r.Bool(),
 	}
 	s.Plan = getPlan(r)
 

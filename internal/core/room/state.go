@@ -47,6 +47,8 @@ type Settings struct {
 	Kinship string
 	// Private hides the room's name, game and members from strangers.
 	Private bool
+	// Public lets an open room be found and joined from any network, with no invite.
+	Public bool
 	// Pooled rooms are a server's, where strangers meet: no player may spoil another's match.
 	Pooled bool
 }

@@ -19,11 +19,15 @@ const (
 	ReserveTime = 10 * time.Second
 )
 
-// Listing returns what anyone who asks may know of the room.
-func (c *Carrier) Listing() wire.Listing {
+// Listing returns what a stranger may know of the room. A room with no password lets in
+// whoever knows its whole id, so that too is kept from those beyond this network.
+func (c *Carrier) Listing(nearby bool) wire.Listing {
 	s := c.peer.State()
 	listing := wire.Listing{ID: s.ID, Locked: s.Secret != ""}
-	if !s.Private {
+	switch far := !nearby && !s.Public; {
+	case far && !listing.Locked:
+		listing = wire.Listing{ID: uint64(room.Tag(s.ID)), Locked: true}
+	case !far && !s.Private:
 		listing.Name, listing.Game, listing.Playing = s.Name, s.Game.Name, !s.Match.Over
 		listing.Members, listing.Seated, listing.Seats = s.Present(), s.Seated(), s.Seats
 	}

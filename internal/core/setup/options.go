@@ -78,6 +78,8 @@ type HostOptions struct {
 	MaxMembers int
 	// Private hides the room from those without its invite or password.
 	Private bool
+	// Public lets anyone who reaches a member's port join, from any network.
+	Public bool
 	// Internet has the node enter the public network first, and stay in it.
 	Internet bool
 	// Pooled is for a server's rooms, in which no player may end a match or remove a rival.
@@ -93,13 +95,15 @@ func (o HostOptions) Settings(player Player) (room.Settings, error) {
 	strategy := slices.IndexFunc(room.Strategies, func(s failover.Strategy) bool { return strings.EqualFold(s.String(), cmp.Or(o.Failover, "hot")) })
 	s := room.Settings{
 		Name:     plain.Cut(plain.Text(cmp.Or(strings.TrimSpace(o.Room), strings.TrimSpace(player.Name), "room")), room.MaxNameBytes),
-		Strategy: failover.Strategy(max(strategy, 0)), Groups: o.Groups, Private: o.Private, Pooled: o.Pooled,
+		Strategy: failover.Strategy(max(strategy, 0)), Groups: o.Groups, Private: o.Private, Public: o.Public || o.Pooled, Pooled: o.Pooled,
 		Grace: cmp.Or(o.Grace, DefaultGrace).Truncate(time.Millisecond), Hold: cmp.Or(o.Hold, DefaultHold).Truncate(time.Millisecond),
 		MemberLimit: cmp.Or(o.MaxMembers, room.MaxMembers),
 	}
 	switch {
 	case strategy < 0:
 		return s, refuse("failover", "reelect, standby or hot", "unknown failover strategy %q", o.Failover)
+	case o.Private && o.Public:
+		return s, errorf("option", "a room cannot be both private and public; choose one")
 	case len(o.Room) > room.MaxNameBytes:
 		return s, refuse("room", shortEnough, "the room's name has %d bytes", len(o.Room))
 	case s.Grace < minGrace || s.Grace > room.MaxGrace:

@@ -205,7 +205,7 @@ func (e *Endpoint) Link(key string) LinkInfo {
 		info.BytesReceived += received
 	}
 	if p := r.current; p != nil && p.kind != viaPublicRelay {
-		info.Via, info.Nearby = p.addr.relay, !p.kind.relayed() && e.isNearby(p.addr.at.Addr())
+		info.Via, info.Nearby = p.addr.relay, !p.kind.relayed() && e.IsNearby(p.addr.at.Addr())
 		info.Connected = !p.silent(e.now())
 		info.Relayed, info.TCP, info.Addr = p.kind == viaRelay, p.kind == viaTCP, p.addr.text
 	}

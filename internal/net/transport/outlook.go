@@ -94,11 +94,18 @@ func isPublic(ip netip.Addr) bool {
 func isPublicIPv4(ip netip.Addr) bool { return ip.Is4() && isPublic(ip) }
 func isPublicIPv6(ip netip.Addr) bool { return ip.Is6() && isPublic(ip) }
 
-// isNearby reports whether a packet from ip has come from this machine's own network.
-func (e *Endpoint) isNearby(ip netip.Addr) bool {
+// IsNearby reports whether a packet from ip has come from this machine's own network.
+func (e *Endpoint) IsNearby(ip netip.Addr) bool {
+	return isNearby(ip.Unmap(), e.local.Load().interfaces)
+}
+
+func isNearby(ip netip.Addr, own []Interface) bool {
 	if ip.IsPrivate() || ip.IsLoopback() || ip.IsLinkLocalUnicast() {
 		return true
 	}
-	// A public IPv4 subnet is shared with strangers, but an IPv6 one is a home's own.
-	return ip.Is6() && slices.ContainsFunc(e.local.Load().interfaces, func(i Interface) bool { return i.Prefix.Contains(ip) })
+	// A public IPv4 subnet is shared with strangers, and so is a provider's NAT.
+	// An IPv6 subnet is a home's own, and so is a mesh VPN.
+	return slices.ContainsFunc(own, func(i Interface) bool {
+		return ip.Is6() && i.Prefix.Contains(ip) || i.Tunnel && sharedSpace.Contains(i.Prefix.Addr()) && sharedSpace.Contains(ip)
+	})
 }

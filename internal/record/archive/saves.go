@@ -109,7 +109,7 @@ func Resume(catalog live.Catalog, save store.Save, options live.HostOptions) (li
 		kind := room.SessionKind(max(slices.Index(kinds, seat.Kind), 0))
 		entrants[i] = room.Entrant{Name: seat.Name, Kind: kind, Owner: string(seat.Owner), Bot: seat.Bot}
 	}
-	if options.Private = options.Private || save.Private; options.Room == "" {
+	if options.Private = options.Private || save.Private && !options.Public; options.Room == "" {
 		options.Room = save.Room
 	}
 	options.Saved = &room.Plan{

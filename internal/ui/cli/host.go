@@ -91,6 +91,7 @@ func (f *roomFlags) add(flags *pflag.FlagSet) {
 	flags.IntVar(&f.Bots, "bots", 0, "the `number` of seats that bots take")
 	flags.IntVar(&f.MaxMembers, "max-members", 0, "the most peers in the room, watchers included (default 300)")
 	flags.BoolVar(&f.Private, "private", false, "hide the room from those without its invite or password")
+	flags.BoolVar(&f.Public, "public", false, "let anyone who reaches this port join, from any network, with no invite")
 }
 
 // options keeps a zero that was typed apart from one that means the default.

@@ -100,7 +100,7 @@ func (p *port) Close() error {
 }
 
 func (p *port) Link(key string) transport.LinkInfo {
-	return transport.LinkInfo{Connected: p.net.find(key) != nil}
+	return transport.LinkInfo{Connected: p.net.find(key) != nil, Nearby: true}
 }
 
 func (p *port) SendDatagram(key string, data []byte) { p.SendMessage(key, data) }
