@@ -19,8 +19,9 @@ import (
 
 // The files that mean something to a room.
 const (
-	ModuleFile = "game.wasm"
-	PageFile   = "index.html"
+	ModuleFile   = "game.wasm"
+	PageFile     = "index.html"
+	ManifestFile = "understudy.json"
 )
 
 // Limits. The zip itself may be as large as a module.
@@ -30,7 +31,14 @@ const (
 	maxUnpacked  = 64 << 20
 )
 
-var errTooLarge = fmt.Errorf("its files are over the limit of %d MB together", maxUnpacked>>20)
+var (
+	errTooLarge = fmt.Errorf("its files are over the limit of %d MB together", maxUnpacked>>20)
+	errTooMany  = fmt.Errorf("it has more than %d files", maxFiles)
+)
+
+func damaged(name string) error {
+	return fmt.Errorf("its file %q is damaged, encrypted, or compressed with something other than Deflate", name)
+}
 
 // ErrNoGame refuses a folder or a zip that is not a package.
 var ErrNoGame = fmt.Errorf("it has no %s and no %s; a package needs one or both", ModuleFile, PageFile)
@@ -62,60 +70,23 @@ func IsSource(name string) bool {
 // leftOut reports whether no player needs a path.
 func leftOut(name string) bool { return IsLitter(name) || IsSource(name) }
 
-// Pack zips a folder. The same files always give the same bytes.
-func Pack(folder fs.FS) ([]byte, error) {
-	var packed bytes.Buffer
-	w, space, files := zip.NewWriter(&packed), int64(maxUnpacked), 0
-	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && leftOut(name):
-			return fs.SkipDir
-		case entry.IsDir() || leftOut(name):
-			return nil
-		case !entry.Type().IsRegular():
-			return fmt.Errorf("%q is not a plain file; copy in what a link points to", name)
-		case files == maxFiles:
-			return fmt.Errorf("it has more than %d files", maxFiles)
-		}
-		size, err := addFile(w, folder, name, space+1)
-		if files, space = files+1, space-size; space < 0 {
-			return errTooLarge
-		}
-		return err
-	})
-	if err = errors.Join(err, w.Close()); err == nil && packed.Len() > wire.MaxModule {
-		err = fmt.Errorf("zipped, it is over the limit of %d MB", wire.MaxModule>>20)
-	}
-	return packed.Bytes(), err
-}
-
-func addFile(w *zip.Writer, folder fs.FS, name string, most int64) (size int64, err error) {
-	from, err := folder.Open(name)
-	if err != nil {
-		return 0, err
-	}
-	defer from.Close()
-	to, err := w.Create(name)
-	if err != nil {
-		return 0, err
-	}
-	return io.Copy(to, io.LimitReader(from, most))
-}
-
-// open checks a zip's directory, and returns its files with their names made plain.
-func open(data []byte) ([]*zip.File, error) {
+// open checks a zip's directory, and returns its files with their names made
+// plain, and the names of the litter and source that it passed over.
+func open(data []byte) (files []*zip.File, skipped []string, err error) {
 	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, errors.New("it is not a whole zip file")
+		return nil, nil, errors.New("it is not a whole zip file")
 	}
-	files := slices.DeleteFunc(r.File, func(f *zip.File) bool {
+	files = slices.DeleteFunc(r.File, func(f *zip.File) bool {
 		f.Name = strings.TrimPrefix(strings.ReplaceAll(f.Name, `\`, "/"), "./") // Some tools write these.
-		return f.Name == "" || strings.HasSuffix(f.Name, "/") || leftOut(f.Name)
+		isFolder := f.Name == "" || strings.HasSuffix(f.Name, "/")
+		if !isFolder && leftOut(f.Name) {
+			skipped = append(skipped, f.Name)
+		}
+		return isFolder || leftOut(f.Name)
 	})
 	if len(files) > maxFiles {
-		return nil, fmt.Errorf("it has more than %d files", maxFiles)
+		return nil, nil, errTooMany
 	}
 	top, seen, space := sharedFolder(files), map[string]bool{}, uint64(maxUnpacked)
 	for _, f := range files {
@@ -125,15 +96,20 @@ func open(data []byte) ([]*zip.File, error) {
 		}
 		switch {
 		case !fs.ValidPath(f.Name) || len(name) > maxPathBytes || strings.ContainsFunc(name, unicode.IsControl):
-			return nil, fmt.Errorf("it has the path %.80q; a path must stay inside the package, in up to %d bytes of plain text", f.Name, maxPathBytes)
+			return nil, nil, fmt.Errorf("it has the path %.80q; a path must stay inside the package, in up to %d bytes of plain text", f.Name, maxPathBytes)
 		case seen[name]:
-			return nil, fmt.Errorf("it has %q twice", name)
+			return nil, nil, fmt.Errorf("it has %q twice", name)
 		case f.UncompressedSize64 > space:
-			return nil, errTooLarge
+			return nil, nil, errTooLarge
 		}
 		f.Name, seen[name], space = name, true, space-f.UncompressedSize64
 	}
-	return files, nil
+	for i, name := range skipped {
+		if inner := strings.TrimPrefix(name, top); leftOut(inner) {
+			skipped[i] = inner
+		}
+	}
+	return files, skipped, nil
 }
 
 func has(files []*zip.File, name string) bool {
@@ -154,7 +130,7 @@ func sharedFolder(files []*zip.File) string {
 
 // Module checks every file of a package, and returns its module, or nil if it has only a client.
 func Module(data []byte) ([]byte, error) {
-	files, err := open(data)
+	files, _, err := open(data)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +145,7 @@ func Module(data []byte) ([]byte, error) {
 			_, err = io.Copy(to, from) // It fails past the size that open has checked.
 		}
 		if err != nil {
-			return nil, fmt.Errorf("its file %q is damaged, encrypted, or compressed with something other than Deflate", f.Name)
+			return nil, damaged(f.Name)
 		}
 	}
 	switch {
@@ -190,7 +166,7 @@ func Client(data []byte) (client []File) {
 	if !Is(data) {
 		return nil
 	}
-	files, _ := open(data) // With an error there are none.
+	files, _, _ := open(data) // With an error there are none.
 	if !has(files, PageFile) {
 		return nil
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"strings"
 	"testing"
-	"testing/fstest"
 )
 
 // zipOf stores files whose content is their name.
@@ -72,24 +71,10 @@ func TestBadPackagesAreRefused(t *testing.T) {
 	}
 }
 
-func TestAFolderIsPackedWithoutItsLitter(t *testing.T) {
-	folder := fstest.MapFS{}
-	for _, name := range []string{"game.wasm", "index.html", "art/a.png", ".env", ".git/config", "node_modules/x/y.js", "rules.go", "go.mod"} {
-		folder[name] = &fstest.MapFile{Data: []byte(name)}
-	}
-	data, err := Pack(folder)
-	if module, _ := Module(data); err != nil || string(module) != "game.wasm" || fmt.Sprint(paths(data)) != "[art/a.png index.html]" || bytes.Contains(data, []byte(".env")) {
-		t.Errorf("got %q, %v", paths(data), err)
-	}
-	folder["link"] = &fstest.MapFile{Data: []byte(".env"), Mode: fs.ModeSymlink}
-	if _, err := Pack(folder); !strings.Contains(fmt.Sprint(err), "not a plain file") {
-		t.Errorf("a link: %v", err)
-	}
-}
-
 func FuzzModule(f *testing.F) {
 	f.Add(zipOf("g/game.wasm", "g/index.html"))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		_, _, _ = Repack(data)
 		if _, err := Module(data); err != nil {
 			return
 		}

@@ -29,6 +29,12 @@ type Modules interface {
 	Bytes(digest string) []byte
 }
 
+// storedModules are Modules that outlive a run, and so may be those of a save or a replay.
+type storedModules interface {
+	// Resend returns the digest under which a module that is ready may go to players.
+	Resend(digest string) (string, error)
+}
+
 // A Catalog is the games that this program can play.
 type Catalog struct {
 	Linked []*games.Type

@@ -120,8 +120,12 @@ func (c Catalog) PlanFor(options HostOptions, host Player, seed uint64) (plan ro
 // savedPlan adds what a save leaves to its game.
 func (c Catalog) savedPlan(plan room.Plan) (room.Plan, error) {
 	t, err := c.Recorded(plan.Game)
-	if err == nil {
-		plan.Teams = t.Teams
+	if err != nil {
+		return plan, err
+	}
+	plan.Teams = t.Teams
+	if stored, ok := c.Modules.(storedModules); ok && plan.Game.Digest != "" {
+		plan.Game.Digest, err = stored.Resend(plan.Game.Digest)
 	}
 	return plan, err
 }

@@ -16,7 +16,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/tetratelabs/wazero"
 
@@ -29,9 +28,6 @@ const (
 	// maxLoaded limits the modules that one process compiles, and maxHeldBytes their files and packages.
 	maxLoaded    = 64
 	maxHeldBytes = maxLoaded * wire.MaxModule
-	// Beyond these sizes the longest unused files are deleted.
-	maxPlayedBytes = 256 << 20
-	maxCacheBytes  = 512 << 20
 )
 
 // A Library is the modules of a data folder. It is safe for concurrent use.
@@ -41,11 +37,17 @@ const (
 //	modules/played/HASH.wasm  hosted or fetched, kept for replays and rejoining
 //	cache/                    compiled code
 type Library struct {
+	// Needed, unless nil, returns the digests that saves and replays name. Set it before any use.
+	Needed func() (map[string]bool, error)
+	// Packed, unless nil, is told what a package sends, whenever that changes. Set it before any use.
+	Packed func(path string, contents bundle.Contents)
+
 	dataDir string // "" stores nothing
 	runtime func() wazero.Runtime
 
 	loaded sync.Map // from digest to held
 	opened sync.Map // from a game's name to the path by which it was opened
+	told   sync.Map // from a package's path to what Packed was last told
 
 	compiling sync.Mutex
 	// compiled is by the module's own digest, so packages that differ only in their clients share one.
@@ -110,30 +112,63 @@ func (l *Library) Names() []string {
 // Open readies a module, by one of Names or by the path of a module or a package.
 func (l *Library) Open(nameOrPath string) (*games.Type, string, error) {
 	path := l.Path(nameOrPath)
-	source, err := readModule(path)
+	source, contents, err := readToSend(path)
 	if err == nil {
 		err = l.Add(digestOf(source), source)
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("the game module %q cannot be used: %w", nameOrPath, err)
 	}
+	l.tell(path, contents)
 	digest := digestOf(source)
 	l.opened.Store(l.Find(digest).Name, path)
 	return l.Find(digest), digest, nil
 }
 
+func (l *Library) tell(path string, contents bundle.Contents) {
+	if before, _ := l.told.Swap(path, contents.String()); l.Packed != nil && contents.Files > 0 && before != contents.String() {
+		l.Packed(path, contents)
+	}
+}
+
+// Resend returns the digest under which a module that is ready may go to
+// players. It differs for a package that was stored with more than they need.
+func (l *Library) Resend(digest string) (string, error) {
+	if !bundle.Is(l.Bytes(digest)) {
+		return digest, nil
+	}
+	source, contents, err := bundle.Repack(l.Bytes(digest))
+	if err != nil {
+		return "", err
+	}
+	l.tell("the saved package", contents)
+	return digestOf(source), l.Add(digestOf(source), source)
+}
+
 // Path returns the file of a module that Names lists, in any letter case, or else the name as it is.
 func (l *Library) Path(name string) string { return cmp.Or(l.files()[strings.ToLower(name)], name) }
 
-func readModule(path string) ([]byte, error) {
+// readToSend reads a module, or what players need of a package.
+func readToSend(path string) (source []byte, contents bundle.Contents, err error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if err := checkFolder(path); err != nil {
+			return nil, contents, err
+		}
+		return bundle.Pack(os.DirFS(path))
+	}
+	if source, err = readFile(path); err != nil || !bundle.Is(source) {
+		return source, contents, err
+	}
+	return bundle.Repack(source)
+}
+
+func readFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, errors.New("there is no such file")
 	case err != nil:
 		return nil, err
-	case info.IsDir():
-		return packFolder(path)
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a file")
 	case info.Size() > wire.MaxModule:
@@ -145,13 +180,6 @@ func readModule(path string) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, wire.MaxModule))
-}
-
-func packFolder(path string) ([]byte, error) {
-	if err := checkFolder(path); err != nil {
-		return nil, err
-	}
-	return bundle.Pack(os.DirFS(path))
 }
 
 // checkFolder looks before anything is read, since the folder may be any at all.
@@ -196,12 +224,16 @@ func (l *Library) Load(digest string) (bool, error) {
 	if _, err := hex.DecodeString(digest); err != nil || len(digest) != 2*sha256.Size {
 		return false, errors.New("its hash is malformed")
 	}
-	paths := []string{l.path("modules", "played", digest+".wasm")}
+	paths := []string{l.playedPath(digest)}
 	for _, path := range l.files() {
 		paths = append(paths, path)
 	}
 	for _, path := range paths {
-		if source, err := readModule(path); err == nil && digestOf(source) == digest {
+		source, err := readFile(path)
+		if err != nil || digestOf(source) != digest {
+			source, _, err = readToSend(path)
+		}
+		if err == nil && digestOf(source) == digest {
 			return true, l.Add(digest, source)
 		}
 	}
@@ -248,44 +280,4 @@ func (l *Library) compileOnce(binary []byte) (*module, error) {
 		l.compiled[digest] = m
 	}
 	return m, err
-}
-
-// keep stores a module if it can. If not, it is fetched again next time.
-func (l *Library) keep(digest string, source []byte) {
-	if l.dataDir == "" {
-		return
-	}
-	path, now := l.path("modules", "played", digest+".wasm"), time.Now()
-	if stored, err := readModule(path); err == nil && digestOf(stored) == digest {
-		_ = os.Chtimes(path, now, now)
-		return
-	}
-	// A torn file is harmless: it fails its hash.
-	if os.MkdirAll(filepath.Dir(path), 0o700) == nil && os.WriteFile(path, source, 0o600) == nil {
-		trim(filepath.Dir(path), maxPlayedBytes)
-		trim(l.path("cache"), maxCacheBytes)
-	}
-}
-
-// trim deletes the oldest files under a folder until the rest fit a size.
-func trim(dir string, limit int64) {
-	type file struct {
-		path string
-		fs.FileInfo
-	}
-	var files []file
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				files = append(files, file{path, info})
-			}
-		}
-		return nil
-	})
-	slices.SortFunc(files, func(a, b file) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, f := range files {
-		if limit -= f.Size(); limit < 0 {
-			_ = os.Remove(f.path)
-		}
-	}
 }

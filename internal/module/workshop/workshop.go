@@ -20,7 +20,7 @@ import (
 const (
 	lookEvery = 150 * time.Millisecond
 	// maxEntries keeps a look at some vast folder short. A package has far fewer.
-	maxEntries = 20_000
+	maxEntries = 100_000
 )
 
 // A listing has the size and date of each file, by its path.
@@ -110,5 +110,7 @@ func (f *Folder) list() listing {
 		}
 		return nil
 	})
+	inData := bundle.DataFolders(slices.Collect(maps.Keys(files))) // The room itself writes there.
+	maps.DeleteFunc(files, func(name string, _ [2]int64) bool { return inData(name) })
 	return files
 }

@@ -64,6 +64,28 @@ func Open(path string) (*Replay, error) {
 	return r, nil
 }
 
+// OpenHeader reads only the start of a file. The header is empty if that is damaged.
+func OpenHeader(path string) (header Header, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return header, err
+	}
+	defer file.Close()
+	for start, body := []byte(nil), []byte(nil); len(start) < maxFileBytes; {
+		more, err := io.ReadAll(io.LimitReader(file, int64(len(start)+4096)))
+		if len(more) == 0 || err != nil {
+			return header, err
+		}
+		start = append(start, more...)
+		_, rest, _ := bytes.Cut(start, []byte("\n"))
+		if body, err = (&blocks{rest: rest}).next(); !errors.Is(err, errCut) {
+			_ = json.Unmarshal(bytes.TrimPrefix(body, []byte{kindHeader}), &header)
+			break
+		}
+	}
+	return header, nil
+}
+
 // Parse is Open for bytes, which the replay keeps. Its errors follow a file's name.
 func Parse(data []byte) (*Replay, error) {
 	rest, isReplay := bytes.CutPrefix(data, []byte(magic))

@@ -221,6 +221,9 @@ func (a *app) runArena(ctx context.Context, f *arenaFlags) (err error) {
 		return err
 	}
 	defer f.Close()
+	if f.out != "" {
+		a.library(a.dataDir).Pin(f.Digest)
+	}
 	if table := f.Table(); table.Played > 0 {
 		a.say("resuming, with %d of %d games played", table.Played, table.Total)
 	}

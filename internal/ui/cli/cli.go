@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/record/store"
 	"github.com/understudy/understudy/node"
 )
 
@@ -32,6 +34,8 @@ type app struct {
 	configFile     string
 	settings       []setting // those in force
 	logs           logs
+	database       *store.Source          // that of --db, once a node keeps its play there
+	unsaid         atomic.Pointer[string] // see sayOffScreen
 }
 
 func (a *app) commands() []*cobra.Command {
@@ -89,6 +93,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	a.logs.close()
+	if line := a.unsaid.Load(); line != nil {
+		a.say("%s", *line)
+	}
 	if err == nil || ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return 0
 	}
@@ -127,6 +134,15 @@ func refuseUnknownTopics(root *cobra.Command) {
 // say writes one line to stderr.
 func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.stderr, "understudy:", plain.Text(strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "; ")))
+}
+
+// sayOffScreen is say, but while a screen has the terminal it keeps its latest line for the end.
+func (a *app) sayOffScreen(line string) {
+	if a.logs.onScreen.Load() {
+		a.unsaid.Store(&line)
+	} else {
+		a.say("%s", line)
+	}
 }
 
 // usageError makes the exit status 2.

@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"runtime/debug"
 	"time"
 
@@ -17,9 +16,10 @@ import (
 // lab holds the flags that the experiments share.
 type lab struct {
 	*app
-	json bool
-	seed uint64
-	svg  string
+	json  bool
+	seed  uint64
+	svg   string
+	force bool
 }
 
 func (a *app) labCommand() *cobra.Command {
@@ -34,6 +34,7 @@ func (a *app) labCommand() *cobra.Command {
 	}
 	cmd.PersistentFlags().BoolVar(&l.json, "json", false, "print one JSON object")
 	cmd.PersistentFlags().Uint64Var(&l.seed, "seed", 1, "the first seed")
+	cmd.PersistentFlags().BoolVar(&l.force, "force", false, "let --svg replace a file")
 	cmd.AddCommand(l.failoverCommand(), l.fairnessCommand(), l.soakCommand())
 	return cmd
 }
@@ -125,5 +126,5 @@ func (l *lab) show(report interface{ Text() string }, svg func() string) (err er
 	if err != nil || l.svg == "" {
 		return err
 	}
-	return os.WriteFile(l.svg, []byte(svg()), 0o644)
+	return writeOutput(l.svg, []byte(svg()), l.force)
 }

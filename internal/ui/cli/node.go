@@ -12,7 +12,6 @@ import (
 
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/module/wasm"
 	"github.com/understudy/understudy/internal/net/identity"
 	"github.com/understudy/understudy/internal/net/transport"
 )
@@ -70,7 +69,7 @@ func (a *app) nodeConfig(f *nodeFlags) (live.Config, error) {
 
 // catalog has the linked games and the modules of a data folder, or of none.
 func (a *app) catalog(dataDir string) live.Catalog {
-	return live.NewCatalog(a.games, wasm.NewLibrary(dataDir))
+	return live.NewCatalog(a.games, a.library(dataDir))
 }
 
 func (a *app) openNode(f *nodeFlags) (*live.Node, error) {

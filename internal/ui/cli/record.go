@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -20,15 +19,17 @@ import (
 
 // recordFlags are replay's flags for gomoku's own formats.
 type recordFlags struct {
-	set  []string
-	to   string
-	game int
+	set   []string
+	to    string
+	game  int
+	force bool
 }
 
 func (f *recordFlags) add(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.set, "set", nil, "for a .psq or .sgf file, `KEY=VALUE`: rule (default: the file's, or freestyle), or origin=0 if a .psq counts from 0")
 	flags.IntVar(&f.game, "game", 1, "which game of an .sgf collection, from 1")
 	flags.StringVar(&f.to, "to", "", "convert a gomoku match to this .psq or .sgf `file`")
+	flags.BoolVar(&f.force, "force", false, "let --to replace a file")
 }
 
 func isPSQ(path string) bool { return strings.EqualFold(filepath.Ext(path), ".psq") }
@@ -81,7 +82,7 @@ func (a *app) showRecord(f *replayFlags, path string) error {
 	case f.webAddr != "":
 		return usagef("a %s file is shown as text; leave out --web", filepath.Ext(path))
 	case f.to != "":
-		if err := writeRecord(record, f.to); err != nil || !f.json {
+		if err := f.writeRecord(record); err != nil || !f.json {
 			return err
 		}
 	}
@@ -136,8 +137,9 @@ func drawRecord(r *gomocup.Record) string {
 	return text.String()
 }
 
-func writeRecord(r *gomocup.Record, path string) (err error) {
+func (f *recordFlags) writeRecord(r *gomocup.Record) (err error) {
 	var text []byte
+	path := f.to
 	switch {
 	case isSGF(path):
 		text, err = r.SGF()
@@ -151,11 +153,11 @@ func writeRecord(r *gomocup.Record, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, text, 0o644)
+	return writeOutput(path, text, f.force)
 }
 
 // convertReplay writes one of our own replays of gomoku as a record.
-func (a *app) convertReplay(recorded *replay.Replay, path string) error {
+func (a *app) convertReplay(recorded *replay.Replay, f *recordFlags) error {
 	game, err := a.catalog(a.storeFolder()).Recorded(room.GameRef{Name: recorded.Game, Rules: recorded.Rules, Digest: recorded.Digest})
 	if err != nil {
 		return err
@@ -175,5 +177,5 @@ func (a *app) convertReplay(recorded *replay.Replay, path string) error {
 	if recorded.End != nil {
 		places = recorded.End.Places
 	}
-	return writeRecord(scribe.Record(player.Current().(games.Observer).Observe(0), recorded.Players, places, ""), path)
+	return f.writeRecord(scribe.Record(player.Current().(games.Observer).Observe(0), recorded.Players, places, ""))
 }

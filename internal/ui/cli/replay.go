@@ -60,7 +60,7 @@ func (a *app) replayCommand() *cobra.Command {
 				return err
 			}
 			if f.to != "" {
-				return a.convertReplay(recorded, f.to)
+				return a.convertReplay(recorded, &f.recordFlags)
 			}
 			return a.showReplay(cmd.Context(), &f, path, recorded)
 		},

@@ -75,6 +75,7 @@ func (a *app) openKept(nf *nodeFlags, f *storageFlags, pool live.Pool) (*keptNod
 	if err != nil {
 		return nil, err
 	}
+	a.database = &source
 	n := &keptNode{source: source}
 	if f.metrics != "" {
 		_, port, _ := net.SplitHostPort(f.metrics)

@@ -1,0 +1,69 @@
+package bundle
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	manifestVersion  = 1
+	maxManifestBytes = 64 << 10
+)
+
+// A manifest is what an author says of a package, in ManifestFile. Each key is
+// optional, and one that this release does not know is passed over.
+type manifest struct {
+	Version int `json:"version"`
+	// Files has paths, folders and patterns, to send beside what the page is seen to use.
+	Files []string `json:"files"`
+}
+
+func parseManifest(text []byte) (m manifest, err error) {
+	if len(text) > maxManifestBytes {
+		return m, fmt.Errorf("its %s is over the limit of %d kB", ManifestFile, maxManifestBytes>>10)
+	}
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // What it cannot decode is no JSON.
+	err = json.Unmarshal(text, &m)
+	var syntax *json.SyntaxError
+	switch {
+	case m.Version > manifestVersion:
+		return m, fmt.Errorf("its %s has version %d, and this program reads %d; upgrade it", ManifestFile, m.Version, manifestVersion)
+	case errors.As(err, &syntax):
+		return m, fmt.Errorf("line %d of its %s is not JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), ManifestFile, err)
+	case err != nil || m.Version < 0:
+		return m, fmt.Errorf(`its %s must look like {"version": 1, "files": ["levels", "*.dat"]}`, ManifestFile)
+	}
+	for i, given := range m.Files {
+		m.Files[i] = path.Clean(strings.ReplaceAll(strings.TrimSpace(given), `\`, "/"))
+		if _, err := path.Match(m.Files[i], ""); err != nil || !fs.ValidPath(m.Files[i]) || given == "" {
+			return m, fmt.Errorf("its %s lists %.80q, which is no path or pattern inside the package", ManifestFile, given)
+		}
+	}
+	return m, nil
+}
+
+// covers reports whether an entry of Files matches a path, or a folder that it is in.
+func covers(pattern, name string) bool {
+	pattern = strings.ToLower(pattern)
+	for name = strings.ToLower(name); ; name = path.Dir(name) {
+		if matched, _ := path.Match(pattern, name); matched || pattern == name {
+			return true
+		} else if path.Dir(name) == name {
+			return false
+		}
+	}
+}
+
+// spellsOut reports whether Files has that very path.
+func (m manifest) spellsOut(name string) bool {
+	return slices.ContainsFunc(m.Files, func(listed string) bool { return strings.EqualFold(listed, name) })
+}
