@@ -12,26 +12,31 @@ var ErrMalformed = errors.New("malformed data")
 // A Writer appends values to Data, in the same form on every machine.
 type Writer struct {
 	Data []byte
-	cut  bool
+	// Wide has Int write all of a number, as release 0.1.0 did. Reader.Int refuses
+	// that, so it is only for checking that release's hashes.
+	Wide bool
+	err  error
 }
 
 // ErrTooWide is the error of a Writer that had to cut an Int down to 32 bits.
 var ErrTooWide = errors.New("a number beyond 32 bits was given to Writer.Int; keep it in an int64, and use Int64")
 
-// Err returns ErrTooWide if any Int did not fit.
-func (w *Writer) Err() error {
-	if w.cut {
-		return ErrTooWide
-	}
-	return nil
-}
+// Err returns ErrTooWide if any Int did not fit, or what Fail was given.
+func (w *Writer) Err() error { return w.err }
 
-// Int writes the low 32 bits of n, as a zigzag varint. An int is no wider on
-// some machines, so a larger number wraps here just as it does there, and all
-// write the same bytes. Use Int64 for a number that may grow so large.
+// Fail marks the data as unfit to be read. In Save, that stops the match.
+func (w *Writer) Fail(cause error) { w.err = cause }
+
+// Int writes the low 32 bits of n, as a zigzag varint, since an int is no wider
+// on some machines. A larger number is an error, which in Save stops the match.
+// Use Int64 for a number that may grow so large.
 func (w *Writer) Int(n int) {
-	w.cut = w.cut || int(int32(n)) != n
-	w.Int64(int64(int32(n)))
+	if int(int32(n)) != n {
+		if w.err = ErrTooWide; !w.Wide {
+			n = int(int32(n))
+		}
+	}
+	w.Int64(int64(n))
 }
 
 // Int64 writes a zigzag varint.

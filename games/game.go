@@ -19,7 +19,8 @@ type Game interface {
 	Step(inputs []Input, out *Output)
 	// View describes the screen of a seat, or of a Watcher. It changes nothing.
 	View(seat int) View
-	// Save writes all the state that Step and View read.
+	// Save writes all the state that Step and View read. Package gametest demands
+	// that Load brings back every field but those tagged `understudy:"cache"`.
 	Save(w *Writer)
 	// Load replaces the state with what Save wrote, on a game made from the
 	// same Setup. After an error the game is discarded.
@@ -45,8 +46,8 @@ type Rewinder interface {
 }
 
 // A Bot plays one seat from what [Observer.Observe] returns. It runs beside
-// the tick and may miss observations, or see one again before its answer has
-// taken effect. The same observations give the same answers.
+// the tick and may miss observations. Unless the game is RealTime, it is not
+// asked again until its answer has taken effect. The same observations give the same answers.
 type Bot interface {
 	Act(observation []Packet) []Packet
 }

@@ -54,7 +54,7 @@ type game struct {
 	endedAt int // The clock when it was decided, or 0.
 	winner  int
 
-	things, chain []world.Entity // Scratch.
+	things, chain []world.Entity `understudy:"cache"`
 }
 
 func newGame(setup games.Setup) (games.Game, error) {

@@ -41,6 +41,9 @@ func (f *Failure) Error() string {
 // declared; and that no input or damaged snapshot causes a panic. What goes
 // wrong in play is returned as a [*Failure].
 //
+// A loaded game must equal the original in every field. Tag one on which no
+// outcome depends, such as a buffer, with `understudy:"cache"`.
+//
 // A game that has a Close method is closed when it is no longer needed.
 func Check(t *games.Type, o Options) error {
 	if err := checkType(t); err != nil {

@@ -165,3 +165,54 @@ func TestCheckNamesAnIntThatIsTooWide(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// cards shuffles when it starts, and next long after any check has ended. It has one chosen bug.
+type cards struct {
+	bug   string
+	table struct{ random games.Rand }
+	piles map[string][]int
+	shown string `understudy:"cache"`
+}
+
+func (g *cards) Step([]games.Input, *games.Output) {
+	if g.piles["stock"][0]++; g.bug == "unsaved pile" {
+		g.piles["burnt"] = []int{1}
+	}
+}
+
+func (g *cards) View(int) games.View {
+	g.shown = fmt.Sprint(g.piles["stock"])
+	return games.View{Status: g.shown}
+}
+
+func (g *cards) Save(w *games.Writer) {
+	if w.Int(g.piles["stock"][0]); !strings.HasSuffix(g.bug, "Rand") {
+		w.Uint64(uint64(g.table.random))
+	}
+}
+
+func (g *cards) Load(r *games.Reader) error {
+	g.piles = map[string][]int{"stock": {r.IntIn(0, 1000)}, "burnt": {}}
+	if !strings.HasSuffix(g.bug, "Rand") {
+		g.table.random = games.Rand(r.Uint64())
+	} else if g.bug == "zeroed Rand" {
+		g.table.random = 0
+	}
+	return r.End()
+}
+
+func TestCheckNamesAFieldThatIsNotSaved(t *testing.T) {
+	for bug, want := range map[string]string{
+		"": "<nil>", "zeroed Rand": "field table.random", "unsaved Rand": "field table.random", "unsaved pile": `field piles["burnt"]`,
+	} {
+		kind := &games.Type{Name: "cards", MinSeats: 1, MaxSeats: 1, New: func(s games.Setup) (games.Game, error) {
+			g := &cards{bug: bug, piles: map[string][]int{"stock": {0}, "burnt": nil}}
+			g.table.random = games.Rand(s.Seed)
+			g.table.random.Below(52)
+			return g, nil
+		}}
+		if err := gametest.Check(kind, gametest.Options{}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", bug, err, want)
+		}
+	}
+}

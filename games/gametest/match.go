@@ -7,13 +7,16 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/module/abi"
 )
 
 const (
 	damagedSnapshots = 40 // For each snapshot that is attacked.
 	longestRollback  = 8
+	ticksPerAudit    = 50
 )
 
 // A match steps copies of one game together. Each is treated in one special
@@ -54,6 +57,9 @@ func (m *match) play(ticks int) (problem error) {
 	m.saved = m.save(m.plain)
 	for ; m.tick < ticks; m.tick++ {
 		over, err := m.advance(m.tick > ticks/2)
+		if err == nil && (over || m.tick%ticksPerAudit == ticksPerAudit-1 || m.tick == ticks-1) {
+			err = m.audit()
+		}
 		if err == nil && (over || m.tick%(ticks/3+1) == ticks/6) {
 			err = m.attackSnapshot()
 		}
@@ -178,10 +184,10 @@ func (m *match) compare(inputs []games.Input, want games.Output) error {
 	}
 	for _, c := range copies {
 		if !reflect.DeepEqual(m.step(c.game, inputs, true), want) {
-			return fmt.Errorf(c.problem, "output")
+			return m.blame(c.problem, "output")
 		}
 		if !bytes.Equal(m.save(c.game), m.saved) {
-			return fmt.Errorf(c.problem, "saved state")
+			return m.blame(c.problem, "saved state")
 		}
 		if r, ok := c.game.(games.Rewinder); ok && r.Hash() != m.hash {
 			return fmt.Errorf(c.problem, "hash")
@@ -204,13 +210,21 @@ func (m *match) compare(inputs []games.Input, want games.Output) error {
 	}
 	for _, c := range copies[1:] {
 		if v, p := m.watch(c.game, seat); !sameView(v, view) || !reflect.DeepEqual(p, packets) {
-			return fmt.Errorf(c.problem, "view or observation")
+			return m.blame(c.problem, "view or observation")
 		}
 		if !reflect.DeepEqual(m.perceive(c.game, seat), percept) {
 			return fmt.Errorf(c.problem, "what it perceives")
 		}
 	}
 	return nil
+}
+
+// blame prefers the name of an unsaved field to a list of likely causes.
+func (m *match) blame(problem, part string) error {
+	if err := m.audit(); err != nil && strings.HasPrefix(problem, "the snapshot") {
+		return err
+	}
+	return fmt.Errorf(problem, part)
 }
 
 func sameView(a, b games.View) bool {
@@ -290,6 +304,21 @@ func (m *match) askBots() (inputs []games.Input, err error) {
 		}
 	}
 	return inputs, nil
+}
+
+// audit finds state that is not saved, long before it has any effect.
+func (m *match) audit() error {
+	m.doing = "Save or Load"
+	var field string
+	if module, ok := m.plain.(interface{ Unsaved() string }); ok {
+		field = module.Unsaved()
+	} else {
+		field = abi.Unsaved(m.kind, m.setup, m.plain)
+	}
+	if field == "" {
+		return nil
+	}
+	return fmt.Errorf("the snapshot is incomplete: Save and Load do not bring back the field %s; if no outcome depends on it, tag it `understudy:\"cache\"`", field)
 }
 
 // attackSnapshot demands that a damaged snapshot is refused, or can be played on.

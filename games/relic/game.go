@@ -43,7 +43,7 @@ type game struct {
 	tick           int
 	relicX, relicY int
 
-	found []world.Entity // Scratch.
+	found []world.Entity `understudy:"cache"`
 }
 
 func newGame(setup games.Setup) (games.Game, error) {

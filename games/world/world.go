@@ -55,7 +55,8 @@ type Entity struct {
 type cell struct {
 	// entities is sorted by GUID, so that equal worlds are equal in order too.
 	entities []Entity
-	tiles    *[cellTiles]byte // Nil until one is set.
+	// tiles is nil until one is set, and stays when all are 0 again; so compare World.sum instead.
+	tiles *[cellTiles]byte `understudy:"cache"`
 }
 
 // A World is a map and what stands on it.
@@ -67,12 +68,12 @@ type World struct {
 	sum           uint64 // Of the hashes of all tiles and entities.
 
 	occupied []int // The cell of each player, sorted.
-	active   []int // Follows from occupied, unless stale.
-	stale    bool
+	active   []int `understudy:"cache"` // Follows from occupied, unless stale.
+	stale    bool  `understudy:"cache"`
 
-	marked       bool
-	markedSerial uint32
-	journal      []change
+	marked       bool     `understudy:"cache"`
+	markedSerial uint32   `understudy:"cache"`
+	journal      []change `understudy:"cache"`
 }
 
 // New returns an empty world of that many tiles, all 0.

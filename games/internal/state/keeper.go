@@ -13,10 +13,10 @@ type Keeper struct {
 	Fields func(*Codec)
 
 	// These live here because what Fields is handed escapes to the heap.
-	codec  Codec
-	mark   games.Writer
-	unmark games.Reader
-	marked bool
+	codec  Codec        `understudy:"cache"`
+	mark   games.Writer `understudy:"cache"`
+	unmark games.Reader `understudy:"cache"`
+	marked bool         `understudy:"cache"`
 }
 
 func (k *Keeper) visit(c Codec) uint64 {

@@ -54,7 +54,7 @@ type Referee struct {
 	method   contest.Method
 	topSpeed int
 	notices  []notice
-	rivals   []contest.Rival // Scratch.
+	rivals   []contest.Rival `understudy:"cache"`
 }
 
 // NewReferee returns a referee for walkers that never exceed topSpeed.

@@ -35,7 +35,9 @@ func (s *server) save(r request) ([]byte, error) {
 	w.Int(e.Setup.Match)
 	w.Int(e.Tick)
 	abi.PutOutput(&w, &games.Output{Result: e.Result})
-	e.Game().Save(&w)
+	if e.Game().Save(&w); w.Err() != nil {
+		return nil, w.Err()
+	}
 	state := binary.LittleEndian.AppendUint32(w.Data, crc32.ChecksumIEEE(w.Data))
 	if base64.StdEncoding.EncodedLen(len(state)) > maxLine-1024 {
 		return nil, fmt.Errorf("the state is too large to be loaded from a line of %d MB", maxLine>>20)

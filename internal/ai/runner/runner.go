@@ -96,6 +96,9 @@ func (m *Match) Step() {
 	if m.recorder != nil {
 		m.recorder.Step(m.waiting, m.timeline.Hash())
 	}
+	if err := m.timeline.Err(); err != nil {
+		panic(err)
+	}
 	m.Tick, m.waiting = m.Tick+1, m.waiting[:0]
 }
 

@@ -3,12 +3,17 @@
 package rollback
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/understudy/understudy/games"
 )
+
+var errWideScore = errors.New("a score is beyond 32 bits")
 
 // A Timeline is one game, at its confirmed state or some ticks past it.
 type Timeline struct {
@@ -16,6 +21,7 @@ type Timeline struct {
 	rewinder games.Rewinder // nil for a game that is saved whole
 	saved    games.Writer   // the confirmed state, unless stale
 	stale    bool
+	err      error
 	rate     Rate
 	tick     int  // how many are confirmed
 	ahead    int  // whole ticks predicted
@@ -56,6 +62,9 @@ func (t *Timeline) Confirm(inputs []games.Input, out *games.Output) {
 	for step := range steps {
 		game.Step(t.deal(inputs, step, steps), out)
 		if out.Result != nil {
+			if slices.ContainsFunc(out.Result.Scores, func(score int) bool { return int(int32(score)) != score }) {
+				t.err = errWideScore
+			}
 			break
 		}
 	}
@@ -98,12 +107,20 @@ func (t *Timeline) Steps() int64 { return t.rate.Before(t.tick+t.ahead) + int64(
 // Save returns the confirmed state, which is valid until the next Confirm.
 func (t *Timeline) Save() []byte {
 	if t.stale {
-		t.saved.Data = t.saved.Data[:0]
+		t.saved = games.Writer{Data: t.saved.Data[:0]}
 		t.Confirmed().Save(&t.saved)
-		t.stale = false
+		// A Rewinder is saved at other times on each peer, so they could not agree on Err.
+		if err := t.saved.Err(); err != nil && t.rewinder != nil {
+			panic(fmt.Errorf("the game cannot be saved: %w", err))
+		}
+		t.err, t.stale = cmp.Or(t.err, t.saved.Err()), false
 	}
 	return t.saved.Data
 }
+
+// Err says why the match cannot go on, if a state that was hashed could not be
+// saved as it was, or a score is too wide to be.
+func (t *Timeline) Err() error { return t.err }
 
 // Hash summarises the confirmed state.
 func (t *Timeline) Hash() uint64 {

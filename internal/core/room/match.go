@@ -48,7 +48,10 @@ func (s *State) step() {
 		}
 		a.Messages = append(a.Messages, delivery)
 	}
-	if a.Output.Result != nil {
+	if err := s.timeline.Err(); err != nil {
+		a.Output.Result = nil
+		s.finish(fmt.Sprintf("%s was stopped: %v", s.Match.Game.Name, err))
+	} else if a.Output.Result != nil {
 		s.finish(s.score(a.Output.Result))
 	} else if s.Tick%chorePeriod == 0 && s.Seated() == 0 && !s.DropIn {
 		s.finish("everyone left")

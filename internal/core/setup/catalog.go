@@ -33,6 +33,8 @@ type Modules interface {
 type storedModules interface {
 	// Resend returns the digest under which a module that is ready may go to players.
 	Resend(digest string) (string, error)
+	// ForReplay is Find for a game that only this machine plays.
+	ForReplay(digest string) *games.Type
 }
 
 // A Catalog is the games that this program can play.
@@ -119,7 +121,10 @@ func (c Catalog) Recorded(ref room.GameRef) (*games.Type, error) {
 	}
 	t, err := c.Find(ref)
 	i := slices.IndexFunc(c.Linked, func(t *games.Type) bool { return t.Name == ref.Name })
+	stored, isStored := c.Modules.(storedModules)
 	switch {
+	case err == nil && isStored && ref.Digest != "":
+		return stored.ForReplay(ref.Digest), nil
 	case err == nil:
 		return t, nil
 	case ref.Digest != "":

@@ -37,6 +37,8 @@ const (
 	Act
 	Spaces
 	Perceive
+	Fault
+	Audit
 )
 
 // The bits of a Type's flags, and of those that New answers with.
@@ -47,6 +49,7 @@ const (
 
 	Observes = 1
 	Rewinds  = 2
+	Audits   = 4 // It answers Fault and Audit.
 )
 
 // Limits on what a module may say.

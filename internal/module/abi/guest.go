@@ -10,7 +10,9 @@ import (
 // one match or one bot.
 type Guest struct {
 	Type   *games.Type
+	setup  games.Setup
 	game   games.Game
+	fault  error // of the last Step or Save
 	bot    games.Bot
 	out    games.Output
 	answer games.Writer
@@ -19,29 +21,33 @@ type Guest struct {
 // Answer returns bytes that are valid until the next call.
 func (g *Guest) Answer(call Call, request []byte) []byte {
 	r, w := &games.Reader{Data: request}, &g.answer
-	w.Data = w.Data[:0]
+	*w = games.Writer{Data: w.Data[:0]}
 	switch call {
 	case Describe:
 		PutType(w, g.Type)
 	case New:
 		var err error
+		g.setup = GetSetup(&games.Reader{Data: request}) // The game may change its own copy.
 		g.game, err = g.Type.New(GetSetup(r))
 		_, observes := g.game.(games.Observer)
 		_, rewinds := g.game.(games.Rewinder)
 		putError(w, err)
-		w.Byte(bit(observes, Observes) | bit(rewinds, Rewinds))
+		w.Byte(bit(observes, Observes) | bit(rewinds, Rewinds) | Audits)
 	case Step:
 		g.out = games.Output{Messages: g.out.Messages[:0]}
 		g.game.Step(GetInputs(r), &g.out)
 		PutOutput(w, &g.out)
+		g.fault = w.Err()
 	case View:
 		view := g.game.View(r.Int())
 		PutView(w, &view)
 	case Save:
 		g.game.Save(w)
+		g.fault = cmp.Or(w.Err(), g.fault)
 	case Load:
 		r.Data = append([]byte(nil), request...) // A game may keep what it reads.
 		putError(w, g.game.Load(r))
+		g.fault = nil
 	case Observe:
 		PutPackets(w, g.game.(games.Observer).Observe(r.Int()))
 	case Mark:
@@ -62,6 +68,11 @@ func (g *Guest) Answer(call Call, request []byte) []byte {
 		p := games.Percept{Array: make([]byte, r.Int()), Mask: make([]byte, r.Int())}
 		g.game.(games.Perceiver).Perceive(seat, &p)
 		PutPercept(w, &p)
+	case Fault:
+		putError(w, g.fault)
+	case Audit:
+		field := Unsaved(g.Type, g.setup, g.game)
+		w.Text(field[:min(len(field), maxName)])
 	}
 	return w.Data
 }
@@ -81,5 +92,5 @@ func putError(w *games.Writer, err error) {
 	}
 }
 
-// GetError reads the text that starts the answers to New and Load: empty for success.
+// GetError reads the text that starts the answers to New, Load, Fault and Audit: empty for success.
 func GetError(r *games.Reader) string { return r.Text(maxText) }

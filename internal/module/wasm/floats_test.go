@@ -4,17 +4,20 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
+	"io"
 	"math"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 
+	"github.com/understudy/understudy/internal/ai/subprocess"
 	"github.com/understudy/understudy/internal/module/abi"
 )
 
@@ -50,7 +53,6 @@ func everyFloatOp(t *testing.T, export string) []byte {
 			}
 		}
 	}
-	section := func(id byte, items ...[]byte) []byte { return append([]byte{id}, sized(extend(nil, items...))...) }
 	metered, err := addMeter(slices.Concat([]byte(preamble),
 		section(typeSection, []byte{0x60, 0, 0}), section(functionSection, []byte{0}), section(memorySection, []byte{0, 1}),
 		section(exportSection, []byte("\x01f\x00\x00"), append(sized([]byte(export)), 0, 0)), section(codeSection, sized(append(body, opEnd)))))
@@ -99,22 +101,49 @@ func TestFloatsAreTheSameOnArm64(t *testing.T) {
 	}
 }
 
-func TestFloatsAreTheSameInChromium(t *testing.T) {
+// inChromium runs a script in a worker, as a page runs modules. It has a module's
+// exports, and returns what is to be returned here.
+func inChromium(t *testing.T, module []byte, script string) string {
 	need(t, "chromium")
-	module, dir := everyFloatOp(t, abi.Version2Export), t.TempDir()
-	page := fmt.Appendf(nil, `<body><script>
-		const {exports} = new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.from(atob(%q), (c) => c.charCodeAt(0))));
-		exports.f();
-		document.body.textContent = Array.from(new Uint8Array(exports.%s.buffer), (b) => b.toString(16).padStart(2, '0')).join('');
-		</script>`, base64.StdEncoding.EncodeToString(module), memoryExport)
-	if err := os.WriteFile(filepath.Join(dir, "floats.html"), page, 0o600); err != nil {
+	dir := t.TempDir()
+	worker := fmt.Sprintf(`const module = new WebAssembly.Module(Uint8Array.from(atob(%q), (c) => c.charCodeAt(0)));
+		postMessage(((exports) => { %s })(new WebAssembly.Instance(module).exports));`, base64.StdEncoding.EncodeToString(module), script)
+	answer := make(chan []byte, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/worker.js":
+			w.Header().Set("Content-Type", "text/javascript")
+			fmt.Fprint(w, worker)
+		case "/answer":
+			body, _ := io.ReadAll(r.Body)
+			answer <- body
+		default:
+			fmt.Fprint(w, `<script>const worker = new Worker('worker.js');
+				worker.onmessage = worker.onerror = (e) => fetch('answer', {method: 'POST', body: e.data ?? e.message});</script>`)
+		}
+	}))
+	defer server.Close()
+	browser, err := subprocess.Start(subprocess.Spec{Args: []string{"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--no-first-run",
+		"--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--user-data-dir=" + filepath.Join(dir, "profile"), server.URL}})
+	if err != nil {
 		t.Fatal(err)
 	}
-	out, err := exec.Command("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--no-first-run",
-		"--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND",
-		"--user-data-dir="+filepath.Join(dir, "profile"), "--dump-dom", "file://"+filepath.Join(dir, "floats.html")).Output()
-	got := regexp.MustCompile(`[0-9a-f]{64,}`).Find(out)
-	if err != nil || string(got) != onProcessor(t, "amd64", "env")(module) {
-		t.Errorf("Chromium gives other bits, in %d bytes: %v", hex.DecodedLen(len(got)), err)
+	defer browser.Close()
+	select {
+	case body := <-answer:
+		return string(body)
+	case <-time.After(2 * time.Minute):
+		t.Fatal("Chromium gave no answer")
+		return ""
+	}
+}
+
+func TestFloatsAreTheSameInChromium(t *testing.T) {
+	module := everyFloatOp(t, abi.Version2Export)
+	got := inChromium(t, module, `exports.f();
+		return Array.from(new Uint8Array(exports.`+memoryExport+`.buffer), (b) => b.toString(16).padStart(2, '0')).join('');`)
+	if got != onProcessor(t, "amd64", "env")(module) {
+		t.Errorf("Chromium gives other bits: %.200s", got)
 	}
 }

@@ -13,7 +13,7 @@ import (
 // game is a match inside an instance.
 type game struct {
 	*instance
-	observes bool
+	observes, audits bool
 }
 
 // rewinder is a game that keeps its own marks and hash.
@@ -38,7 +38,7 @@ func (m *module) newGame(setup games.Setup) (games.Game, error) {
 	if refusal != "" {
 		return nil, errors.New(plain.Text(refusal))
 	}
-	g := game{in, flags&abi.Observes != 0}
+	g := game{in, flags&abi.Observes != 0, flags&abi.Audits != 0}
 	if flags&abi.Rewinds != 0 {
 		return rewinder{g}, nil
 	}
@@ -61,6 +61,20 @@ func (g game) Save(w *games.Writer) {
 	saved, err := g.ask(abi.Save)
 	g.must(err)
 	w.Data = append(w.Data, saved...)
+	if fault := g.audit(abi.Fault); fault != "" {
+		w.Fail(errors.New(fault))
+	}
+}
+
+// Unsaved is abi.Unsaved, as the module answers it.
+func (g game) Unsaved() string { return g.audit(abi.Audit) }
+
+func (g game) audit(call abi.Call) (finding string) {
+	if g.audits {
+		g.begin()
+		g.must(g.exchange(call, func(r *games.Reader) { finding = plain.Text(abi.GetError(r)) }))
+	}
+	return finding
 }
 
 func (g game) Load(r *games.Reader) error {

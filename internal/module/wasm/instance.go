@@ -38,7 +38,7 @@ func (o *output) Write(b []byte) (int, error) {
 func (m *module) instantiate() (*instance, error) {
 	in := &instance{name: m.name, output: &output{}}
 	var err error
-	if in.machine, err = m.program.start(in.output); err != nil {
+	if in.machine, err = m.program.start(in.output, m.anyDepth); err != nil {
 		return nil, err
 	}
 	runtime.AddCleanup(in, machine.close, in.machine)
@@ -69,6 +69,8 @@ func (in *instance) call(f export, a, b uint32) (uint64, error) {
 	switch {
 	case errors.Is(err, errTooLong):
 		return 0, fmt.Errorf("it ran for over %v in one call, perhaps in an endless loop", callPatience)
+	case errors.Is(err, errTooDeep):
+		return 0, err
 	case strings.Contains(said, "out of memory"), in.memoryBytes() > MaxMemory-MaxMemory/16:
 		return 0, fmt.Errorf("it ran out of memory; the limit is %d MB", MaxMemory>>20)
 	case said != "":

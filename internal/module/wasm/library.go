@@ -59,6 +59,7 @@ type Library struct {
 type held struct {
 	source   []byte
 	gameType *games.Type
+	module   *module // nil for a state room
 }
 
 // NewLibrary does no work until a module is needed.
@@ -213,6 +214,18 @@ func (l *Library) find(digest string) held {
 // Find returns a module that is ready, or nil. It never blocks.
 func (l *Library) Find(digest string) *games.Type { return l.find(digest).gameType }
 
+// ForReplay is Find with no limit on the depth of calls. A replay has no peer
+// to agree with, and may have been recorded before there was a limit.
+func (l *Library) ForReplay(digest string) *games.Type {
+	h := l.find(digest)
+	if h.module == nil {
+		return h.gameType
+	}
+	deep, gameType := *h.module, *h.gameType
+	deep.anyDepth, gameType.New = true, deep.newGame
+	return &gameType
+}
+
 // Bytes returns a module that is ready, or nil.
 func (l *Library) Bytes(digest string) []byte { return l.find(digest).source }
 
@@ -253,12 +266,16 @@ func (l *Library) Add(digest string, source []byte) error {
 	if l.heldBytes+int64(len(source)) > maxHeldBytes {
 		return fmt.Errorf("%d MB of games are loaded, which is the limit; restart to load others", maxHeldBytes>>20)
 	}
-	gameType, err := gameOf(source, l.compileOnce)
+	var m *module
+	gameType, err := gameOf(source, func(binary []byte) (_ *module, err error) {
+		m, err = l.compileOnce(binary)
+		return m, err
+	})
 	if err != nil {
 		return err
 	}
 	l.heldBytes += int64(len(source))
-	l.loaded.Store(digest, held{source, gameType})
+	l.loaded.Store(digest, held{source, gameType, m})
 	l.keep(digest, source)
 	return nil
 }

@@ -2,6 +2,7 @@ package wasm
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -14,7 +15,10 @@ import (
 // callPatience is how long one call may run.
 const callPatience = 2 * time.Second
 
-var errTooLong = errors.New("the call was stopped")
+var (
+	errTooLong = errors.New("the call was stopped")
+	errTooDeep = fmt.Errorf("its calls went over %d deep, perhaps in endless recursion", maxDepth)
+)
 
 // An export is one of the functions that the ABI names.
 type export uint32
@@ -32,14 +36,15 @@ var exportNames = [...]string{"understudy_abi", "understudy_buffer", "understudy
 // A program is a compiled module, with its meter.
 type program interface {
 	// start makes an instance, which writes what it prints to stderr.
-	start(stderr io.Writer) (machine, error)
+	// anyDepth lifts maxDepth, where the engine can go deeper.
+	start(stderr io.Writer, anyDepth bool) (machine, error)
 	close()
 }
 
 // A machine is one instance of a program.
 type machine interface {
 	has(export) bool
-	// run returns errTooLong if the call outlasts callPatience.
+	// run returns errTooLong if the call outlasts callPatience, and errTooDeep past maxDepth.
 	run(f export, a, b uint32) (uint64, error)
 	// read returns bytes that are valid until the next call of any method.
 	read(at, size uint32) ([]byte, bool)

@@ -43,6 +43,7 @@ const (
 	returned = iota
 	trapped
 	stopped
+	overflowed
 )
 
 // Compile checks and readies a module or a package, under the same limits as on any peer.
@@ -62,7 +63,7 @@ type browserProgram uint32
 
 func (p browserProgram) close() { hostClose(uint32(p)) }
 
-func (p browserProgram) start(stderr io.Writer) (machine, error) {
+func (p browserProgram) start(stderr io.Writer, _ bool) (machine, error) {
 	handle := hostStart(uint32(p))
 	if handle == 0 {
 		return nil, errors.New("this browser cannot start it")
@@ -87,6 +88,8 @@ func (m *browserMachine) run(f export, a, b uint32) (result uint64, err error) {
 		return result, nil
 	case stopped:
 		return 0, errTooLong
+	case overflowed:
+		return 0, errTooDeep
 	}
 	var printed [keptOutput]byte
 	_, _ = m.stderr.Write(printed[:hostPrinted(m.handle, unsafe.Pointer(&printed), keptOutput)])

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync/atomic"
@@ -89,7 +90,7 @@ func (p wazeroProgram) close() { _ = p.compiled.Close(context.Background()) }
 // game which leans on it fails its check instead of failing in play.
 var instances atomic.Uint64
 
-func (p wazeroProgram) start(stderr io.Writer) (machine, error) {
+func (p wazeroProgram) start(stderr io.Writer, anyDepth bool) (machine, error) {
 	var seed [32]byte
 	copy(seed[:], fmt.Sprint(instances.Add(1)))
 	// By default there are no files, sockets, arguments or environment, and the clocks are fake.
@@ -101,6 +102,9 @@ func (p wazeroProgram) start(stderr io.Writer) (machine, error) {
 	m := &wazeroMachine{module: module}
 	for f, name := range exportNames {
 		m.exports[f] = module.ExportedFunction(name)
+	}
+	if anyDepth {
+		module.ExportedGlobal(depthExport).(api.MutableGlobal).Set(math.MaxInt32)
 	}
 	m.guard.fuel = module.ExportedGlobal(fuelExport).(api.MutableGlobal)
 	m.guard.stop = module.ExportedGlobal(stopExport).(api.MutableGlobal)
@@ -131,6 +135,8 @@ func (m *wazeroMachine) run(f export, a, b uint32) (uint64, error) {
 	m.guard.timer.Stop()
 	if err != nil && checks >= patienceChecks {
 		return 0, errTooLong
+	} else if err != nil && int32(m.guard.stop.Get()) == tooDeep {
+		return 0, errTooDeep
 	}
 	return m.stack[0], err
 }

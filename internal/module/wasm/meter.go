@@ -19,10 +19,19 @@ import (
 const (
 	fuelExport = "understudy_fuel"
 	stopExport = "understudy_stop"
+	// depthExport holds how many more frames the stack may take.
+	depthExport = "understudy_depth"
 	// memoryExport lets a browser reach the memory, whatever the module calls it.
 	memoryExport = "understudy_memory"
 	// fuelSlice is about a millisecond of a tight loop.
 	fuelSlice = 1 << 19
+
+	// maxDepth is in frames. wazero's interpreter has room for 2,000, and a
+	// browser's worker for as many of localsPerFrame each.
+	maxDepth       = 1900
+	localsPerFrame = 24
+	// tooDeep is what a module sets its stop to, as it traps for that reason.
+	tooDeep = -1
 
 	maxTableSize = 1 << 20
 	maxLocals    = 50_000
@@ -56,9 +65,11 @@ var errDamaged = errors.New("it is not a whole WebAssembly module")
 
 // meter holds the indexes of what we add.
 type meter struct {
-	fuel, stop, scratch  uint64 // globals
-	scratch32, scratch64 uint64 // globals, for floats
-	refill               uint64 // a function
+	fuel, stop, scratch  uint64     // globals
+	scratch32, scratch64 uint64     // globals, for floats
+	depth                uint64     // a global
+	refill               uint64     // a function
+	functions            []function // those of the code section
 	canonicalNaNs        bool
 }
 
@@ -79,13 +90,14 @@ func addMeter(module []byte) ([]byte, error) {
 	globals := entries(sections[globalSection])
 	m := meter{fuel: globals, stop: globals + 1, scratch: globals + 2, refill: imported + entries(sections[functionSection])}
 	m.scratch32, m.scratch64, m.canonicalNaNs = globals+3, globals+4, isVersion2(sections[exportSection])
+	m.depth, m.functions = globals+5, listFunctions(sections, imported)
 	if sections[codeSection], err = m.rewriteCode(sections[codeSection]); err != nil {
 		return nil, err
 	}
 	if sections[memorySection], err = limitMemory(sections[memorySection]); err != nil {
 		return nil, err
 	}
-	const i32, f32, f64, mutable, functionType, memoryKind, globalKind = 0x7f, 0x7d, 0x7c, 1, 0x60, 2, 3
+	const f32, f64, mutable, functionType, memoryKind, globalKind = 0x7d, 0x7c, 1, 0x60, 2, 3
 	zeroGlobal := []byte{i32, mutable, opConst, 0, opEnd}
 	export := func(name string, global uint64) []byte {
 		return binary.AppendUvarint(append(sized([]byte(name)), globalKind), global)
@@ -93,8 +105,10 @@ func addMeter(module []byte) ([]byte, error) {
 	sections[functionSection] = extend(sections[functionSection], binary.AppendUvarint(nil, entries(sections[typeSection])))
 	sections[typeSection] = extend(sections[typeSection], []byte{functionType, 0, 0})
 	sections[globalSection] = extend(sections[globalSection], zeroGlobal, zeroGlobal, zeroGlobal,
-		slices.Concat(code{f32, mutable}, nan32, code{opEnd}), slices.Concat(code{f64, mutable}, nan64, code{opEnd}))
-	sections[exportSection] = extend(sections[exportSection], export(fuelExport, m.fuel), export(stopExport, m.stop), append(sized([]byte(memoryExport)), memoryKind, 0))
+		slices.Concat(code{f32, mutable}, nan32, code{opEnd}), slices.Concat(code{f64, mutable}, nan64, code{opEnd}),
+		append(code{i32, mutable}.constant(maxDepth), opEnd))
+	sections[exportSection] = extend(sections[exportSection], export(fuelExport, m.fuel), export(stopExport, m.stop), export(depthExport, m.depth),
+		append(sized([]byte(memoryExport)), memoryKind, 0))
 	sections[codeSection] = extend(sections[codeSection], sized(m.refillBody()))
 
 	out := []byte(preamble)

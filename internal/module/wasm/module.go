@@ -26,6 +26,7 @@ type module struct {
 	program  program
 	name     string
 	version2 bool
+	anyDepth bool
 	gameType *games.Type
 }
 

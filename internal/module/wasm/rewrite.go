@@ -17,6 +17,10 @@ const (
 	opEnd           = 0x0b
 	opBrTable       = 0x0e
 	opCall          = 0x10
+	opCallIndirect  = 0x11
+	opLocalGet      = 0x20
+	opLocalTee      = 0x22
+	opAdd           = 0x6a
 	opDrop          = 0x1a
 	opSelectTyped   = 0x1c
 	opGlobalGet     = 0x23
@@ -30,6 +34,7 @@ const (
 	opShiftRight    = 0x76
 	opPrefixed      = 0xfc
 	noResult        = 0x40
+	i32             = 0x7f
 )
 
 // code is instructions being written.
@@ -76,9 +81,13 @@ func (m meter) rewriteCode(section []byte) ([]byte, error) {
 	count := r.Count(len(section))
 	out := binary.AppendUvarint(make([]byte, 0, len(section)*5/4), uint64(count))
 	var body code
-	for range count {
+	for i := range count {
+		var f function // If it is not listed, the module fails validation.
+		if i < len(m.functions) {
+			f = m.functions[i]
+		}
 		var err error
-		if body, err = m.rewriteFunction(body[:0], r.Bytes(len(section))); err != nil {
+		if body, err = m.rewriteFunction(body[:0], r.Bytes(len(section)), f); err != nil {
 			return nil, err
 		}
 		out = append(binary.AppendUvarint(out, uint64(len(body))), body...)
@@ -91,10 +100,12 @@ func (m meter) rewriteCode(section []byte) ([]byte, error) {
 
 // rewriteFunction charges on entry and at each turn of a loop, since between
 // two such points code can only run forward.
-func (m meter) rewriteFunction(out code, body []byte) (code, error) {
+func (m meter) rewriteFunction(out code, body []byte, f function) (code, error) {
 	r := &games.Reader{Data: body}
 	var locals uint64
-	for range r.Count(len(body)) {
+	groups := r.Count(len(body))
+	declarations := r.Data
+	for range groups {
 		locals += min(r.Uint64(), maxLocals+1)
 		r.Byte()
 	}
@@ -102,19 +113,26 @@ func (m meter) rewriteFunction(out code, body []byte) (code, error) {
 		return nil, fmt.Errorf("a function has more than %d locals", maxLocals)
 	}
 	cost := 1 + len(body)/128
-	out = m.charge(append(out, body[:len(body)-len(r.Data)]...), cost)
+	out = append(binary.AppendUvarint(out, uint64(groups+1)), declarations[:len(declarations)-len(r.Data)]...)
+	frame := m.frameOf(f, locals)
+	out = m.charge(frame.enter(append(out, 1, i32)), cost)
 	for len(r.Data) > 0 {
 		start := r.Data
 		op := r.Byte()
-		bulk, err := m.skipOperands(r, op)
+		bulk, err := m.skipOperands(r, op, frame.local)
 		if err != nil {
 			return nil, err
 		}
 		if bulk {
 			out = m.chargeLength(out)
 		}
-		if out = append(out, start[:len(start)-len(r.Data)]...); op == opLoop {
-			out = m.charge(out, cost)
+		switch instruction := start[:len(start)-len(r.Data)]; op {
+		case opCall, opCallIndirect:
+			out = frame.call(out, instruction)
+		case opLoop:
+			out = m.charge(append(out, instruction...), cost)
+		default:
+			out = append(out, instruction...)
 		}
 		out = m.mendNaN(out, op)
 	}
@@ -125,12 +143,16 @@ func (m meter) rewriteFunction(out code, body []byte) (code, error) {
 }
 
 // skipOperands reads past an instruction, and reports whether its time grows with a length.
-func (m meter) skipOperands(r *games.Reader, op byte) (bulk bool, err error) {
+func (m meter) skipOperands(r *games.Reader, op byte, locals uint64) (bulk bool, err error) {
 	numbers := 0
 	switch {
 	case op == opGlobalGet, op == opGlobalSet:
 		if r.Uint64() >= m.fuel {
 			return false, errDamaged // It could refill its own fuel, or read a raw NaN.
+		}
+	case op >= opLocalGet && op <= opLocalTee:
+		if r.Uint64() >= locals {
+			return false, errDamaged // It could change its own depth.
 		}
 	case op == opBrTable:
 		numbers = r.Count(len(r.Data)) + 1
@@ -142,9 +164,9 @@ func (m meter) skipOperands(r *games.Reader, op byte) (bulk bool, err error) {
 		for range 4 << (op - opF32Const) {
 			r.Byte()
 		}
-	case op == 0x11, op >= 0x28 && op <= 0x3e: // call_indirect, loads and stores
+	case op == opCallIndirect, op >= 0x28 && op <= 0x3e: // call_indirect, loads and stores
 		numbers = 2
-	case op >= opBlock && op <= opIf, op == 0x0c, op == 0x0d, op == opCall, op >= 0x20 && op <= 0x26,
+	case op >= opBlock && op <= opIf, op == 0x0c, op == 0x0d, op == opCall, op == 0x25, op == 0x26,
 		op >= 0x3f && op <= 0x42, op == 0xd0, op == 0xd2:
 		numbers = 1
 	case op <= 0x01, op == 0x05, op == opEnd, op == 0x0f, op == opDrop, op == opSelect, op >= 0x45 && op <= 0xc4, op == 0xd1:

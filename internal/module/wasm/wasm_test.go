@@ -23,6 +23,7 @@ import (
 	"github.com/understudy/understudy/games/gametest"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/internal/core/rollback"
+	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/module/abi"
 )
@@ -159,7 +160,7 @@ func TestFaultsAreContainedAndNamed(t *testing.T) {
 	faulty := load(t, build(t, "faulty"))
 	for fault, want := range map[string]string{
 		"trap": `saying panic: oh ␛\[2J no, at \S+/faulty/main.go:33$`, "loop": "endless loop", "recurse": "endless loop", "fill": "endless loop",
-		"wasi": "endless loop", "hoard": "256 MB", "grow": "it ran ", "exit": "exit",
+		"wasi": "endless loop", "hoard": "256 MB", "grow": "it ran ", "exit": "exit", "deep": "over 1900 deep",
 	} {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
@@ -181,11 +182,26 @@ func TestAModuleSeesNothingOfTheMachine(t *testing.T) {
 
 func TestCheckCatchesModules(t *testing.T) {
 	faulty := load(t, build(t, "faulty"))
-	for fault, caught := range map[string]bool{"none": false, "map": true, "forget": true} {
+	for fault, want := range map[string]string{"none": "", "map": "not deterministic", "forget": "incomplete", "unsaved": "the field hidden", "wide": "use Int64"} {
 		err := gametest.Check(faulty, gametest.Options{Matches: 1, Ticks: 60, Set: map[string]string{"fault": fault}})
-		if failure := (*gametest.Failure)(nil); errors.As(err, &failure) != caught || caught && failure.Tick < 5 {
+		if failure := (*gametest.Failure)(nil); errors.As(err, &failure) != (want != "") || want != "" && (failure.Tick < 5 || !strings.Contains(failure.Problem, want)) {
 			t.Errorf("%s: %v", fault, err)
 		}
+	}
+}
+
+func TestAReplayMayGoDeeperThanARoom(t *testing.T) {
+	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		t.Skip("the interpreter never went that deep")
+	}
+	catalog := setup.Catalog{Modules: library}
+	_, ref, err := catalog.Game(build(t, "faulty"))
+	recorded, recordedErr := catalog.Recorded(ref)
+	if err = errors.Join(err, recordedErr); err != nil {
+		t.Fatal(err)
+	}
+	if _, fault := stepUntilFault(start(t, recorded, 1, map[string]string{"fault": "deep"})); fault != nil {
+		t.Error(fault)
 	}
 }
 

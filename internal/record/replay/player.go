@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/rollback"
 )
@@ -19,12 +21,13 @@ const (
 // Its errors follow a file's name, and are final.
 type Player struct {
 	*Replay
+	start    func() (games.Game, error) // gives the game at FirstTick
 	timeline *rollback.Timeline
 	tick     int
 	output   games.Output
 	err      error
 
-	// keyframes[i] is the state at FirstTick + i*gap. With a gap of 0 only the first is kept.
+	// keyframes[i] is the state at FirstTick + i*gap, or nil if that cannot be loaded. With a gap of 0 only the first is kept.
 	keyframes     [][]byte
 	gap, keyBytes int
 }
@@ -44,12 +47,18 @@ func (r *Replay) Play(t *games.Type) (p *Player, err error) {
 	if setup.Options, err = t.Resolve(setup.Options); err == nil && (len(r.Players) < t.MinSeats || len(r.Players) > t.MaxSeats) {
 		err = fmt.Errorf("%s cannot have %d seats", t.Name, len(r.Players))
 	}
+	p.start = func() (games.Game, error) {
+		own := setup
+		own.Players = slices.Clone(setup.Players)
+		game, err := t.New(own)
+		if err == nil && r.State != nil {
+			err = game.Load(&games.Reader{Data: r.State})
+		}
+		return game, err
+	}
 	var game games.Game
 	if err == nil {
-		game, err = t.New(setup)
-	}
-	if err == nil && r.State != nil {
-		err = game.Load(&games.Reader{Data: r.State})
+		game, err = p.start()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot be started: %w", err)
@@ -99,11 +108,20 @@ func (p *Player) Seek(tick int) (err error) {
 	defer p.contain(&err)
 	tick = min(max(tick, p.FirstTick), p.LastTick)
 	i := min((tick-p.FirstTick)/max(p.gap, 1), len(p.keyframes)-1)
+	for i > 0 && p.keyframes[i] == nil {
+		i--
+	}
 	if at := p.FirstTick + i*p.gap; p.err == nil && (tick < p.tick || at > p.tick) {
-		if err := p.Current().Load(&games.Reader{Data: p.keyframes[i]}); err != nil {
+		game := p.Current()
+		if p.keyframes[i] == nil {
+			game, err = p.start()
+		} else {
+			err = game.Load(&games.Reader{Data: p.keyframes[i]})
+		}
+		if err != nil {
 			panic(err)
 		}
-		p.timeline, p.tick, p.output.Result = rollback.New(p.Current(), p.timeline.Rate(), at), at, nil
+		p.timeline, p.tick, p.output.Result = rollback.New(game, p.timeline.Rate(), at), at, nil
 	}
 	for p.err == nil && p.tick < tick {
 		p.err = p.step()
@@ -130,15 +148,26 @@ func (p *Player) step() error {
 
 func (p *Player) compare() error {
 	i, found := slices.BinarySearchFunc(p.checks, p.tick, func(c check, tick int) int { return c.tick - tick })
-	if found && p.checks[i].hash != p.timeline.Hash() {
+	if found && p.checks[i].hash != p.timeline.Hash() && p.checks[i].hash != p.wideHash() {
 		return fmt.Errorf("differs at tick %d: the game's hash is %016x, and %016x was recorded; the game is not deterministic, or its rules have changed", p.tick, p.timeline.Hash(), p.checks[i].hash)
 	}
 	return nil
 }
 
+// wideHash is the hash as release 0.1.0 recorded it, with all of each Int.
+func (p *Player) wideHash() uint64 {
+	w := games.Writer{Wide: true}
+	p.Current().Save(&w)
+	return xxhash.Sum64(w.Data)
+}
+
 // keep adds a keyframe, and drops every other one when they take too much space.
 func (p *Player) keep() {
-	state := slices.Clone(p.timeline.Save())
+	var w games.Writer
+	var state []byte
+	if p.Current().Save(&w); w.Err() == nil {
+		state = append([]byte{}, w.Data...)
+	}
 	p.keyframes, p.keyBytes = append(p.keyframes, state), p.keyBytes+len(state)
 	if p.keyBytes <= maxKeyframeBytes || len(p.keyframes) < 3 {
 		return

@@ -60,6 +60,12 @@ func (g *game) Step(_ []games.Input, out *games.Output) {
 		for n := range map[int]bool{1: true, 2: true, 3: true, 4: true, 5: true} {
 			g.sum = (g.sum*7 + n) % 1000003
 		}
+	case "deep":
+		g.sum = descend(3000) + descend(3000) // Go unwinds the first whenever its own stack grows.
+	case "wide":
+		g.sum = 1 << 40
+	case "unsaved":
+		g.hidden++
 	case "forget":
 		g.hidden++
 		g.sum = g.hidden
@@ -78,8 +84,16 @@ func (g *game) Load(r *games.Reader) error {
 	return r.End()
 }
 
+//go:noinline
+func descend(n int) int {
+	if n == 0 {
+		return 0
+	}
+	return 1 + descend(n-1)
+}
+
 func init() {
-	faults := []string{"none", "trap", "loop", "recurse", "fill", "wasi", "grow", "hoard", "exit", "peek", "map", "forget"}
+	faults := []string{"none", "trap", "loop", "recurse", "fill", "wasi", "grow", "hoard", "exit", "peek", "map", "forget", "deep", "wide", "unsaved"}
 	module.Register(&games.Type{
 		Name: "faulty", MinSeats: 1, MaxSeats: 1, Options: []games.Option{{Name: "fault", Default: "none", Choices: faults}},
 		New: func(s games.Setup) (games.Game, error) { return &game{fault: s.Options["fault"]}, nil },

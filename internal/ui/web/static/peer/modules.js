@@ -2,7 +2,7 @@
 // its side of these calls is internal/module/wasm/machine_browser.go.
 import { wasi } from './wasi.js';
 
-const RETURNED = 0, TRAPPED = 1, STOPPED = 2;
+const RETURNED = 0, TRAPPED = 1, STOPPED = 2, OVERFLOWED = 3;
 const KEPT_OUTPUT = 2048;
 
 /** @typedef {{exports: Record<string, any>, printed: number[]}} Instance */
@@ -64,6 +64,7 @@ export function moduleHost(coreMemory) {
         new DataView(coreMemory().buffer).setBigInt64(resultAt >>> 0, result, true);
         return RETURNED;
       } catch {
+        if (exports.understudy_stop.value === -1) return OVERFLOWED;
         return exports.understudy_stop.value === 1 ? STOPPED : TRAPPED;
       }
     },
