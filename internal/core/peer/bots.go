@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"slices"
 	"time"
 
 	"github.com/understudy/understudy/games"
@@ -49,7 +50,7 @@ func (p *Peer) Thoughts() []Thought {
 			continue
 		}
 		b := p.botFor(x, gameType)
-		if b.busy {
+		if b.busy || !gameType.RealTime && p.moveUnderWay(x.Seat) {
 			continue
 		}
 		// A real-time bot sees the state that its answer will act on.
@@ -64,6 +65,22 @@ func (p *Peer) Thoughts() []Thought {
 		}
 	}
 	return thoughts
+}
+
+// moveUnderWay reports whether a seat has a move that is not confirmed yet. It
+// may be another member's, if that one played the seat until a takeover.
+func (p *Peer) moveUnderWay(seat int) bool {
+	isSeats := func(in wire.Input) bool {
+		move, counts := p.state.Move(in, in.Tick)
+		return counts && move.Seat == seat
+	}
+	log := p.node.Status()
+	for t := p.state.Tick + 1; t <= log.Newest; t++ {
+		if f := p.node.Frame(t); f != nil && slices.ContainsFunc(f.Inputs, isSeats) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(log.Pending, isSeats)
 }
 
 func (p *Peer) botFor(x *room.Session, gameType *games.Type) *bot {
