@@ -9,7 +9,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -21,13 +23,16 @@ const (
 	maxResultBytes = 1 << 30
 )
 
+var errNotResults = errors.New("it is not a tournament's results; use another --out")
+
 // A folder holds results.jsonl, which is a header and then an Outcome on each
-// line, and games/, with each game's records and logs.
+// line; programs.json; and games/, with each game's records and logs.
 type folder struct {
-	mu      sync.Mutex
-	dir     string
-	lock    *flock.Flock
-	results *os.File
+	mu        sync.Mutex
+	dir       string
+	lock      *flock.Flock
+	results   *os.File
+	writtenAt time.Time // of the results, as this run found them
 }
 
 type header struct {
@@ -69,10 +74,16 @@ func (f *folder) resume(rules *Rules) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	if info, err := f.results.Stat(); err == nil {
+		f.writtenAt = info.ModTime()
+	}
 	if _, err := f.results.Seek(int64(whole), io.SeekStart); err != nil {
 		return nil, err
 	}
-	if err := f.results.Truncate(int64(whole)); err != nil || whole > 0 {
+	if whole < len(text) {
+		err = f.results.Truncate(int64(whole))
+	}
+	if err != nil || whole > 0 {
 		return earlier, err
 	}
 	return nil, json.NewEncoder(f.results).Encode(header{resultsFormat, resultsVersion, rules})
@@ -92,17 +103,21 @@ func parseResults(text []byte, rules *Rules) (outcomes []Outcome, whole int, err
 			}
 			outcomes = append(outcomes, o)
 		case json.Unmarshal(line, &head) != nil && head.Version <= resultsVersion, head.Format != resultsFormat:
-			return nil, 0, errors.New("it is not a tournament's results; use another --out")
+			return nil, 0, errNotResults
 		case head.Version > resultsVersion:
 			return nil, 0, errors.New("it is from a newer version of understudy")
 		case head.Rules == nil || head.Rules.Fingerprint() != rules.Fingerprint():
 			return nil, 0, errors.New("it is of another tournament, with other players or settings; use another --out")
 		}
 	}
-	if head.Rules == nil {
-		whole = 0
+	if head.Rules != nil {
+		return outcomes, whole, nil
 	}
-	return outcomes, whole, nil
+	const start = `{"format":"` + resultsFormat
+	if cut := strings.Trim(string(text[whole:]), "\x00\uFEFF \r"); !strings.HasPrefix(cut, start) && !strings.HasPrefix(start, cut) {
+		return nil, 0, errNotResults
+	}
+	return nil, 0, nil
 }
 
 func (f *folder) gamePath(number int, suffix string) string {

@@ -138,11 +138,9 @@ func (m *match) contested() bool {
 }
 
 func (m *match) run(ctx context.Context) {
-	if len(m.Openings) > 0 {
-		for _, in := range gomocup.OpeningInputs(m.Openings[m.round%len(m.Openings)]) {
-			m.scribe.Note(in.Packet, 0)
-			m.board.Send(in.Seat, in.Packet)
-		}
+	for _, in := range gomocup.OpeningInputs(m.opening(m.round)) {
+		m.scribe.Note(in.Packet, 0)
+		m.board.Send(in.Seat, in.Packet)
 	}
 	for {
 		m.board.step()
@@ -209,7 +207,7 @@ func (m *match) conclude() (Outcome, records, error) {
 		faults[seat] = m.chairs[seat].fault
 	}
 	o := judge(m.fixture, m.board.Result, m.Type, faults)
-	o.Moves = m.board.Tick
+	o.Moves, o.Course = m.board.Tick, courseOf(m.board.Course)
 	files := records{replay.Extension: m.board.Replay(o.Verdict(m.board.Setup.Players))}
 	if m.scribe == nil {
 		return o, files, nil
@@ -219,7 +217,7 @@ func (m *match) conclude() (Outcome, records, error) {
 		forfeit = o.Reason
 	}
 	record := m.scribe.Record(observation, m.board.Setup.Players, o.Places, forfeit)
-	o.Moves = len(gomocup.ReadPosition(observation).Moves)
+	o.Moves, o.Course = len(gomocup.ReadPosition(observation).Moves), m.courseOfRecord(m.round, record)
 	sgf, err := record.SGF()
 	files[".psq"], files[".sgf"] = record.PSQ(), sgf
 	return o, files, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -53,6 +54,7 @@ func (o Offer) Run(ctx context.Context) error {
 	hello := note{
 		Type: "hello", Name: o.Player.Name, Proof: proof(secretFor(o.Password, key), endpoint.Key()),
 		Game: o.Game.Name, Rules: o.Game.Rules, Seats: o.Seats,
+		Build: hashFiles(slices.DeleteFunc(o.Player.Files(), func(f contestant.File) bool { return !f.IsCode })...),
 	}
 	send(endpoint, key, hello)
 	seats, heardAt, welcomed := map[uint64]chan note{}, time.Now(), false

@@ -22,6 +22,8 @@ type Outcome struct {
 	Forfeit bool   `json:"forfeit"`
 	// Moves counts the moves of a game's own record or, if it has none, ticks.
 	Moves int `json:"moves"`
+	// Course is a hash of how the game went.
+	Course string `json:"course,omitempty"`
 
 	// The rest are by seat. Players are indexes into the tournament's.
 	Players []int `json:"players"`

@@ -38,6 +38,8 @@ type note struct {
 	// Game, with Rules and Seats, is what a hello offers.
 	Game  string `json:"game,omitempty"`
 	Seats int    `json:"seats,omitempty"`
+	// Build, in a hello, is a hash of the player's program.
+	Build string `json:"build,omitempty"`
 	// Seat numbers one seat of one game, in all its messages.
 	Seat    uint64              `json:"seat,omitempty"`
 	Seating *contestant.Seating `json:"seating,omitempty"`
@@ -90,6 +92,7 @@ type Lobby struct {
 	secret   func() []byte
 	notify   func(string)
 	game     *games.Type
+	admit    func(name, build string) error
 	atOnce   int // the most games that one player is in
 
 	mu      sync.Mutex
@@ -112,6 +115,7 @@ func (t *Tournament) OpenLobby(addr, password string, names []string, notify fun
 		notify: notify, game: t.Type, atOnce: min(t.Concurrency, t.Total()),
 		guests: map[string]*guest{}, seats: map[uint64]*remoteSeat{}, changed: make(chan struct{}),
 	}
+	l.admit = func(name, build string) error { return t.programs.admit(map[string]string{name + "'s program": build}) }
 	for _, name := range names {
 		l.guests[name] = &guest{}
 	}
@@ -162,6 +166,10 @@ func (l *Lobby) take(e *transport.Endpoint, from string, n note) {
 	case g.key != from && g.present():
 		reply.Type = "busy" // It may be the same user, whose last process has just died.
 	default:
+		if err := l.admit(n.Name, n.Build); err != nil {
+			reply.Error = err.Error() + "; have the arena use another --out"
+			break
+		}
 		if g.key != from {
 			l.notify(n.Name + " has joined")
 		}

@@ -46,10 +46,12 @@ type Test struct {
 
 // A Table is how a tournament stands.
 type Table struct {
-	Game    string     `json:"game"`
-	Seats   int        `json:"seats"`
-	Played  int        `json:"played"`
-	Total   int        `json:"total"`
+	Game   string `json:"game"`
+	Seats  int    `json:"seats"`
+	Played int    `json:"played"`
+	Total  int    `json:"total"`
+	// Repeats is how many of those played equal an earlier game, and are not counted.
+	Repeats int        `json:"repeats"`
 	Players []Standing `json:"players"` // best first
 	SPRT    *Test      `json:"sprt,omitempty"`
 	Folder  string     `json:"folder"`
@@ -81,7 +83,7 @@ func (a *account) standing(name string) Standing {
 }
 
 func (t *Tournament) table() Table {
-	table := Table{Game: t.Game, Seats: t.TableSize(), Played: len(t.results), Total: max(t.Total(), len(t.results)), Folder: t.folder.dir}
+	table := Table{Game: t.Game, Seats: t.TableSize(), Played: len(t.results), Total: max(t.Total(), len(t.results)), Repeats: t.tally.repeats, Folder: t.folder.dir}
 	standings, order := make([]Standing, len(t.Players)), make([]int, len(t.Players))
 	for i, spec := range t.Players {
 		standings[i], order[i] = t.tally.players[i].standing(spec.Name), i
@@ -153,6 +155,9 @@ func (t Table) Text() string {
 		for _, reason := range slices.Sorted(maps.Keys(s.Forfeits)) {
 			fmt.Fprintf(&text, "%s forfeited %d: %s\n", s.Name, s.Forfeits[reason], reason)
 		}
+	}
+	if t.Repeats > 0 {
+		fmt.Fprintf(&text, "games that only repeated an earlier one, and are not counted: %d\n", t.Repeats)
 	}
 	if test := t.SPRT; test != nil {
 		verdict := map[string]string{"H0": "H0 accepted", "H1": "H1 accepted", "": "undecided"}[test.Verdict]

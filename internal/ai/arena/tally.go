@@ -1,6 +1,10 @@
 package arena
 
-import "github.com/understudy/understudy/internal/ai/elo"
+import (
+	"slices"
+
+	"github.com/understudy/understudy/internal/ai/elo"
+)
 
 // maxReasons bounds the kinds of forfeit listed for one player.
 const maxReasons = 8
@@ -21,6 +25,9 @@ type tally struct {
 	players []account
 	verdict string // of the SPRT, once it has one
 	llr     float64
+	// These hold the identities of the games that are counted, and of those in a set that is.
+	games, inSets          map[string]bool
+	repeats, repeatsInARow int
 }
 
 // An account is one player's part of the tally.
@@ -33,14 +40,20 @@ type account struct {
 }
 
 func newTally(players int) *tally {
-	t := &tally{players: make([]account, players)}
+	t := &tally{players: make([]account, players), games: map[string]bool{}, inSets: map[string]bool{}}
 	for i := range t.players {
 		t.players[i] = account{against: make([]Score, players), forfeits: map[string]int{}}
 	}
 	return t
 }
 
+// addGame counts equal games once, since a repeat is no new evidence.
 func (t *tally) addGame(o Outcome) {
+	if t.games[o.identity()] {
+		t.repeats, t.repeatsInARow = t.repeats+1, t.repeatsInARow+1
+		return
+	}
+	t.games[o.identity()], t.repeatsInARow = true, 0
 	for seat, player := range o.Players {
 		a := &t.players[player]
 		a.games++
@@ -63,8 +76,12 @@ func (t *tally) addGame(o Outcome) {
 
 // addSet counts one table's rotation as a single observation of each of its players.
 func (t *tally) addSet(set []Outcome) {
+	if slices.ContainsFunc(set, func(o Outcome) bool { return t.inSets[o.identity()] }) {
+		return
+	}
 	halfPoints, meetings := map[int]int{}, map[int]int{}
 	for _, o := range set {
+		t.inSets[o.identity()] = true
 		for seat, player := range o.Players {
 			for other := range o.Players {
 				if o.side(other) != o.side(seat) {

@@ -57,7 +57,9 @@ type Tournament struct {
 	// OnGame, unless nil, is called after each game, one at a time.
 	OnGame func(Outcome)
 
-	chosen [][]int // See tables.
+	chosen      [][]int // See tables.
+	emptyRounds int     // See opening.
+	programs    *programs
 
 	mu      sync.Mutex
 	folder  *folder
@@ -74,14 +76,28 @@ func (t *Tournament) Open(dir string) (err error) {
 	if t.folder, earlier, err = openFolder(dir, &t.Rules); err != nil {
 		return err
 	}
+	if err = t.resume(earlier); err != nil {
+		t.folder.close()
+	}
+	return err
+}
+
+func (t *Tournament) resume(earlier []Outcome) (err error) {
+	t.emptyRounds = 1
 	for _, o := range earlier {
 		if o.Number < 0 || !slices.Equal(t.fixture(o.Number).players, o.Players) {
-			t.folder.close()
-			return fmt.Errorf("the results in %s do not fit its tournament; use another --out", dir)
+			return fmt.Errorf("the results in %s do not fit its tournament; use another --out", t.folder.dir)
+		}
+		if o.Course == "" { // An earlier release began that round, from an empty board.
+			t.emptyRounds = max(t.emptyRounds, t.fixture(o.Number).round+1)
+			t.recall(&o)
 		}
 		t.count(o)
 	}
-	return nil
+	if t.programs, err = t.openPrograms(len(earlier) > 0); errors.Is(err, ErrChanged) {
+		return fmt.Errorf("%w; use another --out", err)
+	}
+	return err
 }
 
 // Close frees the folder.
@@ -115,7 +131,8 @@ func (t *Tournament) Finished() bool {
 // next returns the first game from a number on that is still to be played, or Total.
 func (t *Tournament) next(from int) int {
 	total := t.Total()
-	for ; from < total && t.tally.verdict == ""; from++ {
+	stale := t.SPRT != nil && t.tally.repeatsInARow >= t.staleAfter()
+	for ; from < total && t.tally.verdict == "" && !stale; from++ {
 		if _, played := t.results[from]; !played {
 			return from
 		}
@@ -152,7 +169,7 @@ func (t *Tournament) Run(ctx context.Context) error {
 func (t *Tournament) playAndKeep(ctx context.Context, f fixture) error {
 	m := &match{Tournament: t, fixture: f}
 	outcome, files, err := m.play(ctx)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	if err = cmp.Or(ctx.Err(), t.programs.check(), err); err != nil {
 		return err
 	}
 	if err := t.folder.keep(outcome, files); err != nil {

@@ -25,6 +25,7 @@ import (
 const (
 	opGameBegin games.Opcode = 0x100
 	opTurn      games.Opcode = 0x101
+	opGameEnd   games.Opcode = 0x103
 	opPlace     games.Opcode = 0x200
 
 	opSwap  games.Opcode = 0x202
@@ -56,6 +57,8 @@ type Position struct {
 	Moves []rules.Point
 	// Black: the observer has, or for now has, the first stone.
 	Black bool
+	// Ending is why the game is over, or "".
+	Ending string
 	// ToMove, and the rest, are set when it is the observer's turn.
 	ToMove         bool
 	Phase          int
@@ -72,6 +75,9 @@ func ReadPosition(observation []games.Packet) (p Position) {
 			for range r.Count(p.Size * p.Size) {
 				p.Moves = append(p.Moves, rules.Point{X: r.Int(), Y: r.Int()})
 			}
+		case opGameEnd:
+			r.Int()
+			p.Ending = r.Text(len(r.Data))
 		case opTurn:
 			p.ToMove, p.TurnLeft, p.Left, p.Phase = true, clock(r.Int()), clock(r.Int()), r.Int()
 		}

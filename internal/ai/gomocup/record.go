@@ -35,6 +35,8 @@ type Record struct {
 	Drawn  bool
 	// Forfeit says what was wrong with the last move, or with the loser.
 	Forfeit string
+	// Ending is the game's own reason for its end, such as "resignation".
+	Ending string
 	// Result is what an SGF file says of its end, such as B+Resign.
 	Result string
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +35,16 @@ var (
 	sgfSetup = [...]string{rules.Empty: "AE", rules.Black: "AB", rules.White: "AW"}
 )
 
+// Some programs write a swap opening with these: the stones that are proposed, and
+// the stone with which the other player takes White.
+const sgfProposal, sgfTakeWhite = "QPR", "QSLW"
+
+// sgfKnown are the properties that are read, and the standard's text and markup, which place no stone.
+var sgfKnown = strings.Fields(`B W AB AW AE QPR QSLW AR CR DD L LB LN M MA RG SC SE SL SQ TB TR TW VW
+	AN AP BR BT C CA CP DT EV GC GN ID N ON OT PB PC PL PW RE RO RU SO US WR WT`)
+
+var pointLike = regexp.MustCompile(`^([a-zA-Z]{2}|[a-zA-Z]\d{1,2})$`)
+
 // ParseSGF reads the main line of one game of a collection, counting from 1. It
 // judges it under the rule of that name or, given "", under the file's own.
 func ParseSGF(text string, game int, rule string) (*Record, error) {
@@ -46,7 +58,7 @@ func ParseSGF(text string, game int, rule string) (*Record, error) {
 	}
 	var offsets []int // of each move
 	for _, node := range tree.mainLine {
-		if err := cmp.Or(r.readSetup(node), r.readMoves(node)); err != nil {
+		if err := cmp.Or(checkProperties(node), r.readSetup(node), r.readMoves(node), r.readOpening(node)); err != nil {
 			return nil, errorAt(text, node.at, err)
 		}
 		for len(offsets) < len(r.Moves) {
@@ -156,7 +168,8 @@ func (r *Record) readSetup(node sgfNode) error {
 }
 
 func (r *Record) readMoves(node sgfNode) error {
-	if len(node.properties["B"])+len(node.properties["W"]) > 1 {
+	moves := len(node.properties["B"]) + len(node.properties["W"]) + min(len(node.properties[sgfProposal]), 1) + len(node.properties[sgfTakeWhite])
+	if moves > 1 {
 		return errors.New("a node has two moves; put ; before each")
 	}
 	for _, stone := range []rules.Stone{rules.Black, rules.White} {
@@ -173,15 +186,64 @@ func (r *Record) readMoves(node sgfNode) error {
 	return nil
 }
 
+// readOpening reads a swap's stones, whose colours alternate.
+func (r *Record) readOpening(node sgfNode) error {
+	for _, property := range []string{sgfProposal, sgfTakeWhite} {
+		for _, value := range strings.FieldsFunc(strings.Join(node.properties[property], ","), partsPoints) {
+			p, err := r.sgfPoint(value)
+			stone := rules.Black + rules.Stone(len(r.Moves)%2)
+			switch {
+			case err != nil:
+				return fmt.Errorf("in %s, %w", property, err)
+			case len(r.Setup) > 0 || property == sgfTakeWhite && stone != rules.White:
+				return fmt.Errorf("the colour of %s[%s] is unclear here; write it as B[] or W[]", property, value)
+			case len(r.Moves) == maxNodes:
+				return fmt.Errorf("the game is over the limit of %d moves", maxNodes)
+			}
+			r.Moves, r.Colours = append(r.Moves, Move{Point: p}), append(r.Colours, stone)
+		}
+	}
+	return nil
+}
+
+func partsPoints(r rune) bool { return strings.ContainsRune(",;: \t\r\n", r) }
+
+// checkProperties refuses one that is unknown and names points, since it may place stones.
+func checkProperties(node sgfNode) error {
+	for _, property := range slices.Sorted(maps.Keys(node.properties)) {
+		words := strings.FieldsFunc(strings.Join(node.properties[property], ","), partsPoints)
+		if len(words) > 0 && !slices.Contains(sgfKnown, property) && !slices.ContainsFunc(words, func(word string) bool { return !pointLike.MatchString(word) }) {
+			return fmt.Errorf("the property %.20s is unknown and may place stones; write them as B[] and W[], or delete it", property)
+		}
+	}
+	return nil
+}
+
+// margin is SGF's word for how a game was won.
+func (r *Record) margin() string {
+	switch ending := cmp.Or(r.Forfeit, r.Ending); {
+	case ending == "resignation":
+		return "R"
+	case ending == "out of time":
+		return "T"
+	case ending == "" || ending == "five in a row":
+		return "1"
+	}
+	return "F"
+}
+
 // SGF returns the record as FF[4] GM[4]. Its letters reach a side of 52.
 func (r *Record) SGF() ([]byte, error) {
 	if r.Size > len(sgfLetters) {
 		return nil, fmt.Errorf("SGF cannot hold a board of %d; its limit is %d", r.Size, len(sgfLetters))
 	}
 	escape := func(s string) string { return strings.NewReplacer(`\`, `\\`, `]`, `\]`).Replace(plain.Text(s)) }
-	result := [...]string{rules.Empty: "?", rules.Black: "B+1", rules.White: "W+1"}[r.Winner]
-	if r.Drawn {
+	result := [...]string{rules.Empty: "?", rules.Black: "B+", rules.White: "W+"}[r.Winner]
+	switch {
+	case r.Drawn:
 		result = "0"
+	case r.Winner != rules.Empty:
+		result += r.margin()
 	}
 	text := fmt.Appendf(nil, "(;FF[4]GM[4]CA[UTF-8]SZ[%d]RU[%d]PB[%s]PW[%s]RE[%s]",
 		r.Size, ruleCodes[r.Rule], escape(r.Black), escape(r.White), escape(cmp.Or(r.Result, result)))

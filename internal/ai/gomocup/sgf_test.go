@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/gomoku"
 )
 
 const (
@@ -34,7 +37,14 @@ var sgfCases = map[string]string{
 	sgfHead + "RU[1]AB[aa:ca][ea][fa];B[da])":                               "15 1 none",
 	sgfHead + "AB[aa];W[aa])":                                               "15 1 none that point is taken",
 	"(;SZ[15];B[hh])":                                                       "15 1 none",
+	"(;GM[4]SZ[15];QPR[hh,ha,ih];QSLW[aa];B[jh];W[ca];B[kh];W[da];B[lh])":   "15 9 first",
+	sgfHead + "PB[Al]EV[ab];QPR[hh][ha][ih];QSLB[];W[aa]CR[aa]XT[12 s])":    "15 4 none Al",
 
+	sgfHead + ";QREP[hh,ha];B[aa])":     "line 1: the property QREP",
+	sgfHead + "\n;Ab[h8];B[aa])":        "line 2: the property A ",
+	sgfHead + ";QPR[hh,ha];QSLW[aa])":   "QSLW",
+	sgfHead + ";QPR[hh]B[aa])":          "two moves",
+	sgfHead + "(;B[aa])AB[hh])":         "AB follows a variation",
 	"(;GM[1]SZ[19];B[pd])":              "line 1: this is a record of Go;",
 	"(;KM[6.5];B[pd])":                  "line 1: this is a record of Go,",
 	"\n(;GM[11])":                       "line 2: this is a record of Hex",
@@ -78,6 +88,20 @@ func TestSGFInOtherEncodings(t *testing.T) {
 		undeclared, _ := encoding.NewEncoder().String(sgfHead + strings.ReplaceAll(body, "ｱ", ""))
 		if got := sgfReading(undeclared, 1); !strings.HasPrefix(got, "15 2 none") {
 			t.Errorf("%s, undeclared: got %q", charset, got)
+		}
+	}
+}
+
+func TestSGFSaysHowAGameWasWon(t *testing.T) {
+	kind := gomoku.Type()
+	options, _ := kind.Resolve(nil)
+	g, _ := kind.New(games.Setup{Players: []string{"a", "b"}, Options: options})
+	var out games.Output
+	g.Step([]games.Input{{Packet: games.Packet{Op: kind.Declared().Resign}}}, &out)
+	for forfeit, want := range map[string]string{"": "RE[W+R]", "out of time": "RE[W+T]", "it crashed": "RE[W+F]"} {
+		text, err := NewScribe(kind).Record(g.(games.Observer).Observe(0), []string{"a", "b"}, out.Result.Places, forfeit).SGF()
+		if !strings.Contains(string(text), want) {
+			t.Errorf("%s, %v; want %s", text, err, want)
 		}
 	}
 }

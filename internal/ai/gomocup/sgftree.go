@@ -112,7 +112,7 @@ func startsPair(charset encoding.Encoding, b byte) bool {
 // readTree follows the first branch at each fork, and so the main line ends at the first ")".
 func readTree(text string, start int, charset encoding.Encoding) (sgfTree, error) {
 	tree := sgfTree{charset: charset}
-	depth, onMainLine, property := 0, true, ""
+	depth, onMainLine, inNode, property := 0, true, false, ""
 	for at := start; at < len(text); {
 		switch b := text[at]; {
 		case b == '(':
@@ -121,20 +121,22 @@ func readTree(text string, start int, charset encoding.Encoding) (sgfTree, error
 			tree.end = at + 1
 			return tree, nil
 		case b == ')':
-			depth, onMainLine, property, at = depth-1, false, "", at+1
+			depth, onMainLine, inNode, property, at = depth-1, false, false, "", at+1
 		case b == ';' && len(tree.mainLine) == maxNodes:
 			return tree, errorAt(text, at, fmt.Errorf("the game is over the limit of %d nodes", maxNodes))
 		case b == ';':
 			if onMainLine {
 				tree.mainLine = append(tree.mainLine, sgfNode{at: at, properties: map[string][]string{}})
 			}
-			property, at = "", at+1
+			inNode, property, at = true, "", at+1
 		case b == '[' && property != "":
 			value, end, closed := readValue(text, at+1, charset)
 			if !closed {
 				return tree, errorAt(text, at, fmt.Errorf("%.20s[ is never closed", property))
 			}
-			if onMainLine {
+			if !inNode {
+				return tree, errorAt(text, at, fmt.Errorf("%.20s follows a variation's bracket; put ; before it", property))
+			} else if onMainLine {
 				node := tree.mainLine[len(tree.mainLine)-1]
 				node.properties[property] = append(node.properties[property], value)
 			}

@@ -52,10 +52,13 @@ func ForRoom(game string, given map[string]string) (turn time.Duration) {
 // An Opening is the stones that a game starts with.
 type Opening = []rules.Point
 
-// ReadOpenings reads a file of openings for a game with those options.
+// ReadOpenings reads a file of openings for a game with those options. The path "none" is the empty board.
 func ReadOpenings(path string, game *games.Type, options games.Options) ([]Opening, error) {
 	if !Plays(game) || options["opening"] != "none" {
 		return nil, errors.New("--openings is for gomoku with no Swap2")
+	}
+	if path == "none" {
+		return []Opening{{}}, nil
 	}
 	text, err := ReadText(path)
 	if err != nil {
@@ -70,6 +73,23 @@ func ReadOpenings(path string, game *games.Type, options games.Options) ([]Openi
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return openings, nil
+}
+
+// RandomOpening returns a round's three stones near the centre, or nil for a game that takes no opening.
+func RandomOpening(game *games.Type, options games.Options, seed uint64, round int) (opening Opening) {
+	const stones, widest = 3, 7
+	if !Plays(game) || options["opening"] != "none" {
+		return nil
+	}
+	size, first := options.Int("size"), games.Rand(seed)
+	width, random := min(size, widest), games.Rand(first.Uint64()+uint64(round)<<32)
+	for len(opening) < stones {
+		p := rules.Point{X: (size-width)/2 + random.Below(width), Y: (size-width)/2 + random.Below(width)}
+		if !slices.Contains(opening, p) {
+			opening = append(opening, p)
+		}
+	}
+	return opening
 }
 
 // OpeningInputs returns the inputs that lay an opening.
@@ -105,7 +125,7 @@ func (s *Scribe) Record(observation []games.Packet, players []string, places []i
 	if !position.Black {
 		black = 1
 	}
-	r := &Record{Size: position.Size, Rule: position.Rule, Black: players[black], White: players[1-black], Forfeit: forfeit}
+	r := &Record{Size: position.Size, Rule: position.Rule, Black: players[black], White: players[1-black], Forfeit: forfeit, Ending: position.Ending}
 	rest := s.sent
 	for _, stone := range position.Moves {
 		move := Move{Point: stone}

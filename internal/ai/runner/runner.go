@@ -18,6 +18,8 @@ type Match struct {
 	Setup games.Setup
 	// Tick counts the ticks played.
 	Tick int
+	// Course sums up every state of a match that is being recorded.
+	Course uint64
 	// Output has the result, and the messages until its owner clears them.
 	games.Output
 
@@ -94,7 +96,9 @@ func (m *Match) Step() {
 	}
 	m.timeline.Confirm(m.waiting, &m.Output)
 	if m.recorder != nil {
-		m.recorder.Step(m.waiting, m.timeline.Hash())
+		hash, mixer := m.timeline.Hash(), games.Rand(m.Course)
+		m.recorder.Step(m.waiting, hash)
+		m.Course = mixer.Uint64() + hash
 	}
 	if err := m.timeline.Err(); err != nil {
 		panic(err)
@@ -117,7 +121,8 @@ func (m *Match) Perceive(seat int, p *games.Percept) {
 func (m *Match) Record(h replay.Header) {
 	h.Game, h.Rules, h.Rate = m.Type.Name, m.Type.Rules, m.timeline.Rate()
 	h.Players, h.Options, h.Seed, h.Earlier = m.Setup.Players, m.Setup.Options, m.Setup.Seed, m.Setup.Match
-	m.recorder = replay.NewRecorder(h, nil, m.timeline.Hash())
+	m.Course = m.timeline.Hash()
+	m.recorder = replay.NewRecorder(h, nil, m.Course)
 }
 
 // Replay ends the recording with how the match ended, in words, and returns its file.

@@ -19,6 +19,8 @@ func startTree(cmd *exec.Cmd, _ int64) (*tree, error) {
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
+		// With a hidden console of its own, it is spared the Ctrl-C and Ctrl-Break that are meant for us.
+		cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 		err = cmd.Start()
 	}
 	if err != nil {

@@ -81,7 +81,7 @@ func (a *app) arenaCommand() *cobra.Command {
 	flags.BoolVar(&f.Gauntlet, "gauntlet", false, "the first player is in every game")
 	flags.IntVar(&f.Concurrency, "concurrency", 1, "games at once; with --join, the most that this machine takes (16)")
 	flags.StringArrayVar(&f.set, "set", nil, "a game option, as `KEY=VALUE`, such as rule=renju or moves=200 for a draw")
-	flags.StringVar(&f.openings, "openings", "", "gomoku: a `file` of openings, each played with both colours")
+	flags.StringVar(&f.openings, "openings", "", "gomoku: a `file` of openings, each played with both colours, or none (default: random ones after the first pair)")
 	flags.StringVar(&f.sprt, "sprt", "", "stop once the first of two players is shown `ELO0,ELO1[,ALPHA,BETA]` stronger")
 	flags.IntVar(&f.MaxTicks, "max-ticks", 90_000, "ticks after which a game is a draw")
 	flags.StringVar(&f.out, "out", "", "the `folder` for results and records (default: under arena in the data folder)")
@@ -193,7 +193,7 @@ func parseSPRT(text string) (*elo.SPRT, error) {
 	return s, nil
 }
 
-// openArena resumes this tournament's last folder, or starts one if that is finished.
+// openArena resumes this tournament's last folder, or starts one if that is finished or is another build's.
 func (a *app) openArena(f *arenaFlags) error {
 	if f.out != "" {
 		return f.Open(f.out)
@@ -209,7 +209,9 @@ func (a *app) openArena(f *arenaFlags) error {
 		if _, err := os.Stat(dir(run + 1)); err == nil {
 			continue
 		}
-		if err := f.Open(dir(run)); err != nil || !f.Finished() {
+		if err := f.Open(dir(run)); errors.Is(err, arena.ErrChanged) {
+			continue
+		} else if err != nil || !f.Finished() {
 			return err
 		}
 		f.Close()
