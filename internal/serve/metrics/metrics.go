@@ -15,6 +15,7 @@ import (
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/net/listen"
 	"github.com/understudy/understudy/internal/record/archive"
 )
 
@@ -29,7 +30,7 @@ type Server struct {
 
 // Listen takes a TCP address.
 func Listen(addr string) (*Server, error) {
-	listener, err := net.Listen("tcp", addr)
+	listener, err := listen.TCP(addr)
 	if err != nil {
 		return nil, fmt.Errorf("metrics cannot be served (%w); use --metrics with another address or port", err)
 	}
