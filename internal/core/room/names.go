@@ -5,17 +5,22 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/understudy/understudy/internal/core/plain"
 )
 
+// NeutralName is for a player who gives none.
+const NeutralName = "player"
+
 func cleanName(name string) string {
-	if name = plain.Cut(plain.Text(strings.TrimSpace(name)), MaxNameBytes); look(name) == "" {
-		return "player"
+	if name = plain.Cut(norm.NFC.String(plain.Text(strings.TrimSpace(name))), MaxNameBytes); look(name) == "" {
+		return NeutralName
 	}
 	return name
 }
 
-// look reduces a name to what a reader tells it by: not its case, spacing or invisible marks.
+// look reduces a name to what a reader tells it by: not its case, spacing, invisible marks, or how an accent was typed.
 func look(name string) string {
 	visible := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
@@ -23,7 +28,7 @@ func look(name string) string {
 		}
 		return unicode.ToLower(r)
 	}, name)
-	return strings.Join(strings.Fields(visible), " ")
+	return norm.NFC.String(strings.Join(strings.Fields(visible), " "))
 }
 
 // rename gives a session a name, with a number added if it looks like another's.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
@@ -25,7 +27,7 @@ const (
 	NoHold = time.Nanosecond
 )
 
-// SecretSize is the bytes in a room's secret.
+// SecretSize is the bytes in what Secret returns.
 const SecretSize = 16
 
 const (
@@ -90,7 +92,7 @@ type HostOptions struct {
 	Prepare func(*room.State) error
 }
 
-// Settings checks the options and the host, and returns the settings but for ID and Secret.
+// Settings checks the options and the host, and returns the settings but for those that are drawn at random.
 func (o HostOptions) Settings(player Player) (room.Settings, error) {
 	strategy := slices.IndexFunc(room.Strategies, func(s failover.Strategy) bool { return strings.EqualFold(s.String(), cmp.Or(o.Failover, "hot")) })
 	s := room.Settings{
@@ -124,13 +126,13 @@ func (o HostOptions) Check(player Player) error {
 	return err
 }
 
-// Secret derives a room's secret from its password, or returns "" for none.
+// Secret derives what peers prove to each other from a room's password, or returns "" for none.
 func Secret(password string, roomID uint64) string {
 	if password == "" {
 		return ""
 	}
 	salt := binary.BigEndian.AppendUint64([]byte("understudy room "), roomID)
-	secret, err := pbkdf2.Key(sha256.New, password, salt, passwordRounds, SecretSize)
+	secret, err := pbkdf2.Key(sha256.New, norm.NFC.String(password), salt, passwordRounds, SecretSize)
 	if err != nil {
 		panic(err) // Only the constants above could cause it.
 	}
