@@ -36,11 +36,17 @@ func (r *Room) Resume() error { return r.command(room.OpResume) }
 func (r *Room) End() error { return r.command(room.OpEnd) }
 
 // Remove puts a Participant, by ID, out of the room, and a match in which it
-// has a seat is then unrated. It is for the room's owner.
+// has a seat is then unrated. A private room's Invite changes. It is for the room's owner.
 func (r *Room) Remove(id uint32) error { return r.Send(games.NewPacket(room.OpRemove, int(id))) }
 
 // Readmit undoes Remove for one of Status.Removed, who may then join again. It is for the room's owner.
 func (r *Room) Readmit(id uint32) error { return r.Send(games.NewPacket(room.OpReadmit, int(id))) }
+
+// LetIn admits one of Status.Knocks. It is for the room's owner.
+func (r *Room) LetIn(id uint32) error { return r.Send(games.NewPacket(room.OpLetIn, int(id))) }
+
+// TurnAway refuses one of Status.Knocks. It is for the room's owner.
+func (r *Room) TurnAway(id uint32) error { return r.Send(games.NewPacket(room.OpTurnAway, int(id))) }
 
 // Choice is what a room should play next. Its fields are those of RoomConfig.
 type Choice struct {

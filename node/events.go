@@ -9,7 +9,7 @@ import (
 )
 
 // An Event is a Roles, Confirmed, Message, Chat, MatchStarted, MatchEnded, CutOff,
-// Reconnected, Reset, Problem or Frame. Later releases may add others,
+// Reconnected, Knock, Reset, Problem or Frame. Later releases may add others,
 // so ignore those that you do not know.
 type Event interface{ event() }
 
@@ -118,6 +118,7 @@ func (MatchStarted) event() {}
 func (MatchEnded) event()   {}
 func (CutOff) event()       {}
 func (Reconnected) event()  {}
+func (Knock) event()        {}
 func (Frame) event()        {}
 
 func message(p seat.Packet, refusal string) Message {
@@ -147,6 +148,8 @@ func convert(e seat.Event) Event {
 		return CutOff{e.ForkIn}
 	case seat.KindReconnected:
 		return Reconnected{}
+	case seat.KindKnock:
+		return Knock(*e.Knock)
 	case seat.KindReset:
 		return Reset{e.Tick}
 	case seat.KindFrame:

@@ -22,10 +22,12 @@ type Status struct {
 	Epoch    uint32        `json:"epoch"`
 	Tick     uint32        `json:"tick"` // confirmed
 
-	Match   int    `json:"match"` // counts from 1; 0 before the first
-	Playing bool   `json:"playing"`
-	Paused  bool   `json:"paused"`
-	Outcome string `json:"outcome"` // of the last match
+	Match   int  `json:"match"` // counts from 1; 0 before the first
+	Playing bool `json:"playing"`
+	Paused  bool `json:"paused"`
+	// RealTime is false in a game of turns.
+	RealTime bool   `json:"real_time"`
+	Outcome  string `json:"outcome"` // of the last match
 	// Unrated is why the current or last match is not rated, or "" if it is.
 	Unrated string `json:"unrated"`
 	// Pending counts this player's moves that a pause is holding back.
@@ -37,6 +39,8 @@ type Status struct {
 	May     Permissions `json:"may"`
 	// Removed are those whom the owner keeps out, the latest last.
 	Removed []Removed `json:"removed"`
+	// Knocks are the devices that wait for the owner, the first first.
+	Knocks []Knock `json:"knocks"`
 
 	// CutOff: nothing has been confirmed for a second. A fork follows in ForkIn.
 	CutOff bool          `json:"cut_off"`
@@ -63,12 +67,22 @@ type Permissions struct {
 	End     bool `json:"end"`
 	Choose  bool `json:"choose"`
 	Readmit bool `json:"readmit"`
+	LetIn   bool `json:"let_in"`
 }
 
 // Removed is someone whom the owner has put out of the room.
 type Removed struct {
 	ID   uint32 `json:"id"`
 	Name string `json:"name"`
+}
+
+// A Knock is a guest's device that waits for the owner: it asks for an absent
+// guest's seat, or has the address of one who was removed. It is an Event too.
+type Knock struct {
+	ID   uint32 `json:"id"`
+	Name string `json:"name"`
+	// Why follows Name in a sentence.
+	Why string `json:"why"`
 }
 
 // Takeover is a notice for a screen to show briefly.
@@ -127,9 +141,10 @@ func (r *Room) Status() Status {
 	return Status{
 		Room: s.Room, Game: s.Game, Options: s.Options, Seats: s.Seats, MinSeats: s.MinSeats, Bots: s.Bots,
 		Failover: s.Failover, Locked: s.Locked, Fork: s.Fork, Epoch: s.Epoch, Tick: s.Tick,
-		Match: s.Match, Playing: s.Playing, Paused: s.Paused, Outcome: s.Outcome,
+		Match: s.Match, Playing: s.Playing, Paused: s.Paused, RealTime: s.RealTime, Outcome: s.Outcome,
 		Unrated: s.Unrated, Pending: s.Pending, Waiting: s.Waiting, Absence: s.Absence, May: Permissions(s.May),
 		Removed: each(s.Removed, func(r seat.Removed) Removed { return Removed(r) }),
+		Knocks:  each(s.Knocks, func(k seat.Knock) Knock { return Knock(k) }),
 		CutOff:  s.CutOff, ForkIn: s.ForkIn, Takeover: Takeover(s.Takeover), Fetching: Progress(s.Fetching), You: s.You,
 		Fragile: s.Fragile, Notice: s.Notice,
 		Players: each(s.Players, func(p seat.PlayerStatus) Participant { return Participant(p) }),

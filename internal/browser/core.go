@@ -5,6 +5,7 @@ package browser
 
 import (
 	"crypto/ed25519"
+	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
 	"slices"
@@ -41,7 +42,7 @@ type Core struct {
 	guest   start
 	modules modules
 	catalog setup.Catalog
-	// welcome is the origin's first reply. The peer is made once the link that it answers has opened.
+	// welcome is the origin's reply. The peer is made once the link that it answers has opened.
 	welcome *page.Reply
 	peer    *peer.Peer
 	carrier *seat.Carrier
@@ -122,7 +123,7 @@ func (c *Core) call(offer []byte) {
 func (c *Core) onReply(reply *page.Reply) {
 	switch {
 	case reply.Error == nil:
-		if c.welcome == nil {
+		if c.peer == nil {
 			c.welcome = reply
 		}
 		c.mesh.seenAs = reply.SeenAs
@@ -159,7 +160,8 @@ func (c *Core) join() {
 	c.peer = peer.Join(peer.Config{
 		Applicant: wire.Applicant{Contact: wire.Contact{Key: c.mesh.key}, Name: c.guest.Name, Browser: true},
 		Catalog:   c.findGame, ModuleBytes: c.modules.Bytes, Seed: binary.BigEndian.Uint64(c.cfg.Seed[ed25519.SeedSize+8:]),
-	}, nobody{}, c.mesh.local, id, string(c.welcome.Secret), []wire.Contact{{Key: c.mesh.origin}})
+		Entropy: sha256.Sum256(c.cfg.Seed[:]),
+	}, nobody{}, c.mesh.local, id, c.welcome.Pass, []wire.Contact{{Key: c.mesh.origin}})
 	c.carrier = seat.Carry(c.peer, (*driver)(c))
 	c.player.core, c.player.hands.Catalog = c, c.catalog
 }

@@ -113,8 +113,8 @@ func (p *player) act() {
 // claim moves the seat here at first, and takes it back if the room has given up on this page.
 func (p *player) claim() {
 	c := p.core
-	visitor := seat.Visitor{Token: c.guest.Guest, Name: c.guest.Name}
-	x := c.peer.State().SessionOf(room.Guest, seat.TokenHash(visitor.Token))
+	visitor := seat.Visitor{Key: c.guest.Guest, Name: c.guest.Name}
+	x := c.peer.State().SessionOf(room.Guest, seat.GuestID(visitor.Key))
 	if p.arrived && x != nil && !x.Away {
 		if c.mesh.ran-p.presentAt > page.LostAfter {
 			c.leave(page.ErrLost)
@@ -250,7 +250,7 @@ func (p *player) state() peerState {
 		Peer: true, Hash: fmt.Sprintf("%016x", c.peer.State().Hash()), LongestWait: p.longestWait,
 	}
 	if slices.Contains(state.Serving, c.guest.Origin) {
-		state.GuestLink = page.GuestLink(c.guest.Origin, c.carrier.GuestDoors().Key)
+		state.GuestLink = page.GuestLink(c.guest.Origin, c.carrier.GuestDoors())
 	}
 	if p.hasClient() {
 		state.Client = c.peer.State().Game.Digest

@@ -69,29 +69,29 @@ func (n *Node) onSignal(from string, packet []byte) {
 // A Call is an offer from a page that this peer has served, in this run or the last.
 type Call struct {
 	Room uint64
-	// Guest is the page's token.
+	// Guest is the page's guest's key.
 	Guest string
 	Offer []byte
 	// Return, unless nil, is who this peer rejoins the caller's room as, if it is in none.
 	Return *Player
 }
 
-// Answer returns the answer to a call's offer, and the room's secret.
-func (n *Node) Answer(call Call) (answer []byte, secret string, err error) {
+// Answer returns the answer to a call's offer, and a pass for the key that made it.
+func (n *Node) Answer(call Call) (answer, pass []byte, err error) {
 	offer := channel.Open(call.Offer)
 	if offer == nil || offer.Answer || offer.To != "" && offer.To != n.endpoint().Key() {
-		return nil, "", errorf("garbled", "that is no offer to this peer")
+		return nil, nil, errorf("garbled", "that is no offer to this peer")
 	}
 	r := n.calledRoom(call, offer.From)
 	if r == nil {
-		return nil, "", errorf("no_room", "this peer is not in the caller's room")
+		return nil, nil, errorf("no_room", "this peer is not in the caller's room")
 	}
-	secret, expected := r.secretFor(call.Guest, offer.From)
+	pass, expected := r.passFor(call.Guest, offer.From)
 	if !expected {
-		return nil, "", errorf("lost", "the caller has no place in the room")
+		return nil, nil, errorf("lost", "the caller has no place in the room")
 	}
 	answer, err = n.browsers.Load().Answer(offer)
-	return answer, secret, err
+	return answer, pass, err
 }
 
 func (n *Node) calledRoom(call Call, caller string) *Room {
@@ -112,15 +112,15 @@ func (n *Node) calledRoom(call Call, caller string) *Room {
 	return nil
 }
 
-func (r *Room) secretFor(guest, key string) (secret string, expected bool) {
+func (r *Room) passFor(guest, key string) (pass []byte, expected bool) {
 	if j := r.rejoining; j != nil && !r.Entered() {
-		return j.Secret, j.Has(key)
+		return nil, j.Has(key) // It is a member already.
 	}
 	r.read(func(time.Duration) {
 		state := r.peer.State()
-		secret, expected = state.Secret, !state.Bars(key) && (r.carrier.HasGuest(guest) || r.peer.Knows(key))
+		pass, expected = state.PassFor(key), !state.Bars(key) && (r.carrier.HasGuest(guest) || r.peer.Knows(key))
 	})
-	return secret, expected
+	return pass, expected
 }
 
 // Rejoined reports whether this peer was in the room in an earlier run.
@@ -165,7 +165,7 @@ func (n *Node) formerRoom(settings room.Settings, options HostOptions, player Pl
 		return former, false
 	}
 	for _, b := range n.partyBookmarks() {
-		sameDoor := b.Secret == setup.Secret(player.Password, b.ID) || settings.Private && player.Password == "" && b.Secret != ""
+		sameDoor := b.Locked == (settings.Private || player.Password != "") && (player.Password == "" || b.Secret == setup.Secret(player.Password, b.ID))
 		if b.Name == settings.Name && sameDoor && b.Written.After(former.Written) {
 			former, found = b, true
 		}

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"context"
 	"time"
 
 	"github.com/understudy/understudy/games"
@@ -12,6 +13,9 @@ import (
 // The methods of seat.Carrier, behind the room's lock. Once the room has ended
 // they return zero values or the error "closed".
 
+// renewalTime is how long an invite waits for the room to draw a new secret.
+const renewalTime = 2 * time.Second
+
 // Warn shows this peer's user an error event.
 func (r *Room) Warn(code, message string) {
 	r.read(func(time.Duration) { r.carrier.Warn(code, message) })
@@ -22,18 +26,19 @@ func (r *Room) Offer(slot int, packets ...games.Packet) {
 	r.drive(func(time.Duration) { r.carrier.Offer(slot, packets...) })
 }
 
-// HasGuest reports whether a token holds a place in the room.
-func (r *Room) HasGuest(token string) bool {
-	return get(r, func() bool { return r.carrier.HasGuest(token) })
-}
+// HasGuest reports whether a guest's key holds a place in the room.
+func (r *Room) HasGuest(key string) bool { return r.Recall(key).Player != 0 }
 
 // Onlooker describes the room to someone who has no place in it.
 func (r *Room) Onlooker() Status { return get(r, r.carrier.Onlooker) }
 
-// Recall returns what the room remembers of a visitor.
-func (r *Room) Recall(v seat.Visitor) seat.Recollection {
-	return get(r, func() seat.Recollection { return r.carrier.Recall(v) })
+// Recall returns what the room remembers of a guest's key.
+func (r *Room) Recall(key string) seat.Recollection {
+	return get(r, func() seat.Recollection { return r.carrier.Recall(key) })
 }
+
+// Matches returns the ids of the room's latest matches.
+func (r *Room) Matches() []uint64 { return get(r, r.carrier.Matches) }
 
 // NewBystander returns a seat that belongs to nobody, and has news of the objects of its own. Release it after use.
 func (r *Room) NewBystander() *Seat { return &Seat{room: r, seat: r.carrier.Bystander()} }
@@ -70,7 +75,13 @@ func (r *Room) InUse(now time.Time) bool {
 }
 
 // Invite returns text that lets another peer join, even once this one has gone.
+// Just after a removal from a private room it waits a moment, for the new one.
 func (r *Room) Invite() string {
+	if renewed := func() bool { return !get(r, r.carrier.Uninviting) }; !renewed() {
+		ctx, cancel := context.WithTimeout(context.Background(), renewalTime)
+		defer cancel()
+		_ = r.Await(ctx, renewed) // An invite with no secret is refused in words.
+	}
 	endpoint := r.node.endpoint()
 	inv := invite.Invite{Room: r.id, Members: []invite.Member{{Key: endpoint.Key(), Addrs: endpoint.Addrs()}}}
 	for _, relay := range endpoint.Relays() {

@@ -1,7 +1,9 @@
 package live
 
 import (
+	"cmp"
 	"crypto/rand"
+	"crypto/sha256"
 	"time"
 
 	"github.com/understudy/understudy/internal/core/peer"
@@ -26,15 +28,12 @@ func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
 		n.EnterInternet(n.ctx) // The first invite should work.
 	}
 	settings.ID = n.freeID()
-	settings.Secret, settings.Kinship = setup.Secret(player.Password, settings.ID), randomSecret()
-	if settings.Secret == "" && settings.Private {
-		settings.Secret = randomSecret()
-	}
+	settings.Invitation, settings.Kinship = randomSecret(), randomSecret()
 	former, phonesMayPlayOn := n.formerRoom(settings, options, player)
 	if phonesMayPlayOn {
-		settings.ID, settings.Secret = former.ID, former.Secret
+		settings.ID, settings.Invitation = former.ID, cmp.Or(former.Invitation, settings.Invitation)
 	}
-	return n.start(settings.ID, player, func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
+	return n.startRoom(newRoom(n, settings.ID, player, setup.Secret(player.Password, settings.ID)), func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
 		if phonesMayPlayOn {
 			return peer.HostApart(cfg, journal, n.local(), settings, plan, options.Prepare, former.Members)
 		}
@@ -68,11 +67,7 @@ func randomSecret() string {
 	return string(secret)
 }
 
-// start registers a room and sets its peer going.
-func (n *Node) start(id uint64, player Player, begin func(peer.Config, peer.Listener) (*peer.Peer, error)) (*Room, error) {
-	return n.startRoom(newRoom(n, id, player), begin)
-}
-
+// startRoom registers a room and sets its peer going.
 func (n *Node) startRoom(r *Room, begin func(peer.Config, peer.Listener) (*peer.Peer, error)) (*Room, error) {
 	player := r.player
 	n.keyMu.Lock()
@@ -92,6 +87,7 @@ func (n *Node) startRoom(r *Room, begin func(peer.Config, peer.Listener) (*peer.
 			Name:    player.Name, Priority: player.Priority, Watch: player.Watch, Bot: player.Bot, AwaitsPage: player.AwaitsPage,
 		},
 		Catalog: n.Find, ModuleBytes: n.moduleBytes, Seed: random64(), FlagTicks: n.cfg.FlagTicks,
+		Password: r.password, Entropy: sha256.Sum256([]byte(randomSecret())),
 		Power: n.power, UplinkKbps: min(max(n.cfg.UplinkKbps, 0), room.MaxMeasure),
 	}, r.journal)
 	if err != nil {

@@ -11,8 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/invite"
@@ -103,7 +106,7 @@ func (n *Node) joinFound(ctx context.Context, f Found, player Player) (*Room, er
 	for i, key := range f.keys {
 		contacts[i].Key = key
 	}
-	return n.enter(ctx, f.ID, setup.Secret(player.Password, f.ID), contacts, player)
+	return n.enter(ctx, f.ID, "", contacts, player)
 }
 
 func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Room, error) {
@@ -137,29 +140,31 @@ func (n *Node) joinInvite(ctx context.Context, text string, player Player) (*Roo
 	if err := n.askAboutTwin(ctx, contacts); err != nil {
 		return nil, err
 	}
-	secret := string(inv.Secret)
-	if secret == "" {
-		secret = setup.Secret(player.Password, inv.Room)
-	}
-	r, err := n.enter(ctx, inv.Room, secret, contacts, player)
+	r, err := n.enter(ctx, inv.Room, string(inv.Secret), contacts, player)
 	switch failure := (*Error)(nil); {
 	case !errors.As(err, &failure):
 	case failure.Code == "unreachable" && !slices.ContainsFunc(contacts, func(c wire.Contact) bool { return n.endpoint().Link(c.Key).Connected }):
 		return nil, n.whyUnreachable(inv)
 	case failure.Code == "unreachable":
 		return nil, errorf("unreachable", "a member named in the invite is running, but has left the room or lost its coordinator; ask for a new invite")
-	case failure.Code == "password" && secret == "":
+	case failure.Code == "password" && len(inv.Secret) > 0:
+		return nil, errorf("invite", "the room has had a new invite since a player was removed; ask for that")
+	case failure.Code == "password" && player.Password == "":
 		return nil, errNoPassword
 	}
 	return r, err
 }
 
-func (n *Node) enter(ctx context.Context, id uint64, secret string, contacts []wire.Contact, player Player) (*Room, error) {
+// enter shows the invitation or, if that is "", the player's password.
+func (n *Node) enter(ctx context.Context, id uint64, invitation string, contacts []wire.Contact, player Player) (*Room, error) {
 	if len(contacts) == 0 {
 		return nil, errorf("unreachable", "there is no member to ask")
 	}
-	r, err := n.start(id, player, func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
-		return peer.Join(cfg, journal, n.local(), id, secret, contacts), nil
+	if invitation != "" {
+		player.Password = "" // It goes unchecked, so others' must not be checked by it.
+	}
+	r, err := n.startRoom(newRoom(n, id, player, setup.Secret(player.Password, id)), func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
+		return peer.Join(cfg, journal, n.local(), id, passFrom(invitation, cfg.Key), contacts), nil
 	})
 	if err != nil {
 		return nil, err
@@ -178,6 +183,15 @@ func (n *Node) enter(ctx context.Context, id uint64, secret string, contacts []w
 	}
 }
 
+func passFrom(invitation, key string) []byte {
+	if invitation == "" {
+		return nil
+	}
+	return room.Pass(invitation, key)
+}
+
+func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
+
 func looksLikeAddress(target string) bool {
 	host, _, _ := strings.Cut(target, "/")
 	_, notIP := netip.ParseAddr(strings.Trim(host, "[]"))
@@ -192,7 +206,7 @@ func (n *Node) locate(ctx context.Context, target string) (Found, error) {
 		return n.locateAt(ctx, target)
 	}
 	named := func(rooms []Found) []Found {
-		return slices.DeleteFunc(rooms, func(f Found) bool { return target != "" && !strings.EqualFold(f.Name, target) })
+		return slices.DeleteFunc(rooms, func(f Found) bool { return target != "" && !sameName(f.Name, target) })
 	}
 	// A word with a dot may be a room or a host. Only then is DNS asked.
 	limit, maybeHost := SearchTime, strings.Contains(target, ".") && !strings.Contains(target, " ")
@@ -239,7 +253,7 @@ func (n *Node) locateAt(ctx context.Context, target string) (Found, error) {
 	}
 	var rooms []Found
 	for _, l := range info.Rooms {
-		if wanted == "" || strings.EqualFold(l.Name, wanted) || strings.EqualFold(l.Game, wanted) {
+		if wanted == "" || sameName(l.Name, wanted) || strings.EqualFold(l.Game, wanted) {
 			rooms = append(rooms, found(l, key, addr, info.Asker))
 		}
 	}

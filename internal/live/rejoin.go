@@ -33,14 +33,14 @@ func (n *Node) Bookmarks() []bookmark.Bookmark {
 // Rejoin starts to join a bookmarked room, and does not wait: the room is later
 // Entered or, if no member answers, Done. Then its bookmark is removed.
 func (n *Node) Rejoin(b bookmark.Bookmark, player Player) (*Room, error) {
-	r := newRoom(n, b.ID, player)
+	r := newRoom(n, b.ID, player, b.Secret)
 	r.rejoining = &rejoining{Bookmark: b, since: time.Now()}
 	if r.marker != nil {
 		r.marker.wanted = b.Encode()
 		r.marker.written = r.marker.wanted
 	}
 	return n.startRoom(r, func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
-		return peer.Join(cfg, journal, n.local(), b.ID, b.Secret, slices.Clone(b.Members)), nil
+		return peer.Join(cfg, journal, n.local(), b.ID, b.Pass(cfg.Key), slices.Clone(b.Members)), nil
 	})
 }
 
@@ -61,7 +61,7 @@ func (r *Room) Expects(key string) bool {
 // offerRejoined answers a probe once the room is known to be alive. The asker repeats it until then.
 func (n *Node) offerRejoined(r *Room, to string, info *wire.Info) {
 	if j := r.rejoining; j != nil && j.answered.Load() {
-		info.Rooms = []wire.Listing{{ID: j.ID, Name: j.Name, Game: j.Game, Locked: j.Secret != ""}}
+		info.Rooms = []wire.Listing{{ID: j.ID, Name: j.Name, Game: j.Game, Locked: j.Locked}}
 		n.send(to, wire.Encode(wire.Header{}, info))
 	}
 }
@@ -73,19 +73,22 @@ func (r *Room) receiveWhileRejoining(from string, packet []byte) {
 	case header.Kind != wire.KindJoin:
 		j.answered.Store(true)
 	default:
-		others := slices.DeleteFunc(slices.Clone(j.Members), func(c wire.Contact) bool { return c.Key == from })
+		others := slices.DeleteFunc(slices.Clone(j.Members), func(c wire.Contact) bool { return c.Key == from || len(c.Addrs) == 0 }) // No page may be shown a password.
 		r.node.send(from, wire.Encode(wire.Header{Room: header.Room}, &wire.Redirect{Contacts: others[:min(len(others), wire.MaxRedirect)]}))
 	}
 }
 
 // A marker keeps a room's bookmark current. It listens on the tick, and writes beside it.
 type marker struct {
-	folder bookmark.Folder
-	id     uint64
-	self   string
-	log    zerolog.Logger
+	folder   bookmark.Folder
+	id       uint64
+	self     string
+	password string
+	log      zerolog.Logger
 	// anyRoom is false if only a room with browser peers is kept.
 	anyRoom bool
+	// invitation is the last that the tick has seen.
+	invitation string
 
 	mu     sync.Mutex
 	wanted []byte // nil for no file
@@ -95,15 +98,16 @@ type marker struct {
 	warned  bool
 }
 
-func (n *Node) newMarker(id uint64) *marker {
+func (n *Node) newMarker(id uint64, password string) *marker {
 	if !n.cfg.Bookmarks && !n.cfg.PartyBookmarks || n.cfg.DataDir == "" {
 		return nil
 	}
-	return &marker{folder: bookmark.In(n.cfg.DataDir, n.ID()), id: id, self: n.endpoint().Key(), log: n.cfg.Log, anyRoom: n.cfg.Bookmarks}
+	return &marker{folder: bookmark.In(n.cfg.DataDir, n.ID()), id: id, password: password, self: n.endpoint().Key(), log: n.cfg.Log, anyRoom: n.cfg.Bookmarks}
 }
 
 func (m *marker) Loaded(state *room.State) {
-	b := bookmark.Bookmark{ID: state.ID, Name: state.Name, Game: state.Game.Name, Secret: state.Secret}
+	m.invitation = state.Invitation
+	b := bookmark.Bookmark{ID: state.ID, Name: state.Name, Game: state.Game.Name, Secret: m.password, Invitation: state.Invitation, Locked: state.Locked()}
 	for _, member := range state.Members {
 		if member.Key != m.self && member.Leaving == room.Staying {
 			b.Members = append(b.Members, member.Contact)
@@ -119,7 +123,7 @@ func (m *marker) Loaded(state *room.State) {
 }
 
 func (m *marker) Applied(state *room.State, _ *wire.Frame, applied *room.Applied) {
-	if applied.Reordered || applied.Started {
+	if applied.Reordered || applied.Started || state.Invitation != m.invitation {
 		m.Loaded(state)
 	}
 }

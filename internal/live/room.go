@@ -22,7 +22,9 @@ type Room struct {
 	node   *Node
 	id     uint64
 	player Player
-	log    zerolog.Logger
+	// password is setup.Secret of the one that this peer has shown, or "".
+	password string
+	log      zerolog.Logger
 	// marker is nil unless the node keeps bookmarks, and rejoining unless the room is from one.
 	marker    *marker
 	rejoining *rejoining
@@ -48,9 +50,9 @@ type Room struct {
 	timeQuery
 }
 
-func newRoom(n *Node, id uint64, player Player) *Room {
+func newRoom(n *Node, id uint64, player Player, password string) *Room {
 	return &Room{
-		marker: n.newMarker(id), node: n, id: id, player: player, entered: make(chan struct{}), done: make(chan struct{}),
+		marker: n.newMarker(id, password), node: n, id: id, player: player, password: password, entered: make(chan struct{}), done: make(chan struct{}),
 		log:     n.cfg.Log.With().Str("component", "room").Uint16("room", room.Tag(id)).Logger(),
 		journal: noJournal{}, learnt: map[string]bool{},
 	}

@@ -105,8 +105,8 @@ func (s *Seat) lend(find func(local time.Duration) (seat.Scene, bool), read func
 	return ok
 }
 
-// Guest brings in a browser guest or, if the room knows its token, moves its
-// seat to this peer. It blocks until that is confirmed.
+// Guest brings in a browser guest or, if the room knows its key, moves its
+// seat to this peer. It blocks until that is confirmed, or the guest has had to knock.
 func (r *Room) Guest(ctx context.Context, v seat.Visitor) (*Seat, error) {
 	guest := &Seat{room: r}
 	err := r.request(func(local time.Duration) (err error) {
@@ -116,11 +116,23 @@ func (r *Room) Guest(ctx context.Context, v seat.Visitor) (*Seat, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Await(ctx, func() bool { return get(r, guest.seat.Present) }); err != nil {
+	if err := r.Await(ctx, func() bool {
+		waits, err := guest.Knocking()
+		return waits || err != nil || guest.Present()
+	}); err != nil {
 		guest.Release(false)
 		return nil, err
 	}
 	return guest, nil
+}
+
+// Present reports whether the room counts the seat as being here.
+func (s *Seat) Present() bool { return get(s.room, s.seat.Present) }
+
+// Knocking reports whether a guest waits for the owner, or has been turned away.
+func (s *Seat) Knocking() (waits bool, err error) {
+	s.room.read(func(time.Duration) { waits, err = s.seat.Knocking() })
+	return waits, err
 }
 
 // Release ends a guest's connection to this peer. Its seat is kept, unless forGood.

@@ -30,6 +30,7 @@ const (
 type hosting struct {
 	admitting  map[string]time.Duration // by key: when its admission was submitted
 	admissions ratelimit.Bucket
+	invitedAt  time.Duration // it last drew an invitation
 	reviewed   map[wire.Member]*review
 }
 
@@ -71,10 +72,12 @@ func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
 	switch {
 	case m.Version != wire.Version:
 		refuse("version", "the room speaks protocol version %d and this peer speaks %d; run the same release on both", wire.Version, m.Version)
-	case !p.proven(m.Proof, wire.KindJoin, from, m.Nonce):
-		refuse("password", "wrong password for this room")
 	case p.state.Bars(from):
 		refuse("removed", "the room's owner removed you")
+	case len(m.Proof) > 0:
+		p.sellPass(from, m)
+	case !p.state.Admits(from, m.Pass) && !p.Knows(from):
+		refuse("password", "this room needs its password or its latest invite")
 	case m.Exact && header.Branch != p.state.Branch:
 		p.beacon(from)
 	case hasEnded:
@@ -116,18 +119,19 @@ func (p *Peer) admit(a wire.Applicant) {
 	}
 }
 
-// redirect names the coordinator and those most likely to succeed it.
-func (p *Peer) redirect(to string) {
-	var reply wire.Redirect
+func (p *Peer) redirect(to string) { p.out.SendKey(to, &wire.Redirect{Contacts: p.leaders()}) }
+
+// leaders names the coordinator and those most likely to succeed it.
+func (p *Peer) leaders() (contacts []wire.Contact) {
 	if m := p.state.Member(p.node.Status().Coordinator); m != nil {
-		reply.Contacts = append(reply.Contacts, m.Contact)
+		contacts = append(contacts, m.Contact)
 	}
 	for _, m := range p.state.Members {
-		if m.Present() && m.ID != p.node.Status().Coordinator && len(reply.Contacts) < wire.MaxRedirect {
-			reply.Contacts = append(reply.Contacts, m.Contact)
+		if m.Present() && m.ID != p.node.Status().Coordinator && len(contacts) < wire.MaxRedirect {
+			contacts = append(contacts, m.Contact)
 		}
 	}
-	p.out.SendKey(to, &reply)
+	return contacts
 }
 
 // reviewMembers tells the room who has gone silent or come back, and how far

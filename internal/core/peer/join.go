@@ -38,6 +38,8 @@ type attempt struct {
 	exact  bool
 	// reload asks the first contact for a snapshot, as the member we are.
 	reload bool
+	// unchecked is why a member could not say whether the password is right, or "".
+	unchecked string
 
 	// welcome waits for its state, which snapshot is fetching, or for its game's module.
 	welcome   *wire.Welcome
@@ -48,10 +50,14 @@ type attempt struct {
 	startedAt, askedAt, heardAt time.Duration
 }
 
-// Join starts to join a room by way of any of its members.
-func Join(cfg Config, listener Listener, local time.Duration, roomID uint64, secret string, members []wire.Contact) *Peer {
+// Join starts to join a room by way of any of its members. With no pass it
+// shows cfg.Password, and with neither it takes the room to be open.
+func Join(cfg Config, listener Listener, local time.Duration, roomID uint64, pass []byte, members []wire.Contact) *Peer {
 	p := newPeer(cfg, listener, local)
-	p.secret, p.out.Header.Room = admissionSecret(secret, roomID), room.Tag(roomID)
+	if pass == nil && cfg.Password == "" {
+		pass = room.OpenPass(roomID, cfg.Key)
+	}
+	p.pass, p.out.Header.Room = pass, room.Tag(roomID)
 	p.try(attempt{contacts: members, nonce: p.cfg.Nonce})
 	return p
 }
@@ -112,6 +118,8 @@ func (p *Peer) pursueJoin() {
 	switch {
 	case mayStayPut && (silent || overdue || otherBranchIsQuiet):
 		p.attempt = nil // Whatever prompted it will do so again.
+	case silent && a.unchecked != "":
+		p.fail("invite", a.unchecked)
 	case silent:
 		p.fail("unreachable", "no member of the room answers; check the address, or run understudy doctor")
 	case overdue:
@@ -147,7 +155,8 @@ func (p *Peer) awaitGame() {
 
 func (p *Peer) ask(key string) {
 	a, header := p.attempt, p.out.Header
-	join := wire.Join{Version: wire.Version, Applicant: p.cfg.Applicant, Exact: a.exact, Proof: p.proof(p.secret, wire.KindJoin, p.cfg.Key, key, a.nonce)}
+	join := wire.Join{Version: wire.Version, Applicant: p.cfg.Applicant, Exact: a.exact}
+	join.Pass, join.Proof = p.credential(key, a.nonce)
 	join.Nonce, join.Key = a.nonce, ""
 	p.out.Header.Branch = a.branch
 	if !a.reload {
@@ -162,7 +171,7 @@ func (p *Peer) asked(key string) bool {
 }
 
 func (p *Peer) onRedirect(from string, m *wire.Redirect) {
-	if !p.asked(from) || p.attempt.reload {
+	if !p.asked(from) || p.attempt.reload || len(m.Pass) > 0 && !p.takePass(from, m) {
 		return
 	}
 	a := p.attempt
@@ -192,6 +201,8 @@ const codeStale = "stale"
 func (p *Peer) onRefusal(from string, m *wire.Refusal) {
 	switch {
 	case !p.asked(from):
+	case m.Code == codeUnchecked:
+		p.attempt.unchecked = plain.Text(m.Message)
 	case m.Code == codeStale && p.attempt.reload:
 		p.rejoin(p.state.MemberByKey(from))
 	case m.Code == codeStale:

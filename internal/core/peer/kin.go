@@ -10,18 +10,8 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// A member asks only proven keys to let it in again. A Join carries a proof of
-// the password, and the answer to it can end the membership, so a key that this
-// peer has never seen as a member's must first show that it is one.
-
-// admissionSecret is what a joiner must know. With no password that is the room's
-// whole id, which packets do not show, so that a room whose listing is withheld is closed.
-func admissionSecret(secret string, roomID uint64) string {
-	if secret != "" {
-		return secret
-	}
-	return string(binary.BigEndian.AppendUint64(nil, roomID))
-}
+// A member asks only proven keys to let it in again. The answer to a Join can end
+// the membership, so a key that this peer has never seen as a member's must first show that it is one.
 
 // proof shows that one key knows a secret, to one other key, for one nonce.
 // The transport authenticates both keys, so no third can replay it.
@@ -35,11 +25,6 @@ func (p *Peer) proof(secret string, kind wire.Kind, from, to string, nonce uint6
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write(w.Data)
 	return mac.Sum(nil)
-}
-
-// proven reports whether a key has shown that it knows the admission secret.
-func (p *Peer) proven(proof []byte, kind wire.Kind, from string, nonce uint64) bool {
-	return hmac.Equal(proof, p.proof(p.secret, kind, from, p.cfg.Key, nonce))
 }
 
 // trusts reports whether a key is or was a member's, and has not been removed.
@@ -57,14 +42,18 @@ func (p *Peer) onUnknownSender(from string, header wire.Header, msg wire.Message
 			p.try(attempt{contacts: []wire.Contact{{Key: from}}, nonce: p.rand.Uint64(), branch: p.state.Branch, exact: true})
 		}
 	case p.state.WasMember(header.Sender):
-		if p.strangers.Take(p.local, strangerRate) {
-			p.out.SendKey(from, &wire.Gone{Member: header.Sender})
-		}
+		p.tellGone(from, header.Sender)
 	case !adrift || p.state.Bars(from):
 	case p.trusts(from) || isVouch && p.vouched(from, vouch):
 		p.try(attempt{contacts: []wire.Contact{{Key: from}}, nonce: p.cfg.Nonce, branch: p.state.Branch, exact: true, reload: true})
 	case msg.Kind() == wire.KindLog && p.strangers.Take(p.local, strangerRate):
 		p.out.SendKey(from, &wire.Challenge{Nonce: p.challenge()})
+	}
+}
+
+func (p *Peer) tellGone(key string, m wire.Member) {
+	if p.strangers.Take(p.local, strangerRate) {
+		p.out.SendKey(key, &wire.Gone{Member: m})
 	}
 }
 

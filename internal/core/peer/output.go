@@ -59,8 +59,8 @@ func (p *Peer) spendBudget() {
 	for _, packet := range p.out.Packets[p.out.budgeted:] {
 		if packet.Key == "" {
 			m := p.state.Member(packet.To)
-			if m == nil || m.Leaving == room.Replaced {
-				continue // Its key now belongs to another member.
+			if m == nil || m.Leaving == room.Replaced || p.state.Shuns(m) {
+				continue // Its key now belongs to another member, or it must not hear the next invitation.
 			}
 			packet.Key = m.Key
 		}

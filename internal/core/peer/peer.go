@@ -41,6 +41,10 @@ type Config struct {
 	ModuleBytes func(digest string) []byte
 	// Seed must differ between processes.
 	Seed uint64
+	// Entropy is secret and random. New invitations are drawn from it.
+	Entropy [32]byte
+	// Password is setup.Secret of the room's, if this peer's user has typed it.
+	Password string
 	// Power goes to the rank table; 0 is unknown.
 	Power int
 	// UplinkKbps, unless 0, caps the estimate of the uplink.
@@ -64,7 +68,7 @@ type Peer struct {
 	out      Output
 	decoder  wire.Decoder
 	rand     games.Rand
-	secret   string
+	pass     []byte
 	done     bool
 	// withdrawing: the game has failed here, and the peer only hands over.
 	withdrawing bool
@@ -113,7 +117,7 @@ func newPeer(cfg Config, listener Listener, local time.Duration) *Peer {
 // Host opens a room. prepare, unless nil, may put a saved match in it.
 func Host(cfg Config, listener Listener, local time.Duration, settings room.Settings, plan room.Plan, prepare func(*room.State) error) (*Peer, error) {
 	p := newPeer(cfg, listener, local)
-	p.secret, p.out.Header.Room = admissionSecret(settings.Secret, settings.ID), room.Tag(settings.ID)
+	settings.HasPassword, p.out.Header.Room = cfg.Password != "", room.Tag(settings.ID)
 	state := room.Open(settings, plan, p.cfg.Applicant, cfg.Catalog)
 	if prepare != nil {
 		if err := prepare(state); err != nil {
@@ -260,6 +264,10 @@ func (p *Peer) receiveAsMember(from string, header wire.Header, msg wire.Message
 		p.onUnknownSender(from, header, msg)
 		return
 	}
+	if p.state.Shuns(sender) {
+		p.tellGone(from, sender.ID)
+		return
+	}
 	p.linkTo(sender.ID).heardAt = p.now.Ran
 	switch m := msg.(type) {
 	case *wire.Ping:
@@ -329,6 +337,7 @@ func (p *Peer) chores() {
 	p.measure()
 	if p.Leading() && p.Steady() {
 		p.reviewMembers()
+		p.renewInvitation()
 	}
 	p.readyGame()
 	p.tidyShelf()

@@ -96,7 +96,6 @@ func (p *Peer) welcome(m *room.Member) {
 		return
 	}
 	r.offer.Nonce, r.offer.RoomTime = m.Nonce, p.now.Room
-	r.offer.Proof = p.proof(p.secret, wire.KindWelcome, p.cfg.Key, m.Key, m.Nonce)
 	r.welcomedAt = p.now.Ran
 	p.out.SendKey(m.Key, r.offer)
 }

@@ -10,10 +10,10 @@ import (
 
 func (p *Peer) onWelcome(from string, m *wire.Welcome) {
 	a := p.attempt
-	if !p.asked(from) && p.state != nil && !p.trusts(from) {
+	if !p.asked(from) && (p.state == nil || !p.trusts(from)) {
 		return
 	}
-	if a == nil || a.welcome != nil || m.Nonce != a.nonce || !p.proven(m.Proof, wire.KindWelcome, from, m.Nonce) {
+	if a == nil || a.welcome != nil || m.Nonce != a.nonce || p.pass == nil && p.state == nil {
 		return
 	}
 	kept := *m

@@ -22,6 +22,8 @@ type Applied struct {
 	Accepted []Accepted
 	Refused  []Refused
 	Admitted []wire.Member
+	// Knocked lists the devices that began to wait for the owner.
+	Knocked []Knock
 	// Seated lists sessions that took or regained a seat in a match under way.
 	Seated []SessionID
 	// Reordered: members, their rank, votes or groups have changed.
@@ -223,15 +225,18 @@ func (s *State) takeCommand(x *Session, p games.Packet) string {
 			return "the change of game is malformed"
 		}
 		return s.replan(x, plan)
-	case OpRemove, OpReadmit:
+	case OpRemove, OpReadmit, OpLetIn, OpTurnAway:
 		target := SessionID(r.Int())
 		if r.End() != nil {
 			return "the player's number is malformed"
 		}
-		if p.Op == OpReadmit {
+		switch p.Op {
+		case OpRemove:
+			return s.remove(x, s.Session(target))
+		case OpReadmit:
 			return s.readmit(x, target)
 		}
-		return s.remove(x, s.Session(target))
+		return s.answerKnock(x, target, p.Op == OpLetIn)
 	}
 	if r.End() != nil {
 		return "the command takes no data"
@@ -274,6 +279,7 @@ func (s *State) takeFromMember(m *Member, p games.Packet) {
 		s.stopUnsound(r.Int())
 	case opPageOpen:
 		m.AwaitsPage = false
+		s.endPageWait(s.Session(m.Session))
 	case opResting:
 		if resting := r.Bool(); r.End() == nil && m.Browser {
 			m.Resting, s.unsorted = resting, true
@@ -283,8 +289,8 @@ func (s *State) takeFromMember(m *Member, p games.Packet) {
 			m.GuestURL = url
 		}
 	case opGuest:
-		if token, device, name, watch := r.Text(wire.MaxKey), r.Text(wire.MaxKey), r.Text(wire.MaxText), r.Bool(); r.End() == nil {
-			s.hostGuest(m, token, device, name, watch)
+		if caller := getCaller(&r); r.End() == nil {
+			s.hostGuest(m, caller)
 		}
 	case opGuestAway, opGuestLeave:
 		s.dropGuest(m, r.Text(wire.MaxKey), p.Op == opGuestLeave)
@@ -302,6 +308,10 @@ func (s *State) takeFromCoordinator(op games.Opcode, r *games.Reader) {
 		known := slices.ContainsFunc(s.Members, func(m *Member) bool { return m.Key == a.Key && m.Nonce == a.Nonce })
 		if r.End() == nil && !known && !s.Full(a.Key) && !s.Bars(a.Key) {
 			s.applied.Admitted = append(s.applied.Admitted, s.admit(a).ID)
+		}
+	case opInvitation:
+		if invitation := getKey(r); r.End() == nil && len(invitation) == InvitationSize && s.WantsInvitation() {
+			s.Invitation = invitation
 		}
 	case opPresence:
 		if m, presence := s.byMember[codec.Get[wire.Member](r)], Presence(r.Byte()); r.End() == nil && m != nil {

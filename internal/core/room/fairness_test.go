@@ -29,7 +29,7 @@ func TestNamesDifferToAReader(t *testing.T) {
 		a.Name = name
 		r.do("ann", AdmitInput(a))
 	}
-	r.do("ann", GuestInput("hash", "", "Ann", false))
+	r.do("ann", GuestInput(Caller{Owner: "hash", Name: "Ann"}))
 	r.do("key0", LeaveInput())
 	again := applicant("key1")
 	again.Name, again.Nonce = "player", 1
@@ -88,13 +88,13 @@ func TestStartSeatsTheReadyOfTheQueue(t *testing.T) {
 
 func TestAnAwayPlayerYieldsToTheQueueBetweenMatches(t *testing.T) {
 	r := open(t, planOf("gomoku", 2, 0))
-	r.do("ann", GuestInput("hash", "", "phone", false))
+	r.do("ann", GuestInput(Caller{Owner: "hash", Name: "phone"}))
 	r.do("ann", AdmitInput(applicant("bo")))
 	r.do("ann", AdmitInput(applicant("cy")))
 	r.do("ann", GuestGoneInput("hash", false))
 	r.wait(2 * yieldAfter)
 	r.expectSeats("ann,phone,+bo,+cy")
-	r.do("ann", GuestInput("hash", "", "phone", false))
+	r.do("ann", GuestInput(Caller{Owner: "hash", Name: "phone"}))
 	r.send("ann", opResign)
 	r.do("ann", GuestGoneInput("hash", false))
 	r.wait(yieldAfter - time.Second)

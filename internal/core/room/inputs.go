@@ -45,6 +45,8 @@ const (
 	OpPlan    // the owner changes the game
 	OpStart   // the next match starts with those who are ready
 	OpReadmit // the owner undoes a removal
+	OpLetIn   // the owner answers a knock
+	OpTurnAway
 )
 
 // What a member may send.
@@ -66,6 +68,7 @@ const (
 	opAdmit games.Opcode = 0x30 + iota
 	opPresence
 	opDelay
+	opInvitation
 )
 
 // Ops names the room's opcodes that programs may send.
@@ -80,6 +83,8 @@ var Ops = []games.Op{
 	{Code: OpRemove, Name: "REMOVE", Fields: []games.Field{{Name: "player", Kind: games.Int}}},
 	{Code: OpStart, Name: "START"},
 	{Code: OpReadmit, Name: "READMIT", Fields: []games.Field{{Name: "player", Kind: games.Int}}},
+	{Code: OpLetIn, Name: "LET_IN", Fields: []games.Field{{Name: "knock", Kind: games.Int}}},
+	{Code: OpTurnAway, Name: "TURN_AWAY", Fields: []games.Field{{Name: "knock", Kind: games.Int}}},
 }
 
 func encode(session SessionID, op games.Opcode, write func(*games.Writer)) []byte {
@@ -201,23 +206,35 @@ func GuestURLInput(url string) []byte {
 	return encode(0, opGuestURL, func(w *games.Writer) { w.Text(url) })
 }
 
-// GuestInput brings a guest in or, if its token is known, moves it to the sender.
-func GuestInput(tokenHash, device, name string, watch bool) []byte {
-	return encode(0, opGuest, func(w *games.Writer) {
-		w.Text(tokenHash)
-		w.Text(device)
-		w.Text(name)
-		w.Bool(watch)
-	})
+// GuestInput brings a guest in or, if its key is known, moves it to the sender.
+func GuestInput(c Caller) []byte {
+	return encode(0, opGuest, func(w *games.Writer) { putCaller(w, c) })
+}
+
+func putCaller(w *games.Writer, c Caller) {
+	w.Text(c.Owner)
+	w.Text(c.Address)
+	w.Text(c.Name)
+	codec.Put(w, c.Claims)
+	w.Bool(c.Watch)
+}
+
+func getCaller(r *games.Reader) Caller {
+	return Caller{getKey(r), getKey(r), r.Text(wire.MaxText), codec.Get[SessionID](r), r.Bool()}
 }
 
 // GuestGoneInput says that a guest's connection has dropped, or that it has left for good.
-func GuestGoneInput(tokenHash string, forGood bool) []byte {
+func GuestGoneInput(owner string, forGood bool) []byte {
 	op := opGuestAway
 	if forGood {
 		op = opGuestLeave
 	}
-	return encode(0, op, func(w *games.Writer) { w.Text(tokenHash) })
+	return encode(0, op, func(w *games.Writer) { w.Text(owner) })
+}
+
+// InvitationInput replaces the invitation that a removal has voided.
+func InvitationInput(invitation string) []byte {
+	return encode(0, opInvitation, func(w *games.Writer) { w.Text(invitation) })
 }
 
 // AdmitInput makes an applicant a member.

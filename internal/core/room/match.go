@@ -218,6 +218,7 @@ func (s *State) Resume(setup games.Setup, entrants []Entrant, played int, saved 
 			s.enqueue(x)
 		}
 	}
+	s.awaitPage()
 	s.arrange()
 	return nil
 }

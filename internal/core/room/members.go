@@ -1,7 +1,6 @@
 package room
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -57,6 +56,8 @@ func (s *State) depart(m *Member, why Departure) {
 		return
 	}
 	m.Leaving, m.Since, m.GuestURL, s.unsorted = why, s.Tick, "", true
+	s.noteFormer(m)
+	s.dropKnocksAt(m)
 	for _, x := range slices.Clone(s.Sessions) {
 		switch {
 		case x.Carrier != m.ID:
@@ -73,50 +74,14 @@ func (s *State) setAway(m *Member, away bool) {
 		return
 	}
 	m.Away, m.Since, s.unsorted = away, s.Tick, true
+	if away {
+		s.dropKnocksAt(m)
+	}
 	for _, x := range s.Sessions {
 		// A guest is back only when its own connection is.
 		if x.Carrier == m.ID && (away || x.Kind == Player || m.Browser) {
 			s.setSessionAway(x, away)
 		}
-	}
-}
-
-func (s *State) hostGuest(m *Member, token, device, name string, watch bool) {
-	x := s.SessionOf(Guest, token)
-	carried := count(s.Sessions, func(y *Session) bool { return y != x && y.Kind == Guest && y.Carrier == m.ID })
-	refuse := func(code, message string) {
-		s.applied.Refused = append(s.applied.Refused, Refused{Member: m.ID, Code: code, Message: message})
-	}
-	switch {
-	case m.Leaving != Staying:
-		return
-	case s.Bars(token):
-		refuse("removed", "a guest was turned away: the room's owner removed it")
-		return
-	case carried >= MaxGuests || x == nil && len(s.Sessions) >= MaxSessions:
-		refuse("full", "a guest was turned away: there is no space for more")
-		return
-	case x == nil:
-		x = s.addSession(Guest, token, name)
-		s.notice("%s joined as a guest", x.Name)
-		if !watch {
-			s.enqueue(x)
-		}
-	}
-	if m.Browser {
-		m.Session, m.Name, device = x.ID, x.Name, cmp.Or(device, x.Device)
-	}
-	x.Carrier, x.Device, s.unsorted = m.ID, device, true
-	s.setSessionAway(x, false)
-}
-
-func (s *State) dropGuest(m *Member, token string, forGood bool) {
-	switch x := s.SessionOf(Guest, token); {
-	case x == nil || x.Carrier != m.ID:
-	case forGood:
-		s.dropSession(x)
-	default:
-		s.setSessionAway(x, true)
 	}
 }
 

@@ -116,7 +116,7 @@ func (s *State) remove(by, x *Session) string {
 	if x.Seat >= 0 || s.carriesASeat(x) {
 		s.Unrate("a player was removed")
 	}
-	ban := Ban{ID: x.ID, Name: x.Name, Owner: x.Owner, Device: x.Device}
+	ban := Ban{ID: x.ID, Name: x.Name, Owner: x.Owner, Address: x.Address}
 	if m := s.byMember[x.Carrier]; m != nil && (x.Kind == Player || m.Browser) {
 		ban.Key = m.Key
 		s.depart(m, Removed)
@@ -124,7 +124,7 @@ func (s *State) remove(by, x *Session) string {
 	if x.Kind == HouseBot {
 		s.Bots = max(s.Bots-1, 0)
 	} else {
-		s.Banned = lastOf(append(s.Banned, ban), keptBans)
+		s.Banned, s.Invitation = lastOf(append(s.Banned, ban), keptBans), ""
 	}
 	s.dropSession(x)
 	return ""
@@ -143,7 +143,7 @@ func (s *State) readmit(by *Session, id SessionID) string {
 	return ""
 }
 
-// Bars reports whether a key, or the hash of a guest's token, has been removed.
+// Bars reports whether a key, or the hash of a guest's, has been removed.
 func (s *State) Bars(owner string) bool {
 	return slices.ContainsFunc(s.Banned, func(b Ban) bool { return b.Owner == owner || b.Key != "" && b.Key == owner })
 }

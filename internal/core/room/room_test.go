@@ -179,11 +179,11 @@ func TestLagIsClampedToTheSeatsDelay(t *testing.T) {
 
 func TestAGuestMovesWithItsSeat(t *testing.T) {
 	r := open(t, planOf("bomber", 4, 0), "bo")
-	r.do("bo", GuestInput("hash", "", "\x1b[31mphone", false))
+	r.do("bo", GuestInput(Caller{Owner: "hash", Name: "\x1b[31mphone"}))
 	guest := r.SessionOf(Guest, "hash")
 	r.do("ann", PresenceInput(2, Away))
 	r.wait(5 * time.Second)
-	r.do("ann", GuestInput("hash", "", "other name", false))
+	r.do("ann", GuestInput(Caller{Owner: "hash", Name: "other name"}))
 	if r.expectSeats("ann,-,␛[31mphone,-"); guest.Away || !r.Carries(1, guest) {
 		t.Errorf("the guest is %+v", guest)
 	}
@@ -206,7 +206,7 @@ func TestResumeKeepsSeatsForTheirOwners(t *testing.T) {
 
 func FuzzInputs(f *testing.F) {
 	for _, input := range [][]byte{
-		AdmitInput(applicant("di")), Input(Own, PlanPacket(planOf("gomoku", 2, 1))), GuestInput("h", "", "g", false), LeaveInput(),
+		AdmitInput(applicant("di")), Input(Own, PlanPacket(planOf("gomoku", 2, 1))), GuestInput(Caller{Owner: "h", Name: "g"}), LeaveInput(),
 		Input(Own, games.NewPacket(OpRemove, 2)), Input(Own, games.Packet{Op: OpEnd}), PresenceInput(2, Away), DelayInput(2, 9, 9),
 	} {
 		f.Add(Input(Own, games.Packet{Op: OpEnd}), input, input)

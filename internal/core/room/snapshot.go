@@ -121,7 +121,8 @@ func (s *State) putSlow(w *games.Writer) {
 	putMillis(w, s.Hold)
 	w.Int(s.Groups)
 	w.Int(s.MemberLimit)
-	w.Text(s.Secret)
+	w.Bool(s.HasPassword)
+	w.Text(s.Invitation)
 	w.Text(s.Kinship)
 	w.Bool(s.Private)
 	w.Bool(s.Public)
@@ -145,9 +146,11 @@ func (s *State) putSlow(w *games.Writer) {
 		codec.Put(w, b.ID)
 		w.Text(b.Name)
 		w.Text(b.Owner)
-		w.Text(b.Device)
+		w.Text(b.Address)
 		w.Text(b.Key)
 	})
+	codec.PutList(w, s.Knocks, putKnock)
+	codec.PutList(w, s.former, (*games.Writer).Text)
 	codec.PutList(w, s.Chat, func(w *games.Writer, line ChatLine) {
 		codec.Put(w, line.Tick)
 		w.Text(line.Name)
@@ -168,7 +171,8 @@ func (s *State) getSlow(r *games.Reader) {
 	s.Settings = Settings{
 		ID: r.Uint64(), Name: getName(r), Strategy: failover.Strategy(r.IntIn(0, len(Strategies)-1)),
 		Grace: getMillis(r, MaxGrace), Hold: getMillis(r, MaxHold), Groups: r.IntIn(0, topology.MaxGroups),
-		MemberLimit: r.IntIn(1, MaxMembers), Secret: getKey(r), Kinship: getKey(r), Private: r.Bool(), Public: r.Bool(), Pooled: r.Bool(),
+		MemberLimit: r.IntIn(1, MaxMembers), HasPassword: r.Bool(), Invitation: getKey(r), Kinship: getKey(r),
+		Private: r.Bool(), Public: r.Bool(), Pooled: r.Bool(),
 	}
 	s.Plan = getPlan(r)
 
@@ -189,6 +193,7 @@ func (s *State) getSlow(r *games.Reader) {
 	s.Banned = codec.GetList(r, keptBans, func(r *games.Reader) Ban {
 		return Ban{codec.Get[SessionID](r), getName(r), getKey(r), getKey(r), getKey(r)}
 	})
+	s.Knocks, s.former = codec.GetList(r, MaxKnocks, getKnock), codec.GetList(r, keptFormer, getKey)
 	s.Chat = codec.GetList(r, keptChat, func(r *games.Reader) ChatLine {
 		// Marks for control characters take three bytes each.
 		return ChatLine{codec.GetTick[wire.Tick](r), getName(r), r.Text(3 * MaxChatBytes)}
@@ -266,7 +271,7 @@ func putSession(w *games.Writer, x *Session) {
 	w.Int(x.Played)
 	w.Uint64(uint64(x.chat))
 	codec.Put(w, x.ReadyAt)
-	w.Text(x.Device)
+	w.Text(x.Address)
 	w.Int(x.overruled)
 	w.Byte(codec.Bits(x.Bot, x.Ready, x.Away))
 }
@@ -276,10 +281,22 @@ func getSession(r *games.Reader, seats int) *Session {
 		ID: codec.Get[SessionID](r), Kind: SessionKind(r.IntIn(0, int(HouseBot))), Name: getName(r), Owner: getKey(r),
 		Carrier: codec.Get[wire.Member](r), Seat: r.IntIn(games.Watcher, seats-1), Queued: codec.Get[uint32](r),
 		Since: codec.GetTick[wire.Tick](r), Wins: r.Int(), Played: r.Int(), chat: ratelimit.Bucket(r.Uint64()),
-		ReadyAt: codec.GetTick[wire.Tick](r), Device: getKey(r), overruled: r.Int(),
+		ReadyAt: codec.GetTick[wire.Tick](r), Address: getKey(r), overruled: r.Int(),
 	}
 	codec.GetBits(r, &x.Bot, &x.Ready, &x.Away)
 	return x
+}
+
+func putKnock(w *games.Writer, k Knock) {
+	codec.Put(w, k.ID)
+	putCaller(w, k.Caller)
+	codec.Put(w, k.Carrier)
+	w.Text(k.Why)
+	w.Bool(k.Refused)
+}
+
+func getKnock(r *games.Reader) Knock {
+	return Knock{codec.Get[SessionID](r), getCaller(r), codec.Get[wire.Member](r), r.Text(MaxChatBytes), r.Bool()}
 }
 
 func putMatch(w *games.Writer, m *Match) {

@@ -12,16 +12,37 @@ const (
 	latecomers = 5 * time.Second
 	// startPatience is how long a player is ready before it may start without the others.
 	startPatience = 20 * time.Second
+	// firstMember is the one that opened the room.
+	firstMember = 1
 )
 
 func (s *State) ready(x *Session) string {
 	if s.Unsound {
 		return s.Game.Name + " is not deterministic; choose another game"
 	}
+	if s.endPageWait(x) {
+		return ""
+	}
 	if !x.Ready {
 		x.Ready, x.ReadyAt = true, s.Tick
 	}
 	return ""
+}
+
+// awaitPage pauses a match that is being resumed, if its host has yet to open the page.
+func (s *State) awaitPage() {
+	host := s.byMember[s.Coordinator]
+	if x := s.Session(host.Session); host.AwaitsPage && x != nil && x.Seat >= 0 {
+		s.Match.Paused = true // By nobody, which tells it from a player's pause.
+		s.notice("the match waits for %s to open the page", x.Name)
+	}
+}
+
+// endPageWait reports whether the match was waiting for a session, which may be nil, and now goes on.
+func (s *State) endPageWait(x *Session) bool {
+	awaited := s.Match.Paused && s.Match.pausedBy == 0 && x != nil && x.Seat >= 0 && x.Carrier == firstMember
+	s.Match.Paused = s.Match.Paused && !awaited
+	return awaited
 }
 
 func (x *Session) willing() bool { return !x.Away && (x.Ready || x.Bot) }

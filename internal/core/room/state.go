@@ -33,7 +33,7 @@ const (
 	maxWaiting    = 1024 // game inputs held during a pause
 )
 
-// Settings are fixed when a room opens.
+// Settings are fixed when a room opens, but for Invitation.
 type Settings struct {
 	ID          uint64
 	Name        string
@@ -41,8 +41,11 @@ type Settings struct {
 	Grace, Hold time.Duration
 	Groups      int // 0 is as many as the uplink needs
 	MemberLimit int
-	// Secret is derived from the password, or empty in an open room.
-	Secret string
+	// HasPassword says only that there is one.
+	HasPassword bool
+	// Invitation is random. Passes, invites and the guests' link come from it.
+	// A removal empties it, until the coordinator has drawn another.
+	Invitation string
 	// Kinship is random, and known only to members, past and present.
 	Kinship string
 	// Private hides the room's name, game and members from strangers.
@@ -151,7 +154,7 @@ type Session struct {
 	ID   SessionID
 	Kind SessionKind
 	Name string
-	// Owner is a player's key, or the hash of a guest's token.
+	// Owner is a player's key, or the hash of a guest's.
 	Owner   string
 	Carrier wire.Member // 0 for a house bot
 	Bot     bool
@@ -163,8 +166,8 @@ type Session struct {
 	Since   wire.Tick // when it went away
 	Wins    int
 	Played  int
-	// Device tells a guest's phone from others, so that it is known at any member's address.
-	Device string
+	// Address is the hash of a guest's IP address.
+	Address string
 	// overruled counts its pauses in this match that another player ended.
 	overruled int
 	chat      ratelimit.Bucket
@@ -173,8 +176,8 @@ type Session struct {
 // A Ban keeps out someone whom the owner has removed.
 type Ban struct {
 	// ID is that of the session which it had.
-	ID                  SessionID
-	Name, Owner, Device string
+	ID                   SessionID
+	Name, Owner, Address string
 	// Key is that of a guest's own browser peer, if it had one.
 	Key string
 }
@@ -245,6 +248,7 @@ type State struct {
 	// Runner may change the game and remove players. It is the owner or, while that is away, a stand-in.
 	Runner SessionID
 	Banned []Ban
+	Knocks []Knock
 	Chat   []ChatLine
 	Match  Match
 	// Records are the latest results, oldest first. They are kept while browsers, which store nothing, are members.
@@ -254,6 +258,8 @@ type State struct {
 	// Unsound: the planned game has proved not to be deterministic, and starts no more.
 	Unsound bool
 
+	// former are the keys of past members, oldest first.
+	former      []string
 	nextMember  wire.Member
 	nextSession SessionID
 	nextTicket  uint32
@@ -342,7 +348,7 @@ func (s *State) Session(id SessionID) *Session {
 	return s.Sessions[i]
 }
 
-// SessionOf returns the session of a key or a token's hash, or nil.
+// SessionOf returns the session of a key or of a guest's key's hash, or nil.
 func (s *State) SessionOf(kind SessionKind, owner string) *Session {
 	for _, x := range s.Sessions {
 		if x.Kind == kind && x.Owner == owner {

@@ -17,6 +17,7 @@ func permissions(state *room.State, me *room.Session) Permissions {
 		End:     state.EndProblem(me) == "",
 		Choose:  state.ChooseProblem(me) == "",
 		Readmit: me.ID == state.Runner && len(state.Banned) > 0,
+		LetIn:   me.ID == state.Runner && len(knocks(state)) > 0,
 	}
 }
 

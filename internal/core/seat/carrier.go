@@ -50,6 +50,8 @@ type Carrier struct {
 	own    *Seat
 	guests []*Seat
 	feeds  []*Feed
+	// ended has the ids of the latest matches whose end this peer has seen.
+	ended []uint64
 	// greeting, unless nil, opens each feed of the own seat.
 	greeting *Event
 

@@ -24,7 +24,8 @@ const (
 	KindMatchEnded
 	KindCutOff
 	KindReconnected
-	AllKinds = KindReconnected<<1 - 1
+	KindKnock
+	AllKinds = KindKnock<<1 - 1
 
 	// KindForeseen says that another player's move has come ahead of its frame. Only those who ask get it.
 	KindForeseen = AllKinds + 1
@@ -48,6 +49,7 @@ type Event struct {
 	Code, Message string
 	Chat          *ChatLine
 	Match         *Match
+	Knock         *Knock
 	// ForkIn is how long a peer that is cut off will wait for the others.
 	ForkIn time.Duration
 }

@@ -1,12 +1,9 @@
 package seat
 
 import (
-	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base32"
-	"encoding/hex"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/understudy/understudy/internal/core/plain"
@@ -16,104 +13,102 @@ import (
 
 // A Visitor is a browser that has, or wants, a guest's place.
 type Visitor struct {
-	// Token is its secret, or a KeptSeat's Ticket. The room learns only a hash of it.
-	Token string
-	// Earlier is the token that the same browser used last, if any.
-	Earlier string
-	// Address is its IP address. Shared says that other people's browsers may have it too.
+	// Key is the secret that its page has made. The room learns only a hash, which opens nothing.
+	Key string
+	// Address is its IP address, which others may share.
 	Address string
-	Shared  bool
 	Name    string
-	Watch   bool
+	// Claims is the Player.ID of an absent guest whose place it asks for, or 0.
+	Claims uint32
+	Watch  bool
 }
 
-// ErrRemoved is what a guest is told, as a peer is.
-var ErrRemoved = errorf("removed", "the room's owner removed you")
+// What a guest may be told.
+var (
+	ErrRemoved    = errorf("removed", "the room's owner removed you")
+	ErrTurnedAway = errorf("turned_away", "the room's owner did not let you in")
+)
 
-// Guest asks the room to bring in a browser guest or, if it knows the token, to
-// move its seat to this peer. That is done once the seat is Present.
+// Guest asks the room to bring in a browser guest or, if it knows the key, to move its seat
+// to this peer. That is done once the seat is Present. It may have to knock first.
 func (c *Carrier) Guest(local time.Duration, v Visitor) (*Seat, error) {
-	s := &Seat{carrier: c, kind: room.Guest, owner: TokenHash(v.Token), device: c.device(v), name: plain.Cut(v.Name, room.MaxNameBytes), watch: v.Watch}
-	sameToken := func(other *Seat) bool { return other.owner == s.owner }
-	full := len(c.guests) >= room.MaxGuests || len(c.peer.State().Sessions) >= room.MaxSessions
+	state := c.peer.State()
+	caller := room.Caller{Owner: GuestID(v.Key), Name: plain.Cut(v.Name, room.MaxNameBytes), Claims: room.SessionID(v.Claims), Watch: v.Watch}
+	if v.Address != "" {
+		caller.Address = GuestID(state.Kinship + v.Address)[:8]
+	}
+	s := &Seat{carrier: c, kind: room.Guest, owner: caller.Owner, caller: caller}
+	sameKey := func(other *Seat) bool { return other.owner == s.owner }
 	switch {
-	case !c.HasGuest(v.Token) && c.Recall(v).Removed:
+	case state.Bars(s.owner):
 		return nil, ErrRemoved
-	case full && !slices.ContainsFunc(c.guests, sameToken):
+	case v.Claims != 0 && !c.HasGuest(v.Key) && !state.Claimable(caller.Claims):
+		return nil, errorf("lost", "that seat is in use, or has lapsed")
+	case len(c.guests) >= room.MaxGuests && !slices.ContainsFunc(c.guests, sameKey), !state.HasSpaceFor(c.peer.Self(), caller):
 		return nil, errorf("full", "this peer has no space for more guests; use another member's address")
 	}
 	if err := s.claim(local); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(c.guests, sameToken); i >= 0 {
+	if i := slices.IndexFunc(c.guests, sameKey); i >= 0 {
 		c.guests[i].closeEngine()
 	}
-	c.guests = append(slices.DeleteFunc(c.guests, sameToken), s)
+	c.guests = append(slices.DeleteFunc(c.guests, sameKey), s)
 	return s, nil
 }
 
 func (s *Seat) claim(local time.Duration) error {
-	return s.carrier.peer.Submit(local, room.GuestInput(s.owner, s.device, s.name, s.watch))
+	return s.carrier.peer.Submit(local, room.GuestInput(s.caller))
 }
 
-// A ticket is a token's hash in hex, after this. Only members know the hash.
-const ticketPrefix = "seat-"
-
-// TokenHash returns what the room knows a guest by. A token and its ticket have the same.
-func TokenHash(token string) string {
-	if digits, isTicket := strings.CutPrefix(token, ticketPrefix); isTicket {
-		if hash, err := hex.DecodeString(digits); err == nil && len(hash) == sha256.Size {
-			return string(hash)
-		}
+// Knocking reports whether a guest waits for the owner, or has been turned away.
+func (s *Seat) Knocking() (waits bool, err error) {
+	knock := s.carrier.peer.State().KnockOf(s.owner)
+	if knock != nil && knock.Refused {
+		return false, ErrTurnedAway
 	}
-	hash := sha256.Sum256([]byte(token))
+	return knock != nil, nil
+}
+
+// GuestID returns what rooms and results know a guest's key by.
+func GuestID(key string) string {
+	hash := sha256.Sum256([]byte(key))
 	return string(hash[:])
 }
 
-func (c *Carrier) device(v Visitor) string {
-	if v.Address == "" {
-		return ""
-	}
-	hash := sha256.Sum256([]byte(c.peer.State().Kinship + v.Address))
-	return string(hash[:8])
-}
+// HasGuest reports whether a key holds a place in the room, at any member.
+func (c *Carrier) HasGuest(key string) bool { return c.Recall(key).Player != 0 }
 
-// HasGuest reports whether a token holds a place in the room, at any member.
-func (c *Carrier) HasGuest(token string) bool {
-	return c.peer.State().SessionOf(room.Guest, TokenHash(token)) != nil
-}
-
-// A Recollection is what the room remembers of a visitor.
+// A Recollection is what the room remembers of a guest's key.
 type Recollection struct {
-	Removed bool       `json:"removed"`
-	Kept    []KeptSeat `json:"kept"`
+	Removed bool `json:"removed"`
+	// Player is the ID of its place, or 0.
+	Player uint32 `json:"player"`
 }
 
-// A KeptSeat is a place that a visitor may take back, with Ticket as its token.
-type KeptSeat struct {
-	Name   string `json:"name"`
-	Ticket string `json:"ticket"`
-}
-
-// Recall knows a visitor by its tokens or, since a browser keeps those apart
-// for each member's page, by its address. That finds only a guest who is away.
-func (c *Carrier) Recall(v Visitor) Recollection {
-	state, device := c.peer.State(), c.device(v)
-	own := []string{TokenHash(v.Token), TokenHash(v.Earlier)}
-	known := Recollection{Kept: []KeptSeat{}}
-	known.Removed = slices.ContainsFunc(state.Banned, func(b room.Ban) bool {
-		return slices.Contains(own, b.Owner) || device != "" && b.Device == device && !v.Shared
-	})
-	for _, x := range state.Sessions {
-		if x.Kind == room.Guest && (slices.Contains(own, x.Owner) || x.Away && device != "" && x.Device == device) {
-			known.Kept = append(known.Kept, KeptSeat{plain.Text(x.Name), ticketPrefix + hex.EncodeToString([]byte(x.Owner))})
-		}
+// Recall looks a guest's key up.
+func (c *Carrier) Recall(key string) Recollection {
+	state, id := c.peer.State(), GuestID(key)
+	known := Recollection{Removed: state.Bars(id)}
+	if x := state.SessionOf(room.Guest, id); x != nil && key != "" {
+		known.Player = uint32(x.ID)
 	}
 	return known
 }
 
+const keptMatches = 64
+
+// Matches returns the ids of the room's latest matches, whose results its guests may see.
+func (c *Carrier) Matches() []uint64 {
+	ids := slices.Clone(c.ended)
+	for _, record := range c.peer.State().Records {
+		ids = append(ids, record.Match)
+	}
+	return ids
+}
+
 // Release ends a guest's connection to this peer. Its seat is kept, unless
-// forGood. It does nothing if a later call of Guest has taken the token over.
+// forGood. It does nothing if a later call of Guest has taken the key over.
 func (s *Seat) Release(local time.Duration, forGood bool) {
 	c := s.carrier
 	s.closeEngine()
@@ -129,7 +124,7 @@ func (c *Carrier) reclaimGuests(local time.Duration) {
 	state := c.peer.State()
 	for _, s := range c.guests {
 		x := state.SessionOf(room.Guest, s.owner)
-		givenUp := x == nil || x.Away
+		givenUp := x == nil && state.KnockOf(s.owner) == nil || x != nil && x.Away
 		if givenUp && !state.Bars(s.owner) && c.peer.Unconfirmed() < room.MaxGuests {
 			_ = s.claim(local) // Tried again in a second.
 		}
@@ -156,9 +151,11 @@ type GuestDoors struct {
 	// Own is the address at which the room thinks that this peer serves them, or "".
 	Own    string
 	Others []string
-	// Key stands in for the password in the guests' link. Every member derives
-	// the same one. It is "" for an open room.
+	// Key is for the guests' link, and every member derives the same one. It is
+	// "" for a moment after a removal, and then another.
 	Key string
+	// A guest needs Key if the room is Locked, or it is on another network and the room is not Public.
+	Locked, Public bool
 }
 
 // GuestDoors returns them as the room has confirmed them.
@@ -171,10 +168,8 @@ func (c *Carrier) GuestDoors() (doors GuestDoors) {
 			doors.Others = append(doors.Others, m.GuestURL)
 		}
 	}
-	if state.Secret != "" {
-		mac := hmac.New(sha256.New, []byte(state.Secret))
-		mac.Write([]byte("understudy guests"))
-		doors.Key = base32.StdEncoding.EncodeToString(mac.Sum(nil)[:10])
+	if doors.Locked, doors.Public = state.Locked(), state.Public; state.Invitation != "" {
+		doors.Key = base32.StdEncoding.EncodeToString(room.Pass(state.Invitation, "the guests' link")[:10])
 	}
 	return doors
 }

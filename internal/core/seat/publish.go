@@ -37,6 +37,9 @@ func (l *listener) Applied(state *room.State, _ *wire.Frame, applied *room.Appli
 		c.rolesStale = true
 		c.publishRoles()
 	}
+	if applied.Ended {
+		c.ended = append(c.ended[max(len(c.ended)-keptMatches+1, 0):], state.Match.ID)
+	}
 	if len(c.feeds) == 0 {
 		return
 	}
@@ -46,6 +49,9 @@ func (l *listener) Applied(state *room.State, _ *wire.Frame, applied *room.Appli
 	}
 	c.publishConfirmed(state, t, applied)
 	c.publishChat(state, applied)
+	for _, k := range applied.Knocked {
+		c.publish(Event{Kind: KindKnock, Tick: uint32(state.Tick), Knock: new(knockOf(k))})
+	}
 	for _, f := range c.feeds {
 		if f.kinds&KindGame != 0 {
 			f.deliver(state, t, applied)

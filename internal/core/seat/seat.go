@@ -15,10 +15,9 @@ type Seat struct {
 	carrier *Carrier
 	kind    room.SessionKind
 	owner   string
-	// A guest's request, kept to repeat it.
-	name, device string
-	watch        bool
-	engine       *objects.Engine // nil until it is asked for
+	// caller is a guest's request, kept to repeat it.
+	caller room.Caller
+	engine *objects.Engine // nil until it is asked for
 }
 
 // session finds the seat anew each time, since its number can change on rejoining.

@@ -25,10 +25,12 @@ type Status struct {
 	Epoch    uint32        `json:"epoch"`
 	Tick     uint32        `json:"tick"` // confirmed
 
-	Match   int    `json:"match"` // counts from 1; 0 before the first
-	Playing bool   `json:"playing"`
-	Paused  bool   `json:"paused"`
-	Outcome string `json:"outcome"` // of the last match
+	Match   int  `json:"match"` // counts from 1; 0 before the first
+	Playing bool `json:"playing"`
+	Paused  bool `json:"paused"`
+	// RealTime is false in a game of turns.
+	RealTime bool   `json:"real_time"`
+	Outcome  string `json:"outcome"` // of the last match
 	// Unrated is why the current or last match is not rated, or "" if it is.
 	Unrated string `json:"unrated"`
 	// Pending counts this player's moves that a pause is holding back.
@@ -40,6 +42,8 @@ type Status struct {
 	May     Permissions `json:"may"`
 	// Removed are those whom the owner keeps out, the latest last.
 	Removed []Removed `json:"removed"`
+	// Knocks are the devices that wait for the owner, the first first.
+	Knocks []Knock `json:"knocks"`
 
 	// CutOff: nothing has been confirmed for a second. A fork follows in ForkIn.
 	CutOff bool          `json:"cut_off"`
@@ -66,12 +70,21 @@ type Permissions struct {
 	End     bool `json:"end"`
 	Choose  bool `json:"choose"`
 	Readmit bool `json:"readmit"`
+	LetIn   bool `json:"let_in"`
 }
 
 // Removed is someone whom the owner has put out of the room.
 type Removed struct {
 	ID   uint32 `json:"id"`
 	Name string `json:"name"`
+}
+
+// A Knock is a guest's device that waits for the owner to let it in.
+type Knock struct {
+	ID   uint32 `json:"id"`
+	Name string `json:"name"`
+	// Why follows Name in a sentence.
+	Why string `json:"why"`
 }
 
 // Takeover is a notice for a screen to show briefly.
@@ -137,22 +150,32 @@ func (s *Status) Me() PlayerStatus {
 }
 
 // Status describes the room as this seat sees it. Fetching and Notice are left to the driver.
-func (s *Seat) Status() Status { return s.carrier.status(s.session()) }
+func (s *Seat) Status() Status {
+	me := s.session()
+	if me == nil && s != s.carrier.own {
+		return s.carrier.Onlooker()
+	}
+	return s.carrier.status(me)
+}
 
-// Onlooker describes the room to someone who has no place in it.
-func (c *Carrier) Onlooker() Status { return c.status(nil) }
+// Onlooker describes the room to someone who has no place in it, and so no part in its talk.
+func (c *Carrier) Onlooker() Status {
+	status := c.status(nil)
+	status.Chat, status.Removed, status.Knocks = []ChatLine{}, []Removed{}, []Knock{}
+	return status
+}
 
 func (c *Carrier) status(me *room.Session) Status {
 	state, stalled := c.peer.State(), c.peer.Stalled()
 	status := Status{
 		Room: plain.Text(state.Name), Game: plain.Text(state.Game.Name), Options: games.Options{},
 		Seats: state.Seats, MinSeats: state.MinSeats, Bots: state.Bots,
-		Failover: state.Running().String(), Locked: state.Secret != "", Fork: state.Branch != 0,
+		Failover: state.Running().String(), Locked: state.Locked(), Fork: state.Branch != 0,
 		Epoch: uint32(state.Epoch), Tick: uint32(state.Tick),
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Outcome: plain.Text(state.Match.Outcome),
 		CutOff: c.isCutOff(), ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover, Fragile: c.fragility(state),
 		Unrated: plain.Text(state.Unrated()), Absence: absence(state), Removed: make([]Removed, len(state.Banned)),
-		Players: c.players(state, me), Peers: c.peers(), Chat: make([]ChatLine, len(state.Chat)),
+		Players: c.players(state, me), Peers: c.peers(), Knocks: knocks(state), Chat: make([]ChatLine, len(state.Chat)),
 	}
 	for name, value := range state.Options {
 		status.Options[plain.Text(name)] = plain.Text(value)
@@ -167,13 +190,31 @@ func (c *Carrier) status(me *room.Session) Status {
 		status.You, status.May = uint32(me.ID), permissions(state, me)
 	}
 	// In a real-time game they are keys that were let go.
-	if t, err := state.Type(); err == nil && !t.RealTime && me != nil {
+	if status.RealTime = isRealTime(state); !status.RealTime && me != nil {
 		status.Pending = state.Match.Held(me.Seat)
 	}
 	if status.Waiting = waiting(state, me); c.peer.Dozing() {
 		status.Waiting = "Waiting for phones to wake"
 	}
 	return status
+}
+
+// isRealTime takes a game that has yet to be fetched for one.
+func isRealTime(state *room.State) bool {
+	t, err := state.Type()
+	return err != nil || t.RealTime
+}
+
+func knockOf(k room.Knock) Knock { return Knock{uint32(k.ID), plain.Text(k.Name), plain.Text(k.Why)} }
+
+func knocks(state *room.State) []Knock {
+	waiting := []Knock{}
+	for _, k := range state.Knocks {
+		if !k.Refused {
+			waiting = append(waiting, knockOf(k))
+		}
+	}
+	return waiting
 }
 
 func (c *Carrier) players(state *room.State, me *room.Session) []PlayerStatus {

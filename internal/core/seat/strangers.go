@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -23,7 +22,7 @@ const (
 // whoever knows its whole id, so that too is kept from those beyond this network.
 func (c *Carrier) Listing(nearby bool) wire.Listing {
 	s := c.peer.State()
-	listing := wire.Listing{ID: s.ID, Locked: s.Secret != ""}
+	listing := wire.Listing{ID: s.ID, Locked: s.Locked()}
 	switch far := !nearby && !s.Public; {
 	case far && !listing.Locked:
 		listing = wire.Listing{ID: uint64(room.Tag(s.ID)), Locked: true}
@@ -38,8 +37,8 @@ func (c *Carrier) Listing(nearby bool) wire.Listing {
 // that lets its holder into a private room. Other rooms still ask for their password.
 func (c *Carrier) Invitation() (others []wire.Contact, secret []byte) {
 	state := c.peer.State()
-	if state.Private && len(state.Secret) == setup.SecretSize {
-		secret = []byte(state.Secret)
+	if state.Private && len(state.Invitation) == room.InvitationSize {
+		secret = []byte(state.Invitation)
 	}
 	for _, m := range state.Members {
 		if m.Present() && !m.Browser && m.Key != c.own.owner && len(others) < invitedBy {
@@ -48,6 +47,9 @@ func (c *Carrier) Invitation() (others []wire.Contact, secret []byte) {
 	}
 	return others, secret
 }
+
+// Uninviting reports whether an invite would lack its secret, as for a moment after a removal.
+func (c *Carrier) Uninviting() bool { return c.peer.State().Private && c.peer.State().Invitation == "" }
 
 // AddrsOf returns where the present member with a key can be reached, or nil.
 func (c *Carrier) AddrsOf(key string) []string {

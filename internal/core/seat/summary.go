@@ -15,6 +15,8 @@ type Summary struct {
 	// Match counts from 1. Playing lasts through a pause.
 	Match           int
 	Playing, Paused bool
+	// RealTime is true in a match of a game that has no turns.
+	RealTime bool
 	// Digest is of the planned game's module or package, if it is one.
 	Digest string
 	// Coordinator is a key. Leading says that it is this peer's, and Steady that no election is under way.
@@ -31,7 +33,8 @@ func (c *Carrier) Summary(local time.Duration) Summary {
 	summary := Summary{
 		Tick: uint32(state.Tick), RoomTime: p.RoomTime(local),
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Digest: state.Game.Digest,
-		Leading: p.Leading(), Steady: p.Steady(), CutOff: c.isCutOff(),
+		RealTime: !state.Match.Over && isRealTime(state),
+		Leading:  p.Leading(), Steady: p.Steady(), CutOff: c.isCutOff(),
 		Members: state.Present(), Voters: len(state.Voters), Seated: state.Seated(),
 	}
 	if m := state.Member(state.Coordinator); m != nil {

@@ -132,7 +132,8 @@ func GetApplicant(r *games.Reader) Applicant {
 type Join struct {
 	Version int
 	Applicant
-	Proof []byte // that the sender knows the room's secret
+	// Pass lets the sender's key in. One that has none sends a Proof of the password.
+	Pass, Proof []byte
 	// Exact says that only the header's branch will do.
 	Exact bool
 }
@@ -143,6 +144,7 @@ func (*Join) Kind() Kind { return KindJoin }
 func (m *Join) write(w *games.Writer) {
 	w.Int(m.Version)
 	PutApplicant(w, m.Applicant)
+	w.Bytes(m.Pass)
 	w.Bytes(m.Proof)
 	w.Bool(m.Exact)
 }
@@ -153,7 +155,7 @@ func (m *Join) read(r *games.Reader) {
 		r.Data = nil
 		return
 	}
-	m.Applicant, m.Proof, m.Exact = GetApplicant(r), r.Bytes(MaxKey), r.Bool()
+	m.Applicant, m.Pass, m.Proof, m.Exact = GetApplicant(r), r.Bytes(MaxKey), r.Bytes(MaxKey), r.Bool()
 }
 
 // Refusal turns a Join down for good.
@@ -177,17 +179,26 @@ const MaxRedirect = 4
 // Redirect answers a Join with whom to ask, the coordinator first.
 type Redirect struct {
 	Contacts []Contact
+	// Pass answers a proof of the password, and Proof shows that the sender knows that too.
+	Pass, Proof []byte
 }
 
 // Kind implements Message.
-func (*Redirect) Kind() Kind              { return KindRedirect }
-func (m *Redirect) write(w *games.Writer) { codec.PutList(w, m.Contacts, PutContact) }
-func (m *Redirect) read(r *games.Reader)  { m.Contacts = codec.GetList(r, MaxRedirect, GetContact) }
+func (*Redirect) Kind() Kind { return KindRedirect }
+
+func (m *Redirect) write(w *games.Writer) {
+	codec.PutList(w, m.Contacts, PutContact)
+	w.Bytes(m.Pass)
+	w.Bytes(m.Proof)
+}
+
+func (m *Redirect) read(r *games.Reader) {
+	*m = Redirect{codec.GetList(r, MaxRedirect, GetContact), r.Bytes(MaxKey), r.Bytes(MaxKey)}
+}
 
 // Welcome answers a Join with the confirmed state, or with where to fetch it.
 type Welcome struct {
 	Nonce    uint64
-	Proof    []byte // that the sender knows the room's secret
 	RoomTime time.Duration
 	failover.Checkpoint
 	State []byte
@@ -204,7 +215,6 @@ func (*Welcome) Kind() Kind { return KindWelcome }
 
 func (m *Welcome) write(w *games.Writer) {
 	w.Uint64(m.Nonce)
-	w.Bytes(m.Proof)
 	putTime(w, m.RoomTime)
 	codec.Put(w, m.Tick)
 	codec.Put(w, m.FrameEpoch)
@@ -221,7 +231,7 @@ func (m *Welcome) write(w *games.Writer) {
 }
 
 func (m *Welcome) read(r *games.Reader) {
-	*m = Welcome{Nonce: r.Uint64(), Proof: r.Bytes(MaxKey), RoomTime: getTime(r)}
+	*m = Welcome{Nonce: r.Uint64(), RoomTime: getTime(r)}
 	m.Checkpoint = failover.Checkpoint{
 		Tick: codec.GetTick[Tick](r), FrameEpoch: codec.Get[Epoch](r), Epoch: codec.Get[Epoch](r), Coordinator: codec.Get[Member](r),
 		Voters: codec.GetList(r, MaxMembers, codec.Get[Member]), NextInput: map[Member]uint32{},

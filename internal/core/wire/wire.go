@@ -17,7 +17,7 @@ import (
 )
 
 // Version changes whenever peers of two builds could not share a room.
-const Version = 2
+const Version = 3
 
 // Limits on what a packet may hold.
 const (

@@ -15,10 +15,10 @@ func samples() []Message {
 	return []Message{
 		&Probe{Game: "bomber"},
 		&Info{Version: Version, Asked: "relic", Pools: []string{"relic"}, Rooms: []Listing{{ID: 1 << 60, Name: "den", Game: "relic", Members: 3, Seated: 2, Seats: 4, Locked: true}}},
-		&Join{Version: Version, Applicant: Applicant{Contact: contact, Nonce: 5, Name: "Å", Priority: -1, Bot: true}, Proof: []byte{1}, Exact: true},
+		&Join{Version: Version, Applicant: Applicant{Contact: contact, Nonce: 5, Name: "Å", Priority: -1, Bot: true}, Pass: []byte{2}, Proof: []byte{1}, Exact: true},
 		&Refusal{Code: "full", Message: "no space"},
 		&Redirect{Contacts: []Contact{contact}},
-		&Welcome{Nonce: 5, Proof: []byte{2}, RoomTime: time.Hour, State: []byte{3}, Parcel: "p", Holders: []Contact{contact}, Checkpoint: failover.Checkpoint{
+		&Welcome{Nonce: 5, RoomTime: time.Hour, State: []byte{3}, Parcel: "p", Holders: []Contact{contact}, Checkpoint: failover.Checkpoint{
 			Tick: 9, FrameEpoch: 1, Epoch: 2, Coordinator: 3, Voters: []Member{1, 3}, NextInput: map[Member]uint32{1: 4},
 		}},
 		&Beacon{Live: true, Members: 2}, &Gone{Member: 7}, &Ping{Stamp: Stamp{time.Hour, 9, 2}, Padding: []byte{0}},

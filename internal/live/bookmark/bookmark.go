@@ -3,7 +3,7 @@
 // Each room is a file, DATA/rooms/PEER/ID.json, which only its user may read:
 //
 //	{"version": 1, "id": "<16 hex digits>", "name": "...", "game": "...", "secret": "<base64>",
-//	 "members": [{"key": "<base64>", "addrs": ["<multiaddr>", ...]}, ...]}
+//	 "invitation": "<base64>", "locked": true, "members": [{"key": "<base64>", "addrs": ["<multiaddr>", ...]}, ...]}
 //
 // Members are the others, in rank order. Fields may be added within a version.
 package bookmark
@@ -22,6 +22,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -34,9 +35,12 @@ const (
 type Bookmark struct {
 	ID         uint64
 	Name, Game string
-	// Secret is what the password was turned into, or "" for an open room.
-	Secret  string
-	Members []wire.Contact
+	// Secret is what the password was turned into, or "" if this peer was given none.
+	Secret string
+	// Invitation and Locked are the room's. An earlier release wrote neither.
+	Invitation string
+	Locked     bool
+	Members    []wire.Contact
 	// Written is when its file last changed.
 	Written time.Time
 }
@@ -46,18 +50,28 @@ func (b *Bookmark) Has(key string) bool {
 	return slices.ContainsFunc(b.Members, func(c wire.Contact) bool { return c.Key == key })
 }
 
+// Pass returns what lets a key back in, or nil if the password must, or the room is open.
+func (b *Bookmark) Pass(key string) []byte {
+	if !b.Locked || b.Invitation == "" && b.Secret != "" && !b.HasBrowsers() {
+		return nil
+	}
+	return room.Pass(b.Invitation, key) // If it is stale, the room still knows the key.
+}
+
 // HasBrowsers reports whether a member had no address, as only a browser has.
 func (b *Bookmark) HasBrowsers() bool {
 	return slices.ContainsFunc(b.Members, func(c wire.Contact) bool { return len(c.Addrs) == 0 })
 }
 
 type file struct {
-	Version int      `json:"version"`
-	ID      string   `json:"id"`
-	Name    string   `json:"name"`
-	Game    string   `json:"game"`
-	Secret  []byte   `json:"secret"`
-	Members []member `json:"members"`
+	Version    int      `json:"version"`
+	ID         string   `json:"id"`
+	Name       string   `json:"name"`
+	Game       string   `json:"game"`
+	Secret     []byte   `json:"secret"`
+	Invitation []byte   `json:"invitation,omitempty"`
+	Locked     bool     `json:"locked,omitempty"`
+	Members    []member `json:"members"`
 }
 
 type member struct {
@@ -67,7 +81,7 @@ type member struct {
 
 // Encode returns the file's bytes.
 func (b *Bookmark) Encode() []byte {
-	f := file{Version: version, ID: fmt.Sprintf("%016x", b.ID), Name: b.Name, Game: b.Game, Secret: []byte(b.Secret)}
+	f := file{Version: version, ID: fmt.Sprintf("%016x", b.ID), Name: b.Name, Game: b.Game, Secret: []byte(b.Secret), Invitation: []byte(b.Invitation), Locked: b.Locked}
 	for _, c := range b.Members {
 		f.Members = append(f.Members, member{[]byte(c.Key), c.Addrs})
 	}
@@ -87,10 +101,10 @@ func Parse(data []byte) (Bookmark, error) {
 	if err != nil || badID != nil || f.Version != version || len(f.Members) == 0 || len(f.Members) > wire.MaxMembers {
 		return Bookmark{}, damaged
 	}
-	if max(len(f.Name), len(f.Game)) > wire.MaxText {
+	if max(len(f.Name), len(f.Game)) > wire.MaxText || len(f.Invitation) != 0 && len(f.Invitation) != room.InvitationSize {
 		return Bookmark{}, damaged
 	}
-	b := Bookmark{ID: id, Name: f.Name, Game: f.Game, Secret: string(f.Secret)}
+	b := Bookmark{ID: id, Name: f.Name, Game: f.Game, Secret: string(f.Secret), Invitation: string(f.Invitation), Locked: f.Locked || len(f.Secret) > 0}
 	for _, m := range f.Members {
 		if len(m.Key) == 0 || len(m.Key) > wire.MaxKey || len(m.Addrs) > wire.MaxAddrs {
 			return Bookmark{}, damaged

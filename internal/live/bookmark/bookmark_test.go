@@ -13,7 +13,7 @@ import (
 // version1 must open for ever.
 const version1 = `{"version":1,"id":"00000000000000ff","name":"den","game":"gomoku","secret":"AP8=","members":[{"key":"gAE=","addrs":["/ip4/192.0.2.1/udp/4747/quic-v1"]}]}` + "\n"
 
-var den = Bookmark{ID: 255, Name: "den", Game: "gomoku", Secret: "\x00\xff", Members: []wire.Contact{{Key: "\x80\x01", Addrs: []string{"/ip4/192.0.2.1/udp/4747/quic-v1"}}}}
+var den = Bookmark{ID: 255, Name: "den", Game: "gomoku", Secret: "\x00\xff", Locked: true, Members: []wire.Contact{{Key: "\x80\x01", Addrs: []string{"/ip4/192.0.2.1/udp/4747/quic-v1"}}}}
 
 func TestAFolderKeepsWhatItCannotRead(t *testing.T) {
 	dir := In(t.TempDir(), "peer")
@@ -40,6 +40,7 @@ func TestAFolderKeepsWhatItCannotRead(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(version1))
+	f.Add((&Bookmark{Invitation: "first invitation", Locked: true, Members: den.Members}).Encode())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		b, err := Parse(data)
 		if err != nil {

@@ -292,7 +292,7 @@ func TestAReplayNamesThoseWhoDroppedIn(t *testing.T) {
 	r := newRig(t, t.TempDir())
 	r.host("relic", nil)
 	r.play(5, games.Packet{Op: room.OpStand})
-	frame := wire.Frame{Tick: r.state.Tick + 1, Inputs: []wire.Input{{Member: 1, Data: room.GuestInput("hash", "", "Gil", false)}}}
+	frame := wire.Frame{Tick: r.state.Tick + 1, Inputs: []wire.Input{{Member: 1, Data: room.GuestInput(room.Caller{Owner: "hash", Name: "Gil"})}}}
 	applied, err := r.state.Apply(&frame)
 	r.must(err)
 	r.journal.Applied(r.state, &frame, applied)

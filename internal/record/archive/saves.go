@@ -74,7 +74,7 @@ func (j *journal) Leaving(state *room.State) {
 func (j *journal) save(state *room.State) {
 	m := &state.Match
 	save := &store.Save{
-		ID: j.id, Date: j.archive.now(), Room: state.Name, Private: state.Private, Locked: state.Secret != "",
+		ID: j.id, Date: j.archive.now(), Room: state.Name, Private: state.Private, Locked: state.Locked(),
 		Game: m.Game.Name, Rules: m.Game.Rules, Digest: m.Game.Digest, Options: m.Setup.Options, Seed: m.Setup.Seed, Earlier: m.Setup.Match,
 		Unrated: m.UnratedForGood(), Bots: state.Bots, Ticks: m.Ticks, Began: m.Setup.Players, Seats: make([]store.Seat, state.Seats),
 	}

@@ -74,7 +74,7 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 		"--help":          "testnet",
 		"host --help":     "--set rule=freestyle",
 		"help lab soak":   "--runs",
-		"--version":       "protocol 2",
+		"--version":       "protocol 3",
 		"completion bash": "__start_understudy",
 	} {
 		if status, stdout, _ := runLine(t, line); status != 0 || !strings.Contains(stdout, want) {

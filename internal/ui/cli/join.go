@@ -58,20 +58,11 @@ func (a *app) chooseRoom(ctx context.Context, rooms []live.Found) (live.Found, e
 		return live.Found{}, err
 	}
 	for {
-		fmt.Fprintf(a.stdout, "Join which (1 to %d)? ", len(rooms))
-		var answer string
-		read := make(chan error, 1)
-		go func() {
-			_, err := fmt.Fscanln(a.stdin, &answer)
-			read <- err
-		}()
-		select {
-		case <-ctx.Done():
-			return live.Found{}, ctx.Err()
-		case err := <-read:
-			if errors.Is(err, io.EOF) {
-				return live.Found{}, errors.New("no room was chosen; name one as understudy join ROOM")
-			}
+		answer, err := a.ask(ctx, fmt.Sprintf("Join which (1 to %d)? ", len(rooms)))
+		if errors.Is(err, io.EOF) {
+			return live.Found{}, errors.New("no room was chosen; name one as understudy join ROOM")
+		} else if err != nil {
+			return live.Found{}, err
 		}
 		if n, _ := strconv.Atoi(answer); n >= 1 && n <= len(rooms) {
 			return rooms[n-1], nil

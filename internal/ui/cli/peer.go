@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -39,7 +39,7 @@ type peerFlags struct {
 func (f *peerFlags) add(flags *pflag.FlagSet) {
 	f.nodeFlags.add(flags)
 	f.addStorage(flags)
-	flags.StringVar(&f.player.Name, "name", "", "the player's `name` (default: the user's)")
+	flags.StringVar(&f.player.Name, "name", "", "the player's `name` (default: a person is asked once; a program is \"player\")")
 	flags.StringVar(&f.player.Password, "password", "", "the room's `password`")
 	flags.StringVar(&f.webAddr, "web", "", "serve the browser client at `IP:PORT`; any address but loopback lets guests in")
 	flags.BoolVar(&f.player.Bot, "bot", false, "let the built-in AI play this seat")
@@ -58,13 +58,21 @@ func (f *peerFlags) addJSON(flags *pflag.FlagSet) {
 	}
 }
 
+func (f *peerFlags) playedByProgram() bool { return f.json || f.player.Bot || f.engine.command != "" }
+
 // runPeer opens a node, enters a room, and plays there until it is told to stop.
 // With no enter it shows the lobby.
 func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) (*live.Room, error)) error {
 	if err := f.engine.prepare(f); err != nil {
 		return a.refused(f, err)
 	}
-	f.player.Name = cmp.Or(f.player.Name, os.Getenv("USER"), os.Getenv("USERNAME"), "player")
+	name, err := a.playerName(ctx, f, a.hasTerminal())
+	if errors.Is(err, context.Canceled) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	f.player.Name = name
 	report, err := dialTestnet(f.reportTo)
 	if err != nil {
 		return err
@@ -91,8 +99,7 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 		}
 		return a.showScreen(ctx, f, node, nil)
 	}
-	playedByProgram := f.json || f.player.Bot || f.engine.command != ""
-	f.player.AwaitsPage = f.webAddr != "" && !playedByProgram
+	f.player.AwaitsPage = f.webAddr != "" && !f.playedByProgram()
 	bar := &fetchBar{w: a.stderr}
 	if a.hasTerminal() && !f.json {
 		f.player.OnProgress = bar.show

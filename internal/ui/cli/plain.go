@@ -26,10 +26,10 @@ func (a *app) playPlain(ctx context.Context, room *live.Room) error {
 }
 
 func (a *app) narrate(room *live.Room) {
-	told := room.Status()
+	told, invite := room.Status(), room.Invite()
 	_, reach := room.Node().Reach()
 	news := fmt.Sprintf("In room %q (%s) at %s. With no terminal there is no screen; --json lets a program play.\nInvite: %s\n%s\n",
-		told.Room, told.Game, room.Node().Addr(), room.Invite(), reach)
+		told.Room, told.Game, room.Node().Addr(), invite, reach)
 	for {
 		if _, err := fmt.Fprint(a.stdout, news); err != nil {
 			return
@@ -40,7 +40,11 @@ func (a *app) narrate(room *live.Room) {
 		case <-time.After(200 * time.Millisecond):
 		}
 		now := room.Status()
-		news, told = changes(&told, &now), now
+		if news = changes(&told, &now); !slices.Equal(told.Removed, now.Removed) && room.Invite() != invite {
+			invite = room.Invite()
+			news += "Invite: " + invite + "\n"
+		}
+		told = now
 	}
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -26,9 +27,9 @@ func (a *app) showScreen(ctx context.Context, f *peerFlags, n *live.Node, room *
 	defer a.logs.onScreen.Store(false)
 	p, h := f.player, f.host
 	opts := tui.Options{
-		Player: node.Player{Name: p.Name, Bot: p.Bot, Watch: p.Watch, Priority: p.Priority, Password: p.Password},
+		Player: node.Player{Name: cmp.Or(p.Name, neutralName), Bot: p.Bot, Watch: p.Watch, Priority: p.Priority, Password: p.Password},
 		Host:   node.RoomConfig{Game: h.Game, Options: h.Options, Players: h.Players, Bots: h.Bots, Name: h.Room, Internet: f.internet},
-		Web:    f.web,
+		Web:    f.web, KeepName: a.keepName,
 	}
 	if room == nil {
 		return tui.Lobby(ctx, bridge.WrapNode(n).(*node.Node), opts)

@@ -19,7 +19,7 @@ const (
 
 // openWeb returns a peer's server. It listens only if --web or a key asks for that.
 func (a *app) openWeb(f *peerFlags, node *keptNode) (*web.Server, error) {
-	server := web.New(web.Config{Node: node.Node, Player: f.player, Host: f.host, Returns: f.returns, Log: a.logs.Logger})
+	server := web.New(web.Config{Node: node.Node, Player: f.player, Host: f.host, KeepName: a.keepName, Returns: f.returns, Log: a.logs.Logger})
 	server.LinkReplays(a.storeFolder(), node.Catalog)
 	server.ShowStats(node.source, "")
 	if f.webAddr == "" {

@@ -28,6 +28,8 @@ func AppendEvent(dst []byte, event node.Event) []byte {
 	switch e := event.(type) {
 	case node.Roles:
 		return AppendObject(dst, "roles", Roles{e.Epoch, e.Coordinator, e.Backup, e.Members, e.Voters, e.Groups, e.Fork})
+	case node.Knock:
+		return AppendObject(dst, "knock", e)
 	case node.Problem:
 		return appendError(dst, e.Code, e.Message)
 	case node.Frame:

@@ -50,6 +50,7 @@ type Seat interface {
 type Hands struct {
 	Catalog setup.Catalog
 	keys    controls.Holder
+	picker  controls.Picker
 }
 
 var plainCommands = map[string]games.Opcode{
@@ -57,10 +58,16 @@ var plainCommands = map[string]games.Opcode{
 	"start": room.OpStart,
 }
 
+// ownerCommands name a player or a knock.
+var ownerCommands = map[string]games.Opcode{"remove": room.OpRemove, "readmit": room.OpReadmit, "let_in": room.OpLetIn, "turn_away": room.OpTurnAway}
+
 // Do carries out a command that any player may give. It returns ErrCommand for the rest.
 func (h *Hands) Do(s Seat, command string, args Arguments) error {
 	if op, ok := plainCommands[command]; ok {
 		return s.Send(games.Packet{Op: op})
+	}
+	if op, ok := ownerCommands[command]; ok {
+		return s.Send(games.NewPacket(op, args.Player))
 	}
 	switch command {
 	case "key", "pick":
@@ -73,10 +80,6 @@ func (h *Hands) Do(s Seat, command string, args Arguments) error {
 		return moveBatch(s, args.Inputs)
 	case "chat":
 		return s.Send(seat.ChatPacket(args.Text))
-	case "remove":
-		return s.Send(games.NewPacket(room.OpRemove, args.Player))
-	case "readmit":
-		return s.Send(games.NewPacket(room.OpReadmit, args.Player))
 	case "choose":
 		choice, err := Choice(h.Catalog, args)
 		if err != nil {
@@ -94,6 +97,9 @@ func (h *Hands) control(s Seat, command string, args Arguments) []games.Packet {
 	}
 	view, _, _ := s.View()
 	if command == "pick" && view.Pick != 0 {
+		if now := s.Summary(); !now.RealTime && h.picker.Repeats(now.RoomTime, args.X, args.Y) {
+			return nil
+		}
 		return []games.Packet{games.NewPacket(view.Pick, args.X, args.Y)}
 	}
 	if key, ok := controls.Find(&view, args.Name); ok && command == "key" {

@@ -109,17 +109,17 @@ func IsOrigin(url string) bool {
 	return ok && err == nil && parsed.Addr().Zone() == ""
 }
 
-// GuestLink returns the address for guests. key is that of seat.GuestDoors.
-func GuestLink(origin, key string) string {
-	if origin == "" || key == "" {
+// GuestLink returns the address for guests.
+func GuestLink(origin string, doors seat.GuestDoors) string {
+	if origin == "" || doors.Key == "" || doors.Public && !doors.Locked {
 		return origin
 	}
-	return origin + "/#key=" + key
+	return origin + "/#key=" + doors.Key
 }
 
 // A Call is what a page's core posts to the member that served the page, to be linked to it.
 type Call struct {
-	// Guest is the page's token, and Room the RoomID in which that holds a place.
+	// Guest is the page's guest's key, and Room the RoomID in which that holds a place.
 	Guest string `json:"guest"`
 	Room  string `json:"room"`
 	// Signal is the packet of an offer.
@@ -131,9 +131,9 @@ type Call struct {
 // A Reply answers a Call.
 type Reply struct {
 	Error *Problem `json:"error,omitempty"`
-	// Signal is the packet of the answer, and Secret what lets the caller join.
+	// Signal is the packet of the answer, and Pass what lets the caller's own key join.
 	Signal []byte `json:"signal"`
-	Secret []byte `json:"secret"`
+	Pass   []byte `json:"pass"`
 	// SeenAs is the caller's address.
 	SeenAs netip.Addr `json:"seen_as"`
 	// Games are the built-in games that the member has too.

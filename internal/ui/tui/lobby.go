@@ -160,7 +160,9 @@ func (l *lobby) press(key string) (cmd tea.Cmd) {
 	case "n":
 		l.ask = &question{"Your name", newInput(l.options.Player.Name, node.MaxNameBytes), func(name string) tea.Cmd {
 			if name = strings.TrimSpace(name); name != "" {
-				l.options.Player.Name = plain.Cut(name, node.MaxNameBytes)
+				if l.options.Player.Name = plain.Cut(name, node.MaxNameBytes); l.options.KeepName != nil {
+					l.options.KeepName(l.options.Player.Name)
+				}
 			}
 			return nil
 		}}

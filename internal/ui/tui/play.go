@@ -59,9 +59,11 @@ func (s *roomScreen) play(key tea.Key) bool {
 }
 
 func (s *roomScreen) pick() {
-	if s.status.Paused {
+	switch x, y := s.view.Left+s.board.Cursor.X, s.view.Top+s.board.Cursor.Y; {
+	case s.status.Paused:
 		s.report(errPaused)
-	} else if s.view.Pick != 0 && s.status.Playing {
-		s.send(games.NewPacket(s.view.Pick, s.view.Left+s.board.Cursor.X, s.view.Top+s.board.Cursor.Y))
+	case s.view.Pick == 0 || !s.status.Playing:
+	case s.status.RealTime || !s.picker.Repeats(s.now.Sub(s.openedAt), x, y):
+		s.send(games.NewPacket(s.view.Pick, x, y))
 	}
 }

@@ -41,16 +41,17 @@ type roomScreen struct {
 	room    *node.Room
 	refusal *notice
 
-	now      time.Time
-	status   node.Status
-	statusAt time.Time
-	view     games.View
-	hasView  bool
-	endedAt  time.Time // of the match whose result is up
+	openedAt, now time.Time
+	status        node.Status
+	statusAt      time.Time
+	view          games.View
+	hasView       bool
+	endedAt       time.Time // of the match whose result is up
 
 	page    page
 	board   Board
 	keys    controls.Holder
+	picker  controls.Picker
 	at      int // among the players
 	chat    *textinput.Model
 	form    *gameForm
@@ -71,7 +72,7 @@ type confirmation struct {
 type chosenMsg struct{ err error }
 
 func newRoomScreen(a *app, r *node.Room) *roomScreen {
-	s := &roomScreen{app: a, room: r}
+	s := &roomScreen{app: a, room: r, openedAt: time.Now()}
 	s.tick(time.Now())
 	return s
 }
@@ -117,6 +118,7 @@ func (s *roomScreen) tick(now time.Time) {
 	before := s.status
 	s.status, s.statusAt = s.room.Status(), now
 	s.at = max(min(s.at, len(s.status.Players)-1), 0)
+	s.renewLink(len(before.Removed) != len(s.status.Removed))
 	switch {
 	case s.status.Playing && (!before.Playing || before.Match != s.status.Match):
 		s.keys, s.endedAt, s.form = controls.Holder{}, time.Time{}, nil
@@ -129,6 +131,15 @@ func (s *roomScreen) tick(now time.Time) {
 		s.keys, s.endedAt = controls.Holder{}, now
 	case s.page == gamePage && (!s.hasView || !s.endedAt.IsZero() && now.Sub(s.endedAt) > resultTime):
 		s.page, s.endedAt = roomPage, time.Time{}
+	}
+}
+
+// renewLink keeps up with a removal, which changes the invite and the guests' link.
+func (s *roomScreen) renewLink(removed bool) {
+	if s.page == guestPage {
+		s.link = s.options.Web.GuestLink()
+	} else if s.page == invitePage && removed {
+		s.page = roomPage // The clipboard has the old one too.
 	}
 }
 
@@ -161,7 +172,9 @@ func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 	key := ""
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		key = msg.String()
+		if key = msg.String(); key == "up" || key == "down" || key == "left" || key == "right" {
+			s.leaveEmptyChat()
+		}
 	case tea.KeyReleaseMsg:
 		s.send(s.keys.Up(s.control(msg.Key()))...)
 		return nil
@@ -170,6 +183,7 @@ func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 	case tea.MouseClickMsg:
 		if cell, ok := s.board.CellAt(msg.X, msg.Y-headLines); ok && msg.Button == tea.MouseLeft && s.page == gamePage {
 			s.board.Cursor = cell
+			s.leaveEmptyChat()
 			s.pick()
 		}
 	case chosenMsg:
@@ -189,7 +203,7 @@ func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 				return nil
 			}
 		}
-		s.chat = nil
+		s.chat.Reset() // It stays open, or the next line would be played as keys.
 	case s.chat != nil:
 		*s.chat, _ = s.chat.Update(msg)
 	case s.form != nil:
@@ -207,6 +221,13 @@ func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 		return s.press(key)
 	}
 	return nil
+}
+
+// leaveEmptyChat is for a click or an arrow, which no text has.
+func (s *roomScreen) leaveEmptyChat() {
+	if s.chat != nil && s.chat.Value() == "" {
+		s.chat = nil
+	}
 }
 
 func (s *roomScreen) updateForm(msg tea.Msg) tea.Cmd {
@@ -251,6 +272,14 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 		return tea.SetClipboard(s.link)
 	case "v":
 		s.openToGuests()
+	case "+":
+		if s.status.May.LetIn {
+			s.report(s.room.LetIn(s.status.Knocks[0].ID))
+		}
+	case "-":
+		if s.status.May.LetIn {
+			s.report(s.room.TurnAway(s.status.Knocks[0].ID))
+		}
 	case "q":
 		if !s.status.Playing || me.Seat < 0 {
 			return s.leave()

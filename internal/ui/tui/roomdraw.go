@@ -87,6 +87,9 @@ func (s *roomScreen) news(width int) string {
 		return " " + bad(plain.Text(refusal.text))
 	case s.chat != nil:
 		return " " + accent("say ") + inputLine(s.chat, width-6)
+	case status.May.LetIn:
+		knock := status.Knocks[0]
+		return " " + alarm("+ lets in, - turns away: "+knock.Name+", who "+knock.Why)
 	case status.CutOff:
 		return " " + alarm(fmt.Sprintf("Cut off from the others. Going on apart in %d s", (status.ForkIn+time.Second-1)/time.Second))
 	case s.now.Sub(status.Takeover.At) < noticeTime:
@@ -144,7 +147,7 @@ func (s *roomScreen) foot(width, height int) []string {
 func (s *roomScreen) legend() (keys []string) {
 	status, me := &s.status, s.status.Me()
 	if s.chat != nil {
-		return []string{"enter", "send", "esc", "cancel"}
+		return []string{"enter", "send", "esc", "stop chatting"}
 	}
 	if !status.Playing && me.Seat >= 0 && !me.Ready {
 		keys = append(keys, "r", "ready")

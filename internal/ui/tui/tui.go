@@ -15,6 +15,8 @@ import (
 type Options struct {
 	Player node.Player
 	Host   node.RoomConfig
+	// KeepName, unless nil, is told the name that the player changes to.
+	KeepName func(string)
 	// Web may be nil.
 	Web Web
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/internal/ui/controls"
 	"github.com/understudy/understudy/node"
 )
 
@@ -43,7 +44,7 @@ func (u user) send(msg tea.Msg) {
 func (u user) keys(codes ...rune) {
 	for _, code := range codes {
 		key := tea.KeyPressMsg{Code: code}
-		if code > ' ' && code < tea.KeyExtended {
+		if code >= ' ' && code < tea.KeyExtended {
 			key.Text = string(code)
 		}
 		u.send(key)
@@ -90,7 +91,8 @@ func TestAnEveningFromTheLobby(t *testing.T) {
 		}
 		hasTurn(bo, 2*x+1)
 		if x == 1 {
-			bo.keys(tea.KeySpace) // On its own stone.
+			bo.room.picker = controls.Picker{} // Time has passed.
+			bo.keys(tea.KeySpace)              // On its own stone.
 			bo.sees("Refused: ")
 		}
 		if x > 0 {
@@ -101,6 +103,7 @@ func TestAnEveningFromTheLobby(t *testing.T) {
 	bo.sees("ann won: five in a row")
 	bo.keys('t')
 	bo.enter("well played")
+	bo.keys(tea.KeyEscape)
 	ann.sees("bo␛[2J: well played")
 	ann.sees("change game")
 	ann.keys('c', tea.KeyRight, tea.KeyEnter)

@@ -54,7 +54,7 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) answer(call page.Call, reply *page.Reply) error {
 	id, err := strconv.ParseUint(call.Room, 36, 64)
-	if err != nil || len(call.Guest) < minGuestToken {
+	if err != nil || len(call.Guest) < minGuestKey {
 		return page.ErrGarbled
 	}
 	if err := s.vetCall(call); err != nil {
@@ -62,11 +62,12 @@ func (s *Server) answer(call page.Call, reply *page.Reply) error {
 	}
 	asked := live.Call{Room: id, Guest: call.Guest, Offer: call.Signal}
 	if s.cfg.Returns {
-		asked.Return = &s.cfg.Player
+		asked.Return = new(s.cfg.Player)
+		asked.Return.Name = s.name("")
 	}
-	answer, secret, err := s.cfg.Node.Answer(asked)
+	answer, pass, err := s.cfg.Node.Answer(asked)
 	if err == nil {
-		reply.Signal, reply.Secret, reply.Games = answer, []byte(secret), builtIn(s.cfg.Node.Linked)
+		reply.Signal, reply.Pass, reply.Games = answer, pass, builtIn(s.cfg.Node.Linked)
 	}
 	return err
 }

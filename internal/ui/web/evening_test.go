@@ -1,10 +1,12 @@
 package web_test
 
 import (
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/understudy/understudy/internal/verify/cluster"
@@ -24,6 +26,15 @@ func TestOwnersPageStartsItsMatchAndChangesTheGame(t *testing.T) {
 	r.press("Space")
 	r.await(`text('panel').includes('stones: 2') && !document.querySelector('dialog[open]')`)
 
+	r.press("ArrowLeft")
+	r.await(`play.view.pick`)
+	r.do(chromedp.KeyEvent("tone\rand two\r"))
+	r.await(`text('chat').includes('and two') && text('panel').includes('stones: 2')`)
+	eval[bool](r, `(link.connect(), ['Escape', 'Space'].every((code) => document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {code, key: code, bubbles: true}))))`)
+	r.await(`text('toasts').includes('move was not played')`)
+	r.key("Space", input.DispatchKeyEventTypeKeyUp)
+	r.await(`link.up`)
+
 	eval[bool](r, `!!(window.confirm = () => true)`)
 	r.click("Pause")
 	r.await(`text('status') === 'Paused'`)
@@ -36,7 +47,7 @@ func TestOwnersPageStartsItsMatchAndChangesTheGame(t *testing.T) {
 	r.checkConsole()
 
 	r.do(chromedp.Navigate(bare + "/stats"))
-	r.awaitScript(`document.querySelector('#matches a') ? true : (location.reload(), false)`)
+	r.awaitScript(`document.querySelector('#matches a') ? true : (document.querySelector('main h3') && location.reload(), false)`)
 	r.asPhone(360, 640)
 	r.fits("stats")
 	r.do(chromedp.Click(chromedp.CSS("#matches a")))
@@ -92,8 +103,11 @@ func TestGuestsEveningOnAPhone(t *testing.T) {
 	r.do(chromedp.MouseClickXY(r.centre("#curtain .dismiss", "")))
 	r.await(`curtain.hidden`)
 
+	key := eval[string](r, `sessionStorage.guest`)
 	r.net.KillTogether(host, rival)
 	r.await(`document.body.dataset.screen === 'wait' && text('wait').includes('room has closed')`)
 	r.start(cluster.Spec{Args: []string{"host", "gomoku", "--web", strings.TrimPrefix(bare, "http://")}})
 	r.await(`document.body.dataset.role === 'visitor' && document.querySelectorAll('#players li').length === 1`)
+	r.click("Join the game")
+	r.await(fmt.Sprintf(`document.body.dataset.role === 'guest' && sessionStorage.guest === %q`, key)) // So its rating follows.
 }

@@ -52,7 +52,7 @@ func (s *Server) allow(origins []string) {
 
 func (s *Server) GuestLink() string {
 	if r := s.room(); r != nil {
-		return page.GuestLink(s.guestsAt(), r.GuestDoors().Key)
+		return page.GuestLink(s.guestsAt(), r.GuestDoors())
 	}
 	return s.guestsAt()
 }

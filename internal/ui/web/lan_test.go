@@ -44,7 +44,7 @@ func TestLobbyPageFindsARoomAndOpensToPhones(t *testing.T) {
 	r.click("Invite")
 	r.click("Open to phones")
 	link := "http://" + machine.IP + ":8747"
-	r.await(fmt.Sprintf(`document.querySelector('#qr img')?.naturalWidth > 0 && text('qr') === %q`, link))
+	r.await(fmt.Sprintf(`document.querySelector('#qr img')?.naturalWidth > 0 && text('qr').startsWith(%q)`, link+"/#key="))
 	r.must(r.net.Await(r.ctx, func() bool {
 		status, _ := host.Status(r.ctx)
 		return len(status.Peers) == 2 && status.Peers[0].GuestURL+status.Peers[1].GuestURL == link
@@ -73,17 +73,21 @@ func TestGuestOnAnotherMachineNeedsTheKeyAndKeepsItsSeat(t *testing.T) {
 	r.await(`me`)
 	seat := eval[string](r, `me.id`)
 
-	r.do(chromedp.Navigate(other + "/#" + key))
+	eval[bool](r, `(sessionStorage.clear(), true)`) // As in a new tab.
+	r.do(chromedp.Navigate("about:blank"), chromedp.Navigate(bare))
 	r.click("Back to my seat as Gil")
+	r.await(fmt.Sprintf(`me?.id === %q`, seat))
+
+	r.do(chromedp.Navigate(other + "/#" + key))
+	r.click("I am Gil")
+	r.await(`text('kept').includes('Waiting for the room')`)
+	host.Send(`{"op":"LET_IN","knock":4}`)
 	r.await(fmt.Sprintf(`me?.id === %q && document.querySelectorAll('#players li').length === 3`, seat))
 
 	host.Send(`{"op":"REMOVE","player":3}`)
-	removed := `text('news').includes('owner removed you') && !document.getElementById('join').checkVisibility()`
-	r.await(removed)
+	r.await(`text('wait').includes('owner removed you')`)
 	r.do(chromedp.Navigate(link))
-	r.await(removed)
-	host.Send(`{"op":"READMIT","player":3}`)
-	r.await(`document.getElementById('join').checkVisibility()`)
+	r.await(`text('wait').includes('no longer opens')`)
 }
 
 func TestPhonePlaysWithTwoThumbsAndThaws(t *testing.T) {

@@ -28,6 +28,17 @@ type (
 
 func foundID(f live.Found) string { return strconv.FormatUint(f.ID, 36) }
 
+// name returns the player's, after changing it to any that is given.
+func (s *Server) name(given string) string {
+	if given != "" && s.cfg.KeepName != nil {
+		s.cfg.KeepName(given)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.playerName = cmp.Or(given, s.playerName)
+	return s.playerName
+}
+
 func (src *seatSource) lobby() *lobbyState {
 	cfg := &src.server.cfg
 	src.mu.Lock()
@@ -35,14 +46,22 @@ func (src *seatSource) lobby() *lobbyState {
 	src.mu.Unlock()
 	return &lobbyState{
 		Problem: page.Describe(ending),
-		Name:    cfg.Player.Name, Fetching: src.progress.Load(),
+		Name:    src.server.name(""), Fetching: src.progress.Load(),
 		Rooms: page.Each(cfg.Node.Browse(), func(f live.Found) foundJSON { return foundJSON{f, foundID(f)} }),
 	}
 }
 
 func (src *seatSource) doInLobby(ctx context.Context, command string, args page.Arguments) (err error) {
 	node, player, options := src.server.cfg.Node, src.server.cfg.Player, src.server.cfg.Host
-	player.Name, player.Password = cmp.Or(strings.TrimSpace(args.Name), player.Name), cmp.Or(args.Password, player.Password)
+	player.Name, player.Password = strings.TrimSpace(args.Name), cmp.Or(args.Password, player.Password)
+	if err := player.Check(); err != nil {
+		return err
+	}
+	if command == "host" || command == "bots" || command == "join" {
+		if player.Name = src.server.name(player.Name); player.Name == "" {
+			return page.Refusal("name", "first type the name that other players should see")
+		}
+	}
 	player.OnProgress = func(p live.Progress) { src.progress.Store(&p) }
 	defer src.progress.Store(nil)
 	switch command {

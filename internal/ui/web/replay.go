@@ -18,14 +18,17 @@ import (
 // ShowReplay makes a replay the server's front page. Each viewer has controls of its own.
 func (s *Server) ShowReplay(recorded *replay.Replay, game *games.Type) {
 	s.Handle("GET /{$}", StaticPage("replay.html"))
-	s.playReplays(func(string) (*replay.Replay, *games.Type, error) { return recorded, game, nil })
+	s.playReplays(func(Hello, string) (*replay.Replay, *games.Type, error) { return recorded, game, nil })
 }
 
 // LinkReplays lets the page of results lead to the replays in a data folder.
 func (s *Server) LinkReplays(dataDir string, catalog live.Catalog) {
 	s.replayDir = dataDir
 	s.Handle("GET /replay", StaticPage("replay.html"))
-	s.playReplays(func(match string) (*replay.Replay, *games.Type, error) {
+	s.playReplays(func(hello Hello, match string) (*replay.Replay, *games.Type, error) {
+		if sees := s.matchesFor(hello); sees == nil || !sees(match) {
+			return nil, nil, page.Refusal("replay", "only this peer's own player, or a guest of the room that played it, can watch that match")
+		}
 		recorded, err := archive.ListReplays(dataDir).Open(match)
 		if err != nil {
 			return nil, nil, page.Refusal("replay", "this peer has no replay of that match")
@@ -35,7 +38,7 @@ func (s *Server) LinkReplays(dataDir string, catalog live.Catalog) {
 	})
 }
 
-func (s *Server) playReplays(find func(match string) (*replay.Replay, *games.Type, error)) {
+func (s *Server) playReplays(find func(hello Hello, match string) (*replay.Replay, *games.Type, error)) {
 	s.AddSource("replay", func(_ context.Context, hello Hello) (Source, error) {
 		var args struct {
 			Match string
@@ -45,7 +48,7 @@ func (s *Server) playReplays(find func(match string) (*replay.Replay, *games.Typ
 		if len(hello.Args) > 0 && json.Unmarshal(hello.Args, &args) != nil {
 			return nil, page.ErrGarbled
 		}
-		recorded, game, err := find(args.Match)
+		recorded, game, err := find(hello, args.Match)
 		if err != nil {
 			return nil, err
 		}

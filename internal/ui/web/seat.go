@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	minGuestToken = 16
+	minGuestKey = 16
 	// seatingTime outlasts the wait for a fork, which is how a room of two goes on.
 	seatingTime = 30 * time.Second
 )
@@ -40,7 +40,9 @@ type seatSource struct {
 	hands    page.Hands   // Do's
 	world    page.World   // Do's
 	clients  page.Clients // Frame's and State's
-	seenAt   time.Time    // State's: when the guest last had its place
+	// knock is the place for which a visitor waits on the owner, or nil.
+	knock  *live.Seat
+	seenAt time.Time // State's: when the guest last had its place
 
 	mu     sync.Mutex
 	room   *live.Room
@@ -57,16 +59,8 @@ type roomState struct {
 	page.Room
 	Lobby *lobbyState `json:"lobby,omitempty"`
 	// Known is what the room remembers of a visitor.
-	Known *seat.Recollection `json:"known,omitempty"`
-}
-
-// admit keeps those without the guests' link out of a room with a password.
-func admit(r *live.Room, hello Hello) error {
-	key := r.GuestDoors().Key
-	if key == "" || hello.Owner || hello.Local || sameSecret(key, hello.Key) || hello.Guest != "" && r.HasGuest(hello.Guest) {
-		return nil
-	}
-	return page.Refusal("password", "this room has a password; scan the QR code on a player's screen")
+	Known    *seat.Recollection `json:"known,omitempty"`
+	Knocking bool               `json:"knocking,omitempty"`
 }
 
 func (s *Server) openRoom(ctx context.Context, hello Hello) (Source, error) {
@@ -75,14 +69,13 @@ func (s *Server) openRoom(ctx context.Context, hello Hello) (Source, error) {
 	switch {
 	case hello.Owner:
 		src.role = asOwner
-	case hello.Guest != "" && len(hello.Guest) < minGuestToken:
+	case hello.Guest != "" && len(hello.Guest) < minGuestKey:
 		return nil, page.ErrGarbled
 	case hello.Guest != "" && r == nil:
 		return nil, page.Refusal("no_room", "this peer is in no room")
 	case hello.Guest != "" && hello.Room != "" && hello.Room != page.RoomID(r.ID()) && !r.HasGuest(hello.Guest):
 		return nil, page.Refusal("room_closed", "your room has closed; this is another")
 	case hello.Guest != "":
-		src.role = asGuest
 		return src, src.sit(ctx, r)
 	}
 	return src, nil
@@ -98,6 +91,11 @@ func (src *seatSource) sit(ctx context.Context, r *live.Room) error {
 	if err != nil {
 		return err
 	}
+	if !own.Present() {
+		src.knock = own
+		return nil
+	}
+	src.role = asGuest
 	src.attach(r, own)
 	s := src.server
 	s.mu.Lock()
@@ -110,7 +108,7 @@ func (src *seatSource) sit(ctx context.Context, r *live.Room) error {
 	return nil
 }
 
-func (src *seatSource) guestKey() string { return seat.TokenHash(src.hello.Guest) }
+func (src *seatSource) guestKey() string { return seat.GuestID(src.hello.Guest) }
 
 func (src *seatSource) attach(r *live.Room, seat *live.Seat) {
 	if src.events != nil {
@@ -215,6 +213,7 @@ func (src *seatSource) State() (any, error) {
 		}
 		return state, nil
 	}
+	state.GuestLink = src.server.GuestLink() // Before the checks, so that one who is removed never gets the next.
 	statusOf := own.Status
 	if src.role == asVisitor {
 		statusOf = r.Onlooker
@@ -226,11 +225,14 @@ func (src *seatSource) State() (any, error) {
 	}
 	switch ended := len(status.Peers) == 0; {
 	case src.role == asVisitor:
-		state.Known = new(r.Recall(src.hello.visitor()))
+		if err := src.vetVisitor(r); err != nil {
+			return nil, err
+		}
+		state.Known, state.Knocking = new(r.Recall(src.hello.Device)), src.knock != nil
 	case src.role == asOwner:
 	case ended:
 		return nil, page.Refusal("no_room", "this peer has left the room")
-	case status.You == 0 && r.Recall(src.hello.visitor()).Removed:
+	case status.You == 0 && r.Recall(src.hello.Guest).Removed:
 		return nil, seat.ErrRemoved
 	case src.replaced.Load() || time.Since(src.seenAt) > page.LostAfter:
 		return nil, page.ErrLost
@@ -242,10 +244,22 @@ func (src *seatSource) State() (any, error) {
 	state.Mail = src.mail.Take(state.Client != "")
 	src.mu.Unlock()
 	state.Serving = page.Serving(&status)
-	if state.GuestLink = src.server.GuestLink(); len(status.Peers) > 0 {
+	if len(status.Peers) > 0 {
 		state.Status = &status
 	}
 	return state, nil
+}
+
+// vetVisitor ends the stream of one whose link has changed, or whose knock has been answered.
+func (src *seatSource) vetVisitor(r *live.Room) error {
+	if err := admit(r, src.hello); err != nil || src.knock == nil {
+		return err
+	}
+	waits, err := src.knock.Knocking()
+	if err == nil && !waits {
+		return page.Refusal("again", "the owner has answered; connect again")
+	}
+	return err
 }
 
 func (src *seatSource) Do(ctx context.Context, command string, raw json.RawMessage) (any, error) {
@@ -287,6 +301,9 @@ func (src *seatSource) Do(ctx context.Context, command string, raw json.RawMessa
 func (src *seatSource) Close() {
 	if _, own := src.current(); own != nil && src.role != asVisitor && !src.replaced.Load() {
 		src.hands.LetGo(own)
+	}
+	if src.knock != nil {
+		src.knock.Release(false)
 	}
 	if src.role == asGuest {
 		src.seat.Release(false)

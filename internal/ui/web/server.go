@@ -25,6 +25,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/net/listen"
 )
 
 //go:embed static
@@ -46,6 +47,8 @@ type Config struct {
 	// Player and Host are what the browser's lobby starts from.
 	Player live.Player
 	Host   live.HostOptions
+	// KeepName, unless nil, is told the name that the player gives there. The lobby asks if Player has none.
+	KeepName func(string)
 	// Returns lets the browser peers of a room that the node was in draw it back, while it is in none.
 	Returns bool
 	Log     zerolog.Logger
@@ -68,7 +71,8 @@ type Server struct {
 	streams   chan struct{} // one element for each open page
 
 	mu          sync.Mutex
-	origin      string   // for this machine's own browser
+	origin      string // for this machine's own browser
+	playerName  string
 	guestOrigin string   // "" while closed to guests
 	names       []string // the host names that may be asked for
 	members     []string // origins at which members serve, or once served
@@ -80,7 +84,7 @@ type Server struct {
 // New returns a server that does not listen yet.
 func New(cfg Config) *Server {
 	s := &Server{
-		cfg: cfg, token: rand.Text(), mux: http.NewServeMux(), sources: map[string]Opener{},
+		cfg: cfg, playerName: cfg.Player.Name, token: rand.Text(), mux: http.NewServeMux(), sources: map[string]Opener{},
 		streams: make(chan struct{}, maxStreams), names: []string{"localhost"}, guests: map[string]*seatSource{},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
@@ -129,7 +133,7 @@ func (s *Server) Listen(addr string) error {
 	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
 		return page.Refusal("option", fmt.Sprintf("%q is not an address; write IP:PORT, such as 127.0.0.1:%d", addr, defaultPort))
 	}
-	listener, err := net.Listen("tcp", addr)
+	listener, err := listen.TCP(addr)
 	if err != nil {
 		var cause *net.OpError
 		if errors.As(err, &cause) {

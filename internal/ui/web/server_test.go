@@ -183,7 +183,7 @@ func TestCallNeedsASeatAndASignedOffer(t *testing.T) {
 		answer := httptest.NewRecorder()
 		s.serveCall(answer, httptest.NewRequest("POST", "/call", bytes.NewReader(body)))
 		var reply page.Reply
-		if err := json.Unmarshal(answer.Body.Bytes(), &reply); err != nil || reply.Error == nil || reply.Error.Code != c.code || reply.Secret != nil {
+		if err := json.Unmarshal(answer.Body.Bytes(), &reply); err != nil || reply.Error == nil || reply.Error.Code != c.code || reply.Pass != nil {
 			t.Errorf("want %s, got %s", c.code, answer.Body)
 		}
 	}

@@ -42,14 +42,16 @@ type Hello struct {
 	Source string `json:"source"`
 	// Token is that of the server's URL. Read Owner instead.
 	Token string `json:"token"`
-	// Guest is a secret of the guest's own choice, which holds its seat.
+	// Guest is the secret key that the page has made, which holds its seat.
 	Guest string `json:"guest"`
 	Name  string `json:"name"`
-	// Earlier is the Guest that this browser used last, in any tab.
-	Earlier string `json:"earlier"`
+	// Device is the key that this browser keeps for all its tabs.
+	Device string `json:"device"`
+	// Claims is the id of an absent guest whose seat Guest asks for, or 0.
+	Claims uint32 `json:"claims"`
 	// Room is the id of the room in which Guest has been, or "" if it is new.
 	Room string `json:"room"`
-	// Key is from the guests' link of a room with a password.
+	// Key is from the guests' link.
 	Key string `json:"key"`
 	// Screen says that the page is a shared screen, which runs a game's client even as a visitor.
 	Screen bool `json:"screen"`
@@ -60,10 +62,12 @@ type Hello struct {
 	Owner bool `json:"-"`
 	// Local: the browser is on this machine.
 	Local bool `json:"-"`
+	// Far: it is beyond this network.
+	Far bool `json:"-"`
 	// Address is the browser's IP address.
 	Address string `json:"-"`
 }
 
 func (h *Hello) visitor() seat.Visitor {
-	return seat.Visitor{Token: h.Guest, Earlier: h.Earlier, Address: h.Address, Shared: h.Local, Name: cmp.Or(strings.TrimSpace(h.Name), "guest")}
+	return seat.Visitor{Key: h.Guest, Address: h.Address, Claims: h.Claims, Name: cmp.Or(strings.TrimSpace(h.Name), "guest")}
 }

@@ -3,8 +3,10 @@ package web
 import (
 	"context"
 	_ "embed"
+	"encoding/json"
 	"html/template"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,7 +28,15 @@ var statsPage = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{"clock": replay.Clock}).Parse(statsHTML))
 })
 
+type statsView struct {
+	store.Report
+	Replays archive.Shelf
+	// Whole shows the leaderboard too. Closed shows nothing, and has the page ask again with a Hello.
+	InRoom, Whole, Closed bool
+}
+
 // ShowStats adds the page of a game's results, or with "" of all, and returns it.
+// On a player's peer, a request sees only what the Hello in its body entitles it to.
 func (s *Server) ShowStats(source store.Source, game string) http.Handler {
 	var mu sync.Mutex
 	var readAt time.Time
@@ -44,15 +54,25 @@ func (s *Server) ShowStats(source store.Source, game string) http.Handler {
 		}
 		return report, shelf, failure
 	}
-	page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		report, shelf, err := read()
-		if err != nil {
-			http.Error(w, "The results cannot be read now; understudy stats says why.", http.StatusServiceUnavailable)
-			return
+	page := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var hello Hello
+		_ = json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&hello) // With none, it is a stranger.
+		s.identify(&hello, remoteIP(r))
+		sees := s.matchesFor(hello)
+		shown := statsView{InRoom: s.cfg.Node != nil, Whole: s.seesAllHistory(hello), Closed: sees == nil}
+		if sees != nil {
+			report, shelf, err := read()
+			if err != nil {
+				http.Error(w, "The results cannot be read now; understudy stats says why.", http.StatusServiceUnavailable)
+				return
+			}
+			shown.Leaderboard, shown.Replays = report.Leaderboard, shelf
+			shown.Matches = slices.DeleteFunc(slices.Clone(report.Matches), func(m store.Result) bool { return !sees(m.ID) })
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		_ = statsPage().Execute(w, map[string]any{"Report": report, "Replays": shelf, "InRoom": s.cfg.Node != nil}) // Only a visitor who has gone fails it.
+		_ = statsPage().Execute(w, shown) // Only a visitor who has gone fails it.
 	})
 	s.AddPage("Results", "/stats", page)
+	s.Handle("POST /stats", page)
 	return page
 }

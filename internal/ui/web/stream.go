@@ -79,7 +79,7 @@ func (s *Server) runStream(st *stream, from netip.Addr) error {
 	if err := st.read(&hello); err != nil {
 		return err
 	}
-	hello.Owner, hello.Local, hello.Address = sameSecret(hello.Token, s.token), from.IsLoopback(), from.String()
+	s.identify(&hello, from)
 	open := s.sources[hello.Source]
 	switch {
 	case hello.Token != "" && !hello.Owner:

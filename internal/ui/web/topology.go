@@ -87,7 +87,10 @@ func (s *Server) openTopology(ctx context.Context, hello Hello) (Source, error) 
 }
 
 func (src *topologySource) State() (any, error) {
-	status := src.room.Status()
+	if err := admit(src.room, src.hello); err != nil {
+		return nil, err
+	}
+	status := src.room.Onlooker()
 	if len(status.Peers) == 0 {
 		return nil, page.Refusal("no_room", "this peer is in no room")
 	}

@@ -88,35 +88,3 @@ func TestAViewSaysWhatTheGameCannotKnow(t *testing.T) {
 		}
 	}
 }
-
-func TestAGuestIsKnownAtAnotherMember(t *testing.T) {
-	s := newSeated(t)
-	peers := s.open(Room{Game: "bomber", Options: endless}, 2)
-	first, second := s.carriers[peers[0]], s.carriers[peers[1]]
-	phone := seat.Visitor{Address: "192.0.2.7"}
-	guest, err := first.Guest(peers[0].Local(), seat.Visitor{Token: "token", Address: phone.Address, Name: "Gil"})
-	s.must(err)
-	s.Run(time.Second)
-	id := guest.Status().You
-	if kept := second.Recall(phone).Kept; len(kept) > 0 {
-		t.Fatalf("a seat in use is offered: %+v", kept)
-	}
-	guest.Release(peers[0].Local(), false)
-	s.Run(time.Second)
-	kept := second.Recall(phone).Kept
-	if len(kept) != 1 || len(second.Recall(seat.Visitor{Address: "192.0.2.8"}).Kept) > 0 {
-		t.Fatalf("the phone alone should be offered its seat: %+v", kept)
-	}
-	guest, err = second.Guest(peers[1].Local(), seat.Visitor{Token: kept[0].Ticket, Address: phone.Address})
-	s.must(err)
-	if s.Run(time.Second); guest.Status().You != id {
-		t.Fatal("the ticket led to another seat")
-	}
-	s.say(peers[0], room.OpRemove, int(id))
-	if _, err := first.Guest(peers[0].Local(), seat.Visitor{Token: "fresh", Address: phone.Address}); err == nil {
-		t.Error("a removed guest came back with a new token")
-	}
-	if s.say(peers[0], room.OpReadmit, int(id)); first.Recall(phone).Removed {
-		t.Error("the removal was not undone")
-	}
-}

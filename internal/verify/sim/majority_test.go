@@ -108,7 +108,7 @@ func TestAStrangerGetsNothingFromARoomInTrouble(t *testing.T) {
 				w := New(1, Bulky(0))
 				var overheard [][]byte
 				w.OnSend = func(_, _ *Machine, packet []byte) { overheard = append(overheard, packet) }
-				peers := settledRoom(t, w, Room{Game: "bulky", Settings: room.Settings{Secret: secret}}, 3, 2*ms, Role{})
+				peers := settledRoom(t, w, Room{Game: "bulky", Secret: secret}, 3, 2*ms, Role{})
 				trouble(w, peers)
 				overheard = slices.DeleteFunc(overheard, func(packet []byte) bool { return wire.Kind(packet[0]) == wire.KindJoin })
 				stranger, members := w.Add("stranger", ms), w.Running()

@@ -22,7 +22,7 @@ func party(t *testing.T) (w *World, laptop *Process, phones []*Process) {
 	for i := range 5 {
 		phone := w.Add(fmt.Sprint("phone", i), ms).Join(Role{Browser: true}, laptop.Machine)
 		w.RunUntil(time.Second, phone.In)
-		_ = phone.Submit(phone.Local(), room.GuestInput(phone.Machine.Name, "", "guest", false))
+		_ = phone.Submit(phone.Local(), room.GuestInput(room.Caller{Owner: phone.Machine.Name, Name: "guest"}))
 		phones = append(phones, phone)
 	}
 	w.Run(3 * time.Second)
@@ -120,7 +120,7 @@ func TestSlowBrowserIsWaitedForUntilItHasAGuest(t *testing.T) {
 	w.RunUntil(time.Second, slow.In)
 	slow.Pause()
 	phones[0].Pause()
-	_ = laptop.Submit(laptop.Local(), room.GuestInput(phones[0].Machine.Name, "", "guest", false)) // Its page was reloaded.
+	_ = laptop.Submit(laptop.Local(), room.GuestInput(room.Caller{Owner: phones[0].Machine.Name, Name: "guest"})) // Its page was reloaded.
 	w.Run(3 * time.Second)
 	if s := laptop.State(); s.MemberByKey("slow").Leaving != room.Staying || s.MemberByKey("phone0").Leaving != room.Lost {
 		t.Errorf("the slow one is leaving for reason %d, and the reloaded one for %d", s.MemberByKey("slow").Leaving, s.MemberByKey("phone0").Leaving)

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -52,11 +53,15 @@ type Role struct {
 	Power, UplinkKbps int
 	// Secret replaces the room's, to get the password wrong.
 	Secret string
+	// Invitation, unless empty, is shown in place of the password.
+	Invitation string
 }
 
 // Room describes a room to open. Zero values get the defaults of a real one.
 type Room struct {
 	room.Settings
+	// Secret is the password, if there is one.
+	Secret      string
 	Game        string
 	Options     map[string]string
 	Seats, Bots int
@@ -124,6 +129,7 @@ func (m *Machine) start(role Role) (*Process, peer.Config) {
 // Host starts a process that opens a room.
 func (m *Machine) Host(r Room, role Role) *Process {
 	r.ID, r.Name, r.Kinship, m.world.secret = roomID, m.Name, "kinship", r.Secret
+	r.Invitation = "first invitation"
 	if r.Grace == 0 {
 		r.Grace = 5 * time.Second
 	}
@@ -134,6 +140,7 @@ func (m *Machine) Host(r Room, role Role) *Process {
 		r.MemberLimit = room.MaxMembers
 	}
 	p, cfg := m.start(role)
+	cfg.Password = r.Secret
 	plan := m.world.Plan(r)
 	m.addModule(plan.Game, m.world.modules[r.Game])
 	p.Peer, _ = peer.Host(cfg, p, p.Local(), r.Settings, plan, nil) // Only prepare can fail.
@@ -148,12 +155,14 @@ func (m *Machine) Join(role Role, via ...*Machine) *Process {
 	for i, other := range via {
 		contacts[i].Key = other.Name
 	}
-	secret := m.world.secret
-	if role.Secret != "" {
-		secret = role.Secret
-	}
 	p, cfg := m.start(role)
-	p.Peer = peer.Join(cfg, p, p.Local(), roomID, secret, contacts)
+	var pass []byte
+	if role.Invitation != "" {
+		pass = room.Pass(role.Invitation, m.Name)
+	} else {
+		cfg.Password = cmp.Or(role.Secret, m.world.secret)
+	}
+	p.Peer = peer.Join(cfg, p, p.Local(), roomID, pass, contacts)
 	m.world.Logf("%s joins by way of %s", m.Name, via[0].Name)
 	p.step()
 	return p

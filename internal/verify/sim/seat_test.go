@@ -162,7 +162,7 @@ func TestSeatIsToldOfBeingCutOffAndOfAVoidFork(t *testing.T) {
 func TestGuestsAreReclaimedAfterTheirPeerWasCutOff(t *testing.T) {
 	s := newSeated(t)
 	peers := s.open(Room{Game: "bomber", Options: endless, Settings: room.Settings{Grace: time.Minute, Hold: time.Second}}, 3)
-	guest, err := s.carriers[peers[2]].Guest(peers[2].Local(), seat.Visitor{Token: "token", Name: "Gil"})
+	guest, err := s.carriers[peers[2]].Guest(peers[2].Local(), seat.Visitor{Key: "token", Name: "Gil"})
 	s.must(err)
 	s.await("the guest is in", time.Second, guest.Present)
 	s.Partition(peers[2].Machine)

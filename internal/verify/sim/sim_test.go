@@ -227,7 +227,7 @@ func TestHostilePacketsDisturbNoOne(t *testing.T) {
 	w := New(1, BuiltIn()...)
 	var overheard [][]byte
 	w.OnSend = func(_, _ *Machine, packet []byte) { overheard = append(overheard, packet) }
-	peers := settledRoom(t, w, Room{Game: "bomber", Options: endless, Settings: room.Settings{Secret: "sesame"}}, 4, 2*ms, Role{Bot: true})
+	peers := settledRoom(t, w, Room{Game: "bomber", Options: endless, Secret: "sesame"}, 4, 2*ms, Role{Bot: true})
 	w.OnSend = nil
 	stranger := w.Add("stranger", ms)
 	for range 20_000 {

@@ -88,10 +88,10 @@ func (s *soak) open() {
 	s.room.Settings = room.Settings{
 		Strategy: pick(s.World, room.Strategies...),
 		// A short grace lets a short run reach forks. It must outlast an election.
-		Grace:  pick(s.World, 2*time.Second, 2*time.Second, 2*time.Second, 5*time.Second) + 20*s.longest,
-		Secret: pick(s.World, "", "", "sesame"),
-		Hold:   pick(s.World, 500*ms, 3*time.Second, 90*time.Second),
+		Grace: pick(s.World, 2*time.Second, 2*time.Second, 2*time.Second, 5*time.Second) + 20*s.longest,
+		Hold:  pick(s.World, 500*ms, 3*time.Second, 90*time.Second),
 	}
+	s.room.Secret = pick(s.World, "", "", "sesame")
 	if size >= 6 && s.Chance(0.5) {
 		s.room.Groups, s.uplinkKbps = 2+s.Below(size/4+1), pick(s.World, 0, 600)
 	}
@@ -246,7 +246,7 @@ func (s *soak) fault() {
 func (s *soak) moveGuest(p *Process) {
 	token := pick(s.World, "g1", "g2", "g3")
 	if p.active() && p.In() {
-		_ = p.Submit(p.Local(), pick(s.World, room.GuestInput(token, "", token, false), room.GuestInput(token, "", token, true), room.GuestGoneInput(token, s.Chance(0.5))))
+		_ = p.Submit(p.Local(), pick(s.World, room.GuestInput(room.Caller{Owner: token, Name: token}), room.GuestInput(room.Caller{Owner: token, Name: token, Watch: true}), room.GuestGoneInput(token, s.Chance(0.5))))
 	}
 }
 

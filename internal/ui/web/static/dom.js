@@ -44,7 +44,7 @@ export function releaseFocus() {
  * @param {KeyboardEvent} event
  */
 export function belongsToFocus({ target, key }) {
-  if (!(target instanceof Element)) return false;
+  if (!(target instanceof Element) || (key.startsWith('Arrow') && target !== document.activeElement)) return false;
   if (target.closest('dialog[open], select, input:not([type=range])')) return true;
   return target === tabbedTo && target.matches('button, a') && (key === ' ' || key === 'Enter');
 }

@@ -9,6 +9,7 @@ const WATCH_MS = 100;
 const RETRY_MS = 400;
 /** How long every server must have failed before the page says that they are gone. */
 const STRANDED_MS = 2500;
+const NOT_CONNECTED = { code: 'closed', message: 'not connected; try again in a moment' };
 
 /**
  * @template State
@@ -76,7 +77,14 @@ export class Link {
   /** Sends a command. A refusal goes to the listener. @param {string} command @param {unknown} [args] */
   send(command, args, id = 0) {
     if (this.up) this.transmit({ do: command, args, id });
+    else if (!id && command !== 'key') this.listener.problem(NOT_CONNECTED); // A new connection lets go of every key.
     return this.up;
+  }
+
+  /** Sends a move, and tells the player if it may be lost. To send it later would play it in another position. @param {string} command @param {object} args */
+  move(command, args) {
+    const message = this.up ? 'The connection was lost, so your last move may not have been played' : 'Your move was not played: this page is reconnecting';
+    this.ask(command, args).catch((problem) => this.listener.problem(problem.code === 'closed' ? { ...problem, message } : problem));
   }
 
   /** @param {object} request */
@@ -96,7 +104,7 @@ export class Link {
   ask(command, args) {
     return new Promise((resolve, reject) => {
       if (this.send(command, args, ++this.lastRequest)) this.#waiting.set(this.lastRequest, { resolve, reject });
-      else reject({ code: 'closed', message: 'not connected; try again in a moment' });
+      else reject(NOT_CONNECTED);
     });
   }
 

@@ -11,14 +11,20 @@ export function offerGames(games) {
   show(byId('form-game'), games, () => games.map(({ name }) => el('option', '', name)));
 }
 
+function askName() {
+  toast('First type the name that other players should see');
+  inputById('own-name').focus();
+}
+
 /** @param {Link<RoomState>} link @param {Lobby} lobby @param {Game[]} games */
 export function showLobby(link, lobby, games) {
-  inputById('own-name').placeholder = lobby.name;
+  inputById('own-name').placeholder = lobby.name || 'Your name';
+  const hasName = () => !!(lobby.name || inputById('own-name').value.trim());
   setText('lobby-problem', lobby.problem?.message ?? '');
   onSubmit('by-address', () => enter(link, 'join', { target: inputById('address').value }));
-  show(byId('games'), games, () => games.map(({ name, summary }) => el('article', 'card game',
+  show(byId('games'), [games, lobby.name], () => games.map(({ name, summary }) => el('article', 'card game',
     poster(name), el('h3', '', name), el('p', 'dim', summary),
-    el('div', 'row', button('Play bots', () => enter(link, 'bots', { game: name }), 'primary'), button('Host', () => openGameForm(link, 'host', name))))));
+    el('div', 'row', button('Play bots', () => enter(link, 'bots', { game: name }), 'primary'), button('Host', () => (hasName() ? openGameForm(link, 'host', name) : askName()))))));
   show(byId('rooms'), lobby.rooms, () => lobby.rooms.map((room) => el('li', '',
     el('bdi', 'name', room.name),
     el('span', 'dim', `${room.game}, ${room.seated} of ${room.seats}${room.playing ? ', playing' : ''}${room.password ? ', password' : ''}`),
@@ -34,6 +40,7 @@ async function enter(link, command, args) {
     await link.ask(command, { ...args, name: inputById('own-name').value });
   } catch (failure) {
     const { code, message } = /** @type {Problem} */ (failure);
+    if (code === 'name') queueMicrotask(() => inputById('own-name').focus()); // Once the lobby is no longer inert.
     if (code !== 'password') return toast(message, 'bad');
     setText('password-label', args.password ? 'That password is wrong. Try again' : 'This room needs its password');
     dialogById('ask-password').showModal();

@@ -1,8 +1,9 @@
 /** @import {Problem, RoomState} from './types.js' */
 import { OwnClient } from './client/frame.js';
-import { belongsToFocus, button, byId, el, inputById, onSubmit, setText, show, toast } from './dom.js';
+import { Door } from './door.js';
+import { belongsToFocus, byId, el, inputById, onSubmit, setText, show, toast } from './dom.js';
 import { offerGames, showLobby } from './lobby.js';
-import { device, tab } from './memory.js';
+import { tab } from './memory.js';
 import { offerModes } from './modes.js';
 import { PeerLink } from './peer/link.js';
 import { Play } from './play.js';
@@ -11,16 +12,12 @@ import { RoomPanel, meIn } from './room.js';
 /** How long a player's hands must rest before the page may be reloaded under them. */
 const IDLE_MS = 8000;
 /** Refusals after which a guest is a visitor again. */
-const UNSEATED = ['lost', 'removed', 'full', 'password', 'garbled', 'room_closed', 'left'];
+const UNSEATED = ['lost', 'removed', 'full', 'password', 'garbled', 'room_closed', 'left', 'turned_away'];
 const MAX_CHAT_BYTES = 500;
 
 /** @type {RoomState | undefined} */
 let state;
 let rehoming = false;
-/** The name under which the address asks for a seat, until one is taken. */
-let invited = tab.get('guest') ? '' : new URLSearchParams(location.search).get('join')?.trim() ?? '';
-
-const newToken = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(16).padStart(8, '0')).join('');
 
 export const link = new PeerLink('room', {
   state: showState,
@@ -40,6 +37,7 @@ export const link = new PeerLink('room', {
 export const play = new Play(link);
 const client = new OwnClient(link, play.speaker);
 const room = new RoomPanel(link);
+const door = new Door(() => link.restart());
 
 /** @param {RoomState} next */
 function showState(next) {
@@ -61,18 +59,7 @@ function showState(next) {
   room.show(next, status, link.obstacle);
   play.stage.overview = !me || me.seat < 0;
   play.onIdleAction = status.playing ? undefined : () => me && me.seat >= 0 && room.resultWasSeen && link.send('ready');
-  const kept = next.known?.kept ?? [];
-  show(byId('kept'), kept, () => kept.map(({ name, ticket }) => button(`Back to my seat as ${name}`, () => sitAs(ticket), 'primary')));
-  byId('join').hidden = !!next.known?.removed;
-  if (role === 'guest' && me) {
-    device.set('guest', tab.get('guest'));
-    tab.set('room', next.room_id ?? '');
-  }
-  if (role === 'visitor' && invited && !next.known?.removed) {
-    inputById('name').value = invited;
-    invited = '';
-    sitAs(newToken());
-  }
+  door.show(next, status);
   // To move would end a core, and lose its key.
   if (link.origin !== location.origin && !link.peer && isCalm(status.playing)) rehome();
 }
@@ -94,7 +81,9 @@ function rehome() {
 /** @param {Problem} problem */
 function ended({ code, message }) {
   const secret = code === 'token' ? 'token' : UNSEATED.includes(code) ? 'guest' : '';
-  if (secret && tab.get(secret)) {
+  if (code === 'again') {
+    link.restart();
+  } else if (secret && tab.get(secret)) {
     toast(message, code === 'left' ? '' : 'bad');
     tab.set(secret, '');
     link.restart();
@@ -112,38 +101,35 @@ function showOnly(message) {
   setText('wait', message);
 }
 
-/** @param {string} guest */
-function sitAs(guest) {
-  if (tab.get('guest')) return; // A second tap, while the first is on its way.
-  const name = inputById('name').value.trim();
-  tab.set('room', '');
-  tab.set('guest', guest);
-  tab.set('name', name);
-  device.set('name', name);
-  inputById('name').blur();
-  byId('join').querySelector('button')?.blur();
-  link.connect();
-}
-
 function showSound() {
   setText('sound', play.speaker.muted ? 'Sound off' : 'Sound on');
 }
 
-inputById('name').value = device.get('name');
 inputById('name').addEventListener('focus', () => link.preload(), { once: true });
-inputById('own-name').value = device.get('own-name');
-inputById('own-name').oninput = () => device.set('own-name', inputById('own-name').value);
-onSubmit('join', () => sitAs(newToken()));
+inputById('own-name').value = tab.get('own-name');
+inputById('own-name').oninput = () => tab.set('own-name', inputById('own-name').value);
 inputById('line').oninput = () => {
   // The room counts bytes, where maxlength would count characters.
   const input = inputById('line'), { read } = new TextEncoder().encodeInto(input.value, new Uint8Array(MAX_CHAT_BYTES));
   if (read < input.value.length) input.value = input.value.slice(0, read);
 };
 onSubmit('say', () => {
-  const input = inputById('line');
-  if (input.value.trim()) link.ask('chat', { text: input.value }).then(() => (input.value = ''), link.listener.problem);
-  input.blur();
+  const input = inputById('line'), text = input.value;
+  input.value = '';
+  if (text.trim()) link.ask('chat', { text }).catch((problem) => {
+    input.value ||= text;
+    link.listener.problem(problem);
+  });
+  // With a keyboard the line keeps the focus, or the next would be played as keys.
+  if (matchMedia('(pointer: coarse)').matches) input.blur();
+  else input.focus();
 });
+inputById('line').onfocus = inputById('line').onblur = ({ type }) => {
+  inputById('line').placeholder = type === 'focus' && matchMedia('(pointer: fine)').matches ? 'Esc returns to the game' : 'Say something';
+};
+inputById('line').onkeydown = ({ key }) => {
+  if (key.startsWith('Arrow') && !inputById('line').value) inputById('line').blur();
+};
 byId('open-invite').onclick = () => state && room.invite(state).catch(link.listener.problem);
 byId('menu').onclick = () => room.toggleMenu();
 byId('sound').onclick = () => {
@@ -156,9 +142,7 @@ offerModes(() => state?.role === 'visitor' && link.connect()); // Its server mus
 for (const close of document.querySelectorAll('.close')) close.addEventListener('click', () => close.closest('dialog')?.close());
 
 addEventListener('leave', () => link.ask('leave').then(() => {
-  if (link.parked) return; // Its core ends once it has handed over.
-  tab.set('guest', '');
-  link.restart();
+  if (!link.parked) door.leave(); // A core ends once it has handed over.
 }, () => {})); // A peer with no lobby ends with its room.
 
 addEventListener('beforeunload', (event) => {

@@ -42,4 +42,4 @@ addEventListener('hashchange', () => {
   location.reload();
 });
 
-export const credentials = () => ({ ...Object.fromEntries(NAMES.map((name) => [name, tab.get(name)])), earlier: device.get('guest'), screen: tab.get('mode') === 'screen' });
+export const credentials = () => ({ ...Object.fromEntries(NAMES.map((name) => [name, tab.get(name)])), device: device.get('guest'), claims: Number(tab.get('claims')), screen: tab.get('mode') === 'screen' });

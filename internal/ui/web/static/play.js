@@ -106,7 +106,7 @@ export class Play {
     if (!down) this.link.send('key', { name, down });
     else if (name === 'action' && this.onIdleAction) this.onIdleAction();
     else if (name === 'action' && view?.pick && !this.binds(name)) this.#pick();
-    else if (!this.#step(name) && help !== undefined && (help !== 'give up' || confirm('Give up this match?'))) this.link.send('key', { name, down });
+    else if (!this.#step(name) && help !== undefined && (help !== 'give up' || confirm('Give up this match?'))) this.link.move('key', { name, down });
   }
 
   /** Moves the cursor, unless the game wants the key. @param {string} name */
@@ -137,6 +137,6 @@ export class Play {
   #pick() {
     const view = this.view, { cursor } = this.stage;
     this.#fingerAimed = false;
-    if (view) this.link.send('pick', { x: view.left + cursor.x, y: view.top + cursor.y });
+    if (view) this.link.move('pick', { x: view.left + cursor.x, y: view.top + cursor.y });
   }
 }

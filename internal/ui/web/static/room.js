@@ -27,6 +27,7 @@ export class RoomPanel {
   /** The tick of the last line of chat that has been shown or announced, or -1 before any status. */
   #heardTick = -1;
   #unread = 0;
+  #guestLink = '';
 
   /** @param {Link<RoomState>} link */
   constructor(link) {
@@ -53,14 +54,21 @@ export class RoomPanel {
   /** @param {Status} status @param {Player} [me] */
   #showChat(status, me) {
     const chat = byId('chat'), lines = status.chat;
-    byId('say').hidden = !me;
+    byId('talk').hidden = !me;
     if (!show(chat, lines, () => lines.map(({ name, text }) => el('li', name ? '' : 'dim', name && el('b', '', el('bdi', '', name), ' '), text)))) return;
     chat.scrollTop = chat.scrollHeight;
     const unseen = this.#heardTick < 0 || chat.offsetParent ? [] : lines.filter(({ tick, name }) => tick > this.#heardTick && name && name !== me?.name);
     for (const { name, text } of unseen) toast(`${name}: ${[...text].slice(0, 80).join('')}`);
-    this.#heardTick = lines.at(-1)?.tick ?? 0;
+    this.#heardTick = me ? lines.at(-1)?.tick ?? 0 : -1;
     this.#unread += unseen.length;
     this.#labelMenu();
+  }
+
+  /** Only the first, since they cover part of the page. @param {Status['knocks']} knocks */
+  #showKnocks(knocks) {
+    show(byId('knocks'), knocks[0], () => knocks.slice(0, 1).map(({ id, name, why }) => el('div', 'card row',
+      el('p', '', el('b', '', el('bdi', '', name)), ', on a new device, ', el('bdi', '', why)),
+      button('Let in', () => this.link.send('let_in', { player: id }), 'primary'), button('Turn away', () => this.link.send('turn_away', { player: id })))));
   }
 
   /** A result goes below the board, where it hides nothing. @param {RoomState} state @param {Status} status @param {Player} [me] */
@@ -89,12 +97,15 @@ export class RoomPanel {
       button('Let back in', () => this.link.send('readmit', { player: id }), 'small'))));
     show(byId('actions'), [me, status.playing, status.paused, status.may], () => this.#actions(state, status, me));
     this.#showChat(status, me);
+    this.#showKnocks(status.may.let_in ? status.knocks : []);
     const peers = status.peers.slice(0, 8).map((peer) => ({ name: peer.name, role: peer.role, link: linkOf(peer) }));
     show(byId('peers'), peers, () => peers.map(({ name, role, link }) => el('span', `peer ${role}`, el('b', '', name), ` ${role === 'participant' ? '' : role} ${link}`)));
     this.#showCurtain(state, status, me);
     const dependants = players.some((player) => player.guest && !player.away && !status.peers.some(({ id, browser }) => browser && id === player.peer));
     show(byId('warning'), [state.serving, state.guest_link, state.role, dependants, dependence], () => (dependence ? [dependence] : this.#warning(state, dependants)));
     const invitation = [state.guest_link, state.role, mode()];
+    if (state.guest_link !== this.#guestLink && dialogById('invite').open) this.invite(state).catch(this.link.listener.problem); // A removal changes both.
+    this.#guestLink = state.guest_link;
     show(byId('qr'), invitation, () => this.#qr(state));
     show(byId('screen-invite'), invitation, () => (mode() === 'screen' ? [el('h3', '', 'Play with your phone'), ...this.#qr(state)] : []));
     if (this.#takeover !== undefined && status.takeover.at !== this.#takeover && status.takeover.text) toast(status.takeover.text, 'gold');

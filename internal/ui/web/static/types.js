@@ -18,8 +18,8 @@
  *   bots: number, failover: string, fork: boolean, epoch: number, tick: number, match: number, playing: boolean,
  *   paused: boolean, outcome: string, cut_off: boolean, fork_in_ns: number, takeover: {at: string, text: string},
  *   unrated: string, pending: number, waiting: string, absence: string, fragile: string, notice: string,
- *   removed: {id: number, name: string}[],
- *   may: {start: boolean, end: boolean, choose: boolean, readmit: boolean},
+ *   removed: {id: number, name: string}[], knocks: {id: number, name: string, why: string}[],
+ *   may: {start: boolean, end: boolean, choose: boolean, readmit: boolean, let_in: boolean},
  *   fetching: Progress, you: number, players: Player[], peers: Peer[],
  *   chat: {tick: number, name: string, text: string}[]}} Status
  *
@@ -31,7 +31,7 @@
  * @typedef {{name: string, rooms: Found[], fetching?: Progress, problem?: Problem}} Lobby
  * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, notice?: string, games: Game[],
  *   serving: string[], guest_link: string, room_id?: string, peer?: boolean, hash?: string, client?: string, mail?: object[],
- *   known?: {removed: boolean, kept: {name: string, ticket: string}[] | null}}} RoomState
+ *   known?: {removed: boolean, player: number}, knocking?: boolean}} RoomState
  *
  * @typedef {{at: number, tick: number, from: string}} Arrival
  * @typedef {{status: Status, now: number, arrivals: Arrival[], control: boolean, faults: Record<string, string> | null}} Topology

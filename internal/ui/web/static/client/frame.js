@@ -198,7 +198,7 @@ export class OwnClient {
     }
     this.#resting = inputs.length > 0;
     if (!this.#resting) return;
-    this.link.send('move', { inputs });
+    this.link.move('move', { inputs });
     setTimeout(() => this.#flush(), BATCH_MS);
   }
 }

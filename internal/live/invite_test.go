@@ -1,0 +1,42 @@
+package live_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/bomber"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/live"
+)
+
+func TestARemovedPlayersInviteOpensNothing(t *testing.T) {
+	open := func() *live.Node {
+		n, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{bomber.Type()}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = n.Close() })
+		return n
+	}
+	join := func(target, password string) (code string) {
+		_, err := open().Join(t.Context(), target, live.Player{Password: password})
+		if refused := (*live.Error)(nil); errors.As(err, &refused) {
+			return refused.Code
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		return "in"
+	}
+	owner, err := open().Host(live.HostOptions{Choice: live.Choice{Game: "bomber"}, Private: true}, live.Player{Password: "s\u00e9same"})
+	if err != nil || join(owner.Invite(), "") != "in" {
+		t.Fatal("the first invite does not work", err)
+	}
+	old := owner.Invite()
+	_ = owner.Send(games.NewPacket(room.OpRemove, 2))
+	_ = owner.Await(t.Context(), func() bool { return len(owner.Status().Removed) > 0 })
+	fresh := owner.Invite()
+	if got := join(old, "") + " " + join(fresh, "") + " " + join(owner.Node().Addr(), "se\u0301same"); got != "invite in in" {
+		t.Errorf("the old invite, the new and the password give: %s", got)
+	}
+}
