@@ -33,11 +33,17 @@ func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
 	if phonesMayPlayOn {
 		settings.ID, settings.Invitation = former.ID, cmp.Or(former.Invitation, settings.Invitation)
 	}
-	return n.startRoom(newRoom(n, settings.ID, player, setup.Secret(player.Password, settings.ID)), func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
+	r := newRoom(n, settings.ID, player, setup.Secret(player.Password, settings.ID))
+	return n.startRoom(r, func(cfg peer.Config, journal peer.Listener) (p *peer.Peer, err error) {
 		if phonesMayPlayOn {
-			return peer.HostApart(cfg, journal, n.local(), settings, plan, options.Prepare, former.Members)
+			p, err = peer.HostApart(cfg, journal, n.local(), settings, plan, options.Prepare, former.Members)
+		} else {
+			p, err = peer.Host(cfg, journal, n.local(), settings, plan, options.Prepare)
 		}
-		return peer.Host(cfg, journal, n.local(), settings, plan, options.Prepare)
+		if err == nil {
+			p.Objects().Restore(options.Objects)
+		}
+		return p, err
 	})
 }
 

@@ -19,7 +19,6 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/peer"
-	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/identity"
 	"github.com/understudy/understudy/internal/net/rtc"
@@ -65,22 +64,6 @@ type Config struct {
 	// Transport, unless nil, replaces the sockets.
 	Transport func(transport.Config) (Transport, error)
 }
-
-// A Journal is called on the tick, so it must not block.
-type Journal interface {
-	peer.Listener
-	// Leaving comes before this peer gives up its seats of its own accord.
-	Leaving(*room.State)
-	// Close is called once, off the tick, when the room has ended here.
-	Close()
-}
-
-type noJournal struct{}
-
-func (noJournal) Loaded(*room.State)                              {}
-func (noJournal) Applied(*room.State, *wire.Frame, *room.Applied) {}
-func (noJournal) Leaving(*room.State)                             {}
-func (noJournal) Close()                                          {}
 
 // A Pool finds or opens a room with a free seat.
 type Pool interface {

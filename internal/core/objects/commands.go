@@ -32,9 +32,9 @@ type commands struct {
 	tickBytes int
 	// attendedBy counts the commands up to the first Attend since the engine began afresh, or is 0.
 	attendedBy int
-	// reviewedBy counts them up to the last Attend or Rest.
+	// reviewedBy counts them up to the last Attend, Stock or Rest.
 	reviewedBy int
-	// asked has the number of the latest Take and Prioritise of each object, while it waits.
+	// asked has the number of the latest Take, Resize, MarkBlank and Prioritise of each object, while it waits.
 	asked map[question]int64
 }
 
@@ -92,6 +92,7 @@ func (e *Engine) reviewAttendance() {
 	}
 	if seat != e.seat {
 		if e.seat >= 0 {
+			e.publishFirstStates()
 			e.dropRequests()
 		}
 		e.seat = seat
@@ -108,6 +109,8 @@ func (e *Engine) reviewAttendance() {
 		e.reviewedBy = e.attendedBy
 	case alive && !attending && !x.Away:
 		e.reviewedBy = e.enqueue(stateroom.Command{Verb: stateroom.Attend})
+	case alive && attending && r.directory.Seat(seat).Holds != r.tenths:
+		e.reviewedBy = e.enqueue(stateroom.Command{Verb: stateroom.Stock, Number: int64(r.tenths)})
 	case !alive && attending:
 		e.reviewedBy = e.enqueue(stateroom.Command{Verb: stateroom.Rest})
 	}

@@ -12,6 +12,8 @@ const (
 	handoverPatience = time.Second
 	// blankPatience is how long it waits for any state at all, once no first states are arriving.
 	blankPatience = 10 * time.Second
+	// sizeSlack is how far an object may be from the size that the log has, so that small changes stay out of the log.
+	sizeSlack = 1024
 	// publishEvery is a little under a tick. So an engine that writes once a tick,
 	// and is held up once, works the delay off and does not keep it for ever.
 	publishEvery = tick - 2*time.Millisecond
@@ -37,7 +39,9 @@ type draft struct {
 	growth int
 	// spawnedBy and partedBy, unless 0, count the commands up to its spawn, and up to parting.
 	spawnedBy, partedBy int
-	parting             stateroom.Command
+	// size is the latest that the log has been told, by the command that sizedBy counts.
+	size, sizedBy int
+	parting       stateroom.Command
 }
 
 // An heirloom is an object that has become this seat's, and whose state is still its last owner's.
@@ -77,13 +81,39 @@ func (e *Engine) newestStamp(id string) int64 {
 	return 0
 }
 
-func (e *Engine) spawn(id string) {
+func (e *Engine) spawn(id string, size int) {
 	d := e.draftOf(id)
 	delete(e.asked, question{stateroom.Prioritise, id})
 	if d.spawnedBy == 0 {
 		e.spawning++
 	}
-	d.spawnedBy, d.partedBy = e.enqueue(stateroom.Command{Verb: stateroom.Spawn, ID: id}), 0
+	d.spawnedBy, d.partedBy = e.enqueue(stateroom.Command{Verb: stateroom.Spawn, ID: id, Number: int64(size)}), 0
+	d.size, d.sizedBy = size, d.spawnedBy
+}
+
+// tellSize asks the log for an object's space, since only there can all seats' be counted.
+func (e *Engine) tellSize(id string, size int) error {
+	var told int
+	if d := e.draftByID[id]; d != nil && d.sizedBy > e.done {
+		told = d.size
+	} else if o := e.replica.byID[id]; o != nil {
+		told = o.Size
+	}
+	if size <= told+sizeSlack && size >= told-sizeSlack {
+		return nil
+	}
+	err := e.mayEnqueue()
+	if err == nil {
+		d := e.draftOf(id)
+		d.size, d.sizedBy = size, e.enqueue(stateroom.Command{Verb: stateroom.Resize, ID: id, Number: int64(size)})
+	}
+	return err
+}
+
+// fits reports whether the log has given a draft the space that it needs.
+func (e *Engine) fits(d *draft) bool {
+	o := e.replica.byID[d.id]
+	return o != nil && len(d.data) <= o.Size+sizeSlack
 }
 
 func (e *Engine) write(id string, data []byte, growth int) {
@@ -141,13 +171,13 @@ func (e *Engine) resolveDrafts(all bool) {
 		if parted {
 			d.partedBy = 0
 		}
-		if d.data != nil && d.spawnedBy == 0 && (all || spawned || parted) {
+		if d.data != nil && d.spawnedBy == 0 && (all || spawned || parted) && (d.sizedBy <= e.done || e.fits(d)) {
 			e.publish(d)
 		}
 		if spawned || parted {
 			e.touch(d.id)
 		}
-		resolved := d.data == nil && d.spawnedBy == 0 && d.partedBy == 0
+		resolved := d.data == nil && d.spawnedBy == 0 && d.partedBy == 0 && d.sizedBy <= e.done
 		if resolved {
 			delete(e.draftByID, d.id)
 		}
@@ -156,15 +186,16 @@ func (e *Engine) resolveDrafts(all bool) {
 }
 
 func (e *Engine) publish(d *draft) {
-	data, o := d.data, e.replica.byID[d.id]
+	data, o, fits := d.data, e.replica.byID[d.id], e.fits(d)
 	e.discard(d)
 	e.touch(d.id)
-	if o == nil {
-		return
+	if !fits {
+		return // It has been removed, or refused.
 	}
 	v := version{o.Grant, d.at}
 	if o.Seat != e.seat {
-		if v.grant--; o.Handed != d.at || o.Giver != e.seat {
+		given, onlyCopy := o.Handed == d.at && o.Giver == e.seat, !o.held() && o.Grant > 1
+		if v.grant--; !given && !onlyCopy {
 			return // It was lost meanwhile.
 		}
 	} else if o.grant == v.grant {
@@ -175,13 +206,22 @@ func (e *Engine) publish(d *draft) {
 	}
 }
 
+// publishFirstStates saves, of an engine that has lost its seat, the bytes that nobody else has.
+func (e *Engine) publishFirstStates() {
+	for _, d := range e.draftList {
+		if o := e.replica.byID[d.id]; o != nil && !o.held() && d.data != nil {
+			e.publish(d)
+		}
+	}
+}
+
 // adopt sends the states of new heirlooms again under this seat's grant. That
 // ends any difference in what the peers had heard from their last owner.
 func (e *Engine) adopt() {
 	if len(e.heirlooms) == 0 || !e.attended() {
 		return
 	}
-	now, heirlooms := e.replica.peer.Now().Ran, e.heirlooms
+	r, now, heirlooms := e.replica, e.replica.peer.Now().Ran, e.heirlooms
 	e.heirlooms = nil
 	for _, h := range heirlooms {
 		switch o := h.object; {
@@ -190,12 +230,16 @@ func (e *Engine) adopt() {
 			e.heirlooms = append(e.heirlooms, h) // The draft will most likely settle it.
 		case o.held() && o.at < o.Handed && now-h.since < handoverPatience:
 			e.heirlooms = append(e.heirlooms, h)
-		case !o.held() && now-max(h.since, e.replica.fillingAt) < blankPatience:
-			e.heirlooms = append(e.heirlooms, h)
-		case !o.held():
+		case !o.held() && now-max(h.since, r.fillingAt, r.doubtAt) >= blankPatience:
 			e.part(stateroom.Command{Verb: stateroom.Remove, ID: o.ID}) // Its only state died with its owner.
+		case !o.held():
+			if now-max(h.since, r.fillingAt, r.stalledAt) >= blankPatience {
+				_ = e.askOnce(stateroom.Command{Verb: stateroom.MarkBlank, ID: o.ID, Number: 1}, o.Blank) // It is asked again.
+			}
+			e.heirlooms = append(e.heirlooms, h)
 		default:
-			e.replica.update(o, func(s *state) { s.write(version{o.Grant, s.at}, s.data) })
+			_ = e.askOnce(stateroom.Command{Verb: stateroom.MarkBlank, ID: o.ID}, !o.Blank) // A stale mark does little harm.
+			r.update(o, func(s *state) { s.write(version{o.Grant, s.at}, s.data) })
 		}
 	}
 }

@@ -120,6 +120,9 @@ func (e *Engine) Set(id string, data []byte) error {
 		if err := e.mayChange(id); err != nil {
 			return err
 		}
+		if err := e.tellSize(id, len(data)); err != nil {
+			return err
+		}
 	case !stateroom.ValidID(id):
 		return errorf("too_large", "an object's id must be text of 1 to %d bytes, with no control character", stateroom.MaxIDBytes)
 	case len(r.byID)+e.spawning >= stateroom.MaxObjects:
@@ -128,7 +131,7 @@ func (e *Engine) Set(id string, data []byte) error {
 		if err := e.mayEnqueue(); err != nil {
 			return err
 		}
-		e.spawn(id)
+		e.spawn(id, len(data))
 		e.knowledgeOf(id).owned = true // It need not be told.
 	}
 	e.write(id, append([]byte{}, data...), len(data)-len(before.Data))

@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -109,9 +110,19 @@ func (e *Engine) hear(report *stateroom.Report) {
 			e.denied = append(e.denied, d.ID)
 		}
 	}
+	e.warnOf(report.TooMany, "full", fmt.Sprintf("the room has %d objects", stateroom.MaxObjects))
+	e.warnOf(report.TooLarge, "too_large", fmt.Sprintf("the objects would have over %d bytes in all", MaxWorldBytes))
 	over := max(len(e.messages)-maxUnread, 0)
 	e.messages, e.skipped = e.messages[over:], e.skipped+over
 	e.denied = e.denied[max(len(e.denied)-maxUnread, 0):]
+}
+
+// warnOf names the limit at which the room refused this seat's objects, when other seats filled it first.
+func (e *Engine) warnOf(refused []stateroom.Denial, code, cause string) {
+	own := slices.DeleteFunc(slices.Clone(refused), func(d stateroom.Denial) bool { return d.Seat != e.seat })
+	if x := e.session(); len(own) > 0 && x != nil {
+		e.replica.peer.Warn(x.ID, code, fmt.Sprintf("%q and %d more were refused: %s, which is the limit", own[0].ID, len(own)-1, cause))
+	}
 }
 
 // Reread has the next Poll tell the whole world, as to a reader that has just started.
@@ -127,7 +138,7 @@ func (e *Engine) Poll() News {
 	e.pulse()
 	r := e.replica
 	news := News{Seat: e.seat, Messages: e.messages, Denied: e.denied, Skipped: e.skipped}
-	news.Complete = r.directory != nil && r.filled == len(r.byID) && (e.seat < 0 || e.idle || e.attended())
+	news.Complete = r.directory != nil && r.awaited == 0 && (e.seat < 0 || e.idle || e.attended())
 	for _, id := range e.touched {
 		e.tellOf(id, &news)
 	}

@@ -2,6 +2,7 @@ package objects
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -74,5 +75,23 @@ func TestAcksNameWhatCameInAnyOrder(t *testing.T) {
 				t.Fatalf("with %d the newest, has(%d) is not %v", a.newest, n, want)
 			}
 		}
+	}
+}
+
+func FuzzUnpack(f *testing.F) {
+	f.Add([]byte("\x01\x01\x04ball\x02\x06\x03abc")) // Version 1, as it was released.
+	f.Fuzz(func(t *testing.T, save []byte) {
+		if world, err := Unpack(save, 2); err == nil {
+			if again, err := Unpack(Pack(world), 2); err != nil || !reflect.DeepEqual(world, again) {
+				t.Errorf("%v came back as %v, %v", world, again, err)
+			}
+		}
+	})
+}
+
+func TestASaveOfVersionOneOpens(t *testing.T) {
+	got, err := Unpack([]byte("\x01\x01\x04ball\x02\x06\x03abc"), 2)
+	if err != nil || !reflect.DeepEqual(got, []Saved{{"ball", 1, 3, []byte("abc")}}) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

@@ -20,10 +20,10 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// Limits, besides those of package stateroom.
+// Limits on the objects' bytes.
 const (
-	MaxObjectBytes = 64 << 10
-	MaxWorldBytes  = 16 << 20
+	MaxObjectBytes = stateroom.MaxObjectBytes
+	MaxWorldBytes  = stateroom.MaxWorldBytes
 )
 
 const tick = wire.TickPeriod
@@ -38,6 +38,8 @@ type Peer interface {
 	SubmitFor(room.SessionID, games.Packet) bool
 	// Backlogged reports whether an input has missed its tick.
 	Backlogged() bool
+	// Warn tells a session that something which it asked for has not happened.
+	Warn(session room.SessionID, code, message string)
 	// UplinkWait returns how long until the uplink has room for objects.
 	UplinkWait() time.Duration
 	SendObjects(to wire.Member, class uplink.Class, body []byte)
@@ -47,8 +49,11 @@ type Peer interface {
 type object struct {
 	stateroom.Entry
 	state
-	removed bool
+	listedAt time.Duration
+	removed  bool
 }
+
+func (o *object) awaited() bool { return !o.held() && !o.Blank }
 
 // A Replica holds a peer's copy of the objects, and keeps the others' up to date.
 type Replica struct {
@@ -60,8 +65,10 @@ type Replica struct {
 
 	byID     map[string]*object
 	byHandle map[uint32]*object
-	filled   int // objects that have a state
+	awaited  int // objects whose first state should be on its way
 	bytes    int
+	stock
+	doubt
 	// fillingAt is when something last came for an object that had no state.
 	fillingAt time.Duration
 
@@ -129,7 +136,9 @@ func (r *Replica) restart(now setting, hadMatch bool) {
 			r.remove(o)
 			continue
 		}
+		r.count(o, -1)
 		o.Entry, o.grant, o.written = *r.directory.Find(id), 0, false
+		r.count(o, +1)
 	}
 	for _, e := range r.engines {
 		e.restart(hadMatch && !sameMatch)
@@ -148,6 +157,8 @@ func (r *Replica) reconcileAll() {
 	for _, id := range r.directory.IDs() {
 		r.reconcile(id)
 	}
+	r.stock = stock{firstNew: r.directory.LastHandle() + 1}
+	r.takeStock()
 }
 
 // reconcile brings one object into line with its entry.
@@ -161,9 +172,12 @@ func (r *Replica) reconcile(id string) {
 		return
 	}
 	if o == nil {
-		o = &object{}
+		o = &object{listedAt: r.peer.Now().Ran}
+	} else {
+		r.count(o, -1)
 	}
 	o.Entry, r.byID[id], r.byHandle[entry.Handle] = *entry, o, o
+	r.count(o, +1)
 	r.changed(o)
 }
 
@@ -189,8 +203,9 @@ func (r *Replica) update(o *object, change func(*state)) {
 }
 
 func (r *Replica) count(o *object, sign int) {
-	if o.held() {
-		r.filled, r.bytes = r.filled+sign, r.bytes+sign*len(o.data)
+	r.bytes += sign * len(o.data)
+	if o.awaited() {
+		r.awaited += sign
 	}
 }
 
@@ -214,6 +229,8 @@ func (r *Replica) Advance() time.Duration {
 	}
 	r.route()
 	r.passOrphans()
+	r.takeStock()
+	r.noteDoubt()
 	return min(wait, r.send())
 }
 

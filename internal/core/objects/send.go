@@ -76,7 +76,7 @@ func (r *Replica) setScope(l *link, s scope) {
 func (r *Replica) wanted(l *link, o *object) bool {
 	inherited := o.grant < o.Grant
 	if l.scope != everything {
-		return l.scope == writtenHere && o.held() && (o.written || inherited)
+		return l.scope == writtenHere && o.held() && (o.written || inherited || o.Orphan)
 	}
 	return o.held() && (inherited || o.Orphan || !r.carries(l.member, o.Seat))
 }

@@ -22,8 +22,8 @@ type succession struct {
 	nextPassAt          time.Duration
 }
 
-// passOrphans has a coordinator give all objects whose owners have gone to the
-// best-ranked seat with an engine. That is usually its own, which has their newest states.
+// passOrphans has a coordinator give all objects whose owners have gone to the engine that holds
+// most of the world, and among those to the best-ranked. That is usually its own, which has their newest states.
 func (r *Replica) passOrphans() {
 	confirmed, log, now := r.peer.State(), r.peer.Node(), r.peer.Now().Ran
 	if confirmed.Coordinator != r.coordinator {
@@ -45,13 +45,18 @@ func (r *Replica) passOrphans() {
 	if silent == 0 && !r.directory.HasOrphans() {
 		return
 	}
+	heir := -1
 	for _, m := range confirmed.Members {
 		for _, x := range confirmed.Sessions {
-			if x.Carrier == m.ID && r.directory.Seat(x.Seat).Attending && !isSilent(m.ID) {
-				r.peer.SubmitFor(me.Session, stateroom.Pass(x.Seat, silent))
-				r.nextPassAt = now + passAgain
-				return
+			seat := r.directory.Seat(x.Seat)
+			better := heir < 0 || seat.Holds > r.directory.Seat(heir).Holds
+			if x.Carrier == m.ID && seat.Attending && !isSilent(m.ID) && better {
+				heir = x.Seat
 			}
 		}
+	}
+	if heir >= 0 {
+		r.peer.SubmitFor(me.Session, stateroom.Pass(heir, silent))
+		r.nextPassAt = now + passAgain
 	}
 }

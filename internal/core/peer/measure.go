@@ -52,14 +52,16 @@ type measuring struct {
 // link is the path to one member.
 type link struct {
 	uplink.Path
-	pings    int
-	pingedAt time.Duration
-	heardAt  time.Duration
-	recent   [11]time.Duration
-	samples  int
-	smoothed time.Duration // the median of recent
-	vitals   wire.Vitals
-	relayed  bool
+	pings int
+	// unanswered counts the pings since its last pong.
+	unanswered int
+	pingedAt   time.Duration
+	heardAt    time.Duration
+	recent     [11]time.Duration
+	samples    int
+	smoothed   time.Duration // the median of recent
+	vitals     wire.Vitals
+	relayed    bool
 
 	remembered bool
 	addrs      []string
@@ -83,7 +85,7 @@ func (p *Peer) roundTrip(m wire.Member) time.Duration {
 
 func (p *Peer) ping(m wire.Member) {
 	l := p.linkTo(m)
-	l.pings, l.pingedAt = l.pings+1, p.now.Ran
+	l.pings, l.unanswered, l.pingedAt = l.pings+1, l.unanswered+1, p.now.Ran
 	p.pingOut = wire.Ping{Stamp: wire.Stamp{SentAt: p.local, SentBytes: uint64(p.uplink.Sent())}}
 	p.out.Send(m, &p.pingOut)
 }
@@ -94,6 +96,7 @@ func (p *Peer) onPing(from *room.Member, m *wire.Ping) {
 }
 
 func (p *Peer) onPong(from *room.Member, m *wire.Pong) {
+	p.linkTo(from.ID).unanswered = 0
 	if m.SentAt <= p.stalledAt || m.SentAt > p.local {
 		return
 	}
@@ -332,6 +335,12 @@ func (p *Peer) SetNetwork(addrs []string, relayed bool, sentKbps int) {
 
 // SetRelayed says whether a member is reached only through a relay, which is spared probes and direct inputs.
 func (p *Peer) SetRelayed(m wire.Member, relayed bool) { p.linkTo(m).relayed = relayed }
+
+// Unreached reports whether a member has answered none of this peer's last few pings.
+func (p *Peer) Unreached(m wire.Member) bool {
+	l := p.links[m]
+	return l != nil && l.unanswered > 2
+}
 
 // SetDependent says whether this peer reaches some member only through the coordinator.
 func (p *Peer) SetDependent(dependent bool) { p.dependent = dependent }

@@ -14,6 +14,9 @@ import (
 // Engine starts a session's view of a state room's objects. Call RoomTime before each use of it.
 func (p *Peer) Engine(session func() *room.Session) *objects.Engine { return p.objects.Engine(session) }
 
+// Objects returns this peer's copy of them.
+func (p *Peer) Objects() *objects.Replica { return p.objects }
+
 // objectsPeer is a peer as its replica of the objects sees it.
 type objectsPeer struct{ *Peer }
 
@@ -21,6 +24,10 @@ func (p objectsPeer) Now() failover.Now { return p.now }
 
 func (p objectsPeer) SubmitFor(session room.SessionID, packet games.Packet) bool {
 	return p.state.Session(session) != nil && p.submitPacket(session, packet) == nil
+}
+
+func (p objectsPeer) Warn(session room.SessionID, code, message string) {
+	p.emit(Event{Kind: Problem, Tick: p.state.Tick, Session: session, Code: code, Message: message})
 }
 
 func (p objectsPeer) UplinkWait() time.Duration {

@@ -97,6 +97,7 @@ func (s *State) Apply(f *wire.Frame) (*Applied, error) {
 		s.step()
 	}
 	if s.Tick%chorePeriod == 0 {
+		s.noteCuts()
 		s.expire()
 		s.reviewMeasures()
 	}
@@ -277,6 +278,10 @@ func (s *State) takeFromMember(m *Member, p games.Packet) {
 		s.depart(m, Quit)
 	case opUnsound:
 		s.stopUnsound(r.Int())
+	case opEndedBefore:
+		if match, outcome := r.Uint64(), r.Text(MaxChatBytes); r.End() == nil {
+			s.stopRepeat(match, outcome)
+		}
 	case opPageOpen:
 		m.AwaitsPage = false
 		s.endPageWait(s.Session(m.Session))

@@ -59,6 +59,7 @@ const (
 	opGuestAway
 	opGuestLeave
 	opUnsound
+	opEndedBefore
 	opPageOpen
 	opResting
 )
@@ -191,6 +192,14 @@ func LeaveInput() []byte { return encode(0, opLeave, nil) }
 // UnsoundInput says that a member keeps falling out of step in a match.
 func UnsoundInput(match int) []byte {
 	return encode(0, opUnsound, func(w *games.Writer) { w.Int(match) })
+}
+
+// EndedBeforeInput says that a member has the result of a match that has been resumed.
+func EndedBeforeInput(match uint64, outcome string) []byte {
+	return encode(0, opEndedBefore, func(w *games.Writer) {
+		w.Uint64(match)
+		w.Text(outcome[:min(len(outcome), MaxChatBytes)])
+	})
 }
 
 // PageOpenInput says that the page which a member awaited has been opened.

@@ -60,11 +60,19 @@ func (s *State) step() {
 
 func (s *State) finish(outcome string) {
 	m := &s.Match
+	placings := m.Placings(s.applied.Output.Result)
+	cut := s.cutDecided(placings)
+	if cut {
+		s.Unrate(decidedByCut)
+	}
 	m.unrated, m.Stopped = s.Unrated(), s.applied.Output.Result == nil
+	wasOver := m.Over
 	m.Over, m.Paused, m.EndedAt, m.waiting = true, false, s.Tick, nil
 	m.Outcome = plain.Cut(plain.Text(outcome), MaxChatBytes)
 	s.notice("%s", m.Outcome)
-	s.keepRecord()
+	if !wasOver {
+		s.keepRecord(placings, cut)
+	}
 	s.applied.Ended, s.unsorted = true, true
 }
 
@@ -76,6 +84,13 @@ func (s *State) stopUnsound(match int) {
 	}
 	s.finish(s.Game.Name + " is not deterministic, so it was stopped; its author can find the cause with understudy check")
 	s.Unsound, s.timeline, s.gameHash = true, nil, 0
+}
+
+// stopRepeat ends a resumed match that some member knows to have ended before.
+func (s *State) stopRepeat(match uint64, outcome string) {
+	if m := &s.Match; m.Resumed && !m.Over && m.ID == match {
+		s.finish("this match had already ended: " + outcome)
+	}
 }
 
 func (s *State) pause(x *Session, paused bool) string {
@@ -210,7 +225,7 @@ func (s *State) Resume(setup games.Setup, entrants []Entrant, played int, saved 
 		x.Seat, entrants[seat].Name = seat, x.Name
 	}
 	s.Played = setup.Match
-	s.begin(Match{Number: 1, Game: s.Game, Setup: setup, Ticks: played, Entrants: entrants}, game)
+	s.begin(Match{Number: 1, Game: s.Game, Setup: setup, Ticks: played, Entrants: entrants, Resumed: true}, game)
 	for _, x := range s.Sessions {
 		if x.Seat >= 0 && !x.Away {
 			s.tell(games.Input{Packet: games.Packet{Op: games.OpBack}, Seat: x.Seat})

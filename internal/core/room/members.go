@@ -174,6 +174,7 @@ func (s *State) setSessionAway(x *Session, away bool) {
 	op := games.OpAway
 	if !away {
 		op = games.OpBack
+		s.noteReturn(x)
 		s.applied.Seated = append(s.applied.Seated, x.ID)
 	}
 	s.tell(games.Input{Packet: games.Packet{Op: op}, Seat: x.Seat})

@@ -316,7 +316,7 @@ func putMatch(w *games.Writer, m *Match) {
 	})
 	w.Text(m.unrated)
 	codec.Put(w, m.pausedBy)
-	w.Byte(codec.Bits(m.Over, m.Paused, m.Stopped))
+	w.Byte(codec.Bits(m.Over, m.Paused, m.Stopped, m.Resumed))
 }
 
 func getMatch(r *games.Reader) Match {
@@ -330,7 +330,7 @@ func getMatch(r *games.Reader) Match {
 		}),
 		unrated: r.Text(MaxChatBytes), pausedBy: codec.Get[SessionID](r),
 	}
-	codec.GetBits(r, &m.Over, &m.Paused, &m.Stopped)
+	codec.GetBits(r, &m.Over, &m.Paused, &m.Stopped, &m.Resumed)
 	return m
 }
 
@@ -338,11 +338,11 @@ func putEntrant(w *games.Writer, e Entrant) {
 	w.Text(e.Name)
 	w.Int(int(e.Kind))
 	w.Text(e.Owner)
-	w.Byte(codec.Bits(e.Bot, e.started))
+	w.Byte(codec.Bits(e.Bot, e.started, e.cutOff))
 }
 
 func getEntrant(r *games.Reader) Entrant {
 	e := Entrant{Name: getName(r), Kind: SessionKind(r.IntIn(0, int(HouseBot))), Owner: getKey(r)}
-	codec.GetBits(r, &e.Bot, &e.started)
+	codec.GetBits(r, &e.Bot, &e.started, &e.cutOff)
 	return e
 }

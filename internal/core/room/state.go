@@ -204,6 +204,8 @@ type Match struct {
 	Ticks  int
 	Over   bool
 	Paused bool
+	// Resumed: it came from a save.
+	Resumed bool
 	// Stopped: it is over, and the game gave no result.
 	Stopped bool
 	// EndedAt is, before the first match, when a seat was last taken.
@@ -229,6 +231,8 @@ type Entrant struct {
 	Bot   bool
 	// started: it was there when the match began.
 	started bool
+	// cutOff: it lost the room, with no majority to see that.
+	cutOff bool
 }
 
 // State is a room after some tick.
@@ -251,7 +255,7 @@ type State struct {
 	Knocks []Knock
 	Chat   []ChatLine
 	Match  Match
-	// Records are the latest results, oldest first. They are kept while browsers, which store nothing, are members.
+	// Records are the latest results, oldest first, for members who missed them.
 	Records []Record
 	// Played counts matches under the current plan.
 	Played int
@@ -307,6 +311,11 @@ func (s *State) Fork(branch uint32, host wire.Member, epoch wire.Epoch) {
 	s.setAway(s.byMember[host], false)
 	s.notice("%s carries on in a fork", s.byMember[host].Name)
 	s.arrange()
+}
+
+// Descends reports whether a branch is this one, or one that it forked from.
+func (s *State) Descends(branch uint32) bool {
+	return branch == s.Branch || slices.ContainsFunc(s.Ancestors, func(a Ancestor) bool { return a.Branch == branch })
 }
 
 // SharedUntil returns the last tick at which two states of a room agree.

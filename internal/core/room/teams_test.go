@@ -55,7 +55,8 @@ func TestTeamsAreSeatedEvenlyAndShareTheirResult(t *testing.T) {
 	}
 	r.expectSeats("bo,ed,cy,ann,-,-")
 	r.send("cy", OpStand)
-	record := r.Record(r.send("ann", opTurn).Output.Result)
+	r.send("ann", opTurn)
+	record := r.Records[len(r.Records)-1]
 	got := record.Outcome
 	for _, p := range record.Placings {
 		got += fmt.Sprintf(", %s %d/%d", p.Name, p.Team, p.Place)

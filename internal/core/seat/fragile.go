@@ -16,7 +16,7 @@ func (c *Carrier) noteDependence(local time.Duration) {
 	state := c.peer.State()
 	coordinator := state.Member(state.Coordinator)
 	depends := coordinator != nil && slices.ContainsFunc(state.Members, func(m *room.Member) bool {
-		return m.Present() && c.driver.Via(m.Key) == coordinator.Key
+		return m.Present() && m != coordinator && (c.driver.Via(m.Key) == coordinator.Key || c.peer.Unreached(m.ID))
 	})
 	if !depends {
 		c.independentAt = local
@@ -31,7 +31,7 @@ func (c *Carrier) fragility(state *room.State) string {
 		if m.ID == state.Coordinator || !m.Present() {
 			continue
 		}
-		if !c.peer.Vitals(m.ID).Dependent {
+		if !c.peer.Vitals(m.ID).Dependent && !c.peer.Unreached(m.ID) {
 			return "" // This one could take over, or carry for the rest.
 		}
 		others++

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/understudy/understudy/failover"
+	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/topology"
@@ -88,6 +89,8 @@ type HostOptions struct {
 	Pooled bool
 	// Saved, unless nil, is the plan of a saved match, and replaces Choice.
 	Saved *room.Plan
+	// Objects are those of a saved state room.
+	Objects []objects.Saved
 	// Prepare, unless nil, may put a saved match in the new state.
 	Prepare func(*room.State) error
 }

@@ -14,8 +14,11 @@ type Verb uint8
 const (
 	Attend     Verb = iota // an engine runs at this seat, and owns the seat's objects anew
 	Rest                   // it has stopped
-	Spawn                  // ID
+	Stock                  // Number is how much of the world its peer holds
 	Remove                 // ID
+	Spawn                  // ID; Number is the size
+	Resize                 // ID; Number is the size
+	MarkBlank              // ID; Number is 1 if no state of it has come, and 0 if one has after all
 	Prioritise             // ID; Number is the priority
 	Take                   // ID; Number is the grant that the taker saw
 	Give                   // ID, Seat; Number dates the giver's state
@@ -31,8 +34,8 @@ type Command struct {
 	Data   []byte
 }
 
-func (v Verb) hasID() bool     { return v >= Spawn && v <= Give }
-func (v Verb) hasNumber() bool { return v >= Prioritise && v <= Give }
+func (v Verb) hasID() bool     { return v >= Remove && v <= Give }
+func (v Verb) hasNumber() bool { return v == Stock || v >= Spawn && v <= Give }
 func (v Verb) hasSeat() bool   { return v >= Give }
 
 // ValidID reports whether text may name an object. It is safe to show if so.

@@ -14,10 +14,15 @@ import (
 // Limits on live objects.
 const (
 	MaxObjects      = 1 << 15
+	MaxObjectBytes  = 64 << 10
+	MaxWorldBytes   = 16 << 20
 	MaxIDBytes      = 64
 	MaxMessageBytes = 500
 	MaxPriority     = 100
 )
+
+// WholeWorld is the most that a seat can hold, which is counted in tenths.
+const WholeWorld = 10
 
 // An Entry is all that the log knows of an object.
 type Entry struct {
@@ -30,6 +35,10 @@ type Entry struct {
 	// Orphan: its owner has gone, and it waits for an heir.
 	Orphan   bool
 	Priority int
+	// Size is its bytes, as its owner last told them.
+	Size int
+	// Blank: its heir has had no state of it, so nobody waits for one.
+	Blank bool
 	// Handed, unless 0, dates the state that Giver had when it gave the object to Seat.
 	Handed int64
 	Giver  int
@@ -39,6 +48,8 @@ type Entry struct {
 type Attendance struct {
 	// Attending: an engine runs there, so it may own objects.
 	Attending bool
+	// Holds is how much of the world its peer has, up to WholeWorld.
+	Holds int
 	// Done counts its commands that have been carried out.
 	Done   uint64
 	away   bool
@@ -51,6 +62,8 @@ type Report struct {
 	Touched  []string
 	Messages []Message
 	Denials  []Denial
+	// TooMany has the spawns that MaxObjects refused, and TooLarge those, and the growth, that MaxWorldBytes did.
+	TooMany, TooLarge []Denial
 }
 
 // A Message is for a seat, or for games.Everyone.
@@ -59,7 +72,7 @@ type Message struct {
 	Data     []byte
 }
 
-// A Denial says that a seat did not get an object that it tried to take.
+// A Denial says that a seat did not get what it asked of an object.
 type Denial struct {
 	Seat int
 	ID   string
@@ -82,6 +95,7 @@ type Directory struct {
 
 	byID    map[string]*Entry
 	orphans int
+	bytes   int
 	sum     uint64 // of the entries' hashes
 }
 
@@ -122,6 +136,7 @@ func (d *Directory) put(e Entry) {
 		d.forget(e.ID)
 	}
 	d.byID[e.ID], d.sum = &e, d.sum+e.hash()
+	d.bytes += e.Size
 	if e.Orphan {
 		d.orphans++
 	}
@@ -131,7 +146,7 @@ func (d *Directory) put(e Entry) {
 func (d *Directory) forget(id string) {
 	e := d.byID[id]
 	delete(d.byID, id)
-	d.sum -= e.hash()
+	d.sum, d.bytes = d.sum-e.hash(), d.bytes-e.Size
 	if e.Orphan {
 		d.orphans--
 	}
@@ -162,6 +177,8 @@ func putEntry(w *games.Writer, e Entry) {
 	codec.Put(w, e.Grant)
 	w.Bool(e.Orphan)
 	w.Int(e.Priority)
+	w.Int(e.Size)
+	w.Bool(e.Blank)
 	w.Int64(e.Handed)
 	w.Int(e.Giver)
 }
@@ -170,6 +187,7 @@ func putEntry(w *games.Writer, e Entry) {
 func (d *Directory) saveHead(w *games.Writer) {
 	for _, a := range d.attendance {
 		w.Byte(codec.Bits(a.Attending, a.away))
+		w.Int(a.Holds)
 		w.Uint64(a.Done)
 		w.Int(a.maxLag)
 	}
@@ -195,7 +213,7 @@ func loadDirectory(r *games.Reader, seats int) *Directory {
 	for i := range d.attendance {
 		a := &d.attendance[i]
 		codec.GetBits(r, &a.Attending, &a.away)
-		a.Done, a.maxLag = r.Uint64(), r.Int()
+		a.Holds, a.Done, a.maxLag = r.Int(), r.Uint64(), r.Int()
 	}
 	d.now, d.lastHandle = r.Int64(), codec.Get[uint32](r)
 	d.grabs = codec.GetList(r, MaxObjects, func(r *games.Reader) grab {
@@ -207,7 +225,8 @@ func loadDirectory(r *games.Reader, seats int) *Directory {
 	for range r.Count(MaxObjects) {
 		d.put(Entry{
 			ID: r.Text(MaxIDBytes), Handle: codec.Get[uint32](r), Seat: r.IntIn(0, seats-1), Grant: codec.Get[uint32](r),
-			Orphan: r.Bool(), Priority: r.IntIn(1, MaxPriority), Handed: r.Int64(), Giver: r.IntIn(0, seats-1),
+			Orphan: r.Bool(), Priority: r.IntIn(1, MaxPriority), Size: r.IntIn(0, MaxObjectBytes), Blank: r.Bool(),
+			Handed: r.Int64(), Giver: r.IntIn(0, seats-1),
 		})
 	}
 	d.Report = Report{}

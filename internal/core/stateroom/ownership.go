@@ -23,7 +23,7 @@ func (d *Directory) step(inputs []games.Input) {
 		case in.Op == opCommands:
 			d.takeBatch(in, &r)
 		case in.Op == games.OpAway, in.Op == games.OpLeft:
-			d.attendance[in.Seat].away = true
+			d.attendance[in.Seat].away, d.attendance[in.Seat].Holds = true, 0
 			d.rest(in.Seat)
 		case in.Op == games.OpBack, in.Op == games.OpSeated:
 			d.attendance[in.Seat].away = false
@@ -56,16 +56,27 @@ func (d *Directory) carryOut(in games.Input, c Command) {
 		d.Messages = append(d.Messages, Message{in.Seat, c.Seat, bytes.Clone(c.Data)})
 	case c.Verb == Take:
 		d.claim(in, c)
+	case c.Verb == Stock:
+		d.attendance[in.Seat].Holds = int(min(max(c.Number, 0), WholeWorld))
 	case c.Verb == Spawn:
-		if e == nil && d.Len() < MaxObjects && ValidID(c.ID) {
-			d.lastHandle++
-			d.grant(Entry{ID: c.ID, Handle: d.lastHandle, Priority: 1}, in.Seat)
+		if e == nil && ValidID(c.ID) {
+			d.spawn(in.Seat, c.ID, sizeIn(c))
 		}
 	case e == nil || e.Seat != in.Seat:
 		// The rest are for the owner alone.
 	case c.Verb == Remove:
 		d.forget(c.ID)
 		d.Touched = append(d.Touched, c.ID)
+	case c.Verb == Resize && sizeIn(c) > e.Size && d.bytes-e.Size+sizeIn(c) > MaxWorldBytes:
+		d.TooLarge = append(d.TooLarge, Denial{in.Seat, c.ID})
+	case c.Verb == Resize:
+		changed := *e
+		changed.Size = sizeIn(c)
+		d.put(changed)
+	case c.Verb == MarkBlank:
+		changed := *e
+		changed.Blank = c.Number != 0
+		d.put(changed)
 	case c.Verb == Prioritise:
 		changed := *e
 		changed.Priority = int(min(max(c.Number, 1), MaxPriority))
@@ -74,6 +85,20 @@ func (d *Directory) carryOut(in games.Input, c Command) {
 		given := d.grant(*e, c.Seat)
 		given.Handed, given.Giver = c.Number, in.Seat
 		d.put(given)
+	}
+}
+
+func sizeIn(c Command) int { return int(min(max(c.Number, 0), MaxObjectBytes)) }
+
+func (d *Directory) spawn(seat int, id string, size int) {
+	switch {
+	case d.Len() >= MaxObjects:
+		d.TooMany = append(d.TooMany, Denial{seat, id})
+	case d.bytes+size > MaxWorldBytes:
+		d.TooLarge = append(d.TooLarge, Denial{seat, id})
+	default:
+		d.lastHandle++
+		d.grant(Entry{ID: id, Handle: d.lastHandle, Priority: 1, Size: size}, seat)
 	}
 }
 

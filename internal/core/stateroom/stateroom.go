@@ -42,6 +42,19 @@ func Type() *games.Type {
 	}
 }
 
+// Listing returns the saved state of a game that has these objects, each waiting for an engine.
+func Listing(entries []Entry, seats int) []byte {
+	g := Game{Directory: newDirectory(seats), published: published{seats: make([][]byte, seats)}}
+	for _, e := range entries {
+		g.lastHandle++
+		e.Handle = g.lastHandle
+		g.grant(e, e.Seat)
+	}
+	var w games.Writer
+	g.Save(&w)
+	return w.Data
+}
+
 // Is reports whether a type is Type's, under any name: a package gives it its own.
 func Is(t *games.Type) bool { return t != nil && len(t.Inputs) > 0 && &t.Inputs[0] == &inputs[0] }
 

@@ -13,7 +13,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
-	"slices"
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/network"
@@ -43,9 +42,8 @@ func (r *remote) seekCarrier(now time.Duration) {
 		return
 	}
 	d.askingCarriers = true
-	isFar := slices.ContainsFunc(r.addrs, func(a address) bool { return isPublic(a.at.Addr()) })
 	go func() {
-		for _, carrier := range e.carriers(r, isFar) {
+		for _, carrier := range e.carriers(r) {
 			if r.connectThrough(carrier) == nil {
 				break
 			}
@@ -56,11 +54,11 @@ func (r *remote) seekCarrier(now time.Duration) {
 	}()
 }
 
-// carriers picks members that we reach directly. Within one LAN there is no NAT to pass, and so none.
-func (e *Endpoint) carriers(to *remote, isFar bool) []*path {
+// carriers picks members that we reach directly. Addresses do not show whether a router is in the way.
+func (e *Endpoint) carriers(to *remote) []*path {
 	var list []*path
 	for _, r := range e.remotes(nil) {
-		if p := r.memberPath(); r != to && p != nil && (isFar || isPublic(p.ip)) {
+		if p := r.memberPath(); r != to && p != nil {
 			list = append(list, p)
 		}
 	}

@@ -99,19 +99,25 @@ func (e *Endpoint) lookAgain() {
 	}
 }
 
-// seenFromOutside lists the public addresses at which relays and members now see our UDP port.
+// seenFromOutside lists the addresses at which relays and members now see our UDP port, if those
+// are public or a router's. A campus gives its routers private ones.
 func (e *Endpoint) seenFromOutside() []netip.AddrPort {
 	var list []netip.AddrPort
 	for _, r := range e.remotes(nil) {
 		r.mu.Lock()
 		trusted := r.isRelay || r.foreign.Load() || r.isMember()
 		r.mu.Unlock()
-		if _, at := r.livePath(); trusted && isPublic(at.Addr()) && !slices.Contains(list, at) {
+		if _, at := r.livePath(); trusted && e.isOutside(at.Addr()) && !slices.Contains(list, at) {
 			list = append(list, at)
 		}
 	}
 	slices.SortFunc(list, netip.AddrPort.Compare)
 	return list
+}
+
+func (e *Endpoint) isOutside(ip netip.Addr) bool {
+	own := slices.ContainsFunc(e.local.Load().interfaces, func(i Interface) bool { return i.Prefix.Addr() == ip })
+	return isPublic(ip) || ip.IsGlobalUnicast() && !own
 }
 
 func allowLimited(ctx context.Context) context.Context {

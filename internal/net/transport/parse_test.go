@@ -150,3 +150,25 @@ func FuzzParsers(f *testing.F) {
 		}
 	})
 }
+
+func TestWhoIsNearby(t *testing.T) {
+	at := func(prefix string, tunnel bool) []Interface {
+		return []Interface{{Prefix: netip.MustParsePrefix(prefix), Tunnel: tunnel}}
+	}
+	for _, c := range []struct {
+		ip     string
+		own    []Interface
+		nearby bool
+	}{
+		{"192.168.1.9", nil, true},
+		{"198.51.100.9", at("198.51.100.1/24", false), false},
+		{"100.64.0.9", at("100.64.0.1/10", false), false},
+		{"100.64.0.9", at("100.64.0.1/32", true), true},
+		{"2001:db8::9", at("2001:db8::1/64", false), true},
+		{"2001:db8:1::9", at("2001:db8::1/64", false), false},
+	} {
+		if isNearby(netip.MustParseAddr(c.ip), c.own) != c.nearby {
+			t.Errorf("%+v", c)
+		}
+	}
+}

@@ -18,6 +18,7 @@ import (
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
@@ -34,16 +35,22 @@ type rig struct {
 	archive *Archive
 	state   *room.State
 	journal live.Journal
+	ended   chan string
 
 	mu  sync.Mutex
 	log strings.Builder
 }
 
 func newRig(t *testing.T, dir string) *rig {
-	r := &rig{T: t}
+	r := &rig{T: t, ended: make(chan string, 1)}
 	r.cfg = Config{Dir: dir, Source: store.File(filepath.Join(dir, "results.db")), ReplayBytes: DefaultReplayBytes, Log: zerolog.New(r).Level(zerolog.WarnLevel)}
 	return r
 }
+
+func (r *rig) Key() string                          { return strings.Repeat("a", 32) }
+func (r *rig) Rejoined() bool                       { return false }
+func (r *rig) Objects() ([]objects.Saved, bool)     { return nil, true }
+func (r *rig) ReportEnded(_ uint64, outcome string) { r.ended <- outcome }
 
 func (r *rig) Write(line []byte) (int, error) {
 	r.mu.Lock()
@@ -64,7 +71,7 @@ func (r *rig) host(game string, options map[string]string) {
 	r.must(err)
 	r.archive = New(r.cfg)
 	r.state = room.Open(room.Settings{ID: plan.Seed, Name: "den", MemberLimit: 9}, plan, wire.Applicant{Contact: wire.Contact{Key: strings.Repeat("a", 32)}, Name: "Ann"}, catalog.Find)
-	r.journal = r.archive.Journal(nil)
+	r.journal = r.archive.Journal(r)
 	r.journal.Loaded(r.state)
 	r.play(1)
 }
@@ -259,10 +266,67 @@ func TestAForkIsUnratedAndVoidIfItYields(t *testing.T) {
 			r.resign()
 		}
 		r.leave()
-		got, forked := r.stored(), slices.ContainsFunc(r.replays(), func(x *replay.Replay) bool { return x.Fork })
-		if len(got.Matches) != 1 || got.Matches[0].Rated != yields || (len(got.Leaderboard) > 0) != yields || forked == yields {
-			t.Errorf("yielding %v, a fork's replay %v: %+v", yields, forked, got)
+		got := r.stored()
+		inFork := got.Matches[slices.IndexFunc(got.Matches, func(m store.Result) bool { return strings.Contains(m.ID, "-") })]
+		recorded, err := ListReplays(r.cfg.Dir).Open(inFork.ID)
+		r.must(err)
+		if inFork.Rated || inFork.Void != yields || (len(got.Leaderboard) > 0) != yields || recorded.Void != yields || recorded.Missing() != 0 {
+			t.Errorf("yielding %v, a void replay %v: %+v", yields, recorded.Void, got)
 		}
+	}
+}
+
+// resume goes on with a save, in a new room and a new run.
+func (r *rig) resume(save store.Save) {
+	options, err := Resume(catalog, save, live.HostOptions{})
+	r.must(err)
+	r.archive = New(r.cfg)
+	r.state = room.Open(room.Settings{ID: 2, Name: "den", MemberLimit: 9}, *options.Saved, wire.Applicant{Contact: wire.Contact{Key: r.Key()}, Name: "Ann"}, catalog.Find)
+	r.must(options.Prepare(r.state))
+	r.journal = r.archive.Journal(r)
+	r.journal.Loaded(r.state)
+}
+
+func TestTheReplayOfAResumedMatchIsWhole(t *testing.T) {
+	for _, lost := range []int{0, 20} { // A crash can lose the end of the first file.
+		r := newRig(t, t.TempDir())
+		r.host("gomoku", nil)
+		r.play(10, games.NewPacket(gomoku.Type().Inputs[0].Code, 7, 7))
+		if lost > 0 {
+			r.journal.Close()
+		}
+		r.play(lost)
+		r.journal.Leaving(r.state)
+		save := *r.journal.(*journal).last
+		r.play(30) // The first file goes on past the save.
+		r.leave()
+		r.resume(save)
+		r.resign()
+		r.leave()
+		files, _ := filepath.Glob(filepath.Join(r.cfg.Dir, "replays", "*"))
+		whole, err := OpenReplay(files[1])
+		r.must(err)
+		r.must(whole.Verify(gomoku.Type()))
+		if whole.FirstTick != 0 || whole.Missing() != lost || whole.Steps[0].Inputs[0].Op != gomoku.Type().Inputs[0].Code || whole.End.Places == nil {
+			t.Errorf("from tick %d, lacking %d: %+v", whole.FirstTick, whole.Missing(), whole.Steps)
+		}
+	}
+}
+
+func TestAFinishedMatchIsNotPlayedAgain(t *testing.T) {
+	r := newRig(t, t.TempDir())
+	r.host("gomoku", nil)
+	r.play(10)
+	stale := *r.journal.(*journal).last
+	r.resign()
+	r.leave()
+	r.resume(stale)
+	defer r.leave()
+	frame := wire.Frame{Tick: 1, Inputs: []wire.Input{{Member: 1, Data: room.EndedBeforeInput(r.state.Match.ID, <-r.ended)}}}
+	_, err := r.state.Apply(&frame)
+	r.must(err)
+	if got := r.state.Records; len(got) != 1 || got[0].Rated || got[0].Outcome != "this match had already ended: bot 2 won: resignation" {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -30,9 +30,11 @@ type database struct {
 	mu      sync.Mutex
 	results []store.Result
 	saves   map[string]*store.Save // the latest of each match
-	over    []string               // matches whose saves should go
-	void    []string               // matches of forks that have yielded
+	errands []errand
 }
+
+// An errand is any other work for the store, done in order.
+type errand func(context.Context, *store.Store) error
 
 func (d *database) change(do func()) {
 	d.mu.Lock()
@@ -61,12 +63,30 @@ func (d *database) save(save *store.Save) {
 	})
 }
 
-func (d *database) forget(list *[]string, id string) {
+func (d *database) send(e errand) {
 	d.change(func() {
-		if delete(d.saves, id); len(*list) < maxWaiting {
-			*list = append(*list, id)
+		if len(d.errands) < maxWaiting {
+			d.errands = append(d.errands, e)
 		}
 	})
+}
+
+// forget drops a match's save, whether that waits here or is stored.
+func (d *database) forget(id string, drop func(*store.Store, context.Context, string) error) {
+	d.change(func() { delete(d.saves, id) })
+	d.send(func(ctx context.Context, s *store.Store) error { return drop(s, ctx, id) })
+}
+
+// askOutcome calls ended if the store has a result of the match.
+func (d *database) askOutcome(id string, ended func(outcome string)) {
+	d.send(func(ctx context.Context, s *store.Store) error {
+		outcome, err := s.Outcome(ctx, id)
+		if outcome != "" {
+			ended(outcome)
+		}
+		return err
+	})
+	d.hurry()
 }
 
 func (d *database) work(ctx context.Context, last bool) bool {
@@ -94,7 +114,7 @@ func (d *database) work(ctx context.Context, last bool) bool {
 // so that a save too large for the server cannot hold them up.
 func (d *database) write(ctx context.Context) error {
 	d.mu.Lock()
-	results, over, void, saves := slices.Clone(d.results), slices.Clone(d.over), slices.Clone(d.void), maps.Clone(d.saves)
+	results, errands, saves := slices.Clone(d.results), slices.Clone(d.errands), maps.Clone(d.saves)
 	d.mu.Unlock()
 	locked := func(do func()) {
 		d.mu.Lock()
@@ -107,17 +127,11 @@ func (d *database) write(ctx context.Context) error {
 		}
 		locked(func() { d.results = slices.Delete(d.results, 0, len(batch)) })
 	}
-	for _, id := range over {
-		if err := d.store.DropSaves(ctx, id); err != nil {
+	for _, do := range errands {
+		if err := do(ctx, d.store); err != nil {
 			return err
 		}
-		locked(func() { d.over = d.over[1:] })
-	}
-	for _, id := range void {
-		if err := d.store.Void(ctx, id); err != nil {
-			return err
-		}
-		locked(func() { d.void = d.void[1:] })
+		locked(func() { d.errands = d.errands[1:] })
 	}
 	var failure error
 	for _, batch := range batches(saves) {

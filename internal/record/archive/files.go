@@ -64,7 +64,8 @@ func (f *files) append(t *tape, data []byte) {
 	}
 }
 
-func (f *files) erase(t *tape) {
+// markVoid renames a file that is complete but for what waits.
+func (f *files) markVoid(t *tape) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	t.void = true
@@ -110,10 +111,8 @@ func (f *files) flush(t *tape) (err error) {
 	t.queued = false
 	f.mu.Unlock()
 	path := filepath.Join(f.archive.cfg.Dir, "replays", t.name)
-	if void {
-		_ = os.Remove(path)
-	} else {
-		err = writeAt(path, data, t.size)
+	if err = writeAt(path, data, t.size); err == nil && void {
+		err = os.Rename(path, strings.TrimSuffix(path, replay.Extension)+replay.VoidExtension)
 	}
 	// A file that the user or the cap has removed stays removed.
 	if t.size > 0 && errors.Is(err, fs.ErrNotExist) {

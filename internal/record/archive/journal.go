@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/results"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/replay"
@@ -22,13 +22,23 @@ const (
 	maxForked    = 1024
 )
 
+// A Room is what a journal asks of the one that it follows.
+type Room interface {
+	// Key is this peer's. Rejoined says that it was in the room in an earlier run.
+	Key() string
+	Rejoined() bool
+	// Objects is called on the tick. It is false while some have yet to arrive.
+	Objects() ([]objects.Saved, bool)
+	// ReportEnded is called off the tick, for a resumed match whose result is stored here.
+	ReportEnded(match uint64, outcome string)
+}
+
 // A journal follows one room, on its tick.
 type journal struct {
 	archive *Archive
+	room    Room
+	results results.Keeper
 	branch  uint32
-	// seen is the last tick on that branch. Results after it were missed, if this peer has been here before.
-	seen    wire.Tick
-	wasHere bool
 	// id and match name the match under way; id is "" between matches.
 	id    string
 	match uint64
@@ -37,7 +47,7 @@ type journal struct {
 	tape      *tape
 	partBytes int64
 
-	// forked is what was kept on forks, and is void if they yield.
+	// forked has the replays of unrated matches on forks, which are void if those yield.
 	forked []forked
 	saver
 }
@@ -49,36 +59,54 @@ type forked struct {
 }
 
 // Journal is for live.Config.
-func (k *Archive) Journal(r *live.Room) live.Journal {
-	return &journal{archive: k, wasHere: r != nil && r.Rejoined()}
+func (k *Archive) Journal(r Room) live.Journal {
+	return &journal{archive: k, room: r, results: results.Keeper{Key: r.Key(), WasHere: r.Rejoined()}}
 }
 
 func (j *journal) Loaded(state *room.State) {
 	j.endReplay(replay.End{Outcome: "this peer lost touch, and the match goes on in another file"})
-	j.voidForks(state)
-	j.keepMissed(state)
-	if j.id != "" && state.Branch == j.branch && (state.Match.Over || state.Match.ID != j.match) {
-		j.archive.database.forget(&j.archive.database.over, j.id)
-	}
+	j.keep(state, j.results.Loaded(state))
+	j.forked = slices.DeleteFunc(j.forked, func(f forked) bool {
+		if !state.Descends(f.branch) {
+			j.archive.files.markVoid(f.tape)
+		}
+		return !state.Descends(f.branch)
+	})
+	j.dropStaleSave(state)
 	if j.id, j.branch = "", state.Branch; !state.Match.Over {
 		j.begin(state)
 	}
+	if match := state.Match.ID; state.Match.Resumed && !state.Match.Over {
+		j.archive.database.askOutcome(j.id, func(outcome string) { j.room.ReportEnded(match, outcome) })
+	}
 }
 
-// keepMissed stores the results that browser peers have kept for this one. The store ignores those that it has.
-func (j *journal) keepMissed(state *room.State) {
-	for _, record := range state.Records {
-		if j.wasHere && (record.EndedAt > j.seen || state.Branch != j.branch) {
-			j.archive.files.addResult(j.resultOf(state, record))
-		}
+// dropStaleSave forgets the match that was under way, if the new state has left it behind.
+func (j *journal) dropStaleSave(state *room.State) {
+	id, yielded := j.id, j.branch != 0 && !state.Descends(j.branch)
+	switch goesOn := !state.Match.Over && state.Match.ID == j.match; {
+	case id == "":
+	case !goesOn && (yielded || state.Branch == j.branch):
+		j.archive.database.forget(id, (*store.Store).DropSaves)
+	case yielded:
+		j.archive.database.forget(id, (*store.Store).DropSave)
 	}
-	j.wasHere, j.seen = true, state.Tick
+}
+
+func (j *journal) keep(state *room.State, due []results.Result) {
+	for _, r := range due {
+		result := j.resultOf(state, r.Record)
+		if result.Void = r.Void; r.Rated { // It stands, even if its fork yields.
+			j.forked = slices.DeleteFunc(j.forked, func(f forked) bool { return f.id == result.ID })
+		}
+		j.archive.files.addResult(result)
+	}
 }
 
 func (j *journal) resultOf(state *room.State, record room.Record) store.Result {
 	result := store.Result{
 		ID: store.MatchID(record.Match, record.Branch), Game: record.Game.Name, Rules: record.Game.Rules, Options: record.Options,
-		Room: state.Name, Ended: j.archive.now().Add(record.EndedAt.Due() - state.Tick.Due()), Ticks: record.Ticks, Outcome: record.Outcome, Rated: record.Rated,
+		Room: state.Name, Ended: j.archive.now().Add(record.EndedAt.Due() - state.Tick.Due()), Ticks: record.Ticks, Outcome: record.Outcome, Rated: record.Rated, Cut: record.Cut,
 	}
 	for _, p := range record.Placings {
 		result.Players = append(result.Players, store.Player{Seat: p.Seat, ID: playerID(p.Entrant), Name: p.Name, Bot: p.Bot, Place: p.Place, Score: p.Score, Team: p.Team})
@@ -86,28 +114,7 @@ func (j *journal) resultOf(state *room.State, record room.Record) store.Result {
 	return result
 }
 
-func (j *journal) voidForks(state *room.State) {
-	j.forked = slices.DeleteFunc(j.forked, func(f forked) bool {
-		if f.branch == state.Branch || slices.ContainsFunc(state.Ancestors, func(a room.Ancestor) bool { return a.Branch == f.branch }) {
-			return false
-		}
-		if f.tape != nil {
-			j.archive.files.erase(f.tape)
-		} else {
-			j.archive.database.forget(&j.archive.database.void, f.id)
-		}
-		return true
-	})
-}
-
-func (j *journal) noteFork(t *tape) {
-	if j.branch != 0 {
-		j.forked = append(j.forked[max(len(j.forked)-maxForked, 0):], forked{j.branch, j.id, t})
-	}
-}
-
 func (j *journal) Applied(state *room.State, _ *wire.Frame, applied *room.Applied) {
-	j.seen = state.Tick
 	if j.recorder != nil && applied.Stepped {
 		j.recorder.Step(applied.GameInputs, state.GameHash())
 	} else if j.recorder != nil {
@@ -116,7 +123,7 @@ func (j *journal) Applied(state *room.State, _ *wire.Frame, applied *room.Applie
 	j.sendReplay()
 	switch {
 	case applied.Ended && j.id != "":
-		j.finish(state, applied.Output.Result)
+		j.finish(state, applied)
 	case j.recorder != nil && j.partBytes > min(maxPartBytes, j.archive.cfg.ReplayBytes/4):
 		j.endReplay(replay.End{Outcome: "the match goes on in another file"})
 		j.beginReplay(state)
@@ -131,13 +138,11 @@ func (j *journal) Applied(state *room.State, _ *wire.Frame, applied *room.Applie
 func (j *journal) Close() { j.endReplay(replay.End{Outcome: "this peer left before the end"}) }
 
 func (j *journal) begin(state *room.State) {
-	if t, _ := state.Type(); stateroom.Is(t) {
-		return // Its objects' bytes are not in the log, so a replay or a save would be of no use.
-	}
 	j.id, j.match = store.MatchID(state.Match.ID, state.Branch), state.Match.ID
 	j.saver = saver{leaving: j.leaving, savedTicks: -1}
-	j.noteFork(nil)
-	j.beginReplay(state)
+	if !hasObjects(state) { // Their bytes are not in the log, so a replay would show nothing.
+		j.beginReplay(state)
+	}
 }
 
 func (j *journal) beginReplay(state *room.State) {
@@ -162,7 +167,9 @@ func (j *journal) beginReplay(state *room.State) {
 	j.recorder, j.tape = replay.NewRecorder(header, saved, state.GameHash()), &tape{name: name + replay.Extension}
 	j.sendReplay()
 	j.partBytes = 0
-	j.noteFork(j.tape)
+	if j.branch != 0 {
+		j.forked = append(j.forked[max(len(j.forked)-maxForked, 0):], forked{j.branch, j.id, j.tape})
+	}
 }
 
 // fileWord makes a module's name, which may be anything, fit in a file's.
@@ -191,19 +198,13 @@ func (j *journal) endReplay(end replay.End) {
 	}
 }
 
-// finish keeps a match that has ended. Its verdict is nil if it was stopped.
-func (j *journal) finish(state *room.State, verdict *games.Result) {
-	m := &state.Match
-	end := replay.End{Outcome: m.Outcome}
-	if verdict != nil {
+func (j *journal) finish(state *room.State, applied *room.Applied) {
+	end := replay.End{Outcome: state.Records[len(state.Records)-1].Outcome}
+	if verdict := applied.Output.Result; verdict != nil {
 		end.Places, end.Scores = verdict.Places, verdict.Scores
 	}
 	j.endReplay(end)
-	result := j.resultOf(state, state.Record(verdict))
-	if result.Rated { // It stays, even if its fork yields.
-		j.forked = slices.DeleteFunc(j.forked, func(f forked) bool { return f.id == j.id })
-	}
-	j.archive.files.addResult(result)
+	j.keep(state, j.results.Applied(state, applied))
 	j.id, j.saver = "", saver{leaving: j.leaving}
 }
 

@@ -6,7 +6,9 @@ import (
 	"strconv"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/store"
@@ -40,7 +42,7 @@ func (j *journal) considerSaving(state *room.State, applied *room.Applied) {
 	}
 	moved := false
 	for _, in := range applied.GameInputs {
-		if moved = moved || in.Op >= games.FirstOpcode; in.Op == games.OpLeft && j.whole == nil {
+		if moved = moved || in.Op >= games.FirstOpcode; in.Op == games.OpLeft && j.whole == nil && !hasObjects(state) {
 			j.whole, j.partedAt = j.last, state.Tick
 		}
 	}
@@ -49,7 +51,7 @@ func (j *journal) considerSaving(state *room.State, applied *room.Applied) {
 		wait = wire.Tick(min(max(len(j.last.State)/saveBytesPerTick, saveTicks), slowestSave))
 	}
 	// A small turn-based game loses no move.
-	if t, err := state.Type(); err == nil && !t.RealTime && wait == saveTicks && moved {
+	if t, err := state.Type(); err == nil && !t.RealTime && !hasObjects(state) && wait == saveTicks && moved {
 		wait = 0
 	}
 	if !j.leaving && state.Match.Ticks != j.savedTicks && state.Tick-j.savedAt >= wait {
@@ -85,11 +87,23 @@ func (j *journal) save(state *room.State) {
 		}
 	}
 	// A world that everyone has left is worth less than the last one with players in it.
-	if j.savedAt, j.savedTicks = state.Tick, m.Ticks; taken {
-		save.State = slices.Clone(state.Timeline().Save())
-		j.last = save
-		j.archive.database.save(save)
+	if j.savedAt, j.savedTicks = state.Tick, m.Ticks; !taken {
+		return
 	}
+	if !hasObjects(state) {
+		save.State = slices.Clone(state.Timeline().Save())
+	} else if world, whole := j.room.Objects(); whole {
+		save.State = objects.Pack(world)
+	} else {
+		return // A part of the world must not replace a save of it all.
+	}
+	j.last = save
+	j.archive.database.save(save)
+}
+
+func hasObjects(state *room.State) bool {
+	t, _ := state.Type()
+	return stateroom.Is(t)
 }
 
 // Resume returns options that open a room on a saved match.
@@ -115,6 +129,12 @@ func Resume(catalog live.Catalog, save store.Save, options live.HostOptions) (li
 	options.Saved = &room.Plan{
 		Game: ref, Options: save.Options, Seed: save.Seed - uint64(save.Earlier),
 		MinSeats: max(t.MinSeats, 1), Seats: len(entrants), Bots: save.Bots, DropIn: t.DropIn,
+	}
+	if stateroom.Is(t) {
+		if options.Objects, err = objects.Unpack(save.State, len(entrants)); err != nil {
+			return options, fmt.Errorf("the save of match %s %w", save.ID, err)
+		}
+		save.State = objects.SavedGame(options.Objects, len(entrants))
 	}
 	options.Prepare = func(state *room.State) (err error) {
 		defer func() {

@@ -5,9 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/understudy/understudy/internal/record/replay"
+	"github.com/understudy/understudy/internal/record/store"
 )
 
 // idInName is how much of a match's id is in the name of its replay.
@@ -18,12 +20,19 @@ type Shelf struct {
 	paths map[string][]string // by the start of a match's id, oldest first
 }
 
+// maxJoinedBytes bounds the earlier files that are put before a replay.
+const maxJoinedBytes = 128 << 20
+
 // ListReplays reads only names. A folder that is not there has none.
 func ListReplays(dataDir string) Shelf {
-	shelf, dir := Shelf{map[string][]string{}}, filepath.Join(dataDir, "replays")
 	if dataDir == "" {
-		return shelf
+		return Shelf{}
 	}
+	return listFolder(filepath.Join(dataDir, "replays"))
+}
+
+func listFolder(dir string) Shelf {
+	shelf := Shelf{map[string][]string{}}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if words := strings.Split(entry.Name(), "-"); len(words) > 2 && strings.HasSuffix(entry.Name(), replay.Extension) {
@@ -39,13 +48,41 @@ func (s Shelf) named(match string) []string { return s.paths[match[:min(len(matc
 // Has reports whether a file is named after a match.
 func (s Shelf) Has(match string) bool { return len(s.named(match)) > 0 }
 
-// Open returns a match's replay. Of one in several files, it is the last.
+// Open returns a match's replay.
 func (s Shelf) Open(match string) (*replay.Replay, error) {
-	paths := s.named(match)
-	for i := len(paths) - 1; i >= 0; i-- {
-		if r, err := replay.Open(paths[i]); err == nil && r.Match == match {
+	for _, path := range slices.Backward(s.named(match)) {
+		if r, err := replay.Open(path); err == nil && r.Match == match {
+			s.complete(r)
 			return r, nil
 		}
 	}
 	return nil, fmt.Errorf("the replay of match %.32q: %w", match, fs.ErrNotExist)
+}
+
+// OpenReplay reads a file, and the earlier files of its match that lie beside it.
+func OpenReplay(path string) (*replay.Replay, error) {
+	r, err := replay.Open(path)
+	if err == nil && r.FirstTick > 0 {
+		listFolder(filepath.Dir(path)).complete(r)
+	}
+	return r, err
+}
+
+// complete goes back through a match's files, each time to the latest that began earlier.
+func (s Shelf) complete(r *replay.Replay) {
+	date, space := r.Date, int64(maxJoinedBytes)
+	for _, path := range slices.Backward(s.named(r.Match)) {
+		info, err := os.Stat(path)
+		if err != nil || r.FirstTick == 0 || info.Size() > space {
+			continue
+		}
+		earlier, err := replay.Open(path)
+		if err != nil || store.Original(earlier.Match) != store.Original(r.Match) || earlier.Void && !r.Void {
+			continue
+		}
+		if earlier.FirstTick < r.FirstTick && !earlier.Date.After(date) {
+			r.Prepend(earlier)
+			date, space = earlier.Date, space-info.Size()
+		}
+	}
 }

@@ -140,6 +140,8 @@ func (r *Replay) Ending() string {
 		return "the file is damaged from here on"
 	case r.End == nil:
 		return "the file is cut short here"
+	case r.Void:
+		return r.End.Outcome + " (void: its fork has yielded)"
 	}
 	return r.End.Outcome
 }

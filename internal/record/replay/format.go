@@ -26,8 +26,8 @@ import (
 	"github.com/understudy/understudy/internal/core/rollback"
 )
 
-// Extension ends the name of a replay.
-const Extension = ".replay"
+// Extension ends the name of a replay, and VoidExtension that of one from a fork that has yielded.
+const Extension, VoidExtension = ".replay", ".void.replay"
 
 const (
 	magic = "understudy-replay "

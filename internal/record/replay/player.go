@@ -112,16 +112,7 @@ func (p *Player) Seek(tick int) (err error) {
 		i--
 	}
 	if at := p.FirstTick + i*p.gap; p.err == nil && (tick < p.tick || at > p.tick) {
-		game := p.Current()
-		if p.keyframes[i] == nil {
-			game, err = p.start()
-		} else {
-			err = game.Load(&games.Reader{Data: p.keyframes[i]})
-		}
-		if err != nil {
-			panic(err)
-		}
-		p.timeline, p.tick, p.output.Result = rollback.New(game, p.timeline.Rate(), at), at, nil
+		p.load(p.keyframes[i], at)
 	}
 	for p.err == nil && p.tick < tick {
 		p.err = p.step()
@@ -129,17 +120,36 @@ func (p *Player) Seek(tick int) (err error) {
 	return p.err
 }
 
+// load goes to a saved state or, with none, to the start.
+func (p *Player) load(state []byte, tick int) {
+	game, err := p.Current(), error(nil)
+	if state == nil {
+		game, err = p.start()
+	} else {
+		err = game.Load(&games.Reader{Data: state})
+	}
+	if err != nil {
+		panic(err)
+	}
+	p.timeline, p.tick, p.output.Result = rollback.New(game, p.timeline.Rate(), tick), tick, nil
+}
+
 func (p *Player) step() error {
-	if p.output.Result != nil {
-		return fmt.Errorf("goes on after tick %d, where the game ends", p.tick)
-	}
 	p.tick++
-	var inputs []games.Input
-	if i, found := slices.BinarySearchFunc(p.Steps, p.tick, func(s Step, tick int) int { return s.Tick - tick }); found {
-		inputs = p.Steps[i].Inputs
+	switch seam := p.seamOver(p.tick); {
+	case seam != nil && seam.tick == p.tick:
+		p.load(seam.state, p.tick)
+	case seam != nil:
+	case p.output.Result != nil:
+		return fmt.Errorf("goes on after tick %d, where the game ends", p.tick-1)
+	default:
+		var inputs []games.Input
+		if i, found := slices.BinarySearchFunc(p.Steps, p.tick, func(s Step, tick int) int { return s.Tick - tick }); found {
+			inputs = p.Steps[i].Inputs
+		}
+		p.output.Messages = p.output.Messages[:0]
+		p.timeline.Confirm(inputs, &p.output)
 	}
-	p.output.Messages = p.output.Messages[:0]
-	p.timeline.Confirm(inputs, &p.output)
 	if p.gap > 0 && p.tick == p.FirstTick+len(p.keyframes)*p.gap {
 		p.keep()
 	}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/understudy/understudy/games"
 )
@@ -27,7 +28,10 @@ type Replay struct {
 	End *End
 	// Damage, unless nil, says where a file stops making sense. What comes before is good.
 	Damage error
+	// Void: it was played in a fork that has yielded.
+	Void bool
 
+	seams    []seam
 	checks   []check
 	arrivals []arrival
 	inputs   inputCoder
@@ -61,6 +65,7 @@ func Open(path string) (*Replay, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
+	r.Void = strings.HasSuffix(path, VoidExtension)
 	return r, nil
 }
 

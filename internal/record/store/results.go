@@ -19,8 +19,8 @@ func MatchID(match uint64, branch uint32) string {
 	return fmt.Sprintf("%016x-%08x", match, branch)
 }
 
-// original leaves out an id's branch.
-func original(id string) string {
+// Original leaves out an id's branch.
+func Original(id string) string {
 	id, _, _ = strings.Cut(id, "-")
 	return id
 }
@@ -35,8 +35,12 @@ type Result struct {
 	Ended   time.Time         `json:"ended"`
 	Ticks   int               `json:"ticks"`
 	Rated   bool              `json:"rated"`
-	Outcome string            `json:"outcome"`
-	Players []Player          `json:"players"`
+	// Cut: a cut link decided it, and no third peer could say whose.
+	Cut bool `json:"cut,omitempty"`
+	// Void: it was played in a fork that has yielded.
+	Void    bool     `json:"void,omitempty"`
+	Outcome string   `json:"outcome"`
+	Players []Player `json:"players"`
 }
 
 // A Player is a seat in a result.
@@ -69,6 +73,7 @@ type Standing struct {
 const firstRating, ratingStep = 1500, 32
 
 // Add stores results that are not there yet, rates them, and drops their saves.
+// A void result also marks the same result, if that is there.
 func (s *Store) Add(ctx context.Context, results ...Result) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
 		for _, r := range results {
@@ -80,22 +85,27 @@ func (s *Store) Add(ctx context.Context, results ...Result) error {
 	})
 }
 
-func add(ctx context.Context, tx *sql.Tx, r Result) error {
-	if err := dropSaves(ctx, tx, r.ID); err != nil {
+func add(ctx context.Context, tx *sql.Tx, r Result) (err error) {
+	if r.Void { // The match itself may be going on, so its saves stay.
+		_, err = tx.ExecContext(ctx, `UPDATE matches SET void = 1 WHERE id = ? AND rated = 0`, r.ID)
+	} else {
+		err = dropSaves(ctx, tx, r.ID)
+	}
+	if err != nil {
 		return err
 	}
 	if known, err := hasEnded(ctx, tx, r.ID); known || err != nil {
 		return err
 	}
 	// A match may end on several branches, or be resumed from an old save. Only its first rated end counts.
-	ratedBefore, err := countRated(ctx, tx, original(r.ID), original(r.ID)+"-g")
+	ratedBefore, err := countRated(ctx, tx, Original(r.ID), Original(r.ID)+"-g")
 	if err != nil {
 		return err
 	}
 	r.Rated = r.Rated && ratedBefore == 0
 	options, _ := json.Marshal(r.Options) // It is only text.
-	_, err = tx.ExecContext(ctx, `INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		r.ID, storable(r.Game), r.Rules, string(options), storable(r.Room), r.Ended.UnixMilli(), r.Ticks, r.Rated, storable(r.Outcome))
+	_, err = tx.ExecContext(ctx, `INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		r.ID, storable(r.Game), r.Rules, string(options), storable(r.Room), r.Ended.UnixMilli(), r.Ticks, r.Rated, storable(r.Outcome), r.Cut, r.Void)
 	for _, p := range r.Players {
 		if err == nil {
 			_, err = tx.ExecContext(ctx, `INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, r.ID, p.Seat, p.ID, storable(p.Name), p.Bot, p.Place, p.Score, p.Team)
@@ -179,17 +189,13 @@ func rate(ctx context.Context, tx *sql.Tx, game string, players []Player) error 
 	return nil
 }
 
-// Void drops a match of a fork that has yielded, and its save. A rated one stays.
-func (s *Store) Void(ctx context.Context, id string) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		rated, err := countRated(ctx, tx, id, id)
-		for _, rows := range []string{`players WHERE match_id`, `matches WHERE id`, `saves WHERE id`} {
-			if err == nil && rated == 0 && id != original(id) {
-				_, err = tx.ExecContext(ctx, `DELETE FROM `+rows+` = ?`, id)
-			}
-		}
-		return err
-	})
+// Outcome returns how a match ended, on any branch that stands, or "" if it has not.
+func (s *Store) Outcome(ctx context.Context, id string) (outcome string, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT outcome FROM matches WHERE id BETWEEN ? AND ? AND void = 0 ORDER BY id LIMIT 1`, Original(id), Original(id)+"-g").Scan(&outcome)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", nil
+	}
+	return outcome, err
 }
 
 // History returns the latest results, newest first. game may be "" for all, and limit 0 for no limit.
@@ -201,19 +207,22 @@ func (s *Store) History(ctx context.Context, game string, limit int) ([]Result, 
 	if err != nil {
 		return nil, err
 	}
-	results, team := []Result{}, "p.team"
+	results, team, marks := []Result{}, "p.team", "m.cut, m.void"
+	if version < versionWithMarks {
+		marks = "0, 0"
+	}
 	if version < versionWithTeams {
 		team = "0"
 	}
 	err = each(s.db.QueryContext(ctx, `
-		SELECT m.id, m.game, m.rules, m.options, m.room, m.ended_ms, m.ticks, m.rated, m.outcome, p.seat, p.player, p.name, p.bot, p.place, p.score, `+team+`
+		SELECT m.id, m.game, m.rules, m.options, m.room, m.ended_ms, m.ticks, m.rated, m.outcome, `+marks+`, p.seat, p.player, p.name, p.bot, p.place, p.score, `+team+`
 		FROM (SELECT * FROM matches WHERE ? = '' OR game = ? ORDER BY ended_ms DESC, id LIMIT ?) m JOIN players p ON p.match_id = m.id
 		ORDER BY m.ended_ms DESC, m.id, p.place, p.seat`, game, game, limit))(func(rows *sql.Rows) error {
 		var r Result
 		var p Player
 		var options []byte
 		var ended int64
-		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score, &p.Team)
+		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &r.Cut, &r.Void, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score, &p.Team)
 		if err == nil && (len(results) == 0 || results[len(results)-1].ID != r.ID) {
 			r.Ended, err = time.UnixMilli(ended).UTC(), json.Unmarshal(options, &r.Options)
 			results = append(results, r)
@@ -260,11 +269,12 @@ type Report struct {
 	Leaderboard []Standing `json:"leaderboard"`
 	Matches     []Result   `json:"matches"`
 	Saved       []Save     `json:"saved"`
+	Cuts        []Cuts     `json:"cuts"`
 }
 
 // ReadReport opens a store just to read it. One that is not there is empty.
 func ReadReport(ctx context.Context, source Source, game string, limit int) (Report, error) {
-	report := Report{[]Standing{}, []Result{}, []Save{}}
+	report := Report{[]Standing{}, []Result{}, []Save{}, []Cuts{}}
 	s, err := Read(ctx, source)
 	if errors.Is(err, ErrEmpty) {
 		return report, nil
@@ -279,13 +289,30 @@ func ReadReport(ctx context.Context, source Source, game string, limit int) (Rep
 	if err == nil {
 		report.Saved, err = s.Saves(ctx, game)
 	}
+	if err == nil {
+		report.Cuts, err = s.Cuts(ctx, game)
+	}
 	if err != nil {
 		return report, fmt.Errorf("the database %v cannot be read: %w", source, err)
 	}
 	if limit > 0 {
 		report.Saved = report.Saved[:min(limit, len(report.Saved))]
+		report.Cuts = report.Cuts[:min(limit, len(report.Cuts))]
 	}
 	return report, nil
+}
+
+// Mark says in a word or two why a match does not count, or is "" if it does.
+func (r Result) Mark() string {
+	switch {
+	case r.Void:
+		return "void"
+	case r.Cut:
+		return "unrated: a link was cut"
+	case !r.Rated:
+		return "unrated"
+	}
+	return ""
 }
 
 // Names lists the players, best first, with teammates as "ann + bo".

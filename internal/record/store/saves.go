@@ -62,7 +62,7 @@ func (s *Store) Save(ctx context.Context, saves ...Save) error {
 }
 
 func put(ctx context.Context, tx *sql.Tx, save Save) error {
-	for _, id := range []string{save.ID, original(save.ID)} {
+	for _, id := range []string{save.ID, Original(save.ID)} {
 		if ended, err := hasEnded(ctx, tx, id); ended || err != nil {
 			return err
 		}
@@ -99,8 +99,16 @@ func (s *Store) DropSaves(ctx context.Context, id string) error {
 	return s.write(ctx, func(tx *sql.Tx) error { return dropSaves(ctx, tx, id) })
 }
 
+// DropSave forgets a match on one branch, which has yielded.
+func (s *Store) DropSave(ctx context.Context, id string) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM saves WHERE id = ?`, id)
+		return err
+	})
+}
+
 func dropSaves(ctx context.Context, tx *sql.Tx, id string) error {
-	_, err := tx.ExecContext(ctx, `DELETE FROM saves WHERE id BETWEEN ? AND ?`, original(id), original(id)+"-g")
+	_, err := tx.ExecContext(ctx, `DELETE FROM saves WHERE id BETWEEN ? AND ?`, Original(id), Original(id)+"-g")
 	return err
 }
 

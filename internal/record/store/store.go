@@ -33,10 +33,13 @@ var migrations = [][]string{{
 		details MEDIUMTEXT NOT NULL, state LONGBLOB NOT NULL){engine}`,
 }, {
 	`ALTER TABLE players ADD COLUMN team INTEGER NOT NULL DEFAULT 0`,
+}, {
+	`ALTER TABLE matches ADD COLUMN cut INTEGER NOT NULL DEFAULT 0`,
+	`ALTER TABLE matches ADD COLUMN void INTEGER NOT NULL DEFAULT 0`,
 }}
 
-// versionWithTeams is the first schema that has them.
-const versionWithTeams = 2
+// The first schemas that have teams, and a match's marks for cut and void.
+const versionWithTeams, versionWithMarks = 2, 3
 
 // Errors of Open and Read.
 var (

@@ -153,14 +153,21 @@ var suite = map[string]func(*testing.T, Source){
 			t.Errorf("%d are left", len(got))
 		}
 	},
-	"OnlyAForkCanBeVoid": func(t *testing.T, source Source) {
+	"AVoidResultIsKeptAndCountsForNothing": func(t *testing.T, source Source) {
 		s, fork := opened(t, source), won(1, "b", "a")
-		fork.ID, fork.Rated = MatchID(1, 9), false
-		must(t, s.Add(t.Context(), fork, won(1, "a", "b")))
-		must(t, s.Void(t.Context(), fork.ID))
-		must(t, s.Void(t.Context(), MatchID(1, 0)))
-		if got := report(t, source).Matches; !reflect.DeepEqual(got, []Result{won(1, "a", "b")}) {
-			t.Errorf("got %+v", got)
+		fork.ID, fork.Rated, fork.Cut = MatchID(1, 9), false, true
+		must(t, s.Add(t.Context(), fork))
+		if got := report(t, source).Cuts; len(got) != 2 || got[0].Matches != 1 {
+			t.Errorf("the cuts are %+v", got)
+		}
+		fork.Void = true
+		must(t, s.Add(t.Context(), fork))
+		must(t, s.Save(t.Context(), Save{ID: MatchID(1, 0)}))
+		must(t, s.Add(t.Context(), fork))
+		outcome, err := s.Outcome(t.Context(), MatchID(1, 0))
+		must(t, err)
+		if got := report(t, source); !reflect.DeepEqual(got.Matches, []Result{fork}) || len(got.Cuts) != 0 || len(got.Saved) != 1 || outcome != "" {
+			t.Errorf("got %+v, and the outcome %q", got, outcome)
 		}
 	},
 	"ANewerStoreIsLeftUntouched": func(t *testing.T, source Source) {
@@ -185,7 +192,7 @@ var suite = map[string]func(*testing.T, Source){
 	"VersionOneIsReadAsItIsAndGainsTeams": func(t *testing.T, source Source) {
 		s, old, teams := opened(t, source), won(1, "a", "b"), won(2, "a", "b", "c", "d")
 		must(t, s.Add(t.Context(), old))
-		for _, statement := range []string{`ALTER TABLE players DROP COLUMN team`, `UPDATE understudy_schema SET version = 1`} {
+		for _, statement := range []string{`ALTER TABLE players DROP COLUMN team`, `ALTER TABLE matches DROP COLUMN cut`, `ALTER TABLE matches DROP COLUMN void`, `UPDATE understudy_schema SET version = 1`} {
 			_, err := s.db.Exec(statement)
 			must(t, err)
 		}
@@ -265,7 +272,6 @@ func TestOneMatchIsRatedOnceAndEqualRatingsShareARank(t *testing.T) {
 	inFork := won(1, "ann", "bo")
 	inFork.ID = MatchID(1, 9)
 	must(t, s.Add(t.Context(), inFork, won(1, "bo", "ann"), won(2, "cy", "di")))
-	must(t, s.Void(t.Context(), inFork.ID))
 	got, ranks := report(t, source), ""
 	for _, standing := range got.Leaderboard {
 		ranks += fmt.Sprint(standing.Name, standing.Rank, " ")

@@ -33,7 +33,7 @@ func benchmarkRooms(b *testing.B, rooms int) {
 	dir := b.TempDir()
 	kept := archive.New(archive.Config{Dir: dir, Source: store.File(filepath.Join(dir, "results.db")), ReplayBytes: archive.DefaultReplayBytes})
 	b.Cleanup(kept.Close)
-	r := newRig(b, live.Config{Journal: kept.Journal, OnTick: func(late time.Duration) {
+	r := newRig(b, live.Config{Journal: func(r *live.Room) live.Journal { return kept.Journal(r) }, OnTick: func(late time.Duration) {
 		mu.Lock()
 		defer mu.Unlock()
 		lateness = append(lateness, late)

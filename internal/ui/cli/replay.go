@@ -17,6 +17,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/replay"
 	"github.com/understudy/understudy/internal/ui/opjson"
 	"github.com/understudy/understudy/internal/ui/tui"
@@ -53,7 +54,7 @@ func (a *app) replayCommand() *cobra.Command {
 			if isPSQ(path) || isSGF(path) {
 				return a.showRecord(&f, path)
 			}
-			recorded, err := replay.Open(path)
+			recorded, err := archive.OpenReplay(path)
 			if errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("there is no replay %q; matches are recorded in %s", args[0], filepath.Join(a.storeFolder(), "replays"))
 			} else if err != nil {
@@ -142,7 +143,11 @@ func (a *app) servePage(ctx context.Context, server *web.Server, addr, what stri
 
 func summarise(r *replay.Replay) string {
 	ticks := r.LastTick - r.FirstTick
-	return fmt.Sprintf("%d ticks (%s) of %s with %s; %s", ticks, replay.Clock(ticks), r.Game, strings.Join(r.Everyone(), ", "), r.Ending())
+	text := fmt.Sprintf("%d ticks (%s) of %s with %s; %s", ticks, replay.Clock(ticks), r.Game, strings.Join(r.Everyone(), ", "), r.Ending())
+	if missing := r.Missing(); missing > 0 {
+		text += fmt.Sprintf("; %d ticks (%s) of the match are in no file here", missing, replay.Clock(missing))
+	}
+	return text
 }
 
 // seatNews describes what the room tells a game about a seat.
@@ -166,10 +171,12 @@ func (a *app) printReplay(r *replay.Replay, game *games.Type, verified bool, pro
 		Everyone []string `json:"everyone"`
 		Ticks    int      `json:"ticks"`
 		Complete bool     `json:"complete"`
+		Missing  int      `json:"missing_ticks"`
+		Void     bool     `json:"void"`
 		Verified *bool    `json:"verified,omitempty"`
 		Problem  string   `json:"problem,omitempty"`
 		Inputs   []step   `json:"inputs"`
-	}{Header: r.Header, End: replay.End{Outcome: r.Ending()}, Ticks: r.LastTick - r.FirstTick, Complete: r.End != nil, Inputs: []step{}}
+	}{Header: r.Header, End: replay.End{Outcome: r.Ending()}, Ticks: r.LastTick - r.FirstTick, Complete: r.End != nil, Missing: r.Missing(), Void: r.Void, Inputs: []step{}}
 	out.Players, out.Everyone = r.SeatedAt(r.LastTick), r.Everyone()
 	if r.End != nil {
 		out.End = *r.End

@@ -102,11 +102,15 @@ func printReport(out io.Writer, report store.Report) error {
 	for _, s := range report.Leaderboard {
 		fmt.Fprintf(table, "%s\t%d\t%.0f\t%d\t%d\t%d\t%s\n", plain.Text(s.Game), s.Rank, s.Rating, s.Wins, s.Draws, s.Losses, plain.Text(s.Name))
 	}
+	heading(len(report.Cuts), "GAME\tDECIDED BY A CUT\tPLAYER")
+	for _, c := range report.Cuts {
+		fmt.Fprintf(table, "%s\t%d\t%s\n", plain.Text(c.Game), c.Matches, plain.Text(c.Name))
+	}
 	heading(len(report.Matches), "ENDED\tGAME\tLENGTH\tMATCH")
 	for _, m := range report.Matches {
 		text := m.Names() + "; " + m.Outcome
-		if !m.Rated {
-			text += " (unrated)"
+		if m.Mark() != "" {
+			text += " (" + m.Mark() + ")"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", m.Ended.Local().Format(date), plain.Text(m.Game), replay.Clock(m.Ticks), plain.Text(text))
 	}

@@ -96,7 +96,7 @@ func (e *engine) run(ctx context.Context, write func([]byte)) {
 		for _, ids := range lists {
 			count, *ids = count+len(*ids), append([]string{}, *ids...) // A list, and never null.
 		}
-		if count > 0 || news.Complete && (!last.Complete || news.Seat != last.Seat) {
+		if count > 0 || news.Complete != last.Complete || news.Complete && news.Seat != last.Seat {
 			write(AppendObject(nil, "objects", news))
 			last = news
 		}

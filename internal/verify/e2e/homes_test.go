@@ -164,3 +164,22 @@ func TestInviteOfALANSaysSoAtBothEnds(t *testing.T) {
 	far := internet.NAT(netlab.PortPreserving).Host()
 	finish(t, far.Command(*binary, "join", "--json", host.State().Invite)).failed(t, 1, "ask the host to use --internet")
 }
+
+func TestMembersAreIntroducedOnACampus(t *testing.T) {
+	lab, r := newLab(t)
+	host := aroundReachableHost(r, lab.LAN(), netlab.PortPreserving)
+	r.awaitPaths("direct", r.Peers()...)
+	host.Kill()
+	r.settle(3)
+	r.pass()
+}
+
+func TestAnOpenRoomIsClosedToOtherNetworksUnlessPublic(t *testing.T) {
+	lab, r := newLab(t)
+	internet := lab.Internet()
+	here, there, stranger := internet.Host(), internet.Host(), internet.NAT(netlab.PortPreserving).Host()
+	r.addOn(here, hostBomber()...)
+	finish(t, stranger.Command(*binary, "join", "--json", here.IP)).failed(t, 1, "only those with its invite")
+	r.addOn(there, hostBomber("--public")...)
+	r.addOn(stranger, "join", there.IP)
+}

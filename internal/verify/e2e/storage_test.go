@@ -190,3 +190,20 @@ func TestADatabaseThatIsDownGivesOneWarning(t *testing.T) {
 		return punctual
 	})
 }
+
+func TestAStateRoomResumesWithItsNewestBytes(t *testing.T) {
+	needsSignals(t)
+	t.Parallel()
+	before := emptyRig(t)
+	ann := before.add("host", "state")
+	ann.Send(`{"op":"SET","id":"ball","data":"AQID"}`)
+	before.saw(ann, `"objects"`, "AQID")
+	ann.Send(`{"op":"SET","id":"ball","data":"BAUG"}`)
+	before.status(ann)
+	ann.Stop(syscall.SIGTERM)
+
+	r := emptyRig(t)
+	ann = r.addIn(ann.DataDir, "host", "--resume")
+	r.saw(ann, `"gained":["ball"]`, "BAUG")
+	r.saw(r.add("join", ann.State().Addr), `"objects"`, "BAUG")
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/results"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -28,6 +29,7 @@ type branch struct {
 	epoch   wire.Epoch
 	leaders map[wire.Epoch]*Process
 	members map[wire.Member]*Process
+	ended   []room.Record
 	ledger
 }
 
@@ -38,6 +40,7 @@ type confirmation struct {
 // record is what the checker keeps on each process.
 type record struct {
 	sender
+	keeper results.Keeper
 	// ConfirmedAt is when it last applied a frame.
 	ConfirmedAt time.Duration
 
@@ -68,6 +71,8 @@ func (p *Process) Loaded(state *room.State) {
 	}
 	w.Logf("%s is at tick %d of branch %x", p.Machine.Name, state.Tick, state.Branch)
 	p.lastBranch, p.branch, p.tick, p.led = p.branch, b, state.Tick, 0
+	p.keeper.Key = p.Machine.Name
+	p.Machine.store(p.keeper.Loaded(state))
 }
 
 func (p *Process) openBranch(state *room.State) *branch {
@@ -83,6 +88,7 @@ func (p *Process) openBranch(state *room.State) *branch {
 		w.Failf("%s forked though it was in a connected majority", p.Machine.Name)
 	}
 	b.ledger = p.branch.through(state.Tick)
+	b.ended = slices.DeleteFunc(slices.Clone(p.branch.ended), func(r room.Record) bool { return r.EndedAt > state.Tick })
 	return b
 }
 
@@ -132,6 +138,8 @@ func (p *Process) Applied(state *room.State, f *wire.Frame, applied *room.Applie
 	}
 	p.tick, p.ConfirmedAt = f.Tick, w.Now
 	b.members[p.Self()] = p
+	due := p.keeper.Applied(state, applied)
+	p.Machine.store(due)
 	if w.OnApplied != nil {
 		w.OnApplied(p, applied)
 	}
@@ -145,6 +153,9 @@ func (p *Process) Applied(state *room.State, f *wire.Frame, applied *room.Applie
 		return
 	}
 	b.history, b.epoch = append(b.history, mine), max(b.epoch, p.Node().Status().Epoch)
+	for _, r := range due {
+		b.ended = append(b.ended, r.Record)
+	}
 	if f.Toggle != 0 {
 		w.Logf("tick %d: the voters are %v", f.Tick, state.Voters)
 	}

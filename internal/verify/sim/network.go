@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/understudy/understudy/internal/core/results"
 	"github.com/understudy/understudy/internal/core/uplink"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -37,7 +38,9 @@ const (
 
 // A Machine is a key, a link to the centre of a star, and at most one process.
 type Machine struct {
-	Name string
+	// Results are those that it has stored.
+	Results []results.Result
+	Name    string
 	// Delay is that of its link, one way. Extra is added on the way up only.
 	Delay, Extra time.Duration
 	// Machines with the same Site, unless 0, are a millisecond apart.

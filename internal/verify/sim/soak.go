@@ -342,6 +342,7 @@ func (s *soak) mend() {
 	}
 	if s.RunUntil(2*s.room.Grace+35*time.Second, whole) {
 		s.Reunited = len(s.Running()) > 0
+		s.CheckResults()
 	} else if !s.estranged() {
 		s.describe()
 		s.Failf("the room did not come together with every input confirmed")

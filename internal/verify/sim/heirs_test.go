@@ -1,0 +1,121 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/understudy/understudy/internal/core/objects"
+	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/stateroom"
+)
+
+func (s *stage) spawn(p *Process, prefix string, count, size int) {
+	s.t.Helper()
+	data := Noise(size)
+	for i := range count {
+		s.must(p.Engine().Set(fmt.Sprint(prefix, i), data))
+	}
+}
+
+func TestTheHeirHoldsTheWorld(t *testing.T) {
+	s := newStage(t, 3, ms)
+	owner := s.peers[2]
+	s.spawn(owner, "o", 100, 20_000)
+	s.agree(10 * time.Second)
+	for _, m := range s.Machines {
+		m.UplinkKbps, m.Queue = 1000, time.Second
+	}
+	joiner := s.Add("joiner", ms).Join(Role{Priority: 1}, s.Machines[0])
+	firstInLine := func() bool {
+		return joiner.In() && joiner.Leading() && joiner.State().Timeline().Predicted().(*stateroom.Game).Seat(joiner.Session().Seat).Attending
+	}
+	if !s.RunUntil(5*time.Second, firstInLine) {
+		t.Fatal("the joiner does not lead")
+	}
+	owner.Quit()
+	s.Run(2 * time.Second)
+	if lacking := s.news[joiner]; lacking.Complete || len(lacking.Gained) > 0 {
+		t.Errorf("the joiner was told %+v", lacking)
+	}
+	if gained := len(s.news[s.peers[0]].Gained) + len(s.news[s.peers[1]].Gained); gained != 100 {
+		t.Errorf("those who hold the world gained %d objects", gained)
+	}
+}
+
+// blankSpawns stops an owner once its spawns are in the log, and before their bytes have left.
+func (s *stage) blankSpawns(stop func(*Process)) (owner *Process) {
+	owner = s.peers[2]
+	s.spawn(owner, "o", 50, 10)
+	s.Run(15 * ms)
+	for directory := s.peers[0].State().Timeline().Predicted().(*stateroom.Game); owner.Peer.Unconfirmed() == 0 && directory.Len() == 0; {
+		s.Run(ms)
+	}
+	s.Cut(s.Machines[0], owner.Machine)
+	s.Cut(s.Machines[1], owner.Machine)
+	s.Run(200 * ms)
+	s.hung = owner
+	stop(owner)
+	s.Heal()
+	s.Run(5 * time.Second)
+	if s.news[s.peers[0]].Complete {
+		s.t.Fatal("the heir says that it has every object")
+	}
+	s.Run(25 * time.Second)
+	if !s.news[s.peers[0]].Complete || !s.news[s.peers[1]].Complete {
+		s.t.Fatal("the room waits for bytes that nobody present has")
+	}
+	return owner
+}
+
+func TestAnObjectIsKeptWhileItsOwnerLives(t *testing.T) {
+	s := newStage(t, 3, ms)
+	owner := s.blankSpawns((*Process).Pause)
+	owner.Resume()
+	s.hung = nil
+	s.agree(5 * time.Second)
+	if got := len(s.peers[1].Engine().World); got != 50 {
+		t.Errorf("%d objects are left", got)
+	}
+}
+
+func TestAnObjectWhoseBytesDiedIsRemovedInTheEnd(t *testing.T) {
+	s := newStage(t, 3, ms)
+	s.blankSpawns((*Process).Crash)
+	s.agree(80 * time.Second)
+	if got := s.peers[0].State().Timeline().Predicted().(*stateroom.Game).Len(); got != 0 {
+		t.Errorf("%d entries are left", got)
+	}
+}
+
+func TestTwoSeatsTogetherCannotPassTheLimits(t *testing.T) {
+	t.Parallel()
+	const most = objects.MaxWorldBytes / objects.MaxObjectBytes
+	for name, c := range map[string]struct {
+		count, first, size, left int
+		limit                    string
+	}{
+		"spawns": {most * 2 / 3, objects.MaxObjectBytes, objects.MaxObjectBytes, most, fmt.Sprint(objects.MaxWorldBytes)},
+		"growth": {most * 2 / 3, 0, objects.MaxObjectBytes, most * 2 / 3 * 2, fmt.Sprint(objects.MaxWorldBytes)},
+		"count":  {stateroom.MaxObjects * 2 / 3, 0, 0, stateroom.MaxObjects, fmt.Sprint(stateroom.MaxObjects)},
+	} {
+		s := newStage(t, 2, ms)
+		for _, size := range []int{c.first, c.size}[:min(c.size-c.first+1, 2)] {
+			s.spawn(s.peers[0], "a", c.count, size)
+			s.spawn(s.peers[1], "b", c.count, size)
+			s.Run(time.Second)
+		}
+		s.RunUntil(time.Minute, func() bool { s.Run(time.Second); return s.ObjectsDiffer() == "" })
+		s.agree(0)
+		bytes := 0
+		for _, o := range s.peers[0].Engine().World {
+			bytes += len(o.Data)
+		}
+		told := slices.ContainsFunc(append(s.peers[0].Events, s.peers[1].Events...), func(e peer.Event) bool { return strings.Contains(e.Message, c.limit) })
+		if left := len(s.peers[0].Engine().World); !told || left != c.left || bytes > objects.MaxWorldBytes {
+			t.Errorf("%s: %d objects of %d bytes, and told: %v", name, left, bytes, told)
+		}
+	}
+}
