@@ -21,7 +21,8 @@ func (s *stage) spawn(p *Process, prefix string, count, size int) {
 }
 
 func TestTheHeirHoldsTheWorld(t *testing.T) {
-	s := newStage(t, 3, ms)
+	s := newStage(t, 4, ms)
+	s.peers[3].Quit() // Its seat is for the joiner.
 	owner := s.peers[2]
 	s.spawn(owner, "o", 100, 20_000)
 	s.agree(10 * time.Second)
