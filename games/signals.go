@@ -20,11 +20,14 @@ type Signals struct {
 	RoomFull Opcode
 	// Forfeit is how Result.Reason starts when the loser broke a rule.
 	Forfeit string
+	// TimeUp is how Result.Reason starts when a clock ended play that could have
+	// gone on. In training, such an episode is truncated and not terminated.
+	TimeUp string
 }
 
 // Declared returns the game's Signals. A game that declares none is understood
 // by the names that gomoku uses: MSG_TURN, MSG_ILLEGAL, CMSG_RESIGN,
-// MSG_SERVERFULL, and a reason that starts "illegal move".
+// MSG_SERVERFULL, and a reason that starts "illegal move"; and by relic's "time is up".
 func (t *Type) Declared() Signals {
 	if t.Signals != nil {
 		return *t.Signals
@@ -35,6 +38,7 @@ func (t *Type) Declared() Signals {
 		Resign:   codeNamed(t.Inputs, "CMSG_RESIGN"),
 		RoomFull: codeNamed(t.Outputs, "MSG_SERVERFULL"),
 		Forfeit:  "illegal move",
+		TimeUp:   "time is up",
 	}
 }
 

@@ -31,6 +31,8 @@ type player struct {
 	glee   int // Ticks for which the last find still sounds.
 }
 
+const timeUp = "time is up"
+
 type game struct {
 	state.Keeper
 	land
@@ -161,7 +163,7 @@ func (g *game) Step(inputs []games.Input, out *games.Output) {
 	g.cues.Expire(g.tick)
 	if g.matchTicks > 0 && g.tick >= g.matchTicks {
 		score := func(seat int) int { return g.players[seat].score }
-		out.Result = standing.Result(len(g.players), g.standings(), g.compare, score, "time is up")
+		out.Result = standing.Result(len(g.players), g.standings(), g.compare, score, timeUp)
 	}
 }
 

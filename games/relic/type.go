@@ -60,7 +60,7 @@ func Type() *games.Type {
 			walk.PlayersField("score"),
 			{Name: "things", Kind: games.List, Item: []games.Field{kind, {Name: "x"}, {Name: "y"}}},
 		}}}, walk.ContestOps()...),
-		Signals: &games.Signals{},
+		Signals: &games.Signals{TimeUp: timeUp},
 		New:     newGame,
 		NewBot:  newBot,
 		Spaces:  spaces,

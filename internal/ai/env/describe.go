@@ -49,6 +49,7 @@ func (s *server) describe(e *episode, arrays, stepped bool) []byte {
 	if stepped {
 		bySeat("rewards", func(seat int) []byte { return strconv.AppendInt(line, int64(e.seats[seat].reward), 10) })
 		bySeat("terminated", func(seat int) []byte { return strconv.AppendBool(line, e.seats[seat].terminated) })
+		bySeat("truncated", func(seat int) []byte { return strconv.AppendBool(line, e.seats[seat].truncated) })
 	}
 	if arrays {
 		perceive := func(seat int) *games.Percept {

@@ -34,6 +34,8 @@ type Config struct {
 	Players, Bots int
 	// Seed is that of the first reset that names none; each next one adds 1.
 	Seed uint64
+	// Retries lets a seat move again after an illegal move. Otherwise it loses.
+	Retries bool
 }
 
 // callers is the number of seats that the caller plays.
@@ -51,6 +53,12 @@ type request struct {
 	State   []byte            `json:"state"`
 	Envs    int               `json:"envs"`
 	Packed  []byte            `json:"packed"`
+	// These are for batch_reset.
+	Seeds   []*uint64 `json:"seeds"`
+	Mask    []bool    `json:"mask"`
+	Version int       `json:"version"`
+	// Next is for load.
+	Next *uint64 `json:"next,string"`
 }
 
 type server struct {
@@ -118,12 +126,14 @@ func (s *server) handle(line []byte) ([]byte, error) {
 		return s.save(r)
 	case "load":
 		return s.load(r)
+	case "view":
+		return s.view(r)
 	case "batch_reset":
 		return s.resetBatch(r)
 	case "batch_step":
 		return s.stepBatch(r)
 	}
-	return nil, fmt.Errorf("unknown op %.20q; use reset or step, or spec, save, load, batch_reset or batch_step", r.Op)
+	return nil, fmt.Errorf("unknown op %.20q; use reset or step, or spec, view, save, load, batch_reset or batch_step", r.Op)
 }
 
 // put makes an episode that of an environment.

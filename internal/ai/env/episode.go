@@ -2,7 +2,9 @@ package env
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/ai/contestant"
@@ -15,14 +17,16 @@ const maxBotTurns = 16
 // An episode is one match. The caller has its first seats, and bots the rest.
 type episode struct {
 	*runner.Match
-	seats []standing
-	bots  []games.Bot
+	seats   []standing
+	bots    []games.Bot
+	retries bool
 }
 
 // standing is how one of the caller's seats was when last looked at.
 type standing struct {
-	total, reward      int
-	terminated, mayAct bool
+	total, reward int
+	// truncated is set with terminated, if only a clock ended the episode.
+	terminated, truncated, mayAct bool
 }
 
 func (c *Config) newEpisode(seed uint64, match int) (*episode, error) {
@@ -34,7 +38,7 @@ func (c *Config) newEpisode(seed uint64, match int) (*episode, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &episode{Match: m, seats: make([]standing, c.callers()), bots: make([]games.Bot, c.Bots)}
+	e := &episode{Match: m, seats: make([]standing, c.callers()), bots: make([]games.Bot, c.Bots), retries: c.Retries}
 	e.renewBots()
 	return e, nil
 }
@@ -51,8 +55,43 @@ func (e *episode) advance(ticks int) {
 	e.Messages = e.Messages[:0]
 	for range max(ticks, 1) {
 		e.tick()
+		e.punishIllegalMove()
 	}
 	e.awaitCaller()
+}
+
+// refusedMove starts the reason of a result that is ours, and not the game's.
+const refusedMove = "illegal move in training, "
+
+// punishIllegalMove ends a game of turns that has refused the move of a seat whose turn it was.
+func (e *episode) punishIllegalMove() {
+	if e.retries || e.Type.RealTime || e.Over() {
+		return
+	}
+	for seat := range e.seats {
+		if reason, refused := contestant.Refused(e.Type, seat, e.Messages); refused && e.seats[seat].mayAct {
+			e.Result = &games.Result{Places: slices.Repeat([]int{1}, len(e.Setup.Players)), Reason: refusedMove + reason}
+			e.Result.Places[seat] = 2
+			return
+		}
+	}
+}
+
+// Perceive adds to the game's own account an end that it does not know of.
+func (e *episode) Perceive(seat int, p *games.Percept) {
+	e.Match.Perceive(seat, p)
+	if e.Over() && strings.HasPrefix(e.Result.Reason, refusedMove) {
+		p.Return += e.verdict(seat)
+		clear(p.Mask)
+	}
+}
+
+func (e *episode) outOfTime() bool {
+	if !e.Over() {
+		return false
+	}
+	timeUp := e.Type.Declared().TimeUp
+	return timeUp != "" && strings.HasPrefix(e.Result.Reason, timeUp)
 }
 
 func (e *episode) tick() {
@@ -91,7 +130,7 @@ func (e *episode) settle(scratch *games.Percept) {
 		if scratch != nil {
 			e.look(seat, scratch)
 		} else if e.Over() {
-			e.seats[seat] = standing{reward: e.verdict(seat), terminated: true}
+			e.seats[seat] = standing{reward: e.verdict(seat), terminated: true, truncated: e.outOfTime()}
 		}
 	}
 }
@@ -101,7 +140,7 @@ func (e *episode) look(seat int, p *games.Percept) {
 	e.Perceive(seat, p)
 	e.seats[seat] = standing{
 		total: p.Return, reward: p.Return - e.seats[seat].total,
-		terminated: p.Done || e.Over(), mayAct: bytes.IndexByte(p.Mask, 1) >= 0,
+		terminated: p.Done || e.Over(), truncated: !p.Done && e.outOfTime(), mayAct: bytes.IndexByte(p.Mask, 1) >= 0,
 	}
 }
 

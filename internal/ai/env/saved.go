@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
+	"strconv"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/module/abi"
@@ -44,7 +45,11 @@ func (s *server) save(r request) ([]byte, error) {
 	}
 	// A bot's mind cannot be saved, so the original goes on just as a copy will.
 	e.renewBots()
-	return jsonio.AppendObject(nil, "saved", map[string]any{"state": state}), nil
+	answer := map[string]any{"state": state}
+	if r.Env < len(s.batch.next) {
+		answer["next"] = strconv.FormatUint(s.batch.next[r.Env], 10)
+	}
+	return jsonio.AppendObject(nil, "saved", answer), nil
 }
 
 var errBadState = errors.New("state is not one that save gave")
@@ -74,5 +79,8 @@ func (s *server) load(r request) ([]byte, error) {
 	e.renewBots()
 	e.settle(s.percept)
 	s.put(r.Env, e)
+	if r.Next != nil && r.Env < len(s.batch.next) {
+		s.batch.next[r.Env] = *r.Next
+	}
 	return s.describe(e, r.Arrays, false), nil
 }

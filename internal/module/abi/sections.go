@@ -65,6 +65,7 @@ func putSignals(w *games.Writer, t *games.Type) {
 		w.Int(int(code))
 	}
 	w.Text(s.Forfeit)
+	w.Text(s.TimeUp)
 }
 
 func getSignals(r *games.Reader, t *games.Type) {
@@ -77,4 +78,7 @@ func getSignals(r *games.Reader, t *games.Type) {
 		return code
 	}
 	t.Signals = &games.Signals{Turn: code(), Refusal: code(), Resign: code(), RoomFull: code(), Forfeit: getName(r)}
+	if len(r.Data) > 0 {
+		t.Signals.TimeUp = getName(r)
+	}
 }

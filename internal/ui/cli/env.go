@@ -38,13 +38,13 @@ For Gymnasium and PettingZoo, use the Python package in sdk/python.`,
 			if choice.Options, err = parseSet(set); err != nil {
 				return err
 			}
-			choice.Options["seed"] = cmp.Or(choice.Options["seed"], "1")
 			choice.Game, choice.Players = args[0], cmp.Or(choice.Players, max(min(t.MaxSeats, 4), t.MinSeats))
 			plan, err := catalog.Plan(choice)
 			if err != nil {
 				return err
 			}
 			cfg := env.Config{Type: t, Options: plan.Options, Players: plan.Seats, Bots: plan.Bots, Seed: plan.Seed}
+			cfg.Retries = choice.Options["foul"] != "" && plan.Options["foul"] == "retry"
 			return interruptibly(cmd.Context(), func() error { return env.Serve(cfg, a.stdin, a.stdout) })
 		},
 	}

@@ -1,13 +1,16 @@
 import json
 import os
+import pickle
 import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 import understudy
@@ -94,3 +97,88 @@ def test_the_example_learns_and_then_plays_in_the_arena_and_a_room(tmp_path):
         finally:
             room.terminate()
     assert json.loads(end).get("reason") in ("five in a row", "full board"), end
+
+
+def worlds(batch, seed):
+    """Each game's first observations, which in relic tell its world from any other."""
+    with batch:
+        return {game.tobytes() for given in (seed, None) for game in batch.reset(given).observations}
+
+
+def test_no_seed_is_fresh_and_different_seeds_share_nothing():
+    unseeded, again, one, two, one_again = (worlds(understudy.Batch("relic", 8), s) for s in (None, None, 1, 2, 1))
+    assert one == one_again
+    assert len(unseeded | again | one | two) == 4 * 16
+    with closing(understudy.ParallelEnv("relic")) as a, closing(understudy.ParallelEnv("relic")) as b:
+        assert not np.array_equal(a.reset()[0]["player_0"], b.reset()[0]["player_0"])
+
+
+def test_a_vector_env_takes_a_list_of_seeds_and_a_mask():
+    with closing(understudy.VectorEnv("relic", 3, ticks=25)) as envs, understudy.Env("relic") as single:
+        first, _ = envs.reset(seed=[7, 8, 7])
+        assert np.array_equal(first[0], first[2])
+        assert np.array_equal(first[1], single.reset(seed=8)[0])
+        moved = envs.step(np.array([1, 1, 1]))[0]
+        after, _ = envs.reset(seed=[7, None, None], options={"reset_mask": np.array([True, True, False])})
+        assert np.array_equal(after[0], first[0])
+        assert not np.array_equal(after[1], moved[1])
+        assert np.array_equal(after[2], moved[2])
+        assert not np.array_equal(after[2], first[2])
+        with pytest.raises(ValueError, match="3"):
+            envs.reset(seed=[1, 2])
+
+
+def test_a_pickled_env_has_the_same_future():
+    def future(env):
+        return [env.step(np.array([1, 2]))[0] for _ in range(6)] + [env.reset()[0]]
+
+    with closing(understudy.VectorEnv("relic", 2, ticks=10, options={"time": 1})) as envs:
+        envs.reset(seed=1)
+        envs.step(np.array([3, 3]))
+        with closing(pickle.loads(pickle.dumps(envs))) as copy:
+            assert np.array_equal(future(copy), future(envs))
+    for make in (understudy.Env, understudy.ParallelEnv):
+        with closing(make("bomber")) as env, closing(pickle.loads(pickle.dumps(env))) as copy:
+            assert data_equivalence(copy.reset(seed=2), env.reset(seed=2))
+
+
+@pytest.mark.filterwarnings("error")
+def test_render_modes():
+    with gymnasium.make(EnvSpec("bomber-v0", understudy.Env, kwargs={"game": "bomber"}), render_mode="ansi") as made:
+        check_env(made.unwrapped)
+    with understudy.Env("gomoku", options={"size": 5}, render_mode="ansi") as env:
+        env.reset(seed=1)
+        before = env.render()
+        env.step(env.action_masks().argmax())
+        assert before != env.render()
+        assert len(before.splitlines()) > 5
+    with closing(understudy.VectorEnv("bomber", 2, render_mode="rgb_array")) as envs:
+        envs.reset()
+        assert [(picture.shape[2], picture.any()) for picture in envs.render()] == [(3, True)] * 2
+    with pytest.raises(ValueError, match="ansi"):
+        understudy.ParallelEnv("bomber", render_mode="oil")
+
+
+def test_a_clock_truncates():
+    short = {"ticks": 25, "options": {"time": 1}}
+    with understudy.Env("relic", **short) as env:
+        env.reset()
+        assert env.step(STOP)[2:4] == (False, True)
+    with closing(understudy.ParallelEnv("relic", players=1, **short)) as parallel:
+        parallel.reset()
+        assert parallel.step({"player_0": STOP})[2:4] == ({"player_0": False}, {"player_0": True})
+        assert not parallel.agents
+    with understudy.Batch("relic", players=1, **short) as batch:
+        batch.reset()
+        _, _, _, terminated = frame = batch.step([STOP])
+        assert frame.truncated.all()
+        assert not terminated.any()
+
+
+@pytest.mark.parametrize(("options", "end"), [({}, (-1, True)), ({"foul": "retry"}, (0, False))])
+def test_an_illegal_move_loses(options, end):
+    with understudy.Env("gomoku", options=options) as env:
+        env.reset(seed=1)
+        point = env.action_masks().argmax()
+        env.step(point)
+        assert env.step(point)[1:3] == end
