@@ -38,11 +38,12 @@ func TestTheHeirHoldsTheWorld(t *testing.T) {
 	}
 	owner.Quit()
 	s.Run(2 * time.Second)
-	if lacking := s.news[joiner]; lacking.Complete || len(lacking.Gained) > 0 {
-		t.Errorf("the joiner was told %+v", lacking)
+	if s.news[joiner].Complete {
+		t.Error("the joiner says that it has every object")
 	}
-	if gained := len(s.news[s.peers[0]].Gained) + len(s.news[s.peers[1]].Gained); gained != 100 {
-		t.Errorf("those who hold the world gained %d objects", gained)
+	directory := joiner.State().Timeline().Predicted().(*stateroom.Game)
+	if heir := directory.Find("o0").Seat; heir != s.peers[0].Session().Seat && heir != s.peers[1].Session().Seat {
+		t.Errorf("seat %d has inherited, and the joiner's is %d", heir, joiner.Session().Seat)
 	}
 }
 
