@@ -151,7 +151,7 @@ func (n *Node) listenAs(id *identity.Identity) error {
 	endpoint, err := cfg.Transport(transport.Config{
 		Identity: id, Listen: cfg.Listen, Log: cfg.Log.With().Str("component", "transport").Logger(),
 		OnDatagram: n.receive, OnMessage: n.receive, MaxMessage: n.maxMessage,
-		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP, Bootstrap: cfg.Bootstrap,
+		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP, Bootstrap: cfg.Bootstrap, DataDir: cfg.DataDir,
 	})
 	if err == nil {
 		n.current.Store(&endpoint)

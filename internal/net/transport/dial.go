@@ -112,7 +112,11 @@ func (r *remote) startDial(now time.Duration, a address, tcp bool) {
 
 // dial tries one address, and calls won if that gave a path.
 func (r *remote) dial(ctx context.Context, a address, tcp bool, won func()) {
-	ctx, cancel := context.WithTimeout(ctx, dialTime)
+	limit := dialTime
+	if r.foreign.Load() {
+		limit = strangerDialTime
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if a.relay == "" && isPublicIPv4(a.at.Addr()) && r.sharesIPv6() {
 		r.e.sleep(ipv6HeadStart)

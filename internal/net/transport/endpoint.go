@@ -67,6 +67,8 @@ type Config struct {
 	// Bootstrap are the multiaddrs by which EnterInternet enters the public
 	// network. Default: those that IPFS uses.
 	Bootstrap []string
+	// DataDir, if set, remembers peers of that network for when those do not answer.
+	DataDir string
 }
 
 // Endpoint is one peer's end of the network. It is safe for concurrent use.

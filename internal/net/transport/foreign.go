@@ -50,8 +50,10 @@ func (r *remote) naturalise() {
 	}
 }
 
-// exchange sends a request, unless that is nil, and reads one answer.
+// exchange sends a request, unless that is nil, and reads one answer. It sets its own time limits.
 func (p *path) exchange(ctx context.Context, name protocol.ID, request, answer proto.Message) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
 	stream, err := p.open(ctx, name)
 	if err != nil {
 		return err
@@ -72,6 +74,7 @@ func (p *path) identify() {
 	if p.exchange(p.ctx, identify.ID, nil, &answer) != nil {
 		return
 	}
+	p.r.stranger.Store(true) // None of ours answers that.
 	p.r.e.public.exposed.Store(true)
 	observed, err := ma.NewMultiaddrBytes(answer.GetObservedAddr())
 	if err != nil || p.kind != viaQUIC {

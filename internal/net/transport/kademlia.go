@@ -37,6 +37,23 @@ type publicNode struct {
 	addrs []address
 }
 
+// multiaddr names the node at its first address.
+func (n publicNode) multiaddr() string { return quicText(n.addrs[0].at) + "/p2p/" + KeyText(n.key) }
+
+// mergeNodes lists each node once, with all its addresses.
+func mergeNodes(nodes []publicNode) (merged []publicNode) {
+	for _, node := range nodes {
+		i := slices.IndexFunc(merged, func(m publicNode) bool { return m.key == node.key })
+		if i < 0 {
+			i, merged = len(merged), append(merged, publicNode{key: node.key})
+		}
+		for _, a := range node.addrs {
+			merged[i].add(a.multi)
+		}
+	}
+	return merged
+}
+
 // someNodes asks for the nodes nearest to a random key, which tells nothing about us.
 func (p *path) someNodes(ctx context.Context) []publicNode {
 	key := append([]byte{0x12, sha256.Size}, make([]byte, sha256.Size)...) // a multihash

@@ -72,7 +72,7 @@ func (e *Endpoint) connected(_ network.Network, c network.Conn) {
 	p.ctx, p.cancel = context.WithCancel(e.ctx)
 	p.addr, _ = parseAddr(c.RemoteMultiaddr().String())
 	p.addr.text, p.ip = c.RemoteMultiaddr().String(), p.addr.at.Addr()
-	if c.Stat().Limited {
+	if relay := e.known(p.addr.relay); c.Stat().Limited || relay != nil && relay.stranger.Load() {
 		p.kind = viaPublicRelay
 	} else if c.ConnState().Transport == "p2p-circuit" || p.addr.relay != "" {
 		p.kind = viaRelay

@@ -20,7 +20,12 @@ const (
 	enterTime       = 12 * time.Second
 	secondRelayTime = 2 * time.Second
 
-	visitsAtOnce   = 8
+	// strangerDialTime is for a handshake alone. Each request after it has a time of its own.
+	strangerDialTime = 7 * time.Second
+	// bootstrapHeadStart is how long the bootstrap peers may be silent before remembered ones are tried.
+	bootstrapHeadStart = 1500 * time.Millisecond
+
+	visitsAtOnce   = 16
 	visitsInSearch = 96
 	searchTime     = 45 * time.Second
 	minSearchWait  = 5 * time.Second
@@ -28,8 +33,9 @@ const (
 )
 
 var (
-	errNoPublicNetwork = errors.New("no peer of the public network answers; check this machine's connection, and any --bootstrap")
-	errNoPublicRelay   = errors.New("no public relay has given a slot yet")
+	errNoPublicNetwork = errors.New("no peer of the public network answers. If this machine is online, its bootstrap list may be dead: " +
+		"name a peer that lives with --bootstrap, or use a --relay of your own")
+	errNoPublicRelay = errors.New("no public relay has given a slot yet")
 )
 
 // publicNetwork is the state of our use of the public libp2p network.
@@ -100,17 +106,27 @@ func (e *Endpoint) keepPublicRelays() {
 	}
 }
 
+// A finding is what a visit to a node gave.
+type finding struct {
+	// node has the address at which it answered, if it did.
+	node     publicNode
+	gaveSlot bool
+	named    []publicNode
+}
+
 // searchForRelays goes from node to node, asking each for a slot and for more nodes.
 func (e *Endpoint) searchForRelays() {
 	ctx, cancel := context.WithTimeout(e.ctx, searchTime)
 	defer cancel()
-	type visited struct {
-		relay string
-		named []publicNode
-	}
-	results := make(chan visited, visitsAtOnce)
-	queue, seen, underWay := e.bootstrapNodes(ctx), map[string]bool{}, 0
+	findings := make(chan finding, visitsAtOnce)
+	go func() { findings <- finding{named: e.bootstrapNodes(ctx)} }()
+	var queue []publicNode
+	seen, underWay := map[string]bool{}, 1
+	remembered, headStart := recallNodes(e.cfg.DataDir), time.After(bootstrapHeadStart)
 	for e.publicSlots() < publicRelays {
+		if underWay == 0 && len(queue) == 0 {
+			queue, remembered = remembered, nil
+		}
 		for len(queue) > 0 && underWay < visitsAtOnce && len(seen) < visitsInSearch && ctx.Err() == nil {
 			node := queue[0]
 			if queue = queue[1:]; seen[node.key] {
@@ -118,48 +134,61 @@ func (e *Endpoint) searchForRelays() {
 			}
 			seen[node.key] = true
 			underWay++
-			go func() {
-				relay, named := e.visit(ctx, node)
-				results <- visited{relay, named}
-			}()
+			go func() { findings <- e.visit(ctx, node) }()
 		}
-		if underWay == 0 {
+		if underWay == 0 && (len(remembered) == 0 || len(queue) > 0) {
 			return
+		} else if underWay == 0 {
+			continue
 		}
-		result := <-results
-		underWay--
-		queue = append(queue, result.named...)
-		if result.relay != "" {
-			_ = e.addRelay(result.relay, true) // With no room for it, the search runs its course.
+		select {
+		case <-headStart:
+			queue, remembered = append(queue, remembered...), nil
+		case found := <-findings:
+			underWay--
+			queue = append(queue, found.named...)
+			if len(found.node.addrs) > 0 && (found.gaveSlot || len(found.named) > 0) {
+				headStart = nil
+				rememberNodes(e.cfg.DataDir, found.node)
+			}
+			if found.gaveSlot {
+				_ = e.addRelay(found.node.multiaddr(), true) // With no room for it, the search runs its course.
+			}
 		}
 	}
 }
 
-// visit returns the node's multiaddr if it has given a slot, and the nodes that it names.
-func (e *Endpoint) visit(ctx context.Context, node publicNode) (relay string, named []publicNode) {
-	ctx, cancel := context.WithTimeout(ctx, probeTime)
-	defer cancel()
+func (e *Endpoint) visit(ctx context.Context, node publicNode) (found finding) {
 	r := e.service(node.key)
 	if r == nil {
-		return "", nil
+		return found
 	}
 	r.learn(e.ofOneFamily(node.addrs))
 	defer r.release()
-	p, err := r.connect(ctx)
+	p, err := r.connectWithin(ctx, strangerDialTime)
 	if err != nil {
-		return "", nil
+		return found
 	}
-	named = p.someNodes(ctx)
-	for i := range named {
+	r.stranger.Store(true)
+	if at, _, ok := splitAddr(p.conn.RemoteMultiaddr().String()); ok {
+		found.node = publicNode{node.key, []address{directAddress(at)}}
+	}
+	var asking sync.WaitGroup
+	asking.Go(func() { found.named = p.someNodes(ctx) })
+	found.gaveSlot = len(found.node.addrs) > 0 && fitsInvite(node.key) && p.reserve(ctx) == nil
+	asking.Wait()
+	for i, named := range found.named {
 		// A stranger may not point us at the LAN.
-		named[i].addrs = slices.DeleteFunc(named[i].addrs, func(a address) bool { return isPublic(p.ip) && !isPublic(a.at.Addr()) })
+		found.named[i].addrs = slices.DeleteFunc(named.addrs, func(a address) bool { return isPublic(p.ip) && !isPublic(a.at.Addr()) })
 	}
-	named = slices.DeleteFunc(named, func(n publicNode) bool { return len(n.addrs) == 0 })
-	if fitsInvite(node.key) && p.reserve(ctx) == nil {
-		at, _, _ := splitAddr(p.conn.RemoteMultiaddr().String())
-		relay = quicText(at) + "/p2p/" + KeyText(node.key)
-	}
-	return relay, named
+	found.named = slices.DeleteFunc(found.named, func(n publicNode) bool { return len(n.addrs) == 0 })
+	return found
+}
+
+func (r *remote) connectWithin(ctx context.Context, limit time.Duration) (*path, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return r.connect(ctx)
 }
 
 // ofOneFamily prefers IPv4, which every friend has, and in which a relay sees our NAT.

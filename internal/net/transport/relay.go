@@ -240,24 +240,31 @@ func (e *Endpoint) holdSlot(slot *RelayStatus) error {
 		seenAs = latest
 		e.updateSlot(slot, func() {
 			slot.Addr, slot.Reserved, slot.SeenAs, slot.Err = quicText(at)+"/p2p/"+KeyText(key), true, seenAs, nil
-			slot.Public = r.limitsCircuits.Load()
+			slot.Public = r.stranger.Load()
 		})
 	}
 	return e.ctx.Err()
 }
 
 func (e *Endpoint) reserve(r *remote) error {
-	ctx, cancel := context.WithTimeout(e.ctx, probeTime)
-	defer cancel()
-	p, err := r.connect(ctx)
+	limit := probeTime
+	if r.stranger.Load() {
+		limit = strangerDialTime
+	}
+	p, err := r.connectWithin(e.ctx, limit)
 	if err != nil {
 		return errRelaySilent
 	}
-	return p.reserve(ctx)
+	return p.reserve(e.ctx)
 }
 
 // reserve asks for a slot. libp2p's own client would hold the slot's expiry against our clock, which may be wrong.
 func (p *path) reserve(ctx context.Context) error {
+	var identifying sync.WaitGroup
+	defer identifying.Wait()
+	if !p.r.stranger.Load() {
+		identifying.Go(p.identify) // It may state no limit and still not be ours.
+	}
 	var answer circuitpb.HopMessage
 	err := p.exchange(ctx, circuit.ProtoIDv2Hop, &circuitpb.HopMessage{Type: circuitpb.HopMessage_RESERVE.Enum()}, &answer)
 	switch {
@@ -269,7 +276,7 @@ func (p *path) reserve(ctx context.Context) error {
 		return errors.New("gave no slot: it is full")
 	}
 	if answer.GetLimit() != nil {
-		p.r.limitsCircuits.Store(true)
+		p.r.stranger.Store(true)
 		p.r.e.public.exposed.Store(true)
 	}
 	return nil

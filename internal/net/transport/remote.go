@@ -34,13 +34,13 @@ const (
 
 // remote is all that we know of one other peer.
 type remote struct {
-	e              *Endpoint
-	key            string
-	datagramRate   *rate.Limiter
-	messageRate    *rate.Limiter
-	inbox          inbox
-	foreign        atomic.Bool // see foreign.go
-	limitsCircuits atomic.Bool // as a relay
+	e            *Endpoint
+	key          string
+	datagramRate *rate.Limiter
+	messageRate  *rate.Limiter
+	inbox        inbox
+	foreign      atomic.Bool // see foreign.go
+	stranger     atomic.Bool // known to be of the public network: as a relay, it carries no play
 
 	mu      sync.Mutex // never held while blocking on the network
 	addrs   []address  // the latest news first

@@ -8,11 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/netip"
-	"os"
-	"sync"
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/crypto"
@@ -20,7 +17,6 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/sec"
 	p2ptransport "github.com/libp2p/go-libp2p/core/transport"
-	"github.com/libp2p/go-libp2p/gologshim"
 	blankhost "github.com/libp2p/go-libp2p/p2p/host/blank"
 	"github.com/libp2p/go-libp2p/p2p/host/eventbus"
 	"github.com/libp2p/go-libp2p/p2p/host/peerstore/pstoremem"
@@ -40,15 +36,6 @@ const (
 	maxStreams    = 512 // on one connection; each circuit through a relay takes one
 	negotiateTime = 10 * time.Second
 )
-
-// silenceLibraries keeps libp2p and quic-go from writing over the game's screen.
-// Setting GOLOG_LOG_LEVEL brings libp2p's log back.
-var silenceLibraries = sync.OnceFunc(func() {
-	if os.Getenv("GOLOG_LOG_LEVEL") == "" {
-		gologshim.SetDefaultHandler(slog.DiscardHandler)
-	}
-	_ = os.Setenv("QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING", "true")
-})
 
 // stack is the few parts of libp2p that we use, on sockets that we own.
 type stack struct {
