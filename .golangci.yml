@@ -134,7 +134,7 @@ linters:
           files: ["**/sdk/c/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*games, *node, *opjson, github.com/understudy/understudy/internal/ui/jsonio, github.com/understudy/understudy/sdk/c]
+          allow: [*games, *node, *opjson, github.com/understudy/understudy/internal/ui/jsonio, github.com/understudy/understudy/internal/net/identity, github.com/understudy/understudy/sdk/c]
         ui: # the other interfaces; cli puts all together and may import any
           files: ["**/internal/ui/**", "!**/internal/ui/cli/**", "!$test"]
           list-mode: lax

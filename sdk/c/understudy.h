@@ -41,6 +41,8 @@ uint32_t understudy_abi(void);
 
 /* Starts a peer. Pass UNDERSTUDY_ABI. config is NULL, or JSON with any of node.Config's
  *   {"listen": "IP:PORT", "data_dir": "...", "relays": ["HOST:PORT"], "internet": false}
+ * data_dir keeps the identity with which a restarted program gets its seat back. It defaults to
+ * programs/NAME in the per-user data folder, by the executable's name, and "" keeps nothing.
  * If the socket or the folder cannot be had, hosting, joining and the query "rooms" say so. */
 const understudy_error *understudy_open(uint32_t abi, const char *config, understudy_peer *peer);
 

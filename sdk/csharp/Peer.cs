@@ -32,6 +32,24 @@ namespace Understudy
         const uint Abi = 1;
         const uint CloseWaitMilliseconds = 5000;
 
+        static readonly HashSet<uint> Open = new HashSet<uint>();
+
+        // The library outlives this code, as when Unity reloads its scripts, and a peer would stay in its room.
+        static Peer()
+        {
+            AppDomain.CurrentDomain.DomainUnload += CloseAll;
+            AppDomain.CurrentDomain.ProcessExit += CloseAll;
+        }
+
+        static void CloseAll(object sender, EventArgs e)
+        {
+            lock (Open)
+            {
+                foreach (uint handle in Open) Native.understudy_close(handle, CloseWaitMilliseconds);
+                Open.Clear();
+            }
+        }
+
         internal readonly uint Handle;
 
         // Held from a call until its result has been copied, since the next call frees that.
@@ -44,6 +62,7 @@ namespace Understudy
         public Peer(object config = null)
         {
             Native.Check(Native.understudy_open(Abi, Json.Encode(config), out Handle));
+            lock (Open) Open.Add(Handle);
             World = new World(this);
         }
 
@@ -51,6 +70,7 @@ namespace Understudy
         public void Dispose()
         {
             lock (Reading) Native.understudy_close(Handle, CloseWaitMilliseconds);
+            lock (Open) Open.Remove(Handle);
         }
 
         /// <summary>Where the peer is now.</summary>

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"path/filepath"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -85,7 +83,7 @@ func (a *app) openNode(f *nodeFlags) (*live.Node, error) {
 func (a *app) dataFolder() string {
 	dir, err := a.dataDir, error(nil)
 	if dir == "" {
-		dir, err = userFolder()
+		dir, err = identity.UserFolder()
 	}
 	if err == nil {
 		var id *identity.Identity
@@ -100,15 +98,4 @@ func (a *app) dataFolder() string {
 		return ""
 	}
 	return dir
-}
-
-func userFolder() (string, error) {
-	base, err := os.UserConfigDir()
-	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" {
-		if base, err = os.Getenv("XDG_DATA_HOME"), nil; !filepath.IsAbs(base) {
-			base, err = os.UserHomeDir()
-			base = filepath.Join(base, ".local", "share")
-		}
-	}
-	return filepath.Join(base, "understudy"), err
 }

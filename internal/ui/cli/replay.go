@@ -17,6 +17,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/net/identity"
 	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/replay"
 	"github.com/understudy/understudy/internal/ui/opjson"
@@ -78,7 +79,7 @@ func (a *app) storeFolder() string {
 	if a.dataDir != "" {
 		return a.dataDir
 	}
-	if dir, err := userFolder(); err == nil {
+	if dir, err := identity.UserFolder(); err == nil {
 		return dir
 	}
 	return ""

@@ -1,6 +1,8 @@
 // Checks the binding's declarations against the library, and that Go and Mono can share signals.
 using System;
 using System.Linq;
+using System.Net;
+using System.Net.Sockets;
 using System.Threading;
 using Understudy;
 
@@ -97,8 +99,26 @@ static class BindingTest
         } while (collector.IsAlive);
     }
 
+    static void HostAndForget()
+    {
+        var peer = new Peer(new { listen = "127.0.0.1:0" });
+        peer.Host();
+        AppDomain.CurrentDomain.SetData("address", AwaitEvent(peer, "event", "ready")["addr"].Text);
+    }
+
+    // Unity reloads its scripts by unloading their domain.
+    static void TestReload()
+    {
+        AppDomain scripts = AppDomain.CreateDomain("scripts");
+        scripts.DoCallBack(HostAndForget);
+        int port = int.Parse(((string)scripts.GetData("address")).Split(':')[1]);
+        AppDomain.Unload(scripts);
+        new UdpClient(new IPEndPoint(IPAddress.Loopback, port)).Close(); // It throws if the peer still has the port.
+    }
+
     static void Main()
     {
+        TestReload();
         var peer = new Peer(new { listen = "127.0.0.1:0" });
         Assert(CodeOf(() => peer.World.Poll()) == "closed" && CodeOf(() => peer.Join(null)) == "argument", "misuse has a code");
         TestObjects(peer);

@@ -27,7 +27,7 @@ type Peer struct {
 func Open(config string) (*Peer, error) {
 	var given struct {
 		Listen   string   `json:"listen"`
-		DataDir  string   `json:"data_dir"`
+		DataDir  *string  `json:"data_dir"`
 		Relays   []string `json:"relays"`
 		Internet bool     `json:"internet"`
 	}
@@ -37,9 +37,12 @@ func Open(config string) (*Peer, error) {
 	p := &Peer{opened: make(chan struct{})}
 	go func() {
 		defer close(p.opened)
+		if given.DataDir == nil {
+			given.DataDir = new(programFolder())
+		}
 		p.node, p.openErr = node.New(node.Config{
 			Games: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, Modules: true,
-			Listen: given.Listen, DataDir: given.DataDir, Relays: given.Relays, Internet: given.Internet,
+			Listen: given.Listen, DataDir: *given.DataDir, Relays: given.Relays, Internet: given.Internet,
 		})
 	}()
 	return p, nil

@@ -2,10 +2,40 @@ package peer
 
 import (
 	"net"
+	"os"
 	"strings"
 	"testing"
 	"time"
 )
+
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "home")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(home)
+	for _, name := range []string{"XDG_DATA_HOME", "HOME", "AppData"} {
+		_ = os.Setenv(name, home)
+	}
+	m.Run()
+}
+
+func TestAnIdentityIsKeptUnlessTheFolderIsEmptyText(t *testing.T) {
+	id := func(config string) string {
+		p, err := Open(`{"listen":"127.0.0.1:0"` + config + `}`)
+		must(t, err)
+		<-p.Close()
+		must(t, p.openErr)
+		return p.node.ID()
+	}
+	if first := id(""); first != id("") || first == id(`,"data_dir":""`) {
+		t.Error("the default must keep one key, and an empty data_dir none")
+	}
+	for _, name := range []string{"XDG_DATA_HOME", "HOME", "AppData"} {
+		t.Setenv(name, os.DevNull)
+	}
+	id("") // With nowhere to keep one, it still plays.
+}
 
 func open(t *testing.T, listen string) *Peer {
 	p, err := Open(`{"listen":"` + listen + `"}`)
