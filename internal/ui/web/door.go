@@ -2,7 +2,7 @@ package web
 
 import (
 	"fmt"
-	"net/netip"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -11,10 +11,11 @@ import (
 	"github.com/understudy/understudy/internal/ui/page"
 )
 
-// identify fills in what only the server can say of a page.
-func (s *Server) identify(hello *Hello, from netip.Addr) {
-	hello.Owner, hello.Local, hello.Address = sameSecret(hello.Token, s.token), from.IsLoopback(), from.String()
-	hello.Far = s.cfg.Node != nil && !s.cfg.Node.Endpoint().IsNearby(from)
+// identify fills in what only the server can say of a page. One behind a proxy or a tunnel may be anywhere.
+func (s *Server) identify(hello *Hello, r *http.Request) {
+	from, proxied := remoteIP(r), r.Header.Get("Forwarded")+r.Header.Get("X-Forwarded-For") != ""
+	hello.Owner, hello.Local, hello.Address = sameSecret(hello.Token, s.token), from.IsLoopback() && !proxied, from.String()
+	hello.Far = proxied || s.cfg.Node != nil && !s.cfg.Node.Endpoint().IsNearby(from)
 }
 
 // admit keeps those without the guests' link out of a locked room, and out of any from another network.

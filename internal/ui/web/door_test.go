@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -117,11 +117,16 @@ func TestVisitorsGetNoChat(t *testing.T) {
 }
 
 func TestAnotherNetworkNeedsTheLinkUnlessTheRoomIsPublic(t *testing.T) {
+	const proxy = "127.0.0.1:1"
 	for _, public := range []bool{false, true} {
 		s, r := serveGomoku(t, live.HostOptions{Public: public})
-		for from, isNear := range map[string]bool{"192.168.1.9": true, "fe80::1": true, "203.0.113.9": false, "2001:db8::9": false} {
+		for from, isNear := range map[string]bool{"192.168.1.9:1": true, "[fe80::1]:1": true, "203.0.113.9:1": false, "[2001:db8::9]:1": false, proxy: false} {
 			var bare Hello
-			s.identify(&bare, netip.MustParseAddr(from))
+			request := &http.Request{RemoteAddr: from, Header: http.Header{}}
+			if from == proxy {
+				request.Header.Set("X-Forwarded-For", "203.0.113.9")
+			}
+			s.identify(&bare, request)
 			linked := bare
 			if linked.Key = linkKey(s); (admit(r, bare) == nil) != (isNear || public) || admit(r, linked) != nil {
 				t.Errorf("public %v, from %s: %v; with the link: %v", public, from, admit(r, bare), admit(r, linked))

@@ -57,7 +57,7 @@ func (s *Server) ShowStats(source store.Source, game string) http.Handler {
 	page := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var hello Hello
 		_ = json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&hello) // With none, it is a stranger.
-		s.identify(&hello, remoteIP(r))
+		s.identify(&hello, r)
 		sees := s.matchesFor(hello)
 		shown := statsView{InRoom: s.cfg.Node != nil, Whole: s.seesAllHistory(hello), Closed: sees == nil}
 		if sees != nil {

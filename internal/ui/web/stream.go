@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -68,18 +67,18 @@ func (s *Server) serveStream(w http.ResponseWriter, r *http.Request) {
 	conn.SetReadLimit(maxRequest)
 	st := &stream{conn: conn, requests: make(chan page.Request, maxUndone), done: make(chan page.Message, 1), shown: -1}
 	var refused *live.Error
-	if err := s.runStream(st, remoteIP(r)); errors.As(err, &refused) && st.write(page.Message{End: page.Describe(err)}) == nil {
+	if err := s.runStream(st, r); errors.As(err, &refused) && st.write(page.Message{End: page.Describe(err)}) == nil {
 		// Closing with its messages unread would reset the connection, and lose ours.
 		_ = conn.Close(websocket.StatusNormalClosure, "")
 	}
 }
 
-func (s *Server) runStream(st *stream, from netip.Addr) error {
+func (s *Server) runStream(st *stream, r *http.Request) error {
 	var hello Hello
 	if err := st.read(&hello); err != nil {
 		return err
 	}
-	s.identify(&hello, from)
+	s.identify(&hello, r)
 	open := s.sources[hello.Source]
 	switch {
 	case hello.Token != "" && !hello.Owner:
