@@ -59,12 +59,19 @@ func (n *Node) sendSpare(t Tick, urgency Urgency) {
 		n.arrived(t, n.cfg.Self)
 	}
 	n.frames = frames{source: spare, epoch: n.epoch, confirmed: n.log.applied, run: append(n.spareRun[:0], f)}
-	data := n.encode(&n.frames)
+	n.postSpare(OwnSpare, urgency)
+}
+
+func (n *Node) postSpare(kind Passing, urgency Urgency) {
+	var data []byte
 	for _, r := range n.ranked {
-		goesRound := r.Head != 0 && r.wantsHelp
-		reportsToUs := n.since(r.direct) <= VoterSilence
-		listens := r.Deputy == 0 && (reportsToUs || n.succeeding) || goesRound && reportsToUs
+		_, listens := n.delivery.Down(Carrier{n}, r.Member, kind)
+		// Nobody reports yet to a successor that was no backup.
+		listens = listens || kind == OwnSpare && n.succeeding && n.delivery.Via(r.Member) == 0
 		if listens && r.Member != n.coordinator {
+			if data == nil {
+				data = n.encode(&n.frames)
+			}
 			n.post(r.Member, urgency, data)
 		}
 	}
@@ -72,7 +79,7 @@ func (n *Node) sendSpare(t Tick, urgency Urgency) {
 
 // onSpare shows a spare frame, of whatever epoch: it binds no one.
 func (n *Node) onSpare(from *remote, maker Member, m *frames) {
-	trusted := from == n.backup || n.mayForward(from.Member, n.self) || n.flagging
+	trusted := from == n.backup || n.delivery.Trusts(from.Member, n.cfg.Self) || n.flagging
 	if n.role == leading || !trusted {
 		return
 	}
@@ -86,7 +93,8 @@ func (n *Node) onSpare(from *remote, maker Member, m *frames) {
 		}
 	}
 	if m.maker == 0 && m.epoch <= n.epoch {
-		n.repeatSpare(maker, m.run)
+		n.frames = frames{source: spare, epoch: n.epoch, maker: maker, confirmed: n.log.applied, run: m.run}
+		n.postSpare(PassedSpare, Newest)
 	}
 }
 

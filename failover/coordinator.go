@@ -29,7 +29,7 @@ func (n *Node) becomeCoordinator() {
 		data = n.encode(&n.frames)
 	}
 	for _, r := range n.ranked {
-		if n.served(r) {
+		if _, served := n.delivery.Down(Carrier{n}, r.Member, OwnFrame); served {
 			n.post(r.Member, Control, data)
 		}
 	}
@@ -46,7 +46,7 @@ func (n *Node) takeCharge() {
 			continue
 		}
 		r.reported = n.now.Ran
-		if r.Head == 0 {
+		if n.delivery.Via(r.Member) == 0 {
 			r.direct = n.now.Ran
 		}
 	}
@@ -138,13 +138,13 @@ func (n *Node) broadcast(due, made Tick) {
 	const callEvery = 8
 	onTick := due > n.sentTick
 	n.sentTick, n.announce = due, false
-	cache := frameCache{fresh: made, echo: made == 0 && n.windowFull() && n.bytesPerTick > 0}
+	cache := frameCache{fresh: made, echo: made == 0 && n.windowFull() && n.pace.RepairBytes > 0}
 	for _, r := range n.ranked {
-		switch {
+		switch urgency, served := n.delivery.Down(Carrier{n}, r.Member, OwnFrame); {
 		case r == n.self:
 			continue
-		case n.served(r):
-			n.sendNewest(r, n.urgencyFor(r), &cache)
+		case served:
+			n.sendNewest(r, urgency, &cache)
 		case onTick && n.since(r.reported) > VoterSilence && takesTurn(r.Member, due, callEvery):
 			n.answer(r)
 		}
@@ -158,19 +158,10 @@ func (n *Node) broadcast(due, made Tick) {
 }
 
 // farBehind reports whether a member's acknowledgements are much older than its
-// path explains, as when they wait in a full uplink, while a majority's are not.
+// path explains, as when they wait in a queue, while a majority's are not.
 func (n *Node) farBehind(r *remote) bool {
 	const allowance = 5
-	return r.Head == 0 && r.held > 0 && r.held+TickAt(r.shortest)+allowance < n.log.confirmed
-}
-
-// served reports whether a member gets its frames straight from the coordinator.
-// One that has a head does only while it goes round it.
-func (n *Node) served(r *remote) bool {
-	if r.Head != 0 {
-		return r.wantsHelp && n.since(r.direct) <= 3*tick
-	}
-	return n.since(r.direct) <= VoterSilence
+	return r.held > 0 && r.held+TickAt(r.shortest)+allowance < n.log.confirmed && n.delivery.Via(r.Member) == 0
 }
 
 func (n *Node) handOverIfOutranked() {

@@ -16,16 +16,6 @@ type election struct {
 	succeeding bool          // the coordinator asked this node to stand
 }
 
-// timeToAskAll is how long this node's uplink needs for a question to every
-// voter, and for acknowledging the answers.
-func (n *Node) timeToAskAll() time.Duration {
-	const exchangeBytes = 140
-	if n.bytesPerTick == 0 {
-		return 0
-	}
-	return min(time.Duration(len(n.log.voters)*exchangeBytes)*tick/time.Duration(n.bytesPerTick), time.Second)
-}
-
 // electionTime is long enough for a round of votes, with some resending.
 func (n *Node) electionTime() time.Duration {
 	var farthest time.Duration
@@ -82,10 +72,16 @@ func (n *Node) onPoll(from *remote) {
 		n.answer(from)
 		return
 	}
-	n.fillReport()
-	n.fillFlag(from.Member)
-	n.report.forward = false
-	n.send(from.Member, &n.report)
+	n.send(from.Member, &pledge{epoch: n.epoch})
+}
+
+func (n *Node) onPledge(from *remote, m *pledge) {
+	if n.enter(m.epoch); m.epoch < n.epoch {
+		n.answer(from)
+		return
+	}
+	from.flaggedUs = n.now.Ran
+	n.standIfWanted()
 }
 
 func (n *Node) onHandover(from *remote, m *handover) {

@@ -156,7 +156,7 @@ func (e *explorer) step(node, action int32) outcome {
 		p := e.packets[action]
 		held, gap := n.matched, n.newest > n.matched
 		n.Receive(Now{}, p.from, []byte(p.data))
-		if n.fillReport(); !n.Status().Leading && (n.matched > held || n.report.gap > 0 && !gap) {
+		if n.fillReport(); !n.Status().Leading && (n.matched > held || n.report.Gap > 0 && !gap) {
 			n.send(n.coordinator, &n.report)
 		}
 	}

@@ -6,13 +6,13 @@ import (
 )
 
 // watching is what a member knows of the coordinator's health. Its upstream is
-// whoever should send it frames: the coordinator, or its group's head.
+// whoever should send it frames: the coordinator, or one that passes them on.
 type watching struct {
 	detector detector
 
 	liveAt    time.Duration // the last confirmation known of
 	appliedAt time.Duration // the last confirmation here
-	headAt    time.Duration // the last frame from the group's head
+	usualAt   time.Duration // the last frame from the member that should pass them on
 	openedAt  time.Duration // the first frame of this epoch
 	deafAt    time.Duration // the coordinator said that it does not hear us
 
@@ -21,23 +21,23 @@ type watching struct {
 	flagAt, polledAt time.Duration
 }
 
-// shelterTime is how long a member with no frames trusts its group alone.
-const shelterTime = 15 * tick
-
-func (n *Node) upstream() *remote { return n.remotes[cmp.Or(n.self.Head, n.coordinator)] }
+func (n *Node) upstream() *remote {
+	return n.remotes[cmp.Or(n.delivery.Via(n.cfg.Self), n.coordinator)]
+}
 
 // noteFrame tells the detector of the last frame of an official message.
 func (n *Node) noteFrame(from *remote, t Tick, fillsHole bool) {
 	if t > n.newest {
 		n.detector.noteDelay(n.now.Room - t.Due())
 	}
-	if from.Member == n.self.Head {
-		n.headAt = n.now.Ran
+	via := n.delivery.Via(n.cfg.Self)
+	if from.Member == via {
+		n.usualAt = n.now.Ran
 	}
 	if n.newest == 0 {
 		n.openedAt = n.now.Ran
 	}
-	fromUpstream := from.Member == n.coordinator || from.Member == n.self.Head
+	fromUpstream := from.Member == n.coordinator || from.Member == via
 	switch {
 	case !fromUpstream:
 	case n.detector.noteFrame(n.now.Ran, t, n.newest == 0):
@@ -82,8 +82,9 @@ func (n *Node) watchCoordinator() time.Duration {
 // askForFrame draws an overdue frame again, or at least a sign of life.
 func (n *Node) askForFrame() {
 	n.fillReport()
-	n.report.ask, n.report.forward = true, n.self.Head != 0
-	n.send(n.upstream().member(), &n.report)
+	if n.report.Ask = true; !n.delivery.Up(Carrier{n}, &n.report) {
+		n.send(n.coordinator, &n.report)
+	}
 }
 
 // eligible reports whether a member could succeed the coordinator.
@@ -98,11 +99,11 @@ func (n *Node) heardLately(r *remote) bool {
 
 // mayBeAlive is true until a member has had its chance to answer our flag.
 func (n *Node) mayBeAlive(r *remote) bool {
-	speaksEveryTick := n.strategy == Hot && r == n.backup && r.spared != never
+	speaksEveryTick := n.strategy == Hot && r == n.backup && r.spared != never && r.spared <= r.heard
 	switch {
 	case r == n.self:
 		return true
-	case speaksEveryTick && n.self.Deputy == 0:
+	case speaksEveryTick:
 		return n.heardLately(r)
 	case r.flagSent == never:
 		return true
@@ -120,50 +121,16 @@ func (n *Node) choice() Member {
 	return 0
 }
 
-func (n *Node) fillFlag(choice Member) {
-	n.report.flag, n.report.forward, n.report.choice, n.report.confirmed = true, true, choice, n.log.confirmed
-}
-
-// staysOnRoute reports whether this node's flag should go up by way of its head
-// or deputy. If every member of a large room turned to the top at once, the
-// acknowledgements alone would fill the uplinks there.
-func (n *Node) staysOnRoute() bool {
-	if n.self.Head == 0 || n.backup == n.self {
-		return false
-	}
-	// A head may answer and yet be of no use, so in the end members take turns to go past it.
-	const turns = 8
-	waitedLong := n.since(max(n.flagAt, n.appliedAt)) > shelterTime+2*n.timeToAskAll()
-	if waitedLong && takesTurn(n.cfg.Self, n.reportTick, turns) {
-		return false
-	}
-	head := n.remotes[n.self.Head]
-	// One that will not forward goes by another roster than ours. One that only lacks frames is asking for them.
-	disowned := head != nil && head.declines
-	return !disowned && (n.heardLately(head) || n.heardLately(n.remotes[n.self.Deputy]))
-}
-
-// flagOnRoute names no choice, which leaves that to whoever forwards the flag.
-func (n *Node) flagOnRoute() {
-	n.fillFlag(0)
-	n.send(n.self.Head, &n.report)
-	if n.heardLately(n.remotes[n.self.Head]) {
-		n.report.flag, n.report.forward = false, false // Two forwarders would double the load.
-	}
-	n.send(cmp.Or(n.self.Deputy, n.backup.member()), &n.report)
-}
-
 // flagDownTheRoster reports to one member after another, until three may have
 // heard. Those given up on are still told now and then, in case they return.
 func (n *Node) flagDownTheRoster() {
-	const retryEvery = 4
-	n.fillFlag(n.choice())
+	const enough, retryEvery = 3, 4
 	data := n.encode(&n.report)
 	hearers := 0
 	for _, r := range n.ranked {
-		onRoute := r.Member == n.coordinator || r.Member == n.self.Head || r.Member == n.self.Deputy
-		concerned := onRoute || r.Member == n.report.choice
-		if r == n.self || hearers >= forwarders && !concerned {
+		onRoute := r.Member == n.coordinator || n.delivery.Trusts(r.Member, n.cfg.Self)
+		concerned := onRoute || r.Member == n.report.Choice
+		if r == n.self || hearers >= enough && !concerned {
 			continue
 		}
 		alive := n.mayBeAlive(r)
@@ -180,16 +147,16 @@ func (n *Node) flagDownTheRoster() {
 }
 
 // takeFlag counts a flag toward this node's candidacy, if it names this node.
-func (n *Node) takeFlag(r *remote, m *report, namesUs bool) {
+func (n *Node) takeFlag(r *remote, m *Report, namesUs bool) {
 	r.flaggedUs = never
-	if m.flag && namesUs && m.epoch == n.epoch {
+	if m.Flag && namesUs && m.Epoch == n.epoch {
 		r.flaggedUs = n.now.Ran
 		n.standIfWanted()
 	}
 }
 
 // answer tells a member where the room stands, at most about once a tick, and
-// less often if the uplink could not answer everyone so.
+// less often if answering everyone takes longer.
 func (n *Node) answer(r *remote) {
 	if n.since(r.answered) < max(tick/2, n.answerEvery(r)) {
 		return
@@ -198,13 +165,13 @@ func (n *Node) answer(r *remote) {
 	n.send(r.Member, &status{
 		epoch: n.epoch, coordinator: n.coordinator, oldest: n.log.base + 1,
 		live:     !n.flagging && n.stalled() < time.Second,
-		declines: n.grouped && r.wantsHelp && !n.canForward(r),
+		declines: r.declined,
 	})
 }
 
-// answerEvery keeps a head quick to answer its own few, who go round it otherwise.
+// answerEvery keeps a node quick to answer the few that it tends, who go round it otherwise.
 func (n *Node) answerEvery(r *remote) time.Duration {
-	if r.routesVia(n.cfg.Self) {
+	if n.delivery.Tends(r.Member) {
 		return 0
 	}
 	return n.timeToAskAll()

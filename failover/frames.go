@@ -40,7 +40,7 @@ type frameCache struct {
 }
 
 // sendNewest sends one datagram that ends with the newest frame. Repeats ride
-// along only while the whole stays within the size that the routes can carry.
+// along only while the whole stays within the roster's size for a frame.
 func (n *Node) sendNewest(r *remote, urgency Urgency, cache *frameCache) {
 	if n.matched == n.log.base {
 		return
@@ -68,8 +68,7 @@ func (n *Node) sendNewest(r *remote, urgency Urgency, cache *frameCache) {
 	n.post(r.Member, urgency, cache.data)
 }
 
-// repair fills a member's hole, at most once a round trip, and with no more at
-// a time than half of what the uplink carries in a tick.
+// repair fills a member's hole, at most once a round trip.
 func (n *Node) repair(r *remote, source source, after, through Tick) {
 	// A stream does its own resending.
 	const streamPatience = 10 * tick
@@ -79,8 +78,8 @@ func (n *Node) repair(r *remote, source source, after, through Tick) {
 		n.answer(r) // It will see that it needs a snapshot.
 	case after >= r.repairedTo || n.now.Ran >= r.repairAt:
 		space := maxRepairBytes
-		if n.bytesPerTick > 0 {
-			space = min(max(n.bytesPerTick/2, maxDatagram-framesOverhead), space)
+		if n.pace.RepairBytes > 0 {
+			space = min(max(n.pace.RepairBytes, maxDatagram-framesOverhead), space)
 		}
 		n.fillFrames(source, after, through, 0, space)
 		data := n.encode(&n.frames)
@@ -90,7 +89,7 @@ func (n *Node) repair(r *remote, source source, after, through Tick) {
 		}
 		urgency := Repeat
 		if n.stalled() > time.Second {
-			urgency = n.urgencyFor(r) // Only repairs can end a stall this long.
+			urgency, _ = n.delivery.Down(Carrier{n}, r.Member, OwnFrame) // Only repairs can end a stall this long.
 		}
 		n.post(r.Member, urgency, data)
 	}
@@ -99,7 +98,7 @@ func (n *Node) repair(r *remote, source source, after, through Tick) {
 func (n *Node) onFrames(from *remote, m *frames) {
 	maker := from.Member
 	if m.maker != 0 {
-		if !n.mayForward(from.Member, n.self) {
+		if !n.delivery.Trusts(from.Member, n.cfg.Self) {
 			return
 		}
 		maker = m.maker
@@ -147,7 +146,17 @@ func (n *Node) onOfficial(from *remote, maker Member, m *frames) {
 	n.noteFrame(from, last, n.matched > before)
 	n.newest = max(n.newest, last)
 	if n.matched > before {
-		n.repeatOfficial(n.matched - before)
+		n.passOn(n.matched - before)
+	}
+}
+
+// passOn sends fresh frames of the coordinator's to those who get them from this node.
+func (n *Node) passOn(fresh Tick) {
+	cache := frameCache{fresh: fresh}
+	for _, r := range n.ranked {
+		if urgency, served := n.delivery.Down(Carrier{n}, r.Member, PassedFrame); served {
+			n.sendNewest(r, urgency, &cache)
+		}
 	}
 }
 

@@ -9,6 +9,11 @@ import (
 type message interface {
 	kind() kind
 	write(w *games.Writer)
+}
+
+// A received message is one that the log reads itself.
+type received interface {
+	message
 	read(r *games.Reader)
 }
 
@@ -16,7 +21,7 @@ type kind uint8
 
 const (
 	kindReport kind = iota + 1
-	kindBatch
+	kindParcel
 	kindHurried
 	kindFrames
 	kindStatus
@@ -24,6 +29,7 @@ const (
 	kindVoteRequest
 	kindVote
 	kindHandover
+	kindPledge
 )
 
 const (
@@ -39,24 +45,24 @@ const (
 // next; the inputs of frames, and all data, stay valid while the bytes do.
 type decoder struct {
 	reader      games.Reader
-	report      report
-	batch       batch
+	report      Report
 	hurried     hurried
 	frames      frames
 	status      status
 	voteRequest voteRequest
 	vote        vote
 	handover    handover
+	pledge      pledge
 }
 
-func (d *decoder) decode(data []byte) (message, error) {
+func (d *decoder) decode(data []byte) (received, error) {
 	d.reader = games.Reader{Data: data}
-	all := [...]message{
-		kindReport: &d.report, kindBatch: &d.batch, kindHurried: &d.hurried, kindFrames: &d.frames, kindStatus: &d.status,
-		kindPoll: &poll{}, kindVoteRequest: &d.voteRequest, kindVote: &d.vote, kindHandover: &d.handover,
+	all := [...]received{
+		kindReport: &d.report, kindHurried: &d.hurried, kindFrames: &d.frames, kindStatus: &d.status,
+		kindPoll: &poll{}, kindVoteRequest: &d.voteRequest, kindVote: &d.vote, kindHandover: &d.handover, kindPledge: &d.pledge,
 	}
 	k := int(d.reader.Byte())
-	if k == 0 || k >= len(all) {
+	if k >= len(all) || all[k] == nil {
 		return nil, games.ErrMalformed
 	}
 	all[k].read(&d.reader)
@@ -92,6 +98,15 @@ type poll struct{}
 func (*poll) kind() kind          { return kindPoll }
 func (*poll) write(*games.Writer) {}
 func (*poll) read(*games.Reader)  {}
+
+// A pledge answers a poll: the sender flags, and names the asker.
+type pledge struct {
+	epoch Epoch
+}
+
+func (*pledge) kind() kind              { return kindPledge }
+func (m *pledge) write(w *games.Writer) { codec.Put(w, m.epoch) }
+func (m *pledge) read(r *games.Reader)  { m.epoch = codec.Get[Epoch](r) }
 
 // A voteRequest opens an epoch.
 type voteRequest struct {

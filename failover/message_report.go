@@ -5,66 +5,74 @@ import (
 	"github.com/understudy/understudy/internal/core/codec"
 )
 
-// A report is what a member sends for every tick.
-type report struct {
-	epoch   Epoch
-	held    Tick // its log equals the epoch's coordinator's up to here
-	gap     Tick // how many frames after held it lacks, having seen a later one
-	forward bool // it asks the receiver to stand between it and the coordinator
-	ask     bool // a frame is overdue, and it wants a sign of life
-	flag    bool // the departure flag
-	// With flag: whom it wants elected, or 0 for its forwarder's choice; and how much it has confirmed.
-	choice    Member
-	confirmed Tick
-	inputs    []Input // with consecutive numbers
+// A Report is what a member sends up for every tick. Only a Delivery sees one.
+type Report struct {
+	Epoch Epoch
+	// Held: its log equals the epoch's coordinator's up to here. Gap is how many frames after that it lacks, having seen a later one.
+	Held, Gap Tick
+	// Forward asks the receiver to stand between it and the coordinator.
+	Forward bool
+	// Ask says that a frame is overdue, and asks for a sign of life.
+	Ask bool
+	// Flag gives up on the coordinator. With it go whom the member wants elected, or 0
+	// for its forwarder's choice, and how much it has confirmed.
+	Flag      bool
+	Choice    Member
+	Confirmed Tick
+	Inputs    []Input // with consecutive numbers
 }
 
-// pendingOverhead bounds what an input takes in a report, besides its data.
-const pendingOverhead = 9
+// ReportedSize bounds what the input takes in a report.
+func (in *Input) ReportedSize() int { return len(in.Data) + 9 }
 
-func (*report) kind() kind { return kindReport }
+func (*Report) kind() kind { return kindReport }
 
-// size returns an upper bound on the bytes that the report takes in a batch.
-func (m *report) size() int {
+// Size returns an upper bound on the bytes that Write takes, with a member's number.
+func (m *Report) Size() int {
 	size := 22
-	if m.flag {
+	if m.Flag {
 		size += 10
 	}
-	for i := range m.inputs {
-		size += len(m.inputs[i].Data) + pendingOverhead
+	for i := range m.Inputs {
+		size += m.Inputs[i].ReportedSize()
 	}
 	return size
 }
 
-func (m *report) write(w *games.Writer) {
-	w.Byte(codec.Bits(len(m.inputs) > 0, m.gap > 0, m.forward, m.flag, m.ask))
-	codec.Put(w, m.epoch)
-	codec.Put(w, m.held)
-	if m.gap > 0 {
-		codec.Put(w, m.gap)
+func (m *Report) write(w *games.Writer) { m.Write(w) }
+func (m *Report) read(r *games.Reader)  { m.Read(r) }
+
+// Write appends the report's bytes.
+func (m *Report) Write(w *games.Writer) {
+	w.Byte(codec.Bits(len(m.Inputs) > 0, m.Gap > 0, m.Forward, m.Flag, m.Ask))
+	codec.Put(w, m.Epoch)
+	codec.Put(w, m.Held)
+	if m.Gap > 0 {
+		codec.Put(w, m.Gap)
 	}
-	if m.flag {
-		codec.Put(w, m.choice)
-		codec.PutTickNear(w, m.confirmed, m.held)
+	if m.Flag {
+		codec.Put(w, m.Choice)
+		codec.PutTickNear(w, m.Confirmed, m.Held)
 	}
-	if len(m.inputs) > 0 {
-		writePending(w, m.inputs, m.held)
+	if len(m.Inputs) > 0 {
+		writePending(w, m.Inputs, m.Held)
 	}
 }
 
-func (m *report) read(r *games.Reader) {
-	*m = report{inputs: m.inputs[:0]}
+// Read undoes Write. The inputs keep the reader's memory.
+func (m *Report) Read(r *games.Reader) {
+	*m = Report{Inputs: m.Inputs[:0]}
 	var hasInputs, hasGap bool
-	codec.GetBits(r, &hasInputs, &hasGap, &m.forward, &m.flag, &m.ask)
-	m.epoch, m.held = codec.Get[Epoch](r), codec.GetTick[Tick](r)
+	codec.GetBits(r, &hasInputs, &hasGap, &m.Forward, &m.Flag, &m.Ask)
+	m.Epoch, m.Held = codec.Get[Epoch](r), codec.GetTick[Tick](r)
 	if hasGap {
-		m.gap = codec.GetTick[Tick](r)
+		m.Gap = codec.GetTick[Tick](r)
 	}
-	if m.flag {
-		m.choice, m.confirmed = codec.Get[Member](r), codec.GetTickNear(r, m.held)
+	if m.Flag {
+		m.Choice, m.Confirmed = codec.Get[Member](r), codec.GetTickNear(r, m.Held)
 	}
 	if hasInputs {
-		m.inputs = readPending(r, m.inputs, m.held)
+		m.Inputs = readPending(r, m.Inputs, m.Held)
 	}
 }
 
@@ -106,33 +114,4 @@ func (m *hurried) write(w *games.Writer) {
 
 func (m *hurried) read(r *games.Reader) {
 	m.inputs = readPending(r, m.inputs[:0], codec.GetTick[Tick](r))
-}
-
-// A forwarded report is one that its sender passes on for another member.
-type forwarded struct {
-	member Member
-	report
-}
-
-// A batch carries forwarded reports to the coordinator or the backup.
-type batch struct {
-	reports []forwarded
-}
-
-func (*batch) kind() kind { return kindBatch }
-
-func (m *batch) write(w *games.Writer) {
-	w.Count(len(m.reports))
-	for i := range m.reports {
-		codec.Put(w, m.reports[i].member)
-		m.reports[i].write(w)
-	}
-}
-
-func (m *batch) read(r *games.Reader) {
-	m.reports = codec.GetList(r, MaxMembers, func(r *games.Reader) forwarded {
-		f := forwarded{member: codec.Get[Member](r)}
-		f.read(r)
-		return f
-	})
 }

@@ -12,9 +12,9 @@ func sampleMessages() []message {
 		{Tick: 71, Epoch: 3, Leader: 4, Toggle: 5, Idle: true},
 	}
 	inputs := []Input{{Seq: 7, Tick: 73, Lag: 12, Data: []byte("a")}, {Seq: 8, Tick: 69, Data: []byte("bc")}}
-	flagged := report{epoch: 3, held: 70, gap: 2, ask: true, flag: true, choice: 2, confirmed: 68, inputs: inputs}
+	flagged := Report{Epoch: 3, Held: 70, Gap: 2, Ask: true, Flag: true, Choice: 2, Confirmed: 68, Inputs: inputs}
 	return []message{
-		&flagged, &batch{reports: []forwarded{{9, flagged}}}, &hurried{inputs: inputs},
+		&flagged, &pledge{epoch: 3}, &hurried{inputs: inputs},
 		&frames{epoch: 3, maker: 4, deaf: true, confirmed: 69, hash: 0xdeadbeef, run: run},
 		&status{epoch: 3, coordinator: 4, oldest: 1, live: true, declines: true}, &poll{},
 		&voteRequest{epoch: 4, confirmed: 69, end: position{3, 71}}, &vote{epoch: 4, confirmed: 70, run: run}, &handover{epoch: 3},

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/understudy/understudy/games"
 )
 
 const (
@@ -43,7 +45,6 @@ type Node struct {
 
 	strategy   Strategy
 	frameBytes int
-	grouped    bool // some member has a head
 	ranked     []*remote
 	remotes    map[Member]*remote
 	self       *remote
@@ -65,8 +66,8 @@ type Node struct {
 	spareTick Tick   // the last tick for which the work of a backup is done
 	rollbacks int
 
-	// bytesPerTick is what the uplink carries, or 0 if that is plenty.
-	bytesPerTick int
+	delivery Delivery
+	pace     Pace
 
 	reporting
 	watching
@@ -77,7 +78,7 @@ type Node struct {
 // New returns a node at a checkpoint. To open a room, give every first member
 // Checkpoint{Epoch: 1, Coordinator: c, Voters: v}.
 func New(cfg Config, at Checkpoint, roster Roster, now Now) *Node {
-	n := &Node{cfg: cfg, now: now, outbox: outbox{prefix: cfg.Prefix}}
+	n := &Node{cfg: cfg, now: now, outbox: outbox{prefix: cfg.Prefix}, delivery: cmp.Or[Delivery](cfg.Delivery, straight{})}
 	n.detector = newDetector(cfg.FlagTicks, now.Ran)
 	n.liveAt, n.appliedAt, n.deafAt = now.Ran, now.Ran, never
 	n.Restore(at, roster, now)
@@ -125,7 +126,7 @@ func (n *Node) Keep(after Tick) { n.log.keep = after }
 // SetRoster takes the roster as of Status.Applied.
 func (n *Node) SetRoster(roster Roster) {
 	known := n.remotes
-	n.strategy, n.grouped = roster.Strategy, false
+	n.strategy = roster.Strategy
 	n.frameBytes = min(cmp.Or(roster.FrameBytes, MaxFrameBytes), MaxFrameBytes)
 	n.remotes = make(map[Member]*remote, len(roster.Places))
 	n.ranked = n.ranked[:0]
@@ -137,7 +138,6 @@ func (n *Node) SetRoster(roster Roster) {
 		r.Place = place
 		n.remotes[place.Member] = r
 		n.ranked = append(n.ranked, r)
-		n.grouped = n.grouped || place.Head != 0
 	}
 	n.self = cmp.Or(n.remotes[n.cfg.Self], n.self, &remote{Place: Place{Member: n.cfg.Self}})
 	n.chooseBackup()
@@ -166,9 +166,6 @@ func (n *Node) SetPath(m Member, path Path) {
 	}
 }
 
-// SetUplink says how many kbit/s this node can send, or with 0 that it has plenty.
-func (n *Node) SetUplink(kbps int) { n.bytesPerTick = kbps * int(tick/time.Millisecond) / 8 }
-
 // SetHash takes a summary of the state at Status.Applied, for others to compare with theirs.
 func (n *Node) SetHash(hash uint32) { n.hash = hash }
 
@@ -180,16 +177,19 @@ func (n *Node) Receive(now Now, from Member, data []byte) {
 	if r == nil || r == n.self {
 		return
 	}
+	if len(data) > 0 && kind(data[0]) == kindParcel {
+		r.heard, n.decoder.reader = now.Ran, games.Reader{Data: data[1:]}
+		n.delivery.Receive(Carrier{n}, from, &n.decoder.reader)
+		return
+	}
 	msg, err := n.decoder.decode(data)
 	if err != nil {
 		return
 	}
 	r.heard = now.Ran
 	switch m := msg.(type) {
-	case *report:
+	case *Report:
 		n.onReport(r, m)
-	case *batch:
-		n.onBatch(r, m)
 	case *hurried:
 		n.onHurried(r, m)
 	case *frames:
@@ -198,6 +198,8 @@ func (n *Node) Receive(now Now, from Member, data []byte) {
 		n.onStatus(r, m)
 	case *poll:
 		n.onPoll(r)
+	case *pledge:
+		n.onPledge(r, m)
 	case *voteRequest:
 		n.onVoteRequest(r, m)
 	case *vote:

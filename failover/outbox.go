@@ -10,7 +10,7 @@ type outbox struct {
 	buffer games.Writer
 	// Messages are built here.
 	frames   frames
-	report   report
+	report   Report
 	spareRun [1]Frame
 }
 

@@ -21,7 +21,6 @@ type remote struct {
 	spared    time.Duration // a spare frame of its making came, by any path
 	reported  time.Duration // its report came, by any path
 	direct    time.Duration // its report came straight from it
-	helped    time.Duration // we agreed to forward for it
 	answered  time.Duration // we sent it a status
 	flaggedUs time.Duration // it flagged, and named us
 	// flagSent is when we first sent it our current flag.
@@ -29,6 +28,7 @@ type remote struct {
 
 	declines  bool // its last status said that it does not forward for us
 	wantsHelp bool // its last direct report asked us to forward
+	declined  bool // and we would not
 
 	held       Tick // in the current epoch
 	repairedTo Tick
@@ -41,7 +41,7 @@ type remote struct {
 func newRemote(now time.Duration) *remote {
 	return &remote{
 		reported: now, direct: now,
-		heard: never, spared: never, helped: never, answered: never, flaggedUs: never, flagSent: never,
+		heard: never, spared: never, answered: never, flaggedUs: never, flagSent: never,
 	}
 }
 

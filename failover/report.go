@@ -1,9 +1,6 @@
 package failover
 
-import (
-	"cmp"
-	"time"
-)
+import "time"
 
 // reporting is the state behind this node's own reports. Its unconfirmed
 // inputs wait in its own inbox, like anyone's.
@@ -13,7 +10,6 @@ type reporting struct {
 	reportedAt time.Duration
 	reportLead time.Duration
 	reportNow  bool
-	batch      batch // reports to forward with the next
 	hurry      hurrying
 }
 
@@ -48,7 +44,7 @@ func (n *Node) lead() time.Duration {
 	if r := n.backup; r != nil && r.RoundTrip/2 <= max(oneWay, r.shortest/2)+tick/2 {
 		oneWay = max(oneWay, r.RoundTrip/2)
 	}
-	if n.flagging || n.self.Head != 0 {
+	if n.flagging || n.delivery.Via(n.cfg.Self) != 0 {
 		// The way up is as long as the way down, and the forwarder has a lead too.
 		oneWay = max(oneWay, n.detector.delay+slack)
 	}
@@ -63,7 +59,7 @@ func (n *Node) reportIfDue() time.Duration {
 	if t > n.reportTick || n.reportNow || n.since(n.reportedAt) >= heartbeat {
 		n.reportTick, n.reportedAt, n.reportNow = max(t, n.reportTick), n.now.Ran, false
 		n.sendReport()
-		n.sendBatch()
+		n.delivery.Flush(Carrier{n})
 		n.repeatHurried()
 		n.pursueVotes()
 	}
@@ -72,47 +68,21 @@ func (n *Node) reportIfDue() time.Duration {
 
 func (n *Node) sendReport() {
 	n.fillReport()
-	backup := n.backup.member()
-	coordinatorIsDeaf := n.since(n.deafAt) < VoterSilence
-	hasHead := n.self.Head != 0 && n.role != leading && n.backup != n.self
+	if n.flagging {
+		n.report.Flag, n.report.Forward, n.report.Choice, n.report.Confirmed = true, true, n.choice(), n.log.confirmed
+	}
 	switch {
-	case n.flagging && n.staysOnRoute():
-		n.flagOnRoute()
+	case n.delivery.Up(Carrier{n}, &n.report):
 	case n.flagging:
 		n.flagDownTheRoster()
 		n.standIfWanted()
-	case coordinatorIsDeaf:
-		n.report.forward = true
-		for _, r := range n.topOfRoster() {
-			if r.Member != n.coordinator {
-				n.send(r.Member, &n.report)
-			}
-		}
-		n.send(n.coordinator, &n.report)
-	case hasHead:
-		n.reportToHead()
-	case len(n.batch.reports) > 0:
-		// Ours goes in the batch, since each datagram costs its receiver an acknowledgement.
-		n.batch.reports = append(n.batch.reports, forwarded{n.cfg.Self, n.report})
-		n.send(n.self.Deputy, &n.report)
 	default:
-		data := n.encode(&n.report)
+		data, backup := n.encode(&n.report), n.backup.member()
 		n.post(n.coordinator, Control, data)
 		n.post(backup, Control, data)
-		n.post(n.self.Deputy, Control, data)
 		if n.coordinator == 0 && n.votedFor != backup {
 			n.post(n.votedFor, Control, data)
 		}
-	}
-}
-
-func (n *Node) reportToHead() {
-	n.send(cmp.Or(n.self.Deputy, n.backup.member()), &n.report)
-	n.report.forward = true
-	n.send(n.self.Head, &n.report)
-	// No frame has come from our head, so also report to the next peer up.
-	if n.self.Head != n.coordinator && n.since(n.headAt) > n.detector.patience() {
-		n.send(cmp.Or(n.self.Deputy, n.coordinator), &n.report)
 	}
 }
 
@@ -133,7 +103,7 @@ func (n *Node) unlogged() []Input {
 func fitDatagram(inputs []Input) []Input {
 	space := MaxFrameBytes
 	for i := range inputs {
-		space -= len(inputs[i].Data) + pendingOverhead
+		space -= inputs[i].ReportedSize()
 		if space < 0 {
 			return inputs[:i]
 		}
@@ -142,62 +112,53 @@ func fitDatagram(inputs []Input) []Input {
 }
 
 func (n *Node) fillReport() {
-	n.report = report{epoch: n.epoch, held: n.matched, gap: n.gap()}
-	// No frame can take inputs until a long stall ends, and in a narrow room they would crowd out the repairs that end it.
-	const stalledEvery = 8
-	crowded := n.grouped && n.bytesPerTick > 0 && n.since(n.appliedAt) > window*tick
-	if !crowded || takesTurn(n.cfg.Self, n.reportTick, stalledEvery) {
-		n.report.inputs = n.unlogged()
-	}
+	n.report = Report{Epoch: n.epoch, Held: n.matched, Gap: n.gap(), Inputs: n.unlogged()}
 }
 
 // onReport handles a report that came straight from its member.
-func (n *Node) onReport(r *remote, m *report) {
+func (n *Node) onReport(r *remote, m *Report) {
 	n.takeReport(r, m)
-	// The answer to a poll says nothing of where its sender wants its frames from.
-	if answersPoll := m.flag && !m.forward; answersPoll && r.Head != 0 {
-		n.takeFlag(r, m, m.choice == n.cfg.Self)
-		return
-	}
-	r.direct, r.wantsHelp = n.now.Ran, m.forward
-	serving := n.role == leading
-	if m.forward && !serving && n.canForward(r) {
-		serving, r.helped = true, n.now.Ran
-		n.addToBatch(r, m)
-	}
-	inEpoch := m.epoch == n.epoch
+	r.direct, r.wantsHelp = n.now.Ran, m.Forward
+	serving := n.role == leading || m.Forward && n.delivery.Take(Carrier{n}, r.Member, m)
+	r.declined = m.Forward && !serving
+	n.serve(r, m, serving)
+	leftToUs := m.Flag && m.Choice == 0 && n.choice() == n.cfg.Self
+	n.takeFlag(r, m, m.Choice == n.cfg.Self || leftToUs)
+}
+
+// serve sends a member the frames that its report shows it to lack, or word of where the room stands.
+func (n *Node) serve(r *remote, m *Report, serving bool) {
+	inEpoch := m.Epoch == n.epoch
 	// Frames that name no maker would make their sender pass for the coordinator.
 	hasFrames := serving && inEpoch && n.coordinator != 0
-	canResend := m.ask && hasFrames && n.matched > r.held
-	if m.flag || !inEpoch || m.ask && !canResend {
+	canResend := m.Ask && hasFrames && n.matched > r.held
+	if m.Flag || !inEpoch || m.Ask && !canResend {
 		n.answer(r)
 	}
 	switch {
-	case hasFrames && m.gap > 0:
-		n.repair(r, official, r.held, min(m.held+m.gap, n.matched))
+	case hasFrames && m.Gap > 0:
+		n.repair(r, official, r.held, min(m.Held+m.Gap, n.matched))
 	case canResend:
 		n.sendNewest(r, Repeat, &frameCache{})
-	case m.flag && m.confirmed < n.log.applied:
-		n.repair(r, settled, m.confirmed, n.log.applied)
+	case m.Flag && m.Confirmed < n.log.applied:
+		n.repair(r, settled, m.Confirmed, n.log.applied)
 	}
-	leftToUs := m.flag && m.choice == 0 && n.choice() == n.cfg.Self
-	n.takeFlag(r, m, m.choice == n.cfg.Self || leftToUs)
 }
 
 // takeReport keeps a report's inputs and counts its acknowledgement.
-func (n *Node) takeReport(r *remote, m *report) {
-	n.enter(m.epoch)
+func (n *Node) takeReport(r *remote, m *Report) {
+	n.enter(m.Epoch)
 	r.reported = n.now.Ran
-	if !m.ask {
+	if !m.Ask {
 		r.punctuality.reports++
 	}
-	n.keepInputs(r, m.inputs)
+	n.keepInputs(r, m.Inputs)
 	// In another epoch the same tick may name a different frame.
-	inEpoch := m.epoch == n.epoch
-	possible := n.role != leading || m.held <= n.log.last()
+	inEpoch := m.Epoch == n.epoch
+	possible := n.role != leading || m.Held <= n.log.last()
 	// Reports can overtake one another.
-	if inEpoch && possible && m.held > r.held {
-		r.held = m.held
+	if inEpoch && possible && m.Held > r.held {
+		r.held = m.Held
 		if n.role == leading {
 			n.confirmHeld()
 		}

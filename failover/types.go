@@ -67,19 +67,21 @@ type Config struct {
 	// FlagTicks, unless 0, gives up on a coordinator after so many silent ticks.
 	// Default: a wait that is learnt from the link.
 	FlagTicks int
+	// Delivery, unless nil, has members pass messages on for one another.
+	Delivery Delivery
 	// Prefix starts every message, for a transport that carries other traffic
 	// too. Take it off before Receive.
 	Prefix []byte
 }
 
 // A Roster is who is in the room. Every member must derive the same one from
-// the confirmed frames. Package topology can choose its order and routes.
+// the confirmed frames. Package topology can choose its order.
 type Roster struct {
 	Strategy Strategy
 	// Places lists every member, best rank first. The first coordinates, by
 	// handover, and the next voter is the backup.
 	Places []Place
-	// FrameBytes limits a frame's inputs to what the routes can carry. Default: MaxFrameBytes.
+	// FrameBytes limits a frame's inputs. Default: MaxFrameBytes.
 	FrameBytes int
 }
 
@@ -88,9 +90,6 @@ type Place struct {
 	Member Member
 	// Voting says that it should be a voter. The coordinator brings that about.
 	Voting bool
-	// Head, unless 0, stands between it and the coordinator, and Deputy between
-	// it and the backup.
-	Head, Deputy Member
 }
 
 // A Path is what the driver has measured of the way to a member.
@@ -138,7 +137,7 @@ type Frame struct {
 	Inputs []Input
 }
 
-// Urgency says what to drop when the uplink is short: the higher, the sooner.
+// Urgency says what to drop when not all can be sent: the higher, the sooner.
 type Urgency uint8
 
 const (

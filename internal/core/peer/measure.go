@@ -175,7 +175,7 @@ func (p *Peer) inTopThree() bool {
 }
 
 func (p *Peer) measure() {
-	p.node.SetUplink(p.uplink.Kbps())
+	p.node.SetPace(p.relay.SetUplink(p.uplink.Kbps()))
 	if !p.uplink.Congested(p.local) {
 		p.cloggedAt = 0
 	} else if p.cloggedAt == 0 {

@@ -18,6 +18,7 @@ import (
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/uplink"
 	"github.com/understudy/understudy/internal/core/wire"
+	"github.com/understudy/understudy/topology/relay"
 )
 
 const (
@@ -84,6 +85,7 @@ type Peer struct {
 	// These are nil until the peer is first in the room.
 	state *room.State
 	node  *failover.Node
+	relay *relay.Relay
 	self  wire.Member
 
 	frame     wire.Frame    // the one being applied
@@ -146,7 +148,8 @@ func (p *Peer) enter(state *room.State, self wire.Member, at failover.Checkpoint
 	p.setBranch(state, self)
 	p.setRoomTime(roomTime)
 	p.measuring = measuring{links: map[wire.Member]*link{}}
-	p.node = failover.New(failover.Config{Self: self, FlagTicks: p.cfg.FlagTicks, Prefix: p.logPrefix()}, at, state.Roster(), p.now)
+	p.relay = relay.New(self)
+	p.node = failover.New(failover.Config{Self: self, FlagTicks: p.cfg.FlagTicks, Delivery: p.relay, Prefix: p.logPrefix()}, at, state.Roster(), p.now)
 	p.loaded()
 }
 
@@ -183,7 +186,9 @@ func (p *Peer) loaded() {
 }
 
 func (p *Peer) reordered() {
-	p.node.SetRoster(p.state.Roster())
+	roster := p.state.Roster()
+	p.node.SetRoster(roster)
+	p.relay.SetRoutes(roster, p.state.Routes(), p.state.Coordinator)
 	for _, m := range p.state.Members {
 		p.remember(m)
 		p.tellPath(m.ID)

@@ -89,12 +89,12 @@ func (s *State) Roster() failover.Roster {
 	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members)), FrameBytes: s.routes.FrameBytes}
 	for i, m := range s.Members {
 		roster.Places[i] = failover.Place{Member: m.ID, Voting: m.Voting}
-		if route := s.routes.ByMember[uint32(m.ID)]; m.ID != s.Coordinator {
-			roster.Places[i].Head, roster.Places[i].Deputy = wire.Member(route.Head), wire.Member(route.Deputy)
-		}
 	}
 	return roster
 }
+
+// Routes returns how frames travel.
+func (s *State) Routes() topology.Routes { return s.routes }
 
 // Leads reports whether a member is near the top of the rank, or is a group's head or deputy.
 func (s *State) Leads(id wire.Member) bool {
