@@ -1,7 +1,7 @@
 // Package module makes a Go game loadable at run time. Call [Register] from an
 // init function of package main, and build with:
 //
-//	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o NAME.wasm .
+//	GOOS=wasip1 GOARCH=wasm go build -trimpath -buildmode=c-shared -o NAME.wasm .
 package module
 
 import (

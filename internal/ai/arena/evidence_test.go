@@ -121,3 +121,21 @@ func TestAnotherFileOfTheSameNameIsNotOverwritten(t *testing.T) {
 		t.Error("it was taken for a header that a crash had cut")
 	}
 }
+
+func TestFromAnotherNetworkARemotePlayerNeedsAPassword(t *testing.T) {
+	for password, admitted := range map[string]bool{"": false, "sesame": true} {
+		tour := tournament(t, 2, "bot", "name=far remote")
+		err := tour.Open(t.TempDir())
+		lobby, lobbyErr := tour.OpenLobby("127.0.0.1:0", password, []string{"far"}, func(string) {})
+		if err = errors.Join(err, lobbyErr); err != nil {
+			t.Fatal(err)
+		}
+		const key = "a peer with no link on this network"
+		lobby.take(lobby.endpoint, key, note{Version: remoteVersion, Type: "hello", Name: "far", Proof: proof(lobby.secret(), key), Game: "gomoku", Rules: tour.Type.Rules, Seats: 2})
+		if (lobby.guests["far"].key == key) != admitted {
+			t.Errorf("with the password %q, admitted should be %v", password, admitted)
+		}
+		lobby.Close()
+		tour.Close()
+	}
+}

@@ -90,6 +90,7 @@ func proof(secret []byte, key string) []byte {
 type Lobby struct {
 	endpoint *transport.Endpoint
 	secret   func() []byte
+	locked   bool // with a password
 	notify   func(string)
 	game     *games.Type
 	admit    func(name, build string) error
@@ -112,7 +113,7 @@ func (g *guest) present() bool { return time.Since(g.heardAt) < 4*helloEvery }
 // OpenLobby listens for the players of these names. notify gets a line when one joins.
 func (t *Tournament) OpenLobby(addr, password string, names []string, notify func(string)) (l *Lobby, err error) {
 	l = &Lobby{
-		notify: notify, game: t.Type, atOnce: min(t.Concurrency, t.Total()),
+		locked: password != "", notify: notify, game: t.Type, atOnce: min(t.Concurrency, t.Total()),
 		guests: map[string]*guest{}, seats: map[uint64]*remoteSeat{}, changed: make(chan struct{}),
 	}
 	l.admit = func(name, build string) error { return t.programs.admit(map[string]string{name + "'s program": build}) }
@@ -156,6 +157,8 @@ func (l *Lobby) take(e *transport.Endpoint, from string, n note) {
 		reply.Error = "the arena speaks another protocol version; run the same release on both"
 	case !hmac.Equal(n.Proof, proof(l.secret(), from)):
 		reply.Error = "wrong password for this arena; give the right one with --password"
+	case !l.locked && g != nil && g.key != from && !e.Link(from).Nearby:
+		reply.Error = "from beyond its own network, an arena lets in only those with its password; give both a --password"
 	case g == nil:
 		reply.Error = fmt.Sprintf("the arena expects no player named %.64q; set name= to one that it does", n.Name)
 	// Let in, either of these would forfeit game after game.

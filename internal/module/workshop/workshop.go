@@ -80,7 +80,8 @@ func (f *Folder) update(ctx context.Context) error {
 	if !stale {
 		return nil
 	}
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-buildmode=c-shared", "-o", bundle.ModuleFile, ".")
+	// Without -trimpath, every player would get the names of the author's folders.
+	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", bundle.ModuleFile, ".")
 	build.Dir = f.dir
 	build.Env = append(build.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	if out, err := build.CombinedOutput(); err != nil {

@@ -27,6 +27,9 @@ func TestSavingRebuildsOrReloads(t *testing.T) {
 	if err != nil || !built("the first rules") {
 		t.Fatalf("it was not built on opening: %v", err)
 	}
+	if built(dir) {
+		t.Error("players would learn the path of the folder")
+	}
 	save(".main.go.swp", "an editor's")
 	f.changed()
 	if f.changed() {

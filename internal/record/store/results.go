@@ -200,14 +200,24 @@ func (s *Store) Outcome(ctx context.Context, id string) (outcome string, err err
 
 // History returns the latest results, newest first. game may be "" for all, and limit 0 for no limit.
 func (s *Store) History(ctx context.Context, game string, limit int) ([]Result, error) {
+	results := []Result{}
+	err := s.eachResult(ctx, game, limit, func(r Result) error {
+		results = append(results, r)
+		return nil
+	})
+	return results, err
+}
+
+func (s *Store) eachResult(ctx context.Context, game string, limit int, take func(Result) error) error {
 	if limit <= 0 {
 		limit = math.MaxInt32
 	}
 	version, err := s.version(ctx, s.db)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	results, team, marks := []Result{}, "p.team", "m.cut, m.void"
+	var last Result
+	team, marks := "p.team", "m.cut, m.void"
 	if version < versionWithMarks {
 		marks = "0, 0"
 	}
@@ -223,17 +233,20 @@ func (s *Store) History(ctx context.Context, game string, limit int) ([]Result, 
 		var options []byte
 		var ended int64
 		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &r.Cut, &r.Void, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score, &p.Team)
-		if err == nil && (len(results) == 0 || results[len(results)-1].ID != r.ID) {
+		if err == nil && r.ID != last.ID && last.Players != nil {
+			err = take(last)
+		}
+		if err == nil && (r.ID != last.ID || last.Players == nil) {
 			r.Ended, err = time.UnixMilli(ended).UTC(), json.Unmarshal(options, &r.Options)
-			results = append(results, r)
+			last = r
 		}
-		if err == nil {
-			last := &results[len(results)-1]
-			last.Players = append(last.Players, p)
-		}
+		last.Players = append(last.Players, p)
 		return err
 	})
-	return results, err
+	if err != nil || last.Players == nil {
+		return err
+	}
+	return take(last)
 }
 
 // Leaderboard returns the best of each game. game may be "" for all, and limit 0 for no limit.
@@ -274,32 +287,17 @@ type Report struct {
 
 // ReadReport opens a store just to read it. One that is not there is empty.
 func ReadReport(ctx context.Context, source Source, game string, limit int) (Report, error) {
-	report := Report{[]Standing{}, []Result{}, []Save{}, []Cuts{}}
-	s, err := Read(ctx, source)
-	if errors.Is(err, ErrEmpty) {
-		return report, nil
-	}
-	if err == nil {
-		defer s.Close()
-		report.Leaderboard, err = s.Leaderboard(ctx, game, limit)
-	}
-	if err == nil {
-		report.Matches, err = s.History(ctx, game, limit)
-	}
-	if err == nil {
-		report.Saved, err = s.Saves(ctx, game)
-	}
-	if err == nil {
-		report.Cuts, err = s.Cuts(ctx, game)
-	}
+	e, err := OpenExport(ctx, source, game, limit)
 	if err != nil {
-		return report, fmt.Errorf("the database %v cannot be read: %w", source, err)
+		return Report{}, err
 	}
-	if limit > 0 {
-		report.Saved = report.Saved[:min(limit, len(report.Saved))]
-		report.Cuts = report.Cuts[:min(limit, len(report.Cuts))]
+	defer e.Close()
+	if e.store != nil {
+		if e.Matches, err = e.store.History(ctx, game, limit); err != nil {
+			err = fmt.Errorf("the database %v cannot be read: %w", source, err)
+		}
 	}
-	return report, nil
+	return e.Report, err
 }
 
 // Mark says in a word or two why a match does not count, or is "" if it does.

@@ -89,7 +89,7 @@ func (a *app) arenaCommand() *cobra.Command {
 	flags.BoolVar(&f.json, "json", false, "print an event for each game, and then the table, as JSON")
 	flags.StringVar(&f.webAddr, "web", "", "show the games live at `IP:PORT`")
 	flags.StringVar(&f.listen, "listen", "", "the `IP:PORT` at which remote players join (default: 4747)")
-	flags.StringVar(&f.password, "password", "", "needed by remote players")
+	flags.StringVar(&f.password, "password", "", "needed by remote players; with none, only those on this network may join")
 	flags.StringVar(&f.join, "join", "", "offer the one PLAYER to the arena at `HOST:PORT`")
 	for name, help := range map[string]string{
 		"turn": "`time` for one move (default 5s)", "match": "`time` for all of a player's moves (default: no limit)",
@@ -150,7 +150,7 @@ func (a *app) planArena(f *arenaFlags, flags *pflag.FlagSet, args []string) erro
 }
 
 func (a *app) planArenaGame(f *arenaFlags, game string) error {
-	catalog := a.catalog(a.dataDir)
+	catalog := a.catalog(a.storeFolder()) // The replays need their module kept.
 	t, ref, err := catalog.Game(game)
 	if err != nil {
 		return err
@@ -224,7 +224,7 @@ func (a *app) runArena(ctx context.Context, f *arenaFlags) (err error) {
 	}
 	defer f.Close()
 	if f.out != "" {
-		a.library(a.dataDir).Pin(f.Digest)
+		a.library(a.storeFolder()).Pin(f.Digest)
 	}
 	if table := f.Table(); table.Played > 0 {
 		a.say("resuming, with %d of %d games played", table.Played, table.Total)

@@ -33,7 +33,7 @@ func (a *app) newCommand() *cobra.Command {
 			_, err = fmt.Fprintf(a.stdout, `%[1]s has a small game, its bot and a test. In that folder:
 
   go test ./...
-  GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o %[2]s.wasm .
+  GOOS=wasip1 GOARCH=wasm go build -trimpath -buildmode=c-shared -o %[2]s.wasm .
   understudy host ./%[2]s.wasm --players 3 --bots 2
 `, args[0], name)
 			return err

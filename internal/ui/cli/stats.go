@@ -3,14 +3,12 @@ package cli
 import (
 	"context"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -49,18 +47,26 @@ func (a *app) statsCommand() *cobra.Command {
 			defer cancel()
 			archive.Recover(ctx, a.storeFolder(), source)
 			game := strings.ToLower(strings.Join(args, ""))
+			if asJSON || asCSV {
+				export, err := store.OpenExport(ctx, source, game, limit)
+				if err != nil {
+					return err
+				}
+				defer export.Close()
+				switch { // These have no time limit, since their reader may be slow.
+				case asJSON:
+					return exportJSON(cmd.Context(), a.stdout, export)
+				case ratings:
+					return csv.NewWriter(a.stdout).WriteAll(leaderboardRows(export.Leaderboard))
+				}
+				return exportCSV(cmd.Context(), a.stdout, export)
+			}
 			report, err := store.ReadReport(ctx, source, game, limit)
 			switch {
 			case err != nil:
 				return err
 			case webAddr != "":
 				return a.servePage(cmd.Context(), a.statsServer(source, game), webAddr, "the results")
-			case asJSON:
-				return json.NewEncoder(a.stdout).Encode(report)
-			case asCSV && ratings:
-				return csv.NewWriter(a.stdout).WriteAll(leaderboardRows(report.Leaderboard))
-			case asCSV:
-				return csv.NewWriter(a.stdout).WriteAll(historyRows(report.Matches))
 			case ratings:
 				report.Matches, report.Saved = nil, nil
 			}
@@ -126,26 +132,6 @@ var formula = regexp.MustCompile(`(^|;)([\s\pZ"]*[-=+@－＝＋＠])`)
 
 // cell keeps a spreadsheet from taking text for a formula.
 func cell(text string) string { return formula.ReplaceAllString(plain.Text(text), "$1'$2") }
-
-func historyRows(matches []store.Result) [][]string {
-	rows := [][]string{{"match", "ended", "game", "room", "ticks", "rated", "outcome", "seat", "player", "name", "bot", "place", "score", "team"}}
-	anyTeam := false
-	for _, m := range matches {
-		for _, p := range m.Players {
-			rows = append(rows, []string{
-				cell(m.ID), m.Ended.Format(time.RFC3339), cell(m.Game), cell(m.Room), strconv.Itoa(m.Ticks), strconv.FormatBool(m.Rated), cell(m.Outcome),
-				strconv.Itoa(p.Seat), cell(p.ID), cell(p.Name), strconv.FormatBool(p.Bot), strconv.Itoa(p.Place), strconv.Itoa(p.Score), strconv.Itoa(p.Team),
-			})
-			anyTeam = anyTeam || p.Team != 0
-		}
-	}
-	if !anyTeam { // Scripts that count the columns of other games' results go on working.
-		for i, row := range rows {
-			rows[i] = row[:len(row)-1]
-		}
-	}
-	return rows
-}
 
 func leaderboardRows(board []store.Standing) [][]string {
 	rows := [][]string{{"game", "rank", "player", "name", "rating", "played", "wins", "draws", "losses"}}

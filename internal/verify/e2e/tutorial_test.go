@@ -37,7 +37,7 @@ func TestTutorial(t *testing.T) {
 		t.Fatal("the tutorial must list the game that new writes, in under 150 lines")
 	}
 	run("go", strings.Fields("test ./..."), "GOPROXY=off")
-	run("go", strings.Fields("build -buildmode=c-shared -o paint.wasm ."), "GOPROXY=off", "GOOS=wasip1", "GOARCH=wasm")
+	run("go", strings.Fields("build -trimpath -buildmode=c-shared -o paint.wasm ."), "GOPROXY=off", "GOOS=wasip1", "GOARCH=wasm")
 	run(*binary, strings.Fields("check ./paint.wasm --matches 1 --ticks 100 --data-dir data"))
 	r.must(os.Link(filepath.Join(dir, "paint.wasm"), filepath.Join(dir, "game.wasm")))
 	run(*binary, []string{"testnet", ".", "--peers", "2", "--duration", "200ms", "--data-dir", t.TempDir()})
