@@ -1,8 +1,10 @@
 package subprocess
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"testing"
@@ -12,35 +14,37 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-var kernel = windows.NewLazySystemDLL("kernel32.dll")
-
 // A console's Ctrl-C goes to each process in this list.
 func onThisConsole() []uint32 {
 	ids := make([]uint32, 256)
-	count, _, _ := kernel.NewProc("GetConsoleProcessList").Call(uintptr(unsafe.Pointer(&ids[0])), uintptr(len(ids)))
+	count, _, _ := windows.NewLazySystemDLL("kernel32.dll").NewProc("GetConsoleProcessList").Call(uintptr(unsafe.Pointer(&ids[0])), uintptr(len(ids)))
 	return ids[:min(int(count), len(ids))]
 }
 
+// As a parent, this starts a child, which says whether they share a console.
 func init() {
-	if len(os.Args) == 3 && os.Args[1] == "shares" {
+	switch {
+	case len(os.Args) == 3 && os.Args[1] == "child":
 		id, _ := strconv.Atoi(os.Args[2])
 		fmt.Println(slices.Contains(onThisConsole(), uint32(id)))
-		os.Exit(0)
+	case len(os.Args) == 2 && os.Args[1] == "parent":
+		p, err := Start(Spec{Args: []string{os.Args[0], "child", strconv.Itoa(os.Getpid())}})
+		if err != nil {
+			panic(err)
+		}
+		shares, err := p.Read(context.Background(), time.Now().Add(time.Minute))
+		fmt.Print(len(onThisConsole()), " ", shares, " ", err)
+	default:
+		return
 	}
+	os.Exit(0)
 }
 
 func TestAProgramDoesNotShareOurCtrlC(t *testing.T) {
-	_, _, _ = kernel.NewProc("AllocConsole").Call() // It fails if there is one already.
-	if len(onThisConsole()) == 0 {
-		t.Skip("there is no console to share")
-	}
 	self, _ := os.Executable()
-	p, err := Start(Spec{Args: []string{self, "shares", strconv.Itoa(os.Getpid())}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer p.Close()
-	if shares, err := p.Read(t.Context(), time.Now().Add(time.Minute)); shares != "false" {
-		t.Errorf("it shares the console: %s, %v", shares, err)
+	parent := exec.Command(self, "parent")
+	parent.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW} // It has a console, even if we have none.
+	if said, err := parent.CombinedOutput(); string(said) != "1 false <nil>" {
+		t.Errorf("want the parent alone on its console, got %q, %v", said, err)
 	}
 }
