@@ -41,6 +41,7 @@ type party struct {
 	net     *cluster.Net
 	laptop  *cluster.Peer
 	url     string
+	key     string                 // the end of the guests' link, if they need it
 	ownURL  atomic.Pointer[string] // the laptop's own page
 	hashes  sync.Map               // the laptop's, by tick
 	// browser has more options for the phones that are still to come.
@@ -121,8 +122,17 @@ func (p *party) newPhones(count int) (phones []*phone) {
 
 // open takes a seat. Frames are drawn seldom, since all these browsers paint with one machine's processor.
 func (p *party) open(f *phone) {
-	f.do(chromedp.Navigate(p.url + "/?join=" + f.name))
+	f.do(chromedp.Navigate(p.url + "/?join=" + f.name + p.key))
 	eval[bool](f.rig, `(window.requestAnimationFrame = (draw) => setTimeout(draw, 500), true)`)
+}
+
+// scanCode reads the guests' link off the laptop's own page.
+func (p *party) scanCode() {
+	screen := newBrowser(p.TB, runningOn(p.newMachine()))
+	screen.do(chromedp.Navigate(*p.ownURL.Load()))
+	screen.await(`text('qr').includes('#key=')`)
+	p.key = strings.TrimPrefix(eval[string](screen, `text('qr')`), p.url+"/")
+	_ = chromedp.Cancel(screen.ctx)
 }
 
 func (p *party) joinAsPeers(count int) []*phone {
@@ -208,7 +218,8 @@ const (
 )
 
 func TestPartyPhonesPlayOnWithoutTheLaptopAndDrawItBack(t *testing.T) {
-	p := newParty(t, "bomber", "--players", "5", "--set", "time=600", "--set", "rounds=1")
+	p := newParty(t, "bomber", "--players", "5", "--set", "time=600", "--set", "rounds=1", "--password", "sesame")
+	p.scanCode()
 	phones := p.joinAsPeers(3)
 	p.laptop.Send(`{"op":"READY"}`)
 	for _, f := range phones {
