@@ -81,7 +81,9 @@ func TestGuestOnAnotherMachineNeedsTheKeyAndKeepsItsSeat(t *testing.T) {
 	r.do(chromedp.Navigate(other + "/#" + key))
 	r.click("I am Gil")
 	r.await(`text('kept').includes('Waiting for the room')`)
-	host.Send(`{"op":"LET_IN","knock":4}`)
+	status, err := host.Status(r.ctx)
+	r.must(err)
+	host.Send(fmt.Sprintf(`{"op":"LET_IN","knock":%d}`, status.Knocks[0].ID))
 	r.await(fmt.Sprintf(`me?.id === %q && document.querySelectorAll('#players li').length === 3`, seat))
 
 	host.Send(`{"op":"REMOVE","player":3}`)
