@@ -102,7 +102,9 @@ func (n *Node) appendFrame(toggle Member, idle bool) {
 	if shown := n.early.find(f.Tick); shown != nil && !idle {
 		f.Inputs, f.Idle = shown.Inputs, shown.Idle
 	} else {
-		f.Inputs = n.gather(f.Tick)
+		if !idle || n.endsBurst(f.Tick) {
+			f.Inputs = n.gather(f.Tick)
+		}
 		n.show(&f, n.cfg.Self)
 	}
 	if n.log.end().epoch != n.epoch {
@@ -113,6 +115,11 @@ func (n *Node) appendFrame(toggle Member, idle bool) {
 	n.early.dropThrough(f.Tick)
 	n.confirmHeld()
 }
+
+// endsBurst reports whether a frame is the last that can be logged for now. After a stall
+// a whole window of idle frames leaves at once, and only its last takes inputs. If all
+// did, members would need a window's time to receive them, and would flag meanwhile.
+func (n *Node) endsBurst(t Tick) bool { return t >= TickAt(n.now.Room) || t >= n.log.confirmed+window }
 
 // confirmHeld confirms what a majority holds.
 func (n *Node) confirmHeld() {

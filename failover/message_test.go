@@ -14,19 +14,19 @@ func sampleMessages() []message {
 	inputs := []Input{{Seq: 7, Tick: 73, Lag: 12, Data: []byte("a")}, {Seq: 8, Tick: 69, Data: []byte("bc")}}
 	flagged := Report{Epoch: 3, Held: 70, Gap: 2, Ask: true, Flag: true, Choice: 2, Confirmed: 68, Inputs: inputs}
 	return []message{
-		&flagged, &pledge{epoch: 3}, &hurried{inputs: inputs},
+		&flagged, &hurried{inputs: inputs},
 		&frames{epoch: 3, maker: 4, deaf: true, confirmed: 69, hash: 0xdeadbeef, run: run},
 		&status{epoch: 3, coordinator: 4, oldest: 1, live: true, declines: true}, &poll{},
-		&voteRequest{epoch: 4, confirmed: 69, end: position{3, 71}}, &vote{epoch: 4, confirmed: 70, run: run}, &handover{epoch: 3},
+		&voteRequest{epoch: 4, confirmed: 69, end: position{3, 71}}, &vote{epoch: 4, confirmed: 70, run: run}, &handover{epoch: 3}, &pledge{epoch: 3},
 	}
 }
 
 func encode(m message) []byte { return new(outbox).encode(m) }
 
 func TestEveryMessageSurvivesAndEveryTruncationFails(t *testing.T) {
-	for i, sent := range sampleMessages() {
+	for _, sent := range sampleMessages() {
 		data := encode(sent)
-		if got := decode(t, data); sent.kind() != kind(i+1) || fmt.Sprint(got) != fmt.Sprint(sent) {
+		if got := decode(t, data); got.kind() != sent.kind() || fmt.Sprint(got) != fmt.Sprint(sent) {
 			t.Errorf("sent %+v, got %+v", sent, got)
 		}
 		for size := range data {

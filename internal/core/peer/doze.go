@@ -17,6 +17,8 @@ const (
 	// dozeSlowing is how many times slower room time runs in a doze, so that few
 	// ticks are owed on waking. It cannot stop, since members report once a tick.
 	dozeSlowing = 10
+	// returnPatience is how long one who comes back waits for the others to wake too. A newcomer does not wait.
+	returnPatience = 3 * time.Second
 	// mendTime is how long a browser that has been frozen may need to make its links again.
 	mendTime = 20 * time.Second
 )
@@ -24,9 +26,10 @@ const (
 // A room dozes when phones lock between matches and take its majority with
 // them. It waits for them without forking, until someone wants to go on.
 type doze struct {
-	dozing    bool
-	dozedAt   time.Duration
-	knockedAt time.Duration // a stranger asked to join
+	dozing  bool
+	dozedAt time.Duration
+	// knockedAt is when someone last asked to join, and goOnAt when that is to end the doze.
+	knockedAt, goOnAt time.Duration
 	// mendedAt is when a browser that has been frozen will have had mendTime.
 	mendedAt time.Duration
 }
@@ -52,16 +55,29 @@ func (p *Peer) missesOnlyBrowsers() bool {
 		switch m := p.state.Member(id); {
 		case m == nil || !m.Browser && p.silent(id, nativeSilence):
 			return false
-		case m.Browser && p.silent(id, dozeAfter):
+		case m.Browser && m.Leaving == room.Staying && p.silent(id, dozeAfter): // One that has left will never wake.
 			missed = true
 		}
 	}
 	return missed
 }
 
+func (p *Peer) noteKnock(key string) {
+	if !p.Knows(key) {
+		p.goOnAt = p.now.Ran
+	} else if !p.knocking() {
+		p.goOnAt = p.now.Ran + returnPatience
+	}
+	p.knockedAt = p.now.Ran
+}
+
+func (p *Peer) knocking() bool {
+	return p.knockedAt != 0 && p.since(p.knockedAt) < failover.VoterSilence
+}
+
 // wantsToGoOn reports whether someone is joining, or those awake would start a match.
 func (p *Peer) wantsToGoOn() bool {
-	if p.knockedAt != 0 && p.since(p.knockedAt) < failover.VoterSilence {
+	if p.knocking() && p.now.Ran >= p.goOnAt {
 		return true
 	}
 	var pending []wire.Input

@@ -92,8 +92,8 @@ func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
 		if old := p.state.MemberByKey(from); old != nil && admitted == nil && !m.Exact {
 			p.reviewOf(old.ID).restartAt = p.now.Ran
 		}
-		if admitted == nil && !p.Knows(from) {
-			p.knockedAt = p.now.Ran
+		if admitted == nil {
+			p.noteKnock(from)
 		}
 		p.redirect(from)
 		if p.Leading() && p.Steady() {

@@ -31,9 +31,6 @@ func (p objectsPeer) Warn(session room.SessionID, code, message string) {
 }
 
 func (p objectsPeer) UplinkWait() time.Duration {
-	if len(p.state.Grouping) > 0 && p.Stalled() > 3*tick {
-		return tick // A room that is short of uplink needs all of it to come out of a stall.
-	}
 	p.Output() // The log goes first.
 	return p.uplink.Wait(p.local, uplink.Live)
 }

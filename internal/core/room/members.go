@@ -73,7 +73,7 @@ func (s *State) setAway(m *Member, away bool) {
 	if m.Away == away || m.Leaving != Staying {
 		return
 	}
-	m.Away, m.Since, s.unsorted = away, s.Tick, true
+	m.Away, m.Since, s.unsorted, s.applied.Reordered = away, s.Tick, true, true
 	if away {
 		s.dropKnocksAt(m)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // A Driver answers for the machine and its network. No method may block.
@@ -60,6 +61,8 @@ type Carrier struct {
 	takeover   Takeover
 	cutOff     bool
 	peerIDs    map[string]string // by key
+	toldBranch uint32
+	toldTick   wire.Tick
 	// These count what has been published of the peer's current output.
 	toldArrivals, toldEvents int
 

@@ -33,6 +33,10 @@ func (l *listener) Loaded(state *room.State) {
 func (l *listener) Applied(state *room.State, _ *wire.Frame, applied *room.Applied) {
 	c := (*Carrier)(l)
 	c.publishArrivals()
+	if state.Branch == c.toldBranch && state.Tick <= c.toldTick {
+		return // A peer that rejoins may be given an older snapshot than the state that it had.
+	}
+	c.toldBranch, c.toldTick = state.Branch, state.Tick
 	if c.rolesStale || applied.Reordered {
 		c.rolesStale = true
 		c.publishRoles()

@@ -13,10 +13,10 @@ import (
 
 var resign = games.Packet{Op: gomoku.Type().Declared().Resign}
 
-func (s *seated) status(p *Process) seat.Status { return s.carriers[p].Own().Status() }
+func (s *seated) status(p *Process) seat.Status { return p.Carrier.Own().Status() }
 
 func (s *seated) view(p *Process) games.View {
-	scene, _ := s.carriers[p].Own().Predicted(p.Local())
+	scene, _ := p.Carrier.Own().Predicted(p.Local())
 	return scene.View()
 }
 

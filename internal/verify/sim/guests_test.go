@@ -19,7 +19,7 @@ const repeater = "192.0.2.7"
 func (s *seated) guest(p *Process, v seat.Visitor) *seat.Seat {
 	s.t.Helper()
 	v.Address = repeater
-	guest, err := s.carriers[p].Guest(p.Local(), v)
+	guest, err := p.Carrier.Guest(p.Local(), v)
 	s.must(err)
 	s.Run(2 * time.Second)
 	return guest
@@ -35,7 +35,7 @@ func TestAGuestsSeatGoesOnlyToItsKeyOrByTheOwnersWord(t *testing.T) {
 	other := s.Add("other", ms).Join(Role{Watch: true}, owner.Machine)
 	gil := s.guest(owner, seat.Visitor{Key: "gil's key", Name: "Gil"})
 	id := gil.Status().You
-	if _, err := s.carriers[other].Guest(other.Local(), seat.Visitor{Key: "thief", Claims: id}); err == nil {
+	if _, err := other.Carrier.Guest(other.Local(), seat.Visitor{Key: "thief", Claims: id}); err == nil {
 		t.Error("a seat in use can be claimed")
 	}
 	gil.Release(owner.Local(), false)
@@ -46,7 +46,7 @@ func TestAGuestsSeatGoesOnlyToItsKeyOrByTheOwnersWord(t *testing.T) {
 	s.Run(time.Second)
 	hash := owner.State().Session(room.SessionID(id)).Owner
 	for _, key := range []string{hash, "seat-" + hex.EncodeToString([]byte(hash))} {
-		if s.carriers[other].HasGuest(key) {
+		if other.Carrier.HasGuest(key) {
 			t.Errorf("%q, which every member can write, is a ticket", key)
 		}
 	}
@@ -69,7 +69,7 @@ func TestAGuestsSeatGoesOnlyToItsKeyOrByTheOwnersWord(t *testing.T) {
 	spare := s.guest(other, seat.Visitor{Key: "gil's other phone", Claims: id})
 	s.say(owner, room.OpLetIn, int(s.status(owner).Knocks[0].ID))
 	entrant := owner.State().Match.Entrants[1]
-	if spare.Status().You != id || s.carriers[owner].HasGuest("gil's key") || entrant.Owner != seat.GuestID("gil's other phone") || len(owner.State().Knocks) > 0 {
+	if spare.Status().You != id || owner.Carrier.HasGuest("gil's key") || entrant.Owner != seat.GuestID("gil's other phone") || len(owner.State().Knocks) > 0 {
 		t.Errorf("after LET_IN the new phone is player %d, and the match is played by %+v", spare.Status().You, entrant)
 	}
 }
@@ -77,7 +77,7 @@ func TestAGuestsSeatGoesOnlyToItsKeyOrByTheOwnersWord(t *testing.T) {
 func TestARemovedGuestsAddressOnlyMakesOthersKnock(t *testing.T) {
 	s := newSeated(t)
 	owner := s.open(Room{Game: "bomber", Options: endless}, 1)[0]
-	carrier := s.carriers[owner]
+	carrier := owner.Carrier
 	neighbour, gil := s.guest(owner, seat.Visitor{Key: "neighbour"}), s.guest(owner, seat.Visitor{Key: "gil's key", Name: "Gil"})
 	s.say(owner, room.OpRemove, int(gil.Status().You))
 	if _, err := carrier.Guest(owner.Local(), seat.Visitor{Key: "gil's key"}); !errors.Is(err, seat.ErrRemoved) {

@@ -38,6 +38,7 @@ const (
 
 // A Machine is a key, a link to the centre of a star, and at most one process.
 type Machine struct {
+	isPhone bool
 	// Results are those that it has stored.
 	Results []results.Result
 	Name    string

@@ -11,6 +11,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -40,6 +41,8 @@ type Process struct {
 	waiting []event // packets that came while it was paused
 	timeAt  time.Duration
 	engine  *Engine
+	frozen  bool
+	seating
 	record
 }
 
@@ -182,6 +185,9 @@ func (p *Process) Session() *room.Session {
 	if !p.In() {
 		return nil
 	}
+	if p.Role.Browser {
+		return p.State().SessionOf(room.Guest, seat.GuestID(p.Machine.guestKey()))
+	}
 	return p.State().SessionOf(room.Player, p.Machine.Name)
 }
 
@@ -227,7 +233,13 @@ func (p *Process) Sleep() {
 	}
 }
 
-// Resume undoes Pause or Sleep.
+// Freeze stops a page, as a phone that locks does: its clock runs on, and packets are lost.
+func (p *Process) Freeze() {
+	p.Machine.world.Logf("%s is frozen", p.Machine.Name)
+	p.stopped, p.frozen = true, true
+}
+
+// Resume undoes Pause, Sleep or Freeze.
 func (p *Process) Resume() {
 	if !p.stopped || p.Machine.Process != p {
 		return
@@ -237,7 +249,8 @@ func (p *Process) Resume() {
 		p.origin -= p.Local() - p.sleptAt
 	}
 	waiting := p.waiting
-	p.stopped, p.asleep, p.waiting, p.upSince = false, false, nil, p.Machine.world.Now
+	p.hidden = false
+	p.stopped, p.asleep, p.frozen, p.waiting, p.upSince = false, false, false, nil, p.Machine.world.Now
 	p.wake()
 	for _, e := range waiting {
 		p.Machine.receive(e.from, e.packet)
@@ -252,7 +265,7 @@ func (p *Process) Jump(by time.Duration) {
 
 func (m *Machine) receive(from *Machine, packet []byte) {
 	switch p := m.Process; {
-	case p == nil || p.asleep:
+	case p == nil || p.asleep || p.frozen:
 	case p.stopped:
 		if len(p.waiting) < socketBuffer || len(packet) > wire.MaxDatagram {
 			p.waiting = append(p.waiting, event{from: from, packet: packet})
@@ -282,6 +295,9 @@ func (p *Process) step() {
 			thought.Think()
 			p.Act(p.Local(), thought)
 		}
+	}
+	if w.Seats {
+		p.tendSeat()
 	}
 	if w.OnStep != nil {
 		w.OnStep(p)

@@ -16,43 +16,16 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// seated gives each process of a world the seat.Carrier that a real driver would.
+// seated is a world with Seats.
 type seated struct {
 	*World
-	t        *testing.T
-	carriers map[*Process]*seat.Carrier
-	// relayed names the machines whose links all go through a relay.
-	relayed map[string]bool
+	t *testing.T
 }
 
 func newSeated(t *testing.T, types ...*games.Type) *seated {
-	s := &seated{World: New(1, append(BuiltIn(), types...)...), t: t, carriers: map[*Process]*seat.Carrier{}, relayed: map[string]bool{}}
-	s.OnStep = func(p *Process) {
-		if s.carriers[p] == nil {
-			s.carriers[p] = seat.Carry(p.Peer, simDriver{s, p.Machine.Name})
-		}
-		s.carriers[p].Advance(p.Local())
-	}
+	s := &seated{World: New(1, append(BuiltIn(), types...)...), t: t}
+	s.Seats = true
 	return s
-}
-
-type simDriver struct {
-	world *seated
-	key   string
-}
-
-func (simDriver) PeerID(key string) string { return key }
-func (simDriver) Addrs() []string          { return nil }
-func (simDriver) BytesSent() uint64        { return 0 }
-func (d simDriver) Date() time.Time        { return time.Unix(0, 0).Add(d.world.Now) }
-
-func (simDriver) Via(string) string { return "" }
-
-func (d simDriver) Path(key string) seat.Path {
-	if d.world.relayed[key] || d.world.relayed[d.key] {
-		return seat.Relayed
-	}
-	return seat.Direct
 }
 
 func (s *seated) open(r Room, size int) []*Process {
@@ -112,7 +85,7 @@ func (s *seated) expect(told *story, want ...string) {
 func TestSeatIsBriefedAndToldOfItsMatch(t *testing.T) {
 	s := newSeated(t)
 	peers := s.open(Room{Game: "gomoku"}, 2)
-	late := follow(s.carriers[peers[1]].Own(), seat.AllKinds&^(seat.KindFrame|seat.KindConfirmed))
+	late := follow(peers[1].Carrier.Own(), seat.AllKinds&^(seat.KindFrame|seat.KindConfirmed))
 	s.must(peers[0].Input(seat.ChatPacket("bye\x1b")))
 	s.await("the chat", time.Second, late.has("p1: bye␛"))
 	s.must(peers[0].Input(games.Packet{Op: gomoku.Type().Declared().Resign}))
@@ -126,17 +99,17 @@ func TestOnlyAGameWithAWordForAFullRoomSaysIt(t *testing.T) {
 		peers := s.open(Room{Game: game}, 2)
 		third := s.Add("p3", ms).Join(Role{}, peers[0].Machine)
 		s.await("the third is in", time.Second, third.In)
-		if status := s.carriers[third].Own().Status(); status.Me().Queue != 1 {
+		if status := third.Carrier.Own().Status(); status.Me().Queue != 1 {
 			t.Errorf("%s: the third is %+v", game, status.Me())
 		}
-		s.expect(follow(s.carriers[third].Own(), seat.KindGame), want...)
+		s.expect(follow(third.Carrier.Own(), seat.KindGame), want...)
 	}
 }
 
 func TestSeatsAreToldOfATakeover(t *testing.T) {
 	s := newSeated(t)
 	peers := s.open(Room{Game: "bomber", Options: endless}, 3)
-	heir, own := s.Backup().Machine.Name, s.carriers[peers[2]].Own()
+	heir, own := s.Backup().Machine.Name, peers[2].Carrier.Own()
 	told := follow(own, seat.KindRoles|seat.KindCutOff)
 	s.Coordinator().Crash()
 	s.Run(4 * time.Second)
@@ -151,7 +124,7 @@ func TestSeatsAreToldOfATakeover(t *testing.T) {
 func TestSeatIsToldOfBeingCutOffAndOfAVoidFork(t *testing.T) {
 	s := newSeated(t)
 	loner := s.open(Room{Game: "bomber", Options: endless}, 3)[2]
-	told := follow(s.carriers[loner].Own(), seat.KindCutOff|seat.KindReconnected|seat.KindReset)
+	told := follow(loner.Carrier.Own(), seat.KindCutOff|seat.KindReconnected|seat.KindReset)
 	s.Partition(loner.Machine)
 	s.Run(8 * time.Second)
 	s.Heal()
@@ -162,7 +135,7 @@ func TestSeatIsToldOfBeingCutOffAndOfAVoidFork(t *testing.T) {
 func TestGuestsAreReclaimedAfterTheirPeerWasCutOff(t *testing.T) {
 	s := newSeated(t)
 	peers := s.open(Room{Game: "bomber", Options: endless, Settings: room.Settings{Grace: time.Minute, Hold: time.Second}}, 3)
-	guest, err := s.carriers[peers[2]].Guest(peers[2].Local(), seat.Visitor{Key: "token", Name: "Gil"})
+	guest, err := peers[2].Carrier.Guest(peers[2].Local(), seat.Visitor{Key: "token", Name: "Gil"})
 	s.must(err)
 	s.await("the guest is in", time.Second, guest.Present)
 	s.Partition(peers[2].Machine)
@@ -173,7 +146,7 @@ func TestGuestsAreReclaimedAfterTheirPeerWasCutOff(t *testing.T) {
 
 	guest.Release(peers[2].Local(), true)
 	s.Run(3 * time.Second)
-	if s.carriers[peers[0]].HasGuest("token") {
+	if peers[0].Carrier.HasGuest("token") {
 		t.Error("a guest that left was brought back")
 	}
 }
@@ -182,14 +155,14 @@ func TestOffersSendTheLatestOnceATick(t *testing.T) {
 	s := newSeated(t, stateroom.Type())
 	peers := s.open(Room{Game: stateroom.Name}, 2)
 	most := 0
-	s.carriers[peers[0]].Own().Follow(seat.KindConfirmed, func(e seat.Event) { most = max(most, len(e.Inputs)) })
+	peers[0].Carrier.Own().Follow(seat.KindConfirmed, func(e seat.Event) { most = max(most, len(e.Inputs)) })
 	for i := range 200 {
-		s.carriers[peers[1]].Offer(seat.SeatSlot, stateroom.Publish([]byte{byte(i)}))
-		s.carriers[peers[1]].Offer(seat.SharedSlot, stateroom.Share([]byte("not the coordinator's"))...)
+		peers[1].Carrier.Offer(seat.SeatSlot, stateroom.Publish([]byte{byte(i)}))
+		peers[1].Carrier.Offer(seat.SharedSlot, stateroom.Share([]byte("not the coordinator's"))...)
 		s.Run(5 * ms)
 	}
 	s.Run(time.Second)
-	scene, _ := s.carriers[peers[0]].Own().Confirmed()
+	scene, _ := peers[0].Carrier.Own().Confirmed()
 	if seats, shared := scene.Game.(*stateroom.Game).Latest(); most != 1 || !slices.Equal(seats[1], []byte{199}) || shared != nil {
 		t.Errorf("a tick had %d inputs, and the room ends with %v and %q", most, seats[1], shared)
 	}
@@ -198,8 +171,9 @@ func TestOffersSendTheLatestOnceATick(t *testing.T) {
 func TestRelayedCoordinatorGivesWayOnlyToADirectPeer(t *testing.T) {
 	for _, relayed := range [][]string{{"p1"}, {"p1", "p2", "p3", "p4"}} {
 		s := newSeated(t)
+		s.Relayed = map[string]bool{}
 		for _, name := range relayed {
-			s.relayed[name] = true
+			s.Relayed[name] = true
 		}
 		s.open(Room{Game: "bomber", Options: endless}, 4)
 		s.Run(15 * time.Second)
@@ -216,7 +190,7 @@ func TestPredictionsMomentRunsEvenly(t *testing.T) {
 		var last float64
 		for i := range 120 {
 			s.Run(frame)
-			scene, _ := s.carriers[p].Own().Predicted(p.Local())
+			scene, _ := p.Carrier.Own().Predicted(p.Local())
 			now := float64(scene.Tick) + scene.Fraction
 			if step := time.Duration((now - last) * float64(wire.TickPeriod)); i > 0 && (step-frame).Abs() > 2*ms {
 				t.Fatalf("%s: a frame of %v moved the game by %v", p.Machine.Name, frame, step)
@@ -231,7 +205,7 @@ func TestWithdrawalHandsOverWithNoLostFrame(t *testing.T) {
 		s := newSeated(t)
 		peers := s.open(Room{Game: "bomber", Options: endless, Settings: room.Settings{Strategy: failover.Reelect}}, size)
 		var longest, last time.Duration
-		s.carriers[peers[1]].Own().Follow(seat.KindFrame, func(seat.Event) {
+		peers[1].Carrier.Own().Follow(seat.KindFrame, func(seat.Event) {
 			longest, last = max(longest, s.Now-cmp.Or(last, s.Now)), s.Now
 		})
 		peers[0].leaving = true
@@ -247,14 +221,14 @@ func TestWithdrawalHandsOverWithNoLostFrame(t *testing.T) {
 func TestSharedStateFillsTheFrame(t *testing.T) {
 	s := newSeated(t, stateroom.Type())
 	leader, most := s.open(Room{Game: stateroom.Name}, 2)[0], 0
-	s.carriers[leader].Own().Follow(seat.KindConfirmed, func(e seat.Event) {
+	leader.Carrier.Own().Follow(seat.KindConfirmed, func(e seat.Event) {
 		bytes := 0
 		for _, in := range e.Inputs {
 			bytes += len(in.Data)
 		}
 		most = max(most, bytes)
 	})
-	s.carriers[leader].Offer(seat.SharedSlot, stateroom.Share(make([]byte, stateroom.MaxShared))...)
+	leader.Carrier.Offer(seat.SharedSlot, stateroom.Share(make([]byte, stateroom.MaxShared))...)
 	if s.Run(time.Second); most < 950 {
 		t.Errorf("the fullest frame had %d bytes", most)
 	}

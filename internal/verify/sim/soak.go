@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -27,18 +28,30 @@ type soak struct {
 	longest    time.Duration // link
 	stormy     bool
 	hasObjects bool
-	chattiest  int // the most filler in a chat line
+	// hasPhones makes most who join browser peers, and crowded draws a large room on narrow uplinks.
+	hasPhones, crowded bool
+	chattiest          int // the most filler in a chat line
 	// uplinkKbps is what members claim. A low one leaves little for repairs.
 	uplinkKbps int
 }
 
 // Soak runs one seed. The world's Err and Trace tell how it went.
-func Soak(seed uint64) (w *World) {
-	s := &soak{World: New(seed, BuiltIn()...), stormy: true, hasObjects: seed%stateRoomEvery == 0}
+func Soak(seed uint64) *World { return runSoak(seed, false) }
+
+// SoakCrowd is Soak for the rare room in which a stall is hardest to end: over 20 members in groups, on narrow uplinks.
+func SoakCrowd(seed uint64) *World { return runSoak(seed, true) }
+
+// phonesEvery is how many seeds there are for each that has browser peers.
+const phonesEvery = 7
+
+func runSoak(seed uint64, crowded bool) (w *World) {
+	s := &soak{World: New(seed, BuiltIn()...), stormy: true, crowded: crowded, hasObjects: seed%stateRoomEvery == 0}
+	s.hasPhones = seed%phonesEvery == 0 && !crowded && !s.hasObjects
+	s.Seats = seed%phonesEvery <= 1
 	w = s.World
 	defer func() {
 		if fault := recover(); fault != nil {
-			w.Failf("panic: %v", fault)
+			w.Failf("panic: %v\n%s", fault, debug.Stack())
 		}
 	}()
 	s.open()
@@ -60,6 +73,9 @@ func (s *soak) open() {
 	size := pick(s.World, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7)
 	if s.Chance(0.015) {
 		size = 8 + s.Below(25)
+	}
+	if s.crowded {
+		size = 21 + s.Below(12)
 	}
 	s.longest = pick(s.World, ms/10, ms, 10*ms, 20*ms, 40*ms)
 	s.chattiest = pick(s.World, 0, 0, 40, 480)
@@ -95,6 +111,9 @@ func (s *soak) open() {
 	if size >= 6 && s.Chance(0.5) {
 		s.room.Groups, s.uplinkKbps = 2+s.Below(size/4+1), pick(s.World, 0, 600)
 	}
+	if s.crowded {
+		s.room.Groups, s.uplinkKbps = 2+s.Below(size/4+1), 600
+	}
 	s.machine().Host(s.room, s.role())
 	for range size - 1 {
 		s.Run(s.Between(0, 20*ms))
@@ -108,6 +127,7 @@ func (s *soak) open() {
 func (s *soak) machine() *Machine {
 	m := s.Add(fmt.Sprintf("p%d", len(s.Machines)+1), s.Between(0, s.longest))
 	m.Drift, m.CoarseTimers = s.Below(401)-200, s.Chance(0.2)
+	m.isPhone = s.hasPhones && len(s.Machines) > 1 && s.Chance(0.8)
 	return m
 }
 
@@ -126,8 +146,12 @@ func (s *soak) join(m *Machine) {
 			via = append(via, p.Machine)
 		}
 	}
+	role := s.role()
+	if m.isPhone {
+		role = Role{Browser: true}
+	}
 	if len(via) > 0 {
-		m.Join(s.role(), pick(s.World, via...))
+		m.Join(role, pick(s.World, via...))
 	}
 }
 
@@ -153,7 +177,9 @@ func (s *soak) play() {
 	case 3:
 		_ = p.Input(games.Packet{Op: pick(s.World, room.OpReady, room.OpReady, room.OpReady, room.OpResume, room.OpSit)})
 	case 4:
-		p.Predicted()
+		if p.Predicted(); p.Seat != nil && p.Carrier.Entered() {
+			p.Seat.Status()
+		}
 	default:
 		if t, err := p.State().Type(); stateroom.Is(t) {
 			s.useObjects(p)
@@ -193,6 +219,10 @@ func (s *soak) fault() {
 		return
 	}
 	m, lasting := p.Machine, s.Between(0, pick(s.World, 300*ms, 1500*ms, 2*s.room.Grace))
+	if m.isPhone && s.Chance(0.5) {
+		s.phoneFault(p, lasting)
+		return
+	}
 	kind := s.Below(17)
 	// Someone has to be left, or the end of the run would check nothing.
 	if kind <= 3 && !slices.ContainsFunc(s.Running(), func(q *Process) bool { return q != p && q.In() && !q.leaving }) {
@@ -239,6 +269,34 @@ func (s *soak) fault() {
 		s.moveGuest(p)
 	case 16:
 		s.manage()
+	}
+}
+
+// phoneFault reloads a page, or locks phones. Locked together between matches, they make the room doze.
+func (s *soak) phoneFault(p *Process, lasting time.Duration) {
+	lock := func(phone *Process) {
+		if phone.active() && phone.In() && s.Chance(0.3) {
+			phone.hidden = true // It may have the time to give up its vote.
+			phone.step()
+		}
+		phone.Freeze()
+		s.After(lasting, phone.Resume)
+	}
+	switch s.Below(3) {
+	case 0:
+		if slices.ContainsFunc(s.Running(), func(q *Process) bool { return q != p && q.In() && !q.leaving }) {
+			p.Crash()
+			s.join(p.Machine)
+		}
+	case 1:
+		lock(p)
+	case 2:
+		lasting *= 3
+		for _, q := range s.Running() {
+			if q.Machine.isPhone && s.Chance(0.8) {
+				lock(q)
+			}
+		}
 	}
 }
 
@@ -337,12 +395,22 @@ func (s *soak) mend() {
 			}
 		}
 	}
+	// A room waits for phones that will never wake, until someone wants to go on.
+	if s.hasPhones && !s.RunUntil(2*s.room.Grace, s.Settled) && slices.ContainsFunc(s.Running(), func(p *Process) bool { return p.Dozing() }) {
+		for _, p := range s.Running() {
+			if p.Dozing() {
+				s.Add(fmt.Sprint("late", len(s.Machines)), 0).Join(Role{}, p.Machine)
+			}
+		}
+	}
 	whole := func() bool {
 		return len(s.Running()) == 0 || s.Settled() && !slices.ContainsFunc(s.Running(), func(p *Process) bool { return p.Unconfirmed() > 0 })
 	}
 	if s.RunUntil(2*s.room.Grace+35*time.Second, whole) {
 		s.Reunited = len(s.Running()) > 0
 		s.CheckResults()
+		s.Run(time.Second)
+		s.checkSeats()
 	} else if !s.estranged() {
 		s.describe()
 		s.Failf("the room did not come together with every input confirmed")

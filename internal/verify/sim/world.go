@@ -20,6 +20,10 @@ type World struct {
 	ExpectDesync bool
 	// Bots plays the seats of processes that ask for the built-in AI.
 	Bots bool
+	// Seats gives each process a seat.Carrier, as a driver does, and checks what its seat is told.
+	Seats bool
+	// Relayed names the machines whose links, as seats are told, all go through a relay.
+	Relayed map[string]bool
 	// OnFrame, OnApplied and OnSend, unless nil, watch the run.
 	OnFrame   func(p *Process, tick uint32)
 	OnApplied func(p *Process, applied *room.Applied)
