@@ -118,6 +118,7 @@ linters:
           deny: *ours
           allow: [
             *games, *failover, *topology, *clock, *core, *live, *record,
+            &listen github.com/understudy/understudy/internal/net/listen,
             &serve github.com/understudy/understudy/internal/serve,
           ]
         clients: # the terminal and --json reach a room through node alone
@@ -139,7 +140,7 @@ linters:
           files: ["**/internal/ui/**", "!**/internal/ui/cli/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*games, *failover, *topology, *clock, *core, *live, *node, *record, *controls, *opjson, *web, &page github.com/understudy/understudy/internal/ui/page]
+          allow: [*games, *failover, *topology, *clock, *core, *live, *node, *record, *listen, *controls, *opjson, *web, &page github.com/understudy/understudy/internal/ui/page]
         browser: # the driver in a page
           files: ["**/internal/browser/**", "!$test"]
           list-mode: lax

@@ -89,7 +89,7 @@ func (g *rogue) flush(r *rig) {
 // join sends what a true peer with no password would.
 func (g *rogue) join(seed uint64) {
 	applicant := wire.Applicant{Contact: wire.Contact{Key: g.Key(), Addrs: g.Addrs()}, Name: "rogue", Watch: true}
-	joiner := core.Join(core.Config{Applicant: applicant, Seed: seed}, nil, 0, g.roomID, "", []wire.Contact{{Key: g.target}})
+	joiner := core.Join(core.Config{Applicant: applicant, Seed: seed}, nil, 0, g.roomID, nil, []wire.Contact{{Key: g.target}})
 	joiner.Advance(0)
 	g.SendMessage(g.target, joiner.Output().Packets[0].Data)
 }
