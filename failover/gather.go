@@ -14,8 +14,7 @@ func (n *Node) gather(t Tick) []Input {
 		took = false
 		for i := range n.ranked {
 			r := n.ranked[(first+i)%len(n.ranked)]
-			// One input always fits, however small the roster makes frames.
-			if in, ok := r.inputFor(t); ok && (in.size() <= space || inputs == nil) {
+			if in, ok := r.inputFor(t); ok && (in.size() <= space || inputs == nil && !n.overdrawn(t)) {
 				inputs = append(inputs, in)
 				space -= in.size()
 				r.cursor++
@@ -24,6 +23,24 @@ func (n *Node) gather(t Tick) []Input {
 		}
 	}
 	return inputs
+}
+
+// overdrawn reports whether the frames before a tick have been larger than the roster allows,
+// taken together. An input that fits no frame goes alone, but only once the last such is paid for.
+func (n *Node) overdrawn(t Tick) bool {
+	const memory = 16
+	debt := 0
+	for earlier := max(t-min(t, memory), n.log.base+1); earlier < t; earlier++ {
+		f := n.Frame(earlier)
+		if earlier <= n.log.applied {
+			f = n.log.at(earlier)
+		}
+		if debt -= n.frameBytes; f != nil {
+			debt += f.inputBytes()
+		}
+		debt = max(debt, 0)
+	}
+	return debt > 0
 }
 
 // placeCursors points each member's cursor at its first input that is in no

@@ -58,7 +58,7 @@ type Route struct {
 type Routes struct {
 	// ByMember has the route of each member that has a head or a deputy.
 	ByMember map[uint32]Route
-	// FrameBytes is how large a frame the coordinator can send on every tick, or 0 for any.
+	// FrameBytes is how large a frame the coordinator and the heads can send on every tick, or 0 for any.
 	FrameBytes int
 	// HotBackup says that the backup's uplink can carry a frame of its own on every tick.
 	HotBackup bool
@@ -88,9 +88,18 @@ func (g Grouping) Routes(peers []Peer, needs Needs) Routes {
 		fanOut = max(present(peers)-1, 1)
 		routes.HotBackup = links(peers[1].UplinkKbps, needs.Players) >= fanOut
 	}
-	if kbps := peers[0].UplinkKbps; kbps != 0 && kbps < plentyKbps {
-		// It is never less than the players usually need.
-		routes.FrameBytes = max(bytesPerTick(kbps)/fanOut-linkBytes, needs.Players*playerBytes*5/8, 64)
+	fanOuts := map[uint32]int{peers[0].ID: fanOut}
+	for _, group := range g.Groups {
+		if len(group) > 1 && group[0] != peers[0].ID {
+			fanOuts[group[0]] = len(group) + 1 // Its members, and a batch for each leader.
+		}
+	}
+	for _, p := range peers {
+		if links := fanOuts[p.ID]; links > 0 && p.UplinkKbps != 0 && p.UplinkKbps < plentyKbps {
+			// It is never less than the players usually need.
+			most := max(bytesPerTick(p.UplinkKbps)/links-linkBytes, needs.Players*playerBytes*5/8, 64)
+			routes.FrameBytes = min(cmp.Or(routes.FrameBytes, most), most)
+		}
 	}
 	return routes
 }
