@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -47,7 +48,7 @@ type watchedFile struct {
 func (t *Tournament) openPrograms(resumed bool) (*programs, error) {
 	p := &programs{path: filepath.Join(t.folder.dir, programsName), watched: map[string]watchedFile{}}
 	text, err := os.ReadFile(p.path)
-	if err == nil && (json.Unmarshal(text, &p.kept) != nil || p.kept.Version != programsVersion) {
+	if err == nil && (json.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &p.kept) != nil || p.kept.Version != programsVersion) {
 		return nil, fmt.Errorf("%s is damaged, or from a newer version of understudy; use another --out", p.path)
 	}
 	unhashed := resumed && err != nil

@@ -21,7 +21,7 @@ func (t *Tournament) opening(round int) gomocup.Opening {
 }
 
 func courseOf(parts ...any) string {
-	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, parts)))
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendln(nil, parts...)))
 }
 
 func (t *Tournament) courseOfRecord(round int, record *gomocup.Record) string {

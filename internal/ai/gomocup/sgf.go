@@ -221,12 +221,12 @@ func checkProperties(node sgfNode) error {
 
 // margin is SGF's word for how a game was won.
 func (r *Record) margin() string {
-	switch ending := cmp.Or(r.Forfeit, r.Ending); {
-	case ending == "resignation":
+	switch cmp.Or(r.Forfeit, r.Ending) {
+	case "resignation":
 		return "R"
-	case ending == "out of time":
+	case "out of time":
 		return "T"
-	case ending == "" || ending == "five in a row":
+	case "", "five in a row":
 		return "1"
 	}
 	return "F"

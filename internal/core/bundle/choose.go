@@ -23,13 +23,13 @@ var (
 )
 
 var (
-	keyName    = regexp.MustCompile(`(?i)(^|/)(id_(rsa|dsa|ecdsa|ed25519)[^/]*|results\.db[^/]*)$|\.(key|p12|pfx|jks|keystore|ppk|env)$`)
+	keyName    = regexp.MustCompile(`(?i)(^|/)(id_(rsa|dsa|ecdsa|ed25519)[^/]*|results\.db[^/]*|understudy\.conf)$|\.(key|p12|pfx|jks|keystore|ppk|env)$`)
 	secretName = regexp.MustCompile(`(?i)(^|[/._-])(secrets?|credentials?|passwords?)\.\w+$`)
 	privateKey = regexp.MustCompile(`PRIVATE KEY( BLOCK)?-----(\\[rn]|\s)+([A-Za-z0-9+/]{32}|[\w-]+: )|understudy-key \d+\s+[0-9a-f]{64}`)
 	// dataMark matches what only a data folder has. Its first group is that folder.
 	dataMark = regexp.MustCompile(`^(|.*/)(keys/\d+\.(key|lock)|modules/played/[^/]+|results\.db)$`)
 	// ownData matches the rest of a data folder, for when it is the package's folder itself.
-	ownData = regexp.MustCompile(`^(keys|replays|modules/played|cache|pending|desync|rooms|arena)/`)
+	ownData = regexp.MustCompile(`^(keys|replays|modules/played|cache|pending|desync|rooms|arena|programs)/|^(profile\.json|public-peers\.txt)$`)
 )
 
 func isKind(name string, kinds []string) bool {

@@ -85,7 +85,7 @@ func TestAnAuthorListsMoreButNeverAKeyOrADataFolder(t *testing.T) {
 		"{\n\"files\": [\"a.sav\",]}":                               "line 2",
 	} {
 		got, _, err := sent(t, folderOf(map[string]string{ManifestFile: manifest, "server.pem": pem},
-			"index.html", "a.sav", "levels/x/one", "secrets.json", "id_rsa", "keys/1.key", "results.db", "replays/a.replay"))
+			"index.html", "a.sav", "levels/x/one", "secrets.json", "id_rsa", "keys/1.key", "results.db", "replays/a.replay", "understudy.conf", "profile.json"))
 		if err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %s, %v; want %s", manifest, got, err, want)
 		}

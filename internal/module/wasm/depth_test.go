@@ -35,8 +35,8 @@ func recursion(t *testing.T, locals, limit int) []byte {
 	return metered
 }
 
-// deepest has, by a function's further locals, how deep it gets. 22 is the largest that counts as one frame.
-var deepest = map[int]int{0: maxDepth, 22: maxDepth, 100: maxDepth / 5}
+// deepest has, by a function's further locals, how deep it gets. 14 is the largest that counts as one frame.
+var deepest = map[int]int{0: maxDepth, 14: maxDepth, 100: maxDepth / 7}
 
 func TestRecursionTrapsAtOneDepthInBothEngines(t *testing.T) {
 	for name, config := range map[string]wazero.RuntimeConfig{"default": wazero.NewRuntimeConfig(), "interpreter": wazero.NewRuntimeConfigInterpreter()} {
@@ -59,7 +59,7 @@ func TestRecursionTrapsAtOneDepthInBothEngines(t *testing.T) {
 }
 
 func TestRecursionTrapsAtThatDepthInChromium(t *testing.T) {
-	const locals = 22
+	const locals = 14
 	got := inChromium(t, recursion(t, locals, 0), `try { exports.f(1); } catch {}
 		return new Uint32Array(exports.`+memoryExport+`.buffer)[0] + ' ' + exports.`+stopExport+`.value;`)
 	if want := fmt.Sprint(deepest[locals], tooDeep); got != want {

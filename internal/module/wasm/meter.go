@@ -27,9 +27,9 @@ const (
 	fuelSlice = 1 << 19
 
 	// maxDepth is in frames. wazero's interpreter has room for 2,000, and a
-	// browser's worker for as many of localsPerFrame each.
+	// worker in Chromium for some 2,800 with fewer than localsPerFrame each.
 	maxDepth       = 1900
-	localsPerFrame = 24
+	localsPerFrame = 16
 	// tooDeep is what a module sets its stop to, as it traps for that reason.
 	tooDeep = -1
 
