@@ -36,7 +36,8 @@ func (r *Room) Resume() error { return r.command(room.OpResume) }
 func (r *Room) End() error { return r.command(room.OpEnd) }
 
 // Remove puts a Participant, by ID, out of the room, and a match in which it
-// has a seat is then unrated. A private room's Invite changes. It is for the room's owner.
+// has a seat is then unrated. Invite changes, unless the room is
+// public, or asks for a password and is not private. It is for the room's owner.
 func (r *Room) Remove(id uint32) error { return r.Send(games.NewPacket(room.OpRemove, int(id))) }
 
 // Readmit undoes Remove for one of Status.Removed, who may then join again. It is for the room's owner.

@@ -75,7 +75,7 @@ func (r *Room) InUse(now time.Time) bool {
 }
 
 // Invite returns text that lets another peer join, even once this one has gone.
-// Just after a removal from a private room it waits a moment, for the new one.
+// Just after a removal it waits a moment, for the new one.
 func (r *Room) Invite() string {
 	if renewed := func() bool { return !get(r, r.carrier.Uninviting) }; !renewed() {
 		ctx, cancel := context.WithTimeout(context.Background(), renewalTime)

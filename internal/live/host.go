@@ -93,6 +93,7 @@ func (n *Node) startRoom(r *Room, begin func(peer.Config, peer.Listener) (*peer.
 			Name:    player.Name, Priority: player.Priority, Watch: player.Watch, Bot: player.Bot, AwaitsPage: player.AwaitsPage,
 		},
 		Catalog: n.Find, ModuleBytes: n.moduleBytes, Seed: random64(), FlagTicks: n.cfg.FlagTicks,
+		Far:      func(key string) bool { return !n.endpoint().Link(key).Nearby },
 		Password: r.password, Entropy: sha256.Sum256([]byte(randomSecret())),
 		Power: n.power, UplinkKbps: min(max(n.cfg.UplinkKbps, 0), room.MaxMeasure),
 	}, r.journal)

@@ -187,6 +187,7 @@ func TestOpenRoomTakesOnlyThoseWhoKnowItsWholeID(t *testing.T) {
 		t.Fatal(err)
 	}
 	inv, _ := invite.Parse(room.Invite())
+	inv.Secret = nil
 	inv.Room ^= 1 << 40 // Packets show only the low 16 bits.
 	if _, err := open().Join(t.Context(), inv.String(), live.Player{}); err == nil || !strings.Contains(err.Error(), "password") {
 		t.Errorf("got %v", err)

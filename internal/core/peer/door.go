@@ -3,6 +3,7 @@ package peer
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"slices"
 	"time"
 
 	"github.com/understudy/understudy/internal/core/room"
@@ -16,16 +17,35 @@ import (
 // codeUnchecked says that this member cannot tell whether a password is right. Another may.
 const codeUnchecked = "unchecked"
 
-// credential returns what a Join to a key shows. Its pass is nil while it has only a password.
-func (p *Peer) credential(to string, nonce uint64) (pass, proof []byte) {
-	if p.state != nil {
-		if current := p.state.PassFor(p.cfg.Key); current != nil {
-			p.pass = current
-		}
-	} else if p.pass == nil {
-		return nil, p.proof(p.cfg.Password, wire.KindJoin, p.cfg.Key, to, nonce)
+// showCredentials fills in a Join to a key.
+func (p *Peer) showCredentials(join *wire.Join, to string) {
+	a := p.attempt
+	if p.state != nil && p.state.Invitation != "" {
+		p.pass = p.state.PassFor(p.cfg.Key)
 	}
-	return p.pass, nil
+	if join.Pass, join.OpenPass = p.pass, p.openPass; a.pass != nil {
+		join.Pass = a.pass
+	} else if p.lacksPass() || a.buysFrom == to {
+		join.Pass, join.Proof = nil, p.proof(p.cfg.Password, wire.KindJoin, p.cfg.Key, to, a.nonce)
+	}
+}
+
+// lacksPass reports whether a newcomer has only a password, which no member has proved back yet.
+func (p *Peer) lacksPass() bool {
+	return p.state == nil && p.cfg.Password != "" && p.pass == nil && p.attempt.pass == nil
+}
+
+// mayBuyFrom reports whether a member whose pass has been refused, as on a branch with another invitation, can show its password.
+func (p *Peer) mayBuyFrom(key string) bool {
+	if p.state == nil || p.cfg.Password == "" || p.attempt.buysFrom != "" {
+		return false
+	}
+	m := p.state.MemberByKey(key)
+	return m != nil && !m.Browser
+}
+
+func (p *Peer) admits(key string, m *wire.Join) bool {
+	return p.Knows(key) || p.state.Admits(key, m, p.cfg.Far != nil && p.cfg.Far(key))
 }
 
 // sellPass answers a Join that has a proof of the password.
@@ -40,13 +60,17 @@ func (p *Peer) sellPass(from string, m *wire.Join) {
 	}
 }
 
-// takePass starts afresh with the member that has proved the password, so that no false one knows the nonce.
+// takePass reports whether a Redirect's pass, and so the rest of it, is believed.
 func (p *Peer) takePass(from string, m *wire.Redirect) bool {
-	if p.pass != nil || p.state != nil || !hmac.Equal(m.Proof, p.proof(p.cfg.Password, wire.KindRedirect, from, p.cfg.Key, p.attempt.nonce)) {
+	a := p.attempt
+	if !hmac.Equal(m.Proof, p.proof(p.cfg.Password, wire.KindRedirect, from, p.cfg.Key, a.nonce)) {
 		return false
 	}
-	p.pass = append([]byte{}, m.Pass...)
-	p.try(attempt{contacts: []wire.Contact{{Key: from}}, nonce: p.rand.Uint64()})
+	if p.lacksPass() {
+		// It starts afresh with the member that has proved the password, so that no false one knows the nonce.
+		p.try(attempt{contacts: []wire.Contact{{Key: from}}, nonce: p.rand.Uint64()})
+	}
+	p.attempt.pass = slices.Clone(m.Pass)
 	return true
 }
 
@@ -54,6 +78,6 @@ func (p *Peer) takePass(from string, m *wire.Redirect) bool {
 func (p *Peer) renewInvitation() {
 	if p.state.WantsInvitation() && (p.invitedAt == 0 || p.since(p.invitedAt) > time.Second) {
 		p.invitedAt, p.cfg.Entropy = p.now.Ran, sha256.Sum256(p.cfg.Entropy[:])
-		p.submit(room.InvitationInput(string(room.Pass(string(p.cfg.Entropy[:]), p.cfg.Key)[:room.InvitationSize])))
+		p.submit(room.InvitationInput(string(room.Pass(string(p.cfg.Entropy[:]), p.cfg.Key))))
 	}
 }

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"time"
@@ -76,14 +77,14 @@ func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
 		refuse("removed", "the room's owner removed you")
 	case len(m.Proof) > 0:
 		p.sellPass(from, m)
-	case !p.state.Admits(from, m.Pass) && !p.Knows(from):
+	case !p.admits(from, m):
 		refuse("password", "this room needs its password or its latest invite")
 	case m.Exact && header.Branch != p.state.Branch:
 		p.beacon(from)
 	case hasEnded:
 		refuse(codeStale, "%d", m.Nonce)
 	case admitted != nil && (wantsReload || p.Leading()):
-		p.redirect(from)
+		p.redirect(from, m)
 		p.welcome(admitted)
 	case wantsReload:
 	case admitted == nil && p.state.Full(from):
@@ -95,7 +96,7 @@ func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
 		if admitted == nil {
 			p.noteKnock(from)
 		}
-		p.redirect(from)
+		p.redirect(from, m)
 		if p.Leading() && p.Steady() {
 			m.Key = from
 			p.admit(m.Applicant)
@@ -119,7 +120,14 @@ func (p *Peer) admit(a wire.Applicant) {
 	}
 }
 
-func (p *Peer) redirect(to string) { p.out.SendKey(to, &wire.Redirect{Contacts: p.leaders()}) }
+// redirect gives a pass with it in an open room, since the coordinator may be on another network.
+func (p *Peer) redirect(to string, join *wire.Join) {
+	reply := wire.Redirect{Contacts: p.leaders()}
+	if !p.state.Locked() && !bytes.Equal(join.Pass, p.state.PassFor(to)) {
+		reply.Pass = p.state.PassFor(to)
+	}
+	p.out.SendKey(to, &reply)
+}
 
 // leaders names the coordinator and those most likely to succeed it.
 func (p *Peer) leaders() (contacts []wire.Contact) {

@@ -38,6 +38,9 @@ type attempt struct {
 	exact  bool
 	// reload asks the first contact for a snapshot, as the member we are.
 	reload bool
+	// pass is one that a member has given, and buysFrom is a member that is shown the password for one.
+	pass     []byte
+	buysFrom string
 	// unchecked is why a member could not say whether the password is right, or "".
 	unchecked string
 
@@ -54,10 +57,7 @@ type attempt struct {
 // shows cfg.Password, and with neither it takes the room to be open.
 func Join(cfg Config, listener Listener, local time.Duration, roomID uint64, pass []byte, members []wire.Contact) *Peer {
 	p := newPeer(cfg, listener, local)
-	if pass == nil && cfg.Password == "" {
-		pass = room.OpenPass(roomID, cfg.Key)
-	}
-	p.pass, p.out.Header.Room = pass, room.Tag(roomID)
+	p.pass, p.openPass, p.out.Header.Room = pass, room.OpenPass(roomID, cfg.Key), room.Tag(roomID)
 	p.try(attempt{contacts: members, nonce: p.cfg.Nonce})
 	return p
 }
@@ -156,7 +156,7 @@ func (p *Peer) awaitGame() {
 func (p *Peer) ask(key string) {
 	a, header := p.attempt, p.out.Header
 	join := wire.Join{Version: wire.Version, Applicant: p.cfg.Applicant, Exact: a.exact}
-	join.Pass, join.Proof = p.credential(key, a.nonce)
+	p.showCredentials(&join, key)
 	join.Nonce, join.Key = a.nonce, ""
 	p.out.Header.Branch = a.branch
 	if !a.reload {
@@ -201,6 +201,8 @@ const codeStale = "stale"
 func (p *Peer) onRefusal(from string, m *wire.Refusal) {
 	switch {
 	case !p.asked(from):
+	case m.Code == "password" && p.mayBuyFrom(from):
+		p.attempt.buysFrom = from
 	case m.Code == codeUnchecked:
 		p.attempt.unchecked = plain.Text(m.Message)
 	case m.Code == codeStale && p.attempt.reload:

@@ -44,6 +44,8 @@ type Config struct {
 	Seed uint64
 	// Entropy is secret and random. New invitations are drawn from it.
 	Entropy [32]byte
+	// Far, unless nil, reports whether a key's packets come from another network.
+	Far func(key string) bool
 	// Password is setup.Secret of the room's, if this peer's user has typed it.
 	Password string
 	// Power goes to the rank table; 0 is unknown.
@@ -69,8 +71,9 @@ type Peer struct {
 	out      Output
 	decoder  wire.Decoder
 	rand     games.Rand
-	pass     []byte
-	done     bool
+	// pass is the latest that this peer has had, and openPass is for a room that is not locked.
+	pass, openPass []byte
+	done           bool
 	// withdrawing: the game has failed here, and the peer only hands over.
 	withdrawing bool
 
@@ -119,7 +122,7 @@ func newPeer(cfg Config, listener Listener, local time.Duration) *Peer {
 // Host opens a room. prepare, unless nil, may put a saved match in it.
 func Host(cfg Config, listener Listener, local time.Duration, settings room.Settings, plan room.Plan, prepare func(*room.State) error) (*Peer, error) {
 	p := newPeer(cfg, listener, local)
-	settings.HasPassword, p.out.Header.Room = cfg.Password != "", room.Tag(settings.ID)
+	settings.HasPassword, p.out.Header.Room, p.openPass = cfg.Password != "", room.Tag(settings.ID), room.OpenPass(settings.ID, cfg.Key)
 	state := room.Open(settings, plan, p.cfg.Applicant, cfg.Catalog)
 	if prepare != nil {
 		if err := prepare(state); err != nil {

@@ -13,7 +13,7 @@ func (p *Peer) onWelcome(from string, m *wire.Welcome) {
 	if !p.asked(from) && (p.state == nil || !p.trusts(from)) {
 		return
 	}
-	if a == nil || a.welcome != nil || m.Nonce != a.nonce || p.pass == nil && p.state == nil {
+	if a == nil || a.welcome != nil || m.Nonce != a.nonce || p.lacksPass() {
 		return
 	}
 	kept := *m

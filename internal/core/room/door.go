@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
+
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // A key is let in by its pass, or because it has been a member. No password is
@@ -18,43 +20,44 @@ const (
 	shunTicks = 5
 )
 
-// Locked reports whether knowing the room's id is not enough to get in.
+// Locked reports whether even those on its own network need an invite or a password.
 func (s *Settings) Locked() bool { return s.HasPassword || s.Private }
 
 // Pass returns what lets one key in. It is of no use to another.
 func Pass(invitation, key string) []byte {
 	mac := hmac.New(sha256.New, []byte(invitation))
 	mac.Write([]byte("understudy pass " + key))
-	return mac.Sum(nil)
+	return mac.Sum(nil)[:InvitationSize]
 }
 
-// OpenPass is the pass to a room that is not locked. It takes the room's whole
-// id, which packets do not show, so a room whose listing is withheld is closed.
+// OpenPass lets a key into a room that is not locked, from its own network. It takes the
+// room's whole id, which packets do not show.
 func OpenPass(roomID uint64, key string) []byte {
 	return Pass(string(binary.BigEndian.AppendUint64(nil, roomID)), key)
 }
 
 // PassFor returns a key's pass, or nil while the room has no invitation.
 func (s *State) PassFor(key string) []byte {
-	switch {
-	case !s.Locked():
-		return OpenPass(s.ID, key)
-	case s.Invitation == "":
+	if s.Invitation == "" {
 		return nil
 	}
 	return Pass(s.Invitation, key)
 }
 
-// Admits reports whether a key that has not been removed may enter.
-func (s *State) Admits(key string, pass []byte) bool {
-	wanted := s.PassFor(key)
-	return wanted != nil && hmac.Equal(pass, wanted) || s.MemberByKey(key) != nil || slices.Contains(s.former, key)
+// InviteAdmits reports whether invites carry the invitation. Others leave it to the password, or need nothing.
+func (s *Settings) InviteAdmits() bool { return s.Private || !s.HasPassword && !s.Public }
+
+// Admits reports whether a key that has not been removed may enter. One that is far is on another network.
+func (s *State) Admits(key string, join *wire.Join, far bool) bool {
+	isOpen := !s.Locked() && (s.Public || !far)
+	return s.Invitation != "" && hmac.Equal(join.Pass, s.PassFor(key)) || isOpen && hmac.Equal(join.OpenPass, OpenPass(s.ID, key)) ||
+		s.MemberByKey(key) != nil || slices.Contains(s.former, key)
 }
 
 // noteFormer keeps the way back open for a member whose pass may be stale by then. A page's key dies with the page.
 func (s *State) noteFormer(m *Member) {
 	s.former = slices.DeleteFunc(s.former, func(key string) bool { return key == m.Key })
-	if s.Locked() && !m.Browser && m.Leaving != Removed {
+	if (s.Locked() || !s.Public) && !m.Browser && m.Leaving != Removed {
 		s.former = lastOf(append(s.former, m.Key), keptFormer)
 	}
 }

@@ -34,10 +34,10 @@ func (c *Carrier) Listing(nearby bool) wire.Listing {
 }
 
 // Invitation returns the other members that an invite names, and the secret
-// that lets its holder into a private room. Other rooms still ask for their password.
+// that lets its holder in. A room that is not private still asks for its password.
 func (c *Carrier) Invitation() (others []wire.Contact, secret []byte) {
 	state := c.peer.State()
-	if state.Private && len(state.Invitation) == room.InvitationSize {
+	if state.InviteAdmits() && len(state.Invitation) == room.InvitationSize {
 		secret = []byte(state.Invitation)
 	}
 	for _, m := range state.Members {
@@ -49,7 +49,9 @@ func (c *Carrier) Invitation() (others []wire.Contact, secret []byte) {
 }
 
 // Uninviting reports whether an invite would lack its secret, as for a moment after a removal.
-func (c *Carrier) Uninviting() bool { return c.peer.State().Private && c.peer.State().Invitation == "" }
+func (c *Carrier) Uninviting() bool {
+	return c.peer.State().InviteAdmits() && c.peer.State().Invitation == ""
+}
 
 // AddrsOf returns where the present member with a key can be reached, or nil.
 func (c *Carrier) AddrsOf(key string) []string {

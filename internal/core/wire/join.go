@@ -132,8 +132,8 @@ func GetApplicant(r *games.Reader) Applicant {
 type Join struct {
 	Version int
 	Applicant
-	// Pass lets the sender's key in. One that has none sends a Proof of the password.
-	Pass, Proof []byte
+	// Pass lets the sender's key in, and so may OpenPass. One that has no Pass may send a Proof of the password.
+	Pass, OpenPass, Proof []byte
 	// Exact says that only the header's branch will do.
 	Exact bool
 }
@@ -145,6 +145,7 @@ func (m *Join) write(w *games.Writer) {
 	w.Int(m.Version)
 	PutApplicant(w, m.Applicant)
 	w.Bytes(m.Pass)
+	w.Bytes(m.OpenPass)
 	w.Bytes(m.Proof)
 	w.Bool(m.Exact)
 }
@@ -155,7 +156,7 @@ func (m *Join) read(r *games.Reader) {
 		r.Data = nil
 		return
 	}
-	m.Applicant, m.Pass, m.Proof, m.Exact = GetApplicant(r), r.Bytes(MaxKey), r.Bytes(MaxKey), r.Bool()
+	m.Applicant, m.Pass, m.OpenPass, m.Proof, m.Exact = GetApplicant(r), r.Bytes(MaxKey), r.Bytes(MaxKey), r.Bytes(MaxKey), r.Bool()
 }
 
 // Refusal turns a Join down for good.
@@ -179,7 +180,7 @@ const MaxRedirect = 4
 // Redirect answers a Join with whom to ask, the coordinator first.
 type Redirect struct {
 	Contacts []Contact
-	// Pass answers a proof of the password, and Proof shows that the sender knows that too.
+	// Pass answers an OpenPass or a proof of the password. Proof shows that the sender knows that too.
 	Pass, Proof []byte
 }
 

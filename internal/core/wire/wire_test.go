@@ -15,7 +15,7 @@ func samples() []Message {
 	return []Message{
 		&Probe{Game: "bomber"},
 		&Info{Version: Version, Asked: "relic", Pools: []string{"relic"}, Rooms: []Listing{{ID: 1 << 60, Name: "den", Game: "relic", Members: 3, Seated: 2, Seats: 4, Locked: true}}},
-		&Join{Version: Version, Applicant: Applicant{Contact: contact, Nonce: 5, Name: "Å", Priority: -1, Bot: true}, Pass: []byte{2}, Proof: []byte{1}, Exact: true},
+		&Join{Version: Version, Applicant: Applicant{Contact: contact, Nonce: 5, Name: "Å", Priority: -1, Bot: true}, Pass: []byte{2}, OpenPass: []byte{3}, Proof: []byte{1}, Exact: true},
 		&Refusal{Code: "full", Message: "no space"},
 		&Redirect{Contacts: []Contact{contact}},
 		&Welcome{Nonce: 5, RoomTime: time.Hour, State: []byte{3}, Parcel: "p", Holders: []Contact{contact}, Checkpoint: failover.Checkpoint{

@@ -111,3 +111,44 @@ func TestOnlyThoseWhoTypedThePasswordCanCheckIt(t *testing.T) {
 		t.Errorf("in by way of both: %v; by way of the invited one: %v", both.In(), one.In())
 	}
 }
+
+func TestAnOpenRoomsIDLetsNoOneInFromAnotherNetwork(t *testing.T) {
+	s := newSeated(t)
+	abroad := func(name string) *Machine {
+		m := s.Add(name, ms)
+		m.Network = name
+		return m
+	}
+	host := s.Add("host", ms).Host(Room{Game: "bomber"}, Role{})
+	old := host.State().Invitation
+	leader, removed := abroad("leader").Join(Role{Priority: 1, Invitation: old}, host.Machine), abroad("removed").Join(Role{Invitation: old}, host.Machine)
+	s.await("the far ones are in", 5*time.Second, func() bool { return leader.In() && leader.Leading() && removed.In() })
+	s.say(host, room.OpRemove, int(removed.Session().ID))
+	s.Run(time.Second)
+	for p, want := range map[*Process]bool{
+		abroad("new key").Join(Role{Invitation: old}, host.Machine):                       false,
+		abroad("invited").Join(Role{Invitation: host.State().Invitation}, host.Machine):   true,
+		s.Add("neighbour", ms).Join(Role{}, host.Machine):                                 true,
+		s.Add("neighbour with the old one", ms).Join(Role{Invitation: old}, host.Machine): true,
+	} {
+		if s.RunUntil(2*time.Second, p.In) != want {
+			t.Errorf("%s is in: %v", p.Machine.Name, !want)
+		}
+	}
+}
+
+func TestThePasswordLetsAForksNewcomerFollowItToARoomWithAnotherInvitation(t *testing.T) {
+	s := newSeated(t)
+	peers := s.open(Room{Game: "bomber", Options: endless, Secret: "sesame"}, 4)
+	s.Partition(peers[3].Machine)
+	s.Run(2 * time.Second)
+	s.say(peers[0], room.OpRemove, int(peers[2].Session().ID))
+	s.await("the fourth is in a fork", 20*time.Second, func() bool { return peers[3].State().Branch != 0 })
+	machine := s.Add("newcomer", ms)
+	s.Heal()
+	s.Partition(peers[3].Machine, machine)
+	newcomer := machine.Join(Role{}, peers[3].Machine)
+	s.await("the newcomer is in the fork", 5*time.Second, newcomer.In)
+	s.Heal()
+	s.await("it is in the room", time.Minute, func() bool { return newcomer.State().Branch == 0 })
+}

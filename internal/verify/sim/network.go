@@ -44,6 +44,8 @@ type Machine struct {
 	Name    string
 	// Delay is that of its link, one way. Extra is added on the way up only.
 	Delay, Extra time.Duration
+	// Network tells apart machines that are not on one LAN, for a room's door alone.
+	Network string
 	// Machines with the same Site, unless 0, are a millisecond apart.
 	Site int
 	// UplinkKbps caps what it sends; 0 is no cap.

@@ -126,6 +126,9 @@ func (m *Machine) start(role Role) (*Process, peer.Config) {
 		Applicant: wire.Applicant{Contact: wire.Contact{Key: m.Name}, Name: m.Name, Priority: role.Priority, Watch: role.Watch, Bot: role.Bot, Browser: role.Browser},
 		Catalog:   m.find, ModuleBytes: func(digest string) []byte { return m.modules[digest] },
 		Seed: w.rand.Uint64(), FlagTicks: w.FlagTicks, Power: role.Power, UplinkKbps: role.UplinkKbps,
+		Far: func(key string) bool {
+			return slices.ContainsFunc(w.Machines, func(other *Machine) bool { return other.Name == key && other.Network != m.Network })
+		},
 	}
 }
 
