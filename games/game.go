@@ -76,6 +76,8 @@ type Type struct {
 	Teams []string
 	// DropIn games accept OpSeated during a match.
 	DropIn bool
+	// HasObjects marks the game of a state room, which has live objects in place of rules. Leave it false.
+	HasObjects bool
 	// Options are what --set may change.
 	Options []Option
 	// Inputs are the packets that players send, and Outputs those they get.

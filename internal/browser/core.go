@@ -16,7 +16,8 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/channel"
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/machine"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/setup"
@@ -44,7 +45,7 @@ type Core struct {
 	catalog setup.Catalog
 	// welcome is the origin's reply. The peer is made once the link that it answers has opened.
 	welcome *page.Reply
-	peer    *peer.Peer
+	peer    *member.Member
 	carrier *seat.Carrier
 	player  player
 	meshAt  time.Duration
@@ -157,7 +158,8 @@ func (c *Core) join() {
 	id, _ := strconv.ParseUint(c.guest.Room, 36, 64) // The origin has read it.
 	shared := slices.DeleteFunc(slices.Clone(c.cfg.Games), func(t *games.Type) bool { return !slices.Contains(c.welcome.Games, t.Name) })
 	c.catalog = setup.Catalog{Linked: shared, Modules: &c.modules}
-	c.peer = peer.Join(peer.Config{
+	c.peer = member.Join(member.Config{
+		Machine:   machine.New(machine.Config{Key: c.mesh.key}),
 		Applicant: wire.Applicant{Contact: wire.Contact{Key: c.mesh.key}, Name: c.guest.Name, Browser: true},
 		Catalog:   c.findGame, ModuleBytes: c.modules.Bytes, Seed: binary.BigEndian.Uint64(c.cfg.Seed[ed25519.SeedSize+8:]),
 		Entropy: sha256.Sum256(c.cfg.Seed[:]),
@@ -210,9 +212,9 @@ func (c *Core) flush() {
 	}
 	for _, e := range out.Events {
 		switch e.Kind {
-		case peer.Failed:
+		case member.Failed:
 			c.end(page.Refusal(e.Code, e.Message))
-		case peer.Left:
+		case member.Left:
 			c.end(c.ending)
 		}
 	}

@@ -3,7 +3,7 @@ package live
 import (
 	"time"
 
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 )
 
@@ -19,7 +19,7 @@ func (r *Room) findModule(game room.GameRef) {
 	})
 }
 
-func (r *Room) addModule(module peer.Module) {
+func (r *Room) addModule(module member.Module) {
 	r.moduleReadied(r.node.cfg.Modules.Add(module.Game.Digest, module.Bytes), func() {})
 }
 

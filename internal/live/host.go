@@ -6,7 +6,7 @@ import (
 	"crypto/sha256"
 	"time"
 
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/setup"
@@ -34,11 +34,11 @@ func (n *Node) Host(options HostOptions, player Player) (*Room, error) {
 		settings.ID, settings.Invitation = former.ID, cmp.Or(former.Invitation, settings.Invitation)
 	}
 	r := newRoom(n, settings.ID, player, setup.Secret(player.Password, settings.ID))
-	return n.startRoom(r, func(cfg peer.Config, journal peer.Listener) (p *peer.Peer, err error) {
+	return n.startRoom(r, func(cfg member.Config, journal member.Listener) (p *member.Member, err error) {
 		if phonesMayPlayOn {
-			p, err = peer.HostApart(cfg, journal, n.local(), settings, plan, options.Prepare, former.Members)
+			p, err = member.HostApart(cfg, journal, n.local(), settings, plan, options.Prepare, former.Members)
 		} else {
-			p, err = peer.Host(cfg, journal, n.local(), settings, plan, options.Prepare)
+			p, err = member.Host(cfg, journal, n.local(), settings, plan, options.Prepare)
 		}
 		if err == nil {
 			p.Objects().Restore(options.Objects)
@@ -74,7 +74,7 @@ func randomSecret() string {
 }
 
 // startRoom registers a room and sets its peer going.
-func (n *Node) startRoom(r *Room, begin func(peer.Config, peer.Listener) (*peer.Peer, error)) (*Room, error) {
+func (n *Node) startRoom(r *Room, begin func(member.Config, member.Listener) (*member.Member, error)) (*Room, error) {
 	player := r.player
 	n.keyMu.Lock()
 	defer n.keyMu.Unlock()
@@ -87,15 +87,15 @@ func (n *Node) startRoom(r *Room, begin func(peer.Config, peer.Listener) (*peer.
 		r.journal = n.cfg.Journal(r)
 	}
 	var err error
-	r.peer, err = begin(peer.Config{
+	r.peer, err = begin(member.Config{
 		Applicant: wire.Applicant{
-			Contact: wire.Contact{Key: n.endpoint().Key(), Addrs: n.endpoint().Addrs()},
+			Contact: wire.Contact{Key: n.machine.Key, Addrs: n.endpoint().Addrs()},
 			Name:    player.Name, Priority: player.Priority, Watch: player.Watch, Bot: player.Bot, AwaitsPage: player.AwaitsPage,
 		},
 		Catalog: n.Find, ModuleBytes: n.moduleBytes, Seed: random64(), FlagTicks: n.cfg.FlagTicks,
 		Far:      func(key string) bool { return !n.endpoint().Link(key).Nearby },
 		Password: r.password, Entropy: sha256.Sum256([]byte(randomSecret())),
-		Power: n.power, UplinkKbps: min(max(n.cfg.UplinkKbps, 0), room.MaxMeasure),
+		Machine: n.machine,
 	}, r.journal)
 	if err != nil {
 		r.end(err)

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/setup"
@@ -163,8 +163,8 @@ func (n *Node) enter(ctx context.Context, id uint64, invitation string, contacts
 	if invitation != "" {
 		player.Password = "" // It goes unchecked, so others' must not be checked by it.
 	}
-	r, err := n.startRoom(newRoom(n, id, player, setup.Secret(player.Password, id)), func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
-		return peer.Join(cfg, journal, n.local(), id, passFrom(invitation, cfg.Key), contacts), nil
+	r, err := n.startRoom(newRoom(n, id, player, setup.Secret(player.Password, id)), func(cfg member.Config, journal member.Listener) (*member.Member, error) {
+		return member.Join(cfg, journal, n.local(), id, passFrom(invitation, cfg.Key), contacts), nil
 	})
 	if err != nil {
 		return nil, err

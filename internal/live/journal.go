@@ -3,15 +3,15 @@ package live
 import (
 	"time"
 
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/objects"
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
 // A Journal is called on the tick, so it must not block.
 type Journal interface {
-	peer.Listener
+	member.Listener
 	// Leaving comes before this peer gives up its seats of its own accord.
 	Leaving(*room.State)
 	// Close is called once, off the tick, when the room has ended here.

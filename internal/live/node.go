@@ -18,7 +18,9 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/machine"
+	"github.com/understudy/understudy/internal/core/member"
+	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/identity"
 	"github.com/understudy/understudy/internal/net/rtc"
@@ -73,7 +75,7 @@ type Pool interface {
 }
 
 // Error is a refusal with a code that programs can test.
-type Error = peer.Error
+type Error = member.Error
 
 func errorf(code, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
@@ -88,7 +90,8 @@ type Node struct {
 	browsers atomic.Pointer[rtc.Links]
 	keyring
 	started time.Time
-	power   int
+	// machine changes with the key, under keyMu.
+	machine *machine.Machine
 	// ctx ends when the node closes.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -131,7 +134,7 @@ func listen(cfg Config) (*Node, error) {
 		cfg.Transport = sockets
 	}
 	n := &Node{
-		Catalog: NewCatalog(cfg.Games, cfg.Modules), cfg: cfg, started: time.Now(), power: measurePower(),
+		Catalog: NewCatalog(cfg.Games, cfg.Modules), cfg: cfg, started: time.Now(),
 		rooms: map[uint16]*Room{}, users: map[string]int{},
 	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
@@ -155,6 +158,9 @@ func (n *Node) listenAs(id *identity.Identity) error {
 	})
 	if err == nil {
 		n.current.Store(&endpoint)
+		n.machine = machine.New(machine.Config{
+			Key: endpoint.Key(), Power: measurePower(), UplinkKbps: min(max(cfg.UplinkKbps, 0), room.MaxMeasure), Guard: new(sync.Mutex),
+		})
 		n.linkBrowsersAs(id)
 		n.identities = append(n.identities, id)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live/bookmark"
@@ -39,8 +39,8 @@ func (n *Node) Rejoin(b bookmark.Bookmark, player Player) (*Room, error) {
 		r.marker.wanted = b.Encode()
 		r.marker.written = r.marker.wanted
 	}
-	return n.startRoom(r, func(cfg peer.Config, journal peer.Listener) (*peer.Peer, error) {
-		return peer.Join(cfg, journal, n.local(), b.ID, b.Pass(cfg.Key), slices.Clone(b.Members)), nil
+	return n.startRoom(r, func(cfg member.Config, journal member.Listener) (*member.Member, error) {
+		return member.Join(cfg, journal, n.local(), b.ID, b.Pass(cfg.Key), slices.Clone(b.Members)), nil
 	})
 }
 

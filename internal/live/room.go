@@ -7,7 +7,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
 )
@@ -32,7 +32,7 @@ type Room struct {
 	done      chan struct{}
 
 	mu      sync.Mutex
-	peer    *peer.Peer
+	peer    *member.Member
 	carrier *seat.Carrier
 	journal Journal
 	timer   *time.Timer
@@ -208,7 +208,7 @@ func (r *Room) abort(err error) {
 	r.end(err)
 }
 
-func (r *Room) think(thoughts []peer.Thought) {
+func (r *Room) think(thoughts []member.Thought) {
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			fault := seat.NewFault(recovered)
@@ -258,16 +258,16 @@ func (r *Room) flush() {
 	r.peer.Done()
 }
 
-func (r *Room) onEvent(e peer.Event) {
+func (r *Room) onEvent(e member.Event) {
 	switch e.Kind {
-	case peer.Desync:
+	case member.Desync:
 		r.log.Warn().Uint32("tick", uint32(e.Tick)).Msg("desync")
 		go r.saveState(e.Tick, "ours", e.State)
-	case peer.Healed:
+	case member.Healed:
 		go r.saveState(e.Tick, "coordinator", e.State)
-	case peer.Failed:
+	case member.Failed:
 		r.end(&Error{Code: e.Code, Message: e.Message})
-	case peer.Left:
+	case member.Left:
 		r.end(nil)
 	}
 }

@@ -117,8 +117,7 @@ func (e *Engine) reviewAttendance() {
 }
 
 func (r *Replica) awaitsFirstMatch() bool {
-	gameType, _ := r.peer.State().Type()
-	return r.peer.State().Played == 0 && stateroom.Is(gameType)
+	return r.peer.State().Played == 0 && r.peer.State().HasObjects()
 }
 
 // settle drops the commands that the confirmed state has carried out.

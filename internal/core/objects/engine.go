@@ -73,9 +73,8 @@ func (e *Engine) pulse() {
 func (e *Engine) mayWrite() error {
 	e.pulse()
 	confirmed := e.replica.peer.State()
-	gameType, _ := confirmed.Type()
 	switch {
-	case !stateroom.Is(gameType):
+	case !confirmed.HasObjects():
 		return errorf("game", "only a state room has objects, and this one plays %s", plain.Text(confirmed.Game.Name))
 	case confirmed.Match.Over && confirmed.Played > 0:
 		return errorf("refused", "the match is over; send READY to start another")

@@ -7,9 +7,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/codec"
-	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/ratelimit"
-	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -100,6 +98,7 @@ func (s *State) Apply(f *wire.Frame) (*Applied, error) {
 		s.noteCuts()
 		s.expire()
 		s.reviewMeasures()
+		s.unsorted = s.unsorted || s.seatIsWanted()
 	}
 	if s.unsorted {
 		s.arrange()
@@ -141,71 +140,6 @@ func (s *State) take(m *Member, in wire.Input) {
 		return
 	}
 	s.applied.Accepted = append(s.applied.Accepted, Accepted{m.Key, id, seat, p})
-}
-
-// madeInStall reports whether a move of a real-time game answers play that has
-// since been made idle. It would mean something else now.
-func (s *State) madeInStall(lag uint32) bool {
-	madeAt := s.Tick - min(s.Tick, ticks(time.Duration(lag)*time.Millisecond))
-	return s.idleAt != 0 && madeAt <= s.idleAt && s.Match.Running() && s.gameType.RealTime
-}
-
-// Move returns what the game would get for an input in some tick, if it is a move
-// that counts. Prediction uses it too.
-func (s *State) Move(in wire.Input, tick wire.Tick) (games.Input, bool) {
-	m := s.byMember[in.Member]
-	if m == nil {
-		return games.Input{}, false
-	}
-	id, p := m.split(in.Data)
-	x := s.Session(id)
-	if x == nil || p.Op < games.FirstOpcode || !s.Carries(m.ID, x) || s.moveProblem(x, p) != "" {
-		return games.Input{}, false
-	}
-	return s.gameInput(x, p, in, tick), true
-}
-
-func (s *State) gameInput(x *Session, p games.Packet, in wire.Input, tick wire.Tick) games.Input {
-	move := games.Input{Packet: p, Seat: x.Seat}
-	rate := s.timeline.Rate()
-	if rate > rollback.OneStepATick && !s.Match.Paused {
-		move.Step = stepIn(tick, in.Data)
-	}
-	// The log dates an input from its tick, and a game from its step.
-	move.Lag = min(int(in.Lag)+move.Step*1000/int(rate), s.maxLag(x))
-	return move
-}
-
-func (s *State) maxLag(x *Session) int {
-	if m := s.byMember[x.Carrier]; m != nil && m.MaxLag != 0 {
-		return m.MaxLag
-	}
-	return games.DefaultMaxLag
-}
-
-func (s *State) moveProblem(x *Session, p games.Packet) string {
-	reserved := !s.Match.Over && slices.ContainsFunc(s.gameType.Inputs, func(op games.Op) bool { return op.Code == p.Op && op.CoordinatorOnly })
-	switch {
-	case reserved && x.Carrier != s.Coordinator:
-		return "an input was dropped: only the coordinator may send it"
-	case s.Match.Over:
-		return "a move was dropped: no match is under way; send READY to start one"
-	case x.Seat < 0 && !reserved:
-		return "a move was dropped: you have no seat; send SIT to queue for one"
-	case len(p.Data) > games.MaxInputBytes:
-		return fmt.Sprintf("a move was dropped: it is over %d bytes", games.MaxInputBytes)
-	case len(s.Match.waiting) >= maxWaiting:
-		return "a move was dropped: too many are waiting for the match to resume"
-	}
-	return ""
-}
-
-func (s *State) takeMove(x *Session, p games.Packet, in wire.Input) string {
-	problem := s.moveProblem(x, p)
-	if problem == "" {
-		s.tell(s.gameInput(x, p, in, s.Tick))
-	}
-	return problem
 }
 
 // takeCommand returns why the command is refused, or "".
@@ -286,7 +220,7 @@ func (s *State) takeFromMember(m *Member, p games.Packet) {
 		m.AwaitsPage = false
 		s.endPageWait(s.Session(m.Session))
 	case opResting:
-		if resting := r.Bool(); r.End() == nil && m.Browser {
+		if resting := r.Bool(); r.End() == nil && m.MayFreeze() {
 			m.Resting, s.unsorted = resting, true
 		}
 	case opGuestURL:
@@ -333,27 +267,4 @@ func (s *State) takeFromCoordinator(op games.Opcode, r *games.Reader) {
 			}
 		}
 	}
-}
-
-func (s *State) notePresence(m *Member, presence Presence) {
-	// One that has yet to speak was loading the game, which is no fault of its link.
-	if hasSpoken := m.Site != 0 || s.IsVoter(m.ID); hasSpoken {
-		m.StalledUntil = s.Tick + ticks(StallMemory)
-	}
-	if presence != Stalled {
-		s.setAway(m, presence != Back)
-	}
-	if presence == Loading && m.Leaving == Staying {
-		m.Since = s.Tick + ticks(LoadingHold)
-	}
-	s.unsorted = true
-}
-
-func (s *State) say(name, text string) {
-	s.Chat = lastOf(append(s.Chat, ChatLine{s.Tick, name, plain.Text(text)}), keptChat)
-	s.changed = true
-}
-
-func (s *State) notice(format string, args ...any) {
-	s.say("", plain.Cut(fmt.Sprintf(format, args...), MaxChatBytes))
 }

@@ -19,7 +19,7 @@ const (
 )
 
 // noteCuts marks the players who have just gone away, unless a majority was left to see it.
-func (s *State) noteCuts() {
+func (s *Play) noteCuts() {
 	if s.Match.Over {
 		return
 	}
@@ -41,14 +41,14 @@ func (s *State) noteCuts() {
 }
 
 // noteReturn forgives a cut in a game of turns, which has waited.
-func (s *State) noteReturn(x *Session) {
+func (s *Play) noteReturn(x *Session) {
 	if !s.gameType.RealTime {
 		s.Match.Entrants[x.Seat].cutOff = false
 	}
 }
 
 // cutDecided reports whether a cut had a part in a result. In a game of turns it had none if its victim won.
-func (s *State) cutDecided(placings []Placing) bool {
+func (s *Play) cutDecided(placings []Placing) bool {
 	winners := count(placings, func(p Placing) bool { return p.Place == 1 })
 	return slices.ContainsFunc(placings, func(p Placing) bool {
 		won := p.Place == 1 && winners < len(placings)

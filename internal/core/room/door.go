@@ -37,7 +37,7 @@ func OpenPass(roomID uint64, key string) []byte {
 }
 
 // PassFor returns a key's pass, or nil while the room has no invitation.
-func (s *State) PassFor(key string) []byte {
+func (s *Roster) PassFor(key string) []byte {
 	if s.Invitation == "" {
 		return nil
 	}
@@ -48,27 +48,27 @@ func (s *State) PassFor(key string) []byte {
 func (s *Settings) InviteAdmits() bool { return s.Private || !s.HasPassword && !s.Public }
 
 // Admits reports whether a key that has not been removed may enter. One that is far is on another network.
-func (s *State) Admits(key string, join *wire.Join, far bool) bool {
+func (s *Roster) Admits(key string, join *wire.Join, far bool) bool {
 	isOpen := !s.Locked() && (s.Public || !far)
 	return s.Invitation != "" && hmac.Equal(join.Pass, s.PassFor(key)) || isOpen && hmac.Equal(join.OpenPass, OpenPass(s.ID, key)) ||
 		s.MemberByKey(key) != nil || slices.Contains(s.former, key)
 }
 
 // noteFormer keeps the way back open for a member whose pass may be stale by then. A page's key dies with the page.
-func (s *State) noteFormer(m *Member) {
+func (s *Roster) noteFormer(m *Member) {
 	s.former = slices.DeleteFunc(s.former, func(key string) bool { return key == m.Key })
-	if (s.Locked() || !s.Public) && !m.Browser && m.Leaving != Removed {
+	if (s.Locked() || !s.Public) && !m.IsItsGuest() && m.Leaving != Removed {
 		s.former = lastOf(append(s.former, m.Key), keptFormer)
 	}
 }
 
 // Shuns reports whether a member has been removed and has no role left, so that nothing more is sent to it.
-func (s *State) Shuns(m *Member) bool {
+func (s *Roster) Shuns(m *Member) bool {
 	return m.Leaving == Removed && !s.IsVoter(m.ID) && m.ID != s.Coordinator
 }
 
 // WantsInvitation reports whether a removal has voided the invitation, and the removed would not hear of another.
-func (s *State) WantsInvitation() bool {
+func (s *Roster) WantsInvitation() bool {
 	mayHear := func(m *Member) bool { return m.Leaving == Removed && (!s.Shuns(m) || s.Tick-m.Since < shunTicks) }
 	return s.Invitation == "" && !slices.ContainsFunc(s.Members, mayHear)
 }

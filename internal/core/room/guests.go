@@ -32,7 +32,7 @@ type Knock struct {
 }
 
 // KnockOf returns the knock of a key's hash, or nil.
-func (s *State) KnockOf(owner string) *Knock {
+func (s *Roster) KnockOf(owner string) *Knock {
 	if i := slices.IndexFunc(s.Knocks, func(k Knock) bool { return k.Owner == owner }); i >= 0 {
 		return &s.Knocks[i]
 	}
@@ -40,13 +40,13 @@ func (s *State) KnockOf(owner string) *Knock {
 }
 
 // Claimable reports whether a session is a guest's whose page has gone.
-func (s *State) Claimable(id SessionID) bool {
+func (s *Roster) Claimable(id SessionID) bool {
 	x := s.Session(id)
 	return x != nil && x.Kind == Guest && x.Away
 }
 
 // doubt returns why a caller that has no place must wait for the owner, or "".
-func (s *State) doubt(c Caller) string {
+func (s *Roster) doubt(c Caller) string {
 	if s.Claimable(c.Claims) {
 		return "asks for the seat of " + s.Session(c.Claims).Name
 	}
@@ -57,7 +57,7 @@ func (s *State) doubt(c Caller) string {
 }
 
 // HasSpaceFor reports whether a member could take a caller as its guest, or let it wait.
-func (s *State) HasSpaceFor(m wire.Member, c Caller) bool {
+func (s *Roster) HasSpaceFor(m wire.Member, c Caller) bool {
 	x := s.SessionOf(Guest, c.Owner)
 	if x == nil && s.KnockOf(c.Owner) == nil && s.doubt(c) != "" && len(s.Knocks) >= MaxKnocks {
 		return false
@@ -66,7 +66,7 @@ func (s *State) HasSpaceFor(m wire.Member, c Caller) bool {
 	return carried < MaxGuests && (x != nil || len(s.Sessions) < MaxSessions)
 }
 
-func (s *State) hostGuest(m *Member, c Caller) {
+func (s *Roster) hostGuest(m *Member, c Caller) {
 	refuse := func(code, message string) {
 		s.applied.Refused = append(s.applied.Refused, Refused{Member: m.ID, Code: code, Message: message})
 	}
@@ -90,7 +90,7 @@ func (s *State) hostGuest(m *Member, c Caller) {
 	}
 }
 
-func (s *State) seatGuest(m *Member, c Caller) {
+func (s *Roster) seatGuest(m *Member, c Caller) {
 	x := s.SessionOf(Guest, c.Owner)
 	if x == nil {
 		x = s.addSession(Guest, c.Owner, c.Name)
@@ -99,7 +99,7 @@ func (s *State) seatGuest(m *Member, c Caller) {
 			s.enqueue(x)
 		}
 	}
-	if m.Browser {
+	if m.IsItsGuest() {
 		m.Session, m.Name = x.ID, x.Name
 	}
 	x.Carrier, x.Address, s.unsorted = m.ID, cmp.Or(c.Address, x.Address), true
@@ -107,7 +107,7 @@ func (s *State) seatGuest(m *Member, c Caller) {
 }
 
 // answerKnock is LET_IN or TURN_AWAY. It returns why that is refused, or "".
-func (s *State) answerKnock(by *Session, id SessionID, letIn bool) string {
+func (s *Roster) answerKnock(by *Session, id SessionID, letIn bool) string {
 	i := slices.IndexFunc(s.Knocks, func(k Knock) bool { return k.ID == id && !k.Refused })
 	switch {
 	case by.ID != s.Runner:
@@ -127,7 +127,7 @@ func (s *State) answerKnock(by *Session, id SessionID, letIn bool) string {
 	case m == nil || !s.HasSpaceFor(m.ID, knock.Caller):
 		return "there is no space for more guests"
 	case claimed != nil:
-		s.rekey(claimed, knock.Owner)
+		s.play.rekey(claimed, knock.Owner)
 		s.notice("%s gave the seat of %s to a new device", by.Name, claimed.Name)
 	default:
 		s.notice("%s let %s in", by.Name, knock.Name)
@@ -137,17 +137,7 @@ func (s *State) answerKnock(by *Session, id SessionID, letIn bool) string {
 	return ""
 }
 
-// rekey hands a guest's place, and its part in the match under way, to another key.
-func (s *State) rekey(x *Session, owner string) {
-	for i, e := range s.Match.Entrants {
-		if !s.Match.Over && e.is(x.entrant()) {
-			s.Match.Entrants[i].Owner = owner
-		}
-	}
-	x.Owner = owner
-}
-
-func (s *State) dropGuest(m *Member, owner string, forGood bool) {
+func (s *Roster) dropGuest(m *Member, owner string, forGood bool) {
 	s.Knocks = slices.DeleteFunc(s.Knocks, func(k Knock) bool { return k.Owner == owner && k.Carrier == m.ID })
 	switch x := s.SessionOf(Guest, owner); {
 	case x == nil || x.Carrier != m.ID:
@@ -159,6 +149,6 @@ func (s *State) dropGuest(m *Member, owner string, forGood bool) {
 }
 
 // dropKnocksAt forgets those who wait at a member that has gone.
-func (s *State) dropKnocksAt(m *Member) {
+func (s *Roster) dropKnocksAt(m *Member) {
 	s.Knocks = slices.DeleteFunc(s.Knocks, func(k Knock) bool { return k.Carrier == m.ID })
 }

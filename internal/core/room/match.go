@@ -16,13 +16,13 @@ const maxOverruled = 3
 
 // tell queues an input for the game's next step. A pause keeps them, so that a
 // key released meanwhile is not lost.
-func (s *State) tell(in games.Input) {
+func (s *Play) tell(in games.Input) {
 	if len(s.Match.waiting) < 2*maxWaiting {
 		s.Match.waiting = append(s.Match.waiting, in)
 	}
 }
 
-func (s *State) tellDelay(x *Session) {
+func (s *Play) tellDelay(x *Session) {
 	if m := s.byMember[x.Carrier]; m != nil && m.MaxLag != 0 && x.Seat >= 0 && !s.Match.Over {
 		s.tell(games.Input{Packet: games.NewPacket(games.OpDelay, m.MaxLag, m.UsualLag), Seat: x.Seat})
 	}
@@ -31,7 +31,7 @@ func (s *State) tellDelay(x *Session) {
 // Running reports whether the game advances on the next tick.
 func (m *Match) Running() bool { return !m.Over && !m.Paused }
 
-func (s *State) step() {
+func (s *Play) step() {
 	if !s.Match.Running() {
 		return
 	}
@@ -58,7 +58,7 @@ func (s *State) step() {
 	}
 }
 
-func (s *State) finish(outcome string) {
+func (s *Play) finish(outcome string) {
 	m := &s.Match
 	placings := m.Placings(s.applied.Output.Result)
 	cut := s.cutDecided(placings)
@@ -78,7 +78,7 @@ func (s *State) finish(outcome string) {
 
 // stopUnsound ends a match whose game gives each peer another state. The game is
 // forgotten, so that the peers agree again.
-func (s *State) stopUnsound(match int) {
+func (s *Play) stopUnsound(match int) {
 	if match != s.Match.Number || s.Unsound {
 		return
 	}
@@ -87,13 +87,13 @@ func (s *State) stopUnsound(match int) {
 }
 
 // stopRepeat ends a resumed match that some member knows to have ended before.
-func (s *State) stopRepeat(match uint64, outcome string) {
+func (s *Play) stopRepeat(match uint64, outcome string) {
 	if m := &s.Match; m.Resumed && !m.Over && m.ID == match {
 		s.finish("this match had already ended: " + outcome)
 	}
 }
 
-func (s *State) pause(x *Session, paused bool) string {
+func (s *Play) pause(x *Session, paused bool) string {
 	switch {
 	case x.Seat < 0:
 		return "only a player with a seat can pause or resume"
@@ -120,7 +120,7 @@ func (m *Match) Held(seat int) int {
 	return count(m.waiting, func(in games.Input) bool { return m.Paused && in.Seat == seat && in.Op >= games.FirstOpcode })
 }
 
-func (s *State) stop(x *Session) string {
+func (s *Play) stop(x *Session) string {
 	problem := s.EndProblem(x)
 	if problem == "" {
 		s.finish(x.Name + " ended the match")
@@ -128,7 +128,7 @@ func (s *State) stop(x *Session) string {
 	return problem
 }
 
-func (s *State) startIfReady() error {
+func (s *Play) startIfReady() error {
 	due := s.Match.Over && s.shouldStart()
 	s.starting = false
 	if !due {
@@ -177,7 +177,7 @@ func newGame(gameType *games.Type, setup games.Setup) (games.Game, error) {
 	return gameType.New(setup)
 }
 
-func (s *State) begin(match Match, game games.Game) {
+func (s *Play) begin(match Match, game games.Game) {
 	match.ID = xxhash.Sum64(fmt.Appendf(nil, "%d %d %d", s.ID, s.Branch, match.Number))
 	match.teams = len(s.Teams)
 	s.Match, s.timeline = match, rollback.New(game, rollback.RateOf(s.gameType), match.Ticks)
@@ -192,59 +192,4 @@ func (s *State) begin(match Match, game games.Game) {
 			s.tell(games.Input{Packet: games.Packet{Op: games.OpAway}, Seat: x.Seat})
 		}
 	}
-}
-
-// Resume puts a saved match in a room that has just opened with its plan. Each
-// entrant's seat is kept for its owner; the others wait in the queue.
-func (s *State) Resume(setup games.Setup, entrants []Entrant, played int, saved []byte) error {
-	gameType, err := s.Type()
-	if err != nil {
-		return err
-	}
-	if len(entrants) != s.Seats || len(setup.Players) != s.Seats {
-		return fmt.Errorf("the saved match does not have %d seats", s.Seats)
-	}
-	game, err := loadGame(gameType, setup, saved)
-	if err != nil {
-		return err
-	}
-	wanted := s.Seating()
-	s.Sessions = slices.DeleteFunc(s.Sessions, func(x *Session) bool { return x.Kind == HouseBot })
-	for _, x := range s.Sessions {
-		s.stand(x)
-	}
-	for seat, e := range entrants {
-		if e.Name == "" {
-			continue
-		}
-		x := s.SessionOf(e.Kind, e.Owner)
-		if x == nil || e.Kind == HouseBot {
-			x = s.addSession(e.Kind, e.Owner, e.Name)
-			x.Away = e.Kind != HouseBot
-		}
-		x.Seat, entrants[seat].Name = seat, x.Name
-	}
-	s.Played = setup.Match
-	s.begin(Match{Number: 1, Game: s.Game, Setup: setup, Ticks: played, Entrants: entrants, Resumed: true}, game)
-	for _, x := range s.Sessions {
-		if x.Seat >= 0 && !x.Away {
-			s.tell(games.Input{Packet: games.Packet{Op: games.OpBack}, Seat: x.Seat})
-		} else if slices.Contains(wanted, x) {
-			s.enqueue(x)
-		}
-	}
-	s.awaitPage()
-	s.arrange()
-	return nil
-}
-
-func loadGame(gameType *games.Type, setup games.Setup, saved []byte) (games.Game, error) {
-	game, err := newGame(gameType, setup)
-	if err != nil {
-		return nil, err
-	}
-	if err := game.Load(&games.Reader{Data: saved}); err != nil {
-		return nil, fmt.Errorf("loading %s: %w", gameType.Name, err)
-	}
-	return game, nil
 }

@@ -22,7 +22,7 @@ const (
 	minVoters = 3
 )
 
-func (s *State) admit(a wire.Applicant) *Member {
+func (s *Roster) admit(a wire.Applicant) *Member {
 	for _, old := range s.Members {
 		if old.Key == a.Key {
 			s.depart(old, Replaced)
@@ -32,7 +32,7 @@ func (s *State) admit(a wire.Applicant) *Member {
 	m := &Member{ID: s.nextMember, Applicant: a}
 	s.Members, s.byMember[m.ID] = append(s.Members, m), m
 	s.unsorted, s.applied.Reordered = true, true
-	if a.Browser {
+	if a.IsItsGuest() {
 		return m // It brings its guest in itself.
 	}
 
@@ -51,7 +51,7 @@ func (s *State) admit(a wire.Applicant) *Member {
 	return m
 }
 
-func (s *State) depart(m *Member, why Departure) {
+func (s *Roster) depart(m *Member, why Departure) {
 	if m.Leaving != Staying {
 		return
 	}
@@ -69,7 +69,7 @@ func (s *State) depart(m *Member, why Departure) {
 	}
 }
 
-func (s *State) setAway(m *Member, away bool) {
+func (s *Roster) setAway(m *Member, away bool) {
 	if m.Away == away || m.Leaving != Staying {
 		return
 	}
@@ -79,7 +79,7 @@ func (s *State) setAway(m *Member, away bool) {
 	}
 	for _, x := range s.Sessions {
 		// A guest is back only when its own connection is.
-		if x.Carrier == m.ID && (away || x.Kind == Player || m.Browser) {
+		if x.Carrier == m.ID && (away || x.Kind == Player || m.IsItsGuest()) {
 			s.setSessionAway(x, away)
 		}
 	}
@@ -87,7 +87,7 @@ func (s *State) setAway(m *Member, away bool) {
 
 // expire ends what has waited long enough. A voter is never forgotten, since
 // its vote could then not be counted.
-func (s *State) expire() {
+func (s *Roster) expire() {
 	for i := len(s.Members) - 1; i >= 0; i-- {
 		m := s.Members[i]
 		if m.StalledUntil != 0 && s.Tick >= m.StalledUntil {
@@ -109,13 +109,10 @@ func (s *State) expire() {
 			s.dropSession(x)
 		}
 	}
-	if s.seatIsWanted() {
-		s.unsorted = true
-	}
 }
 
 // KeptFor returns how much longer the place of a session that is away is kept.
-func (s *State) KeptFor(x *Session) time.Duration {
+func (s *Roster) KeptFor(x *Session) time.Duration {
 	since, hold := x.Since, s.Hold
 	switch m := s.byMember[x.Carrier]; {
 	case !x.Away:
@@ -129,9 +126,9 @@ func (s *State) KeptFor(x *Session) time.Duration {
 }
 
 // IsVoter reports whether a member is a confirmed voter.
-func (s *State) IsVoter(m wire.Member) bool { return slices.Contains(s.Voters, m) }
+func (s *Roster) IsVoter(m wire.Member) bool { return slices.Contains(s.Voters, m) }
 
-func (s *State) toggleVoter(id wire.Member) {
+func (s *Roster) toggleVoter(id wire.Member) {
 	if i, found := slices.BinarySearch(s.Voters, id); found {
 		s.Voters = slices.Delete(s.Voters, i, i+1)
 	} else {
@@ -148,7 +145,7 @@ func (s *State) toggleVoter(id wire.Member) {
 
 // takeOver puts an epoch's coordinator first. If it was not first already, the
 // handover was not planned, and the last one has stalled or worse.
-func (s *State) takeOver(id wire.Member, epoch wire.Epoch) {
+func (s *Roster) takeOver(id wire.Member, epoch wire.Epoch) {
 	if i := slices.IndexFunc(s.Members, func(m *Member) bool { return m.ID == id }); i >= 0 {
 		m := s.Members[i]
 		s.Members = slices.Insert(slices.Delete(s.Members, i, i+1), 0, m)
@@ -163,19 +160,50 @@ func (s *State) takeOver(id wire.Member, epoch wire.Epoch) {
 	s.unsorted, s.applied.Reordered = true, true
 }
 
-func (s *State) setSessionAway(x *Session, away bool) {
+func (s *Roster) setSessionAway(x *Session, away bool) {
 	if x.Away == away {
 		return
 	}
 	x.Away, x.Since, s.unsorted = away, s.Tick, true
-	if x.Seat < 0 || s.Match.Over {
+	s.play.noteAway(x)
+}
+
+func (s *Roster) addSession(kind SessionKind, owner, name string) *Session {
+	s.nextSession++
+	x := &Session{ID: s.nextSession, Kind: kind, Owner: owner, Seat: games.Watcher, Bot: kind == HouseBot}
+	s.rename(x, name)
+	s.Sessions, s.unsorted = append(s.Sessions, x), true
+	return x
+}
+
+func (s *Roster) dropSession(x *Session) {
+	if s.Session(x.ID) == nil {
 		return
 	}
-	op := games.OpAway
-	if !away {
-		op = games.OpBack
-		s.noteReturn(x)
-		s.applied.Seated = append(s.applied.Seated, x.ID)
+	s.play.stand(x)
+	s.Sessions = slices.DeleteFunc(s.Sessions, func(y *Session) bool { return y == x })
+	if x.Kind != HouseBot {
+		s.notice("%s left", x.Name)
 	}
-	s.tell(games.Input{Packet: games.Packet{Op: op}, Seat: x.Seat})
+}
+
+func (s *Roster) enqueue(x *Session) {
+	if x.Seat < 0 && x.Queued == 0 {
+		s.nextTicket++
+		x.Queued, s.unsorted = s.nextTicket, true
+	}
+}
+
+func (s *Roster) notePresence(m *Member, presence Presence) {
+	// One that has yet to speak was loading the game, which is no fault of its link.
+	if hasSpoken := m.Site != 0 || s.IsVoter(m.ID); hasSpoken {
+		m.StalledUntil = s.Tick + ticks(StallMemory)
+	}
+	if presence != Stalled {
+		s.setAway(m, presence != Back)
+	}
+	if presence == Loading && m.Leaving == Staying {
+		m.Since = s.Tick + ticks(LoadingHold)
+	}
+	s.unsorted = true
 }

@@ -33,7 +33,7 @@ func look(name string) string {
 
 // rename gives a session a name, with a number added if it looks like another's.
 // One that comes back asking for the same name keeps its number.
-func (s *State) rename(x *Session, wanted string) {
+func (s *Roster) rename(x *Session, wanted string) {
 	wanted = cleanName(wanted)
 	taken := make(map[string]bool, len(s.Sessions))
 	for _, other := range s.Sessions {
@@ -41,11 +41,8 @@ func (s *State) rename(x *Session, wanted string) {
 			taken[look(other.Name)] = true
 		}
 	}
-	// One who has left the match under way is still in its result.
-	for _, e := range s.Match.Entrants {
-		if !s.Match.Over && !e.is(x.entrant()) {
-			taken[look(e.Name)] = true
-		}
+	for _, name := range s.play.namesBesides(x) {
+		taken[look(name)] = true
 	}
 	numbered := func(n int) string {
 		suffix := fmt.Sprint(" ", n)

@@ -7,7 +7,7 @@ import "slices"
 
 // passOwnership gives an ownerless room to the player who has been here
 // longest, and finds an owner who is away a stand-in. A server owns a room only while alone.
-func (s *State) passOwnership() {
+func (s *Roster) passOwnership() {
 	if owner := s.Session(s.Owner); owner == nil || s.serves(owner) {
 		s.Owner = s.senior(func(x *Session) bool { return x.Kind == Player })
 	}
@@ -25,7 +25,7 @@ func (s *State) passOwnership() {
 
 // senior returns the eligible session that has been here longest, or 0. A
 // peer's person comes before a guest, then a program, then a server.
-func (s *State) senior(eligible func(*Session) bool) (id SessionID) {
+func (s *Roster) senior(eligible func(*Session) bool) (id SessionID) {
 	best := 0
 	for _, x := range s.Sessions {
 		standing := 4
@@ -45,53 +45,20 @@ func (s *State) senior(eligible func(*Session) bool) (id SessionID) {
 }
 
 // serves reports whether a session is a program that came to coordinate, not to play.
-func (s *State) serves(x *Session) bool {
+func (s *Roster) serves(x *Session) bool {
 	m := s.byMember[x.Carrier]
 	return x.Kind == Player && m != nil && m.Bot && m.Watch && m.Priority > 0
 }
 
 // mayManage also lets anyone seated change the game while the owner is away, or
 // is a program with no seat, so that an evening does not wait on it.
-func (s *State) mayManage(x *Session) bool {
+func (s *Roster) mayManage(x *Session) bool {
 	owner := s.Session(s.Owner)
 	return x.ID == s.Runner || x.Seat >= 0 && (owner == nil || owner.Away || owner.Bot && owner.Seat < 0)
 }
 
-// EndProblem is for END.
-func (s *State) EndProblem(by *Session) string {
-	switch {
-	case s.Pooled:
-		return "no player can end a match in a server's room; play it out, or give up your seat"
-	case !s.mayManage(by):
-		return "only the room's owner can end a match"
-	case s.Match.Over:
-		return "no match is under way"
-	}
-	return ""
-}
-
-// ChooseProblem is for a change of game.
-func (s *State) ChooseProblem(by *Session) string {
-	switch {
-	case !s.mayManage(by):
-		return "only the room's owner can change the game"
-	case !s.Match.Over:
-		return "the game can change only between matches; END stops this one"
-	}
-	return ""
-}
-
-func (s *State) replan(by *Session, plan Plan) string {
-	problem := s.ChooseProblem(by)
-	if problem == "" {
-		s.adopt(plan)
-		s.notice("%s chose %s", by.Name, plan.Game.Name)
-	}
-	return problem
-}
-
 // RemoveProblem is for REMOVE. x may be nil.
-func (s *State) RemoveProblem(by, x *Session) string {
+func (s *Roster) RemoveProblem(by, x *Session) string {
 	switch {
 	case by.ID != s.Runner:
 		return "only the room's owner can remove a player"
@@ -104,33 +71,29 @@ func (s *State) RemoveProblem(by, x *Session) string {
 }
 
 // carriesASeat reports whether removing a session would take a seated guest's peer away.
-func (s *State) carriesASeat(x *Session) bool {
+func (s *Roster) carriesASeat(x *Session) bool {
 	return x.Kind == Player && slices.ContainsFunc(s.Sessions, func(y *Session) bool { return y.Seat >= 0 && y.Kind == Guest && y.Carrier == x.Carrier })
 }
 
-func (s *State) remove(by, x *Session) string {
+func (s *Roster) remove(by, x *Session) string {
 	if problem := s.RemoveProblem(by, x); problem != "" {
 		return problem
 	}
 	s.notice("%s removed %s", by.Name, x.Name)
-	if x.Seat >= 0 || s.carriesASeat(x) {
-		s.Unrate("a player was removed")
-	}
+	s.play.noteRemoval(x)
 	ban := Ban{ID: x.ID, Name: x.Name, Owner: x.Owner, Address: x.Address}
-	if m := s.byMember[x.Carrier]; m != nil && (x.Kind == Player || m.Browser) {
+	if m := s.byMember[x.Carrier]; m != nil && (x.Kind == Player || m.IsItsGuest()) {
 		ban.Key = m.Key
 		s.depart(m, Removed)
 	}
-	if x.Kind == HouseBot {
-		s.Bots = max(s.Bots-1, 0)
-	} else {
+	if x.Kind != HouseBot {
 		s.Banned, s.Invitation = lastOf(append(s.Banned, ban), keptBans), ""
 	}
 	s.dropSession(x)
 	return ""
 }
 
-func (s *State) readmit(by *Session, id SessionID) string {
+func (s *Roster) readmit(by *Session, id SessionID) string {
 	i := slices.IndexFunc(s.Banned, func(b Ban) bool { return b.ID == id })
 	switch {
 	case by.ID != s.Runner:
@@ -144,6 +107,6 @@ func (s *State) readmit(by *Session, id SessionID) string {
 }
 
 // Bars reports whether a key, or the hash of a guest's, has been removed.
-func (s *State) Bars(owner string) bool {
+func (s *Roster) Bars(owner string) bool {
 	return slices.ContainsFunc(s.Banned, func(b Ban) bool { return b.Owner == owner || b.Key != "" && b.Key == owner })
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Table returns the members as the rank table sees them, in rank order.
-func (s *State) Table() []topology.Peer {
+func (s *Roster) Table() []topology.Peer {
 	seated := make(map[wire.Member]bool, len(s.Members))
 	for _, x := range s.Sessions {
 		seated[x.Carrier] = seated[x.Carrier] || x.Seat >= 0
@@ -17,22 +17,21 @@ func (s *State) Table() []topology.Peer {
 	table := make([]topology.Peer, len(s.Members))
 	for i, m := range s.Members {
 		table[i] = topology.Peer{
-			ID: uint32(m.ID), Absent: !m.Present(), Stalled: m.StalledUntil != 0 || m.Resting, Fragile: m.Browser,
+			ID: uint32(m.ID), Absent: !m.Present(), Stalled: m.StalledUntil != 0 || m.Resting, Fragile: m.MayFreeze(),
 			Priority: m.Priority, Seated: seated[m.ID], Measures: m.Measures,
 		}
 	}
 	return table
 }
 
-func (s *State) reviewMeasures() {
+func (s *Roster) reviewMeasures() {
 	if s.outrankedSince != 0 && s.Tick-s.outrankedSince >= ticks(measureDwell) {
 		s.unsorted = true
 	}
 }
 
-// arrange brings seats, rank, votes and groups into line with the facts.
-func (s *State) arrange() {
-	s.fillSeats()
+// rank brings the order, votes and groups into line with the facts.
+func (s *Roster) rank() {
 	table := s.Table()
 	lasted := s.outrankedSince != 0 && s.Tick-s.outrankedSince >= ticks(measureDwell)
 	reordered := topology.Rank(table, lasted)
@@ -45,7 +44,7 @@ func (s *State) arrange() {
 	able := func(p topology.Peer) bool { return !p.Absent && !s.byMember[wire.Member(p.ID)].Resting }
 	// A laptop that only shows the game still outranks the phones, and so must vote.
 	entitled := func(p topology.Peer) bool {
-		return able(p) && (p.Seated || p.Priority > 0) || !p.Absent && p.ID == table[0].ID && s.hasBrowsers()
+		return able(p) && (p.Seated || p.Priority > 0) || !p.Absent && p.ID == table[0].ID && s.someMayFreeze()
 	}
 	spare := minVoters - count(table, entitled)
 	for i, p := range table {
@@ -69,23 +68,23 @@ func (s *State) arrange() {
 	s.unsorted, s.changed = false, true
 }
 
-func (s *State) needs() topology.Needs { return topology.Needs{Players: s.Seated(), Groups: s.Groups} }
+func (s *Roster) needs() topology.Needs { return topology.Needs{Players: s.Seated(), Groups: s.Groups} }
 
-func (s *State) route(table []topology.Peer) {
+func (s *Roster) route(table []topology.Peer) {
 	s.routes = topology.Grouping{Groups: s.Grouping}.Routes(table, s.needs())
 }
 
 // Running returns the strategy in force. A hot backup sends as much as the
 // coordinator does, so one whose uplink cannot bear that stands by.
-func (s *State) Running() failover.Strategy {
+func (s *Roster) Running() failover.Strategy {
 	if s.Strategy == failover.Hot && !s.routes.HotBackup {
 		return failover.Standby
 	}
 	return s.Strategy
 }
 
-// Roster returns what the log needs to know.
-func (s *State) Roster() failover.Roster {
+// Places returns what the log needs to know.
+func (s *Roster) Places() failover.Roster {
 	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members)), FrameBytes: s.routes.FrameBytes}
 	for i, m := range s.Members {
 		roster.Places[i] = failover.Place{Member: m.ID, Voting: m.Voting}
@@ -94,10 +93,10 @@ func (s *State) Roster() failover.Roster {
 }
 
 // Routes returns how frames travel.
-func (s *State) Routes() topology.Routes { return s.routes }
+func (s *Roster) Routes() topology.Routes { return s.routes }
 
 // Leads reports whether a member is near the top of the rank, or is a group's head or deputy.
-func (s *State) Leads(id wire.Member) bool {
+func (s *Roster) Leads(id wire.Member) bool {
 	route := s.routes.ByMember[uint32(id)]
 	return route.Head == 0 || route.Deputy == 0
 }

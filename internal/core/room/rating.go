@@ -14,7 +14,7 @@ import (
 const notAllBack = "not everyone is back since it was resumed"
 
 // Unrated returns why the current or last match is not rated, or "" if it is.
-func (s *State) Unrated() string {
+func (s *Play) Unrated() string {
 	if !s.Match.Over && slices.ContainsFunc(s.Sessions, (*Session).notBack) {
 		return cmp.Or(s.Match.unrated, notAllBack)
 	}
@@ -25,7 +25,7 @@ func (s *State) Unrated() string {
 func (m *Match) UnratedForGood() string { return m.unrated }
 
 // Unrate takes the rating from the match under way, if there is one. The first reason stands.
-func (s *State) Unrate(why string) {
+func (s *Play) Unrate(why string) {
 	if !s.Match.Over && s.Match.unrated == "" {
 		s.Match.unrated, s.changed = plain.Cut(why, MaxChatBytes), true
 	}
@@ -35,7 +35,7 @@ func (s *State) Unrate(why string) {
 func (x *Session) notBack() bool { return x.Seat >= 0 && x.Kind != HouseBot && x.Carrier == 0 }
 
 // missesAnEntrant reports whether this is a fork, and a seat's player may be on another branch.
-func (s *State) missesAnEntrant() bool {
+func (s *Play) missesAnEntrant() bool {
 	return s.Branch != 0 && slices.ContainsFunc(s.Sessions, func(x *Session) bool {
 		m := s.byMember[x.Carrier]
 		return x.Seat >= 0 && (x.Away || m != nil && m.Apart)
@@ -94,7 +94,7 @@ func at(numbers []int, i int) int {
 }
 
 // noteQuit is told of a seat that is given up in a match under way.
-func (s *State) noteQuit(x *Session) {
+func (s *Play) noteQuit(x *Session) {
 	if x.notBack() {
 		s.Unrate(notAllBack)
 	}
@@ -105,7 +105,7 @@ func (s *State) noteQuit(x *Session) {
 }
 
 // score counts a result, and returns it in words.
-func (s *State) score(result *games.Result) string {
+func (s *Play) score(result *games.Result) string {
 	placings := s.Match.Placings(result)
 	var winners []Placing
 	for _, p := range placings {
@@ -130,4 +130,33 @@ func (s *State) score(result *games.Result) string {
 		verdict += ": " + result.Reason
 	}
 	return verdict
+}
+
+func (s *Play) noteRemoval(x *Session) {
+	if x.Seat >= 0 || s.carriesASeat(x) {
+		s.Unrate("a player was removed")
+	}
+	if x.Kind == HouseBot {
+		s.Bots = max(s.Bots-1, 0)
+	}
+}
+
+// rekey hands a guest's place, and its part in the match under way, to another key.
+func (s *Play) rekey(x *Session, owner string) {
+	for i, e := range s.Match.Entrants {
+		if !s.Match.Over && e.is(x.entrant()) {
+			s.Match.Entrants[i].Owner = owner
+		}
+	}
+	x.Owner = owner
+}
+
+// namesBesides returns the others in the match under way. One who has left is still in its result.
+func (s *Play) namesBesides(x *Session) (names []string) {
+	for _, e := range s.Match.Entrants {
+		if !s.Match.Over && !e.is(x.entrant()) {
+			names = append(names, e.Name)
+		}
+	}
+	return names
 }

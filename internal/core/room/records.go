@@ -36,7 +36,7 @@ func (r Record) Names(key string) bool {
 }
 
 // keepRecord adds the match that has just ended, for those who are not here to see it.
-func (s *State) keepRecord(placings []Placing, cut bool) {
+func (s *Play) keepRecord(placings []Placing, cut bool) {
 	m := &s.Match
 	s.Records = lastOf(append(s.Records, Record{
 		Match: m.ID, Branch: s.Branch, Game: m.Game, Options: m.Setup.Options, EndedAt: m.EndedAt, Ticks: m.Ticks, Outcome: m.Outcome,

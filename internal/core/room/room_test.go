@@ -229,7 +229,7 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
-		s.Roster()
+		s.Places()
 		for range 10 {
 			if _, err := s.Apply(&wire.Frame{Tick: s.Tick + 1, Leader: 2, Epoch: 9, Inputs: []wire.Input{{Member: 1, Data: Input(Own, games.Packet{Op: OpReady})}}}); err != nil {
 				t.Fatal(err)

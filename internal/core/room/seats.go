@@ -9,33 +9,7 @@ import (
 	"github.com/understudy/understudy/games"
 )
 
-func (s *State) addSession(kind SessionKind, owner, name string) *Session {
-	s.nextSession++
-	x := &Session{ID: s.nextSession, Kind: kind, Owner: owner, Seat: games.Watcher, Bot: kind == HouseBot}
-	s.rename(x, name)
-	s.Sessions, s.unsorted = append(s.Sessions, x), true
-	return x
-}
-
-func (s *State) dropSession(x *Session) {
-	if s.Session(x.ID) == nil {
-		return
-	}
-	s.stand(x)
-	s.Sessions = slices.DeleteFunc(s.Sessions, func(y *Session) bool { return y == x })
-	if x.Kind != HouseBot {
-		s.notice("%s left", x.Name)
-	}
-}
-
-func (s *State) enqueue(x *Session) {
-	if x.Seat < 0 && x.Queued == 0 {
-		s.nextTicket++
-		x.Queued, s.unsorted = s.nextTicket, true
-	}
-}
-
-func (s *State) stand(x *Session) {
+func (s *Play) stand(x *Session) {
 	if x.Seat >= 0 && !s.Match.Over {
 		s.tell(games.Input{Packet: games.Packet{Op: games.OpLeft}, Seat: x.Seat})
 		s.noteQuit(x)
@@ -44,7 +18,7 @@ func (s *State) stand(x *Session) {
 }
 
 // Queue returns the sessions that wait for a seat, the next first.
-func (s *State) Queue() []*Session {
+func (s *Play) Queue() []*Session {
 	var queue []*Session
 	for _, x := range s.Sessions {
 		if x.Queued != 0 {
@@ -56,7 +30,7 @@ func (s *State) Queue() []*Session {
 }
 
 // Seating returns the session in each seat, or nil.
-func (s *State) Seating() []*Session {
+func (s *Play) Seating() []*Session {
 	seating := make([]*Session, s.Seats)
 	for _, x := range s.Sessions {
 		if x.Seat >= 0 {
@@ -66,9 +40,8 @@ func (s *State) Seating() []*Session {
 	return seating
 }
 
-// fillSeats seats the queue and the house bots, and finds the room an owner.
-func (s *State) fillSeats() {
-	s.passOwnership()
+// fillSeats seats the queue and the house bots.
+func (s *Play) fillSeats() {
 	if !s.Match.Over && !s.DropIn {
 		return
 	}
@@ -110,18 +83,18 @@ func (s *State) fillSeats() {
 const yieldAfter = 3 * time.Second
 
 // yields reports whether a seat's player, who may be nil, must make way for the queue.
-func (s *State) yields(x *Session) bool {
+func (s *Play) yields(x *Session) bool {
 	return x != nil && x.Seat >= 0 && x.Away && s.Match.Over && s.Tick-x.Since >= ticks(yieldAfter)
 }
 
 // seatIsWanted reports whether someone in the queue can be given a seat.
-func (s *State) seatIsWanted() bool {
+func (s *Play) seatIsWanted() bool {
 	queueing := slices.ContainsFunc(s.Sessions, func(x *Session) bool { return x.Queued != 0 && !x.Away })
 	mayDropIn := s.DropIn && !s.Match.Over && s.Seated() < s.Seats // They were not ready for a START.
 	return queueing && (mayDropIn || slices.ContainsFunc(s.Sessions, s.yields))
 }
 
-func (s *State) seat(x *Session, seating []*Session) {
+func (s *Play) seat(x *Session, seating []*Session) {
 	x.Seat, x.Queued = s.freeSeat(seating), 0
 	seating[x.Seat] = x
 	if s.Match.Number == 0 {
@@ -143,7 +116,7 @@ func (x *Session) entrant() Entrant {
 }
 
 // adopt starts a plan. Those seated keep their order, ahead of the queue.
-func (s *State) adopt(plan Plan) {
+func (s *Play) adopt(plan Plan) {
 	order := append(slices.DeleteFunc(s.Seating(), func(x *Session) bool { return x == nil }), s.Queue()...)
 	for _, x := range order {
 		s.stand(x)

@@ -58,7 +58,7 @@ func (s *State) Snapshot() []byte {
 // catalog's, and the state says which game and who has it.
 func Load(snapshot []byte, catalog Catalog) (*State, error) {
 	r := &games.Reader{Data: snapshot}
-	s := &State{catalog: catalog, byMember: map[wire.Member]*Member{}, changed: true}
+	s := newState(catalog)
 	s.getSlow(r)
 	s.getFast(r)
 	var saved []byte

@@ -16,7 +16,7 @@ const (
 	firstMember = 1
 )
 
-func (s *State) ready(x *Session) string {
+func (s *Play) ready(x *Session) string {
 	if s.Unsound {
 		return s.Game.Name + " is not deterministic; choose another game"
 	}
@@ -30,7 +30,7 @@ func (s *State) ready(x *Session) string {
 }
 
 // awaitPage pauses a match that is being resumed, if its host has yet to open the page.
-func (s *State) awaitPage() {
+func (s *Play) awaitPage() {
 	host := s.byMember[s.Coordinator]
 	if x := s.Session(host.Session); host.AwaitsPage && x != nil && x.Seat >= 0 {
 		s.Match.Paused = true // By nobody, which tells it from a player's pause.
@@ -39,7 +39,7 @@ func (s *State) awaitPage() {
 }
 
 // endPageWait reports whether the match was waiting for a session, which may be nil, and now goes on.
-func (s *State) endPageWait(x *Session) bool {
+func (s *Play) endPageWait(x *Session) bool {
 	awaited := s.Match.Paused && s.Match.pausedBy == 0 && x != nil && x.Seat >= 0 && x.Carrier == firstMember
 	s.Match.Paused = s.Match.Paused && !awaited
 	return awaited
@@ -48,7 +48,7 @@ func (s *State) endPageWait(x *Session) bool {
 func (x *Session) willing() bool { return !x.Away && (x.Ready || x.Bot) }
 
 // StartProblem returns why a session may not send START now, or "".
-func (s *State) StartProblem(by *Session) string {
+func (s *Play) StartProblem(by *Session) string {
 	patient := by.Seat >= 0 && by.Ready && s.Tick-by.ReadyAt >= ticks(startPatience)
 	// To ask for the start is to be ready.
 	ready := count(s.Sessions, func(x *Session) bool { return (x.Seat >= 0 || x.Queued != 0) && (x.willing() || x == by) })
@@ -66,7 +66,7 @@ func (s *State) StartProblem(by *Session) string {
 }
 
 // start has those who are not ready stand, and this frame start a match with the rest.
-func (s *State) start(by *Session) string {
+func (s *Play) start(by *Session) string {
 	if problem := s.StartProblem(by); problem != "" {
 		return problem
 	}
@@ -81,7 +81,7 @@ func (s *State) start(by *Session) string {
 	return ""
 }
 
-func (s *State) shouldStart() bool {
+func (s *Play) shouldStart() bool {
 	present, people, unready, pageUnopened := 0, 0, false, false
 	for _, x := range s.Sessions {
 		if x.Seat < 0 || x.Away {

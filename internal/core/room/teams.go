@@ -16,7 +16,7 @@ func (p *Plan) TeamOf(seat int) string {
 }
 
 // teammates counts those seated in a seat's team. With no teams it is 0.
-func (s *State) teammates(seating []*Session, seat int) int {
+func (s *Play) teammates(seating []*Session, seat int) int {
 	n := 0
 	for other, x := range seating {
 		if x != nil && len(s.Teams) > 0 && (other-seat)%len(s.Teams) == 0 {
@@ -27,7 +27,7 @@ func (s *State) teammates(seating []*Session, seat int) int {
 }
 
 // freeSeat returns the first free seat of the smallest team that has one, or -1.
-func (s *State) freeSeat(seating []*Session) int {
+func (s *Play) freeSeat(seating []*Session) int {
 	best := slices.Index(seating, nil)
 	for seat, x := range seating {
 		if x == nil && len(s.Teams) > 0 && s.teammates(seating, seat) < s.teammates(seating, best) {
@@ -38,7 +38,7 @@ func (s *State) freeSeat(seating []*Session) int {
 }
 
 // evenTeams moves players, from the last seat up, until no team has two more than another.
-func (s *State) evenTeams() {
+func (s *Play) evenTeams() {
 	seating := s.Seating()
 	for seat := len(seating) - 1; seat >= 0 && len(s.Teams) > 0; seat-- {
 		x, free := seating[seat], s.freeSeat(seating)
@@ -69,7 +69,7 @@ func sharePlaces(placings []Placing) {
 }
 
 // nameWinners returns "ann and bo", or "Red (ann and bo)" if they are one team.
-func (s *State) nameWinners(winners []Placing) string {
+func (s *Play) nameWinners(winners []Placing) string {
 	var names []string
 	team := s.TeamOf(winners[0].Seat)
 	for _, p := range winners {

@@ -3,7 +3,7 @@
 // screen shows.
 //
 // It is pure, so every driver offers the same to its users. A driver makes a
-// [peer.Peer], hands it to [Carry], and calls [Carrier.Advance] after each of
+// [member.Member], hands it to [Carry], and calls [Carrier.Advance] after each of
 // the peer's own Advance, before it carries out the peer's output.
 package seat
 
@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -46,7 +46,7 @@ const (
 // A Carrier holds the seats that one peer carries: its own, and its guests'.
 // But for Advance, Entered and Own, its methods need the peer to have entered.
 type Carrier struct {
-	peer   *peer.Peer
+	peer   *member.Member
 	driver Driver
 	own    *Seat
 	guests []*Seat
@@ -72,7 +72,7 @@ type Carrier struct {
 }
 
 // Carry starts to follow a peer that has just been made.
-func Carry(p *peer.Peer, driver Driver) *Carrier {
+func Carry(p *member.Member, driver Driver) *Carrier {
 	c := &Carrier{peer: p, driver: driver}
 	c.own = &Seat{carrier: c, kind: room.Player, owner: p.Key()}
 	p.AddListener((*listener)(c))
@@ -108,5 +108,5 @@ func (c *Carrier) Advance(local time.Duration) {
 }
 
 func errorf(code, format string, args ...any) error {
-	return &peer.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	return &member.Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -111,10 +111,10 @@ func (c *Carrier) publishEvents() {
 	events := c.peer.Output().Events
 	for _, e := range events[c.toldEvents:] {
 		switch e.Kind {
-		case peer.Reset:
+		case member.Reset:
 			c.noteTakeover("back with the others; what was played apart is void")
 			c.publish(Event{Kind: KindReset, Tick: uint32(e.Tick)})
-		case peer.Problem, peer.Desync:
+		case member.Problem, member.Desync:
 			c.publishProblem(e)
 		}
 	}
@@ -122,7 +122,7 @@ func (c *Carrier) publishEvents() {
 }
 
 // publishProblem tells the seat that it concerns or, if there is none, the peer's own.
-func (c *Carrier) publishProblem(e peer.Event) {
+func (c *Carrier) publishProblem(e member.Event) {
 	concernsNoSeat := c.peer.State().Session(e.Session) == nil
 	for _, f := range c.feeds {
 		x := f.seat.session()
@@ -134,7 +134,7 @@ func (c *Carrier) publishProblem(e peer.Event) {
 
 // Warn shows this peer's user an error event.
 func (c *Carrier) Warn(code, message string) {
-	c.publishProblem(peer.Event{Tick: c.peer.State().Tick, Code: code, Message: message})
+	c.publishProblem(member.Event{Tick: c.peer.State().Tick, Code: code, Message: message})
 }
 
 // Greet is Warn for news from before the room was entered. Each later reader is told.

@@ -41,7 +41,7 @@ func (c *Carrier) Invitation() (others []wire.Contact, secret []byte) {
 		secret = []byte(state.Invitation)
 	}
 	for _, m := range state.Members {
-		if m.Present() && !m.Browser && m.Key != c.own.owner && len(others) < invitedBy {
+		if m.Present() && m.Dialable() && m.Key != c.own.owner && len(others) < invitedBy {
 			others = append(others, m.Contact)
 		}
 	}

@@ -3,7 +3,7 @@ package setup
 import (
 	"fmt"
 
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 )
 
 // A SettingError refuses one setting. Its message suits any interface, and its
@@ -33,5 +33,5 @@ func refuse(setting, allowed, format string, args ...any) error {
 func between[T any](least, most T) string { return fmt.Sprintf("from %v to %v", least, most) }
 
 func errorf(code, format string, args ...any) error {
-	return &peer.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	return &member.Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/stateroom"
 )
 
 // Choice is what a room should play.
@@ -36,7 +35,7 @@ func (c Catalog) Plan(choice Choice, seed uint64) (room.Plan, error) {
 	plan := room.Plan{
 		Game: ref, Seed: seed, MinSeats: max(t.MinSeats, 1), Seats: choice.Players, Bots: choice.Bots,
 		Teams: t.Teams, DropIn: t.DropIn, AwaitAll: choice.Players != 0,
-		NoLobby: stateroom.Is(t) && ref.Digest == "",
+		NoLobby: t.HasObjects && ref.Digest == "",
 	}
 	if plan.Seats == 0 {
 		plan.Seats = most

@@ -35,7 +35,8 @@ var inputs = []games.Op{
 func Type() *games.Type {
 	return &games.Type{
 		Name: Name, Summary: "live objects, for a game with an engine of its own", Rules: 2, MinSeats: 1, MaxSeats: maxSeats, DropIn: true,
-		Inputs: inputs,
+		HasObjects: true,
+		Inputs:     inputs,
 		New: func(s games.Setup) (games.Game, error) {
 			return &Game{Directory: newDirectory(len(s.Players)), published: published{seats: make([][]byte, len(s.Players))}}, nil
 		},
@@ -54,9 +55,6 @@ func Listing(entries []Entry, seats int) []byte {
 	g.Save(&w)
 	return w.Data
 }
-
-// Is reports whether a type is Type's, under any name: a package gives it its own.
-func Is(t *games.Type) bool { return t != nil && len(t.Inputs) > 0 && &t.Inputs[0] == &inputs[0] }
 
 // Game is a state room's match.
 type Game struct {

@@ -243,3 +243,20 @@ func (m *Welcome) read(r *games.Reader) {
 	}
 	m.State, m.Parcel, m.Holders = r.Bytes(MaxInline), r.Text(maxParcelID), codec.GetList(r, MaxRedirect, GetContact)
 }
+
+// What follows from being a browser. Each decision asks for the one that it needs.
+
+// MayFreeze reports whether it can stop for minutes with no warning, as a phone that locks does.
+func (a *Applicant) MayFreeze() bool { return a.Browser }
+
+// TimesWell reports whether its delays are the network's. A busy page would pass for a queue.
+func (a *Applicant) TimesWell() bool { return !a.Browser }
+
+// CanWait reports whether its driver can block on an answer, as a query of the time needs.
+func (a *Applicant) CanWait() bool { return !a.Browser }
+
+// Dialable reports whether a peer that knows only its key and addresses can reach it.
+func (a *Applicant) Dialable() bool { return !a.Browser }
+
+// IsItsGuest reports whether it has no seat of its own, and carries only its page's.
+func (a *Applicant) IsItsGuest() bool { return a.Browser }

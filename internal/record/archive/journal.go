@@ -140,7 +140,7 @@ func (j *journal) Close() { j.endReplay(replay.End{Outcome: "this peer left befo
 func (j *journal) begin(state *room.State) {
 	j.id, j.match = store.MatchID(state.Match.ID, state.Branch), state.Match.ID
 	j.saver = saver{leaving: j.leaving, savedTicks: -1}
-	if !hasObjects(state) { // Their bytes are not in the log, so a replay would show nothing.
+	if !state.HasObjects() { // Their bytes are not in the log, so a replay would show nothing.
 		j.beginReplay(state)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/store"
@@ -42,7 +41,7 @@ func (j *journal) considerSaving(state *room.State, applied *room.Applied) {
 	}
 	moved := false
 	for _, in := range applied.GameInputs {
-		if moved = moved || in.Op >= games.FirstOpcode; in.Op == games.OpLeft && j.whole == nil && !hasObjects(state) {
+		if moved = moved || in.Op >= games.FirstOpcode; in.Op == games.OpLeft && j.whole == nil && !state.HasObjects() {
 			j.whole, j.partedAt = j.last, state.Tick
 		}
 	}
@@ -51,7 +50,7 @@ func (j *journal) considerSaving(state *room.State, applied *room.Applied) {
 		wait = wire.Tick(min(max(len(j.last.State)/saveBytesPerTick, saveTicks), slowestSave))
 	}
 	// A small turn-based game loses no move.
-	if t, err := state.Type(); err == nil && !t.RealTime && !hasObjects(state) && wait == saveTicks && moved {
+	if t, err := state.Type(); err == nil && !t.RealTime && !state.HasObjects() && wait == saveTicks && moved {
 		wait = 0
 	}
 	if !j.leaving && state.Match.Ticks != j.savedTicks && state.Tick-j.savedAt >= wait {
@@ -90,7 +89,7 @@ func (j *journal) save(state *room.State) {
 	if j.savedAt, j.savedTicks = state.Tick, m.Ticks; !taken {
 		return
 	}
-	if !hasObjects(state) {
+	if !state.HasObjects() {
 		save.State = slices.Clone(state.Timeline().Save())
 	} else if world, whole := j.room.Objects(); whole {
 		save.State = objects.Pack(world)
@@ -99,11 +98,6 @@ func (j *journal) save(state *room.State) {
 	}
 	j.last = save
 	j.archive.database.save(save)
-}
-
-func hasObjects(state *room.State) bool {
-	t, _ := state.Type()
-	return stateroom.Is(t)
 }
 
 // Resume returns options that open a room on a saved match.
@@ -130,7 +124,7 @@ func Resume(catalog live.Catalog, save store.Save, options live.HostOptions) (li
 		Game: ref, Options: save.Options, Seed: save.Seed - uint64(save.Earlier),
 		MinSeats: max(t.MinSeats, 1), Seats: len(entrants), Bots: save.Bots, DropIn: t.DropIn,
 	}
-	if stateroom.Is(t) {
+	if t.HasObjects {
 		if options.Objects, err = objects.Unpack(save.State, len(entrants)); err != nil {
 			return options, fmt.Errorf("the save of match %s %w", save.ID, err)
 		}

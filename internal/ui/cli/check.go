@@ -8,7 +8,6 @@ import (
 
 	"github.com/understudy/understudy/games/gametest"
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/core/stateroom"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -25,7 +24,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return usageError{err}
 			}
-			if stateroom.Is(t) {
+			if t.HasObjects {
 				_, err = fmt.Fprintf(a.stdout, "%s passes: it is a state room, which has no rules to check\n", plain.Text(args[0]))
 				return err
 			}

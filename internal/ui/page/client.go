@@ -9,7 +9,6 @@ import (
 	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/setup"
-	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/ui/opjson"
 )
 
@@ -78,7 +77,7 @@ func EncodeScene(s seat.Scene) []byte {
 		}
 	}
 	view := s.View()
-	if stateroom.Is(s.Type) {
+	if s.Type.HasObjects {
 		view.Status = "" // It only says that something else draws the game.
 	}
 	return encodeView(&games.View{Status: view.Status, Panel: view.Panel, Cues: view.Cues}, s.Match, &own)

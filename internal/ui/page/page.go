@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/seat"
 )
 
@@ -51,7 +51,7 @@ type Problem struct {
 
 // Describe returns nil for no error.
 func Describe(err error) *Problem {
-	if refused := (*peer.Error)(nil); errors.As(err, &refused) {
+	if refused := (*member.Error)(nil); errors.As(err, &refused) {
 		return &Problem{refused.Code, refused.Message}
 	} else if err != nil {
 		return &Problem{"failed", err.Error()}
@@ -60,7 +60,7 @@ func Describe(err error) *Problem {
 }
 
 // Refusal returns an error with a code that the page can test.
-func Refusal(code, message string) error { return &peer.Error{Code: code, Message: message} }
+func Refusal(code, message string) error { return &member.Error{Code: code, Message: message} }
 
 // Refusals that the page knows by their codes.
 var (

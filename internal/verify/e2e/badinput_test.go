@@ -22,7 +22,7 @@ import (
 
 	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
-	core "github.com/understudy/understudy/internal/core/peer"
+	core "github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/invite"
@@ -151,7 +151,7 @@ func TestMemberCannotReplayOrSpeakForAnother(t *testing.T) {
 	report := func(as wire.Member, firstSeq uint32, inputs ...[]byte) {
 		at := *g.checkpoint.Load()
 		at.NextInput = map[wire.Member]uint32{as: firstSeq}
-		log := failover.New(failover.Config{Self: as}, at, state.Roster(), failover.Now{})
+		log := failover.New(failover.Config{Self: as}, at, state.Places(), failover.Now{})
 		for _, input := range inputs {
 			log.Submit(failover.Now{}, input)
 		}

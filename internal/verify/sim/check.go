@@ -6,7 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/results"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -60,7 +60,7 @@ func digest(f *wire.Frame) uint64 {
 	return sum
 }
 
-// Loaded implements peer.Listener.
+// Loaded implements member.Listener.
 func (p *Process) Loaded(state *room.State) {
 	w := p.Machine.world
 	b := w.branches[state.Branch]
@@ -129,7 +129,7 @@ func (p *Process) InMajority(span time.Duration) bool {
 	return true
 }
 
-// Applied implements peer.Listener.
+// Applied implements member.Listener.
 func (p *Process) Applied(state *room.State, f *wire.Frame, applied *room.Applied) {
 	w, b := p.Machine.world, p.branch
 	if f.Tick != p.tick+1 {
@@ -188,22 +188,22 @@ func (p *Process) checkMajorityHolds(f *wire.Frame, state *room.State) {
 	p.Machine.world.Failf("%s confirmed tick %d, which no majority of %v holds", p.Machine.Name, f.Tick, p.voters)
 }
 
-func (p *Process) onEvent(e peer.Event) {
+func (p *Process) onEvent(e member.Event) {
 	w, name := p.Machine.world, p.Machine.Name
 	e.State = nil
 	p.Events = append(p.Events, e)
 	switch {
-	case e.Kind == peer.Reset:
+	case e.Kind == member.Reset:
 		w.Logf("%s yields: its ticks after %d are void", name, e.Tick)
 		p.excuseVoid(e.Tick)
 	case e.Dropped != nil:
 		p.excuse(e.Dropped)
-	case e.Kind == peer.Desync && !w.ExpectDesync:
+	case e.Kind == member.Desync && !w.ExpectDesync:
 		w.Failf("%s: %s", name, e.Message)
-	case e.Kind == peer.Failed || e.Kind == peer.Left:
+	case e.Kind == member.Failed || e.Kind == member.Left:
 		w.Logf("%s ends %s", name, e.Message)
 		p.Machine.Process = nil
-		if e.Kind == peer.Failed && p.In() && e.Code != "removed" && e.Code != "unreachable" {
+		if e.Kind == member.Failed && p.In() && e.Code != "removed" && e.Code != "unreachable" {
 			w.Failf("%s stopped: %s", name, e.Message)
 		}
 	}

@@ -48,7 +48,7 @@ func (p *Process) Engine() *Engine {
 	}
 	if p.engine == nil {
 		p.RoomTime(p.Local())
-		p.engine = &Engine{process: p, engine: p.Peer.Engine(p.Session), World: map[string]objects.Object{}}
+		p.engine = &Engine{process: p, engine: p.Member.Engine(p.Session), World: map[string]objects.Object{}}
 	}
 	return p.engine
 }
@@ -108,7 +108,7 @@ func (w *World) ObjectsDiffer() string {
 		e := p.Engine()
 		first := cmp.Or(firstOn[p.State().Branch], p)
 		firstOn[p.State().Branch] = first
-		if t, _ := p.State().Type(); stateroom.Is(t) && !p.State().Match.Over && p.Session() != nil && p.Session().Seat >= 0 && !e.complete {
+		if p.State().HasObjects() && !p.State().Match.Over && p.Session() != nil && p.Session().Seat >= 0 && !e.complete {
 			return p.Machine.Name + " still waits for objects"
 		}
 		all, theirs := e.engine.All(), first.Engine().World

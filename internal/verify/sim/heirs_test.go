@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/objects"
-	"github.com/understudy/understudy/internal/core/peer"
 	"github.com/understudy/understudy/internal/core/stateroom"
 )
 
@@ -52,7 +52,7 @@ func (s *stage) blankSpawns(stop func(*Process)) (owner *Process) {
 	owner = s.peers[2]
 	s.spawn(owner, "o", 50, 10)
 	s.Run(15 * ms)
-	for directory := s.peers[0].State().Timeline().Predicted().(*stateroom.Game); owner.Peer.Unconfirmed() == 0 && directory.Len() == 0; {
+	for directory := s.peers[0].State().Timeline().Predicted().(*stateroom.Game); owner.Member.Unconfirmed() == 0 && directory.Len() == 0; {
 		s.Run(ms)
 	}
 	s.Cut(s.Machines[0], owner.Machine)
@@ -115,7 +115,7 @@ func TestTwoSeatsTogetherCannotPassTheLimits(t *testing.T) {
 		for _, o := range s.peers[0].Engine().World {
 			bytes += len(o.Data)
 		}
-		told := slices.ContainsFunc(append(s.peers[0].Events, s.peers[1].Events...), func(e peer.Event) bool { return strings.Contains(e.Message, c.limit) })
+		told := slices.ContainsFunc(append(s.peers[0].Events, s.peers[1].Events...), func(e member.Event) bool { return strings.Contains(e.Message, c.limit) })
 		if left := len(s.peers[0].Engine().World); !told || left != c.left || bytes > objects.MaxWorldBytes {
 			t.Errorf("%s: %d objects of %d bytes, and told: %v", name, left, bytes, told)
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -157,7 +157,9 @@ func TestAGameThatIsNotDeterministicIsStopped(t *testing.T) {
 	w.Run(time.Minute)
 	verify(t, w)
 	for _, p := range peers {
-		told := slices.ContainsFunc(p.Events, func(e peer.Event) bool { return e.Code == "nondeterministic" && strings.Contains(e.Message, "fickle") })
+		told := slices.ContainsFunc(p.Events, func(e member.Event) bool {
+			return e.Code == "nondeterministic" && strings.Contains(e.Message, "fickle")
+		})
 		if !told || !p.State().Match.Over || made != loads || w.Now-p.ConfirmedAt > 50*ms {
 			t.Errorf("%s: told %v, over %v; the game was loaded %d more times", p.Machine.Name, told, p.State().Match.Over, made-loads)
 		}

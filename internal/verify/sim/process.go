@@ -9,10 +9,10 @@ import (
 
 	"github.com/understudy/understudy/clock"
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/machine"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -23,11 +23,11 @@ const (
 
 // A Process is one run of the program on a machine.
 type Process struct {
-	*peer.Peer
+	*member.Member
 	Machine *Machine
 	Role    Role
 	// Events are all that the peer has reported.
-	Events []peer.Event
+	Events []member.Event
 
 	serial  int
 	origin  time.Duration // what its monotonic clock reads at true time 0
@@ -105,7 +105,7 @@ func (w *World) Plan(r Room) room.Plan {
 	plan := room.Plan{
 		Game: room.GameRef{Name: t.Name, Rules: t.Rules}, Options: options, Seed: w.rand.Uint64(),
 		MinSeats: t.MinSeats, Seats: min(max(r.Seats, t.MinSeats), t.MaxSeats), Bots: r.Bots, Teams: t.Teams, DropIn: t.DropIn, AwaitAll: true,
-		NoLobby: stateroom.Is(t),
+		NoLobby: t.HasObjects,
 	}
 	if w.modules[t.Name] != nil {
 		plan.Game.Digest = "digest of " + t.Name
@@ -116,16 +116,17 @@ func (w *World) Plan(r Room) room.Plan {
 	return plan
 }
 
-func (m *Machine) start(role Role) (*Process, peer.Config) {
+func (m *Machine) start(role Role) (*Process, member.Config) {
 	w := m.world
 	w.started++
 	// Clocks start hours apart, and nothing may depend on that.
 	p := &Process{Machine: m, Role: role, serial: w.started, origin: w.Between(0, 10*time.Hour), upSince: w.Now}
 	m.Process = p
-	return p, peer.Config{
+	return p, member.Config{
 		Applicant: wire.Applicant{Contact: wire.Contact{Key: m.Name}, Name: m.Name, Priority: role.Priority, Watch: role.Watch, Bot: role.Bot, Browser: role.Browser},
 		Catalog:   m.find, ModuleBytes: func(digest string) []byte { return m.modules[digest] },
-		Seed: w.rand.Uint64(), FlagTicks: w.FlagTicks, Power: role.Power, UplinkKbps: role.UplinkKbps,
+		Seed: w.rand.Uint64(), FlagTicks: w.FlagTicks,
+		Machine: machine.New(machine.Config{Key: m.Name, Power: role.Power, UplinkKbps: role.UplinkKbps}),
 		Far: func(key string) bool {
 			return slices.ContainsFunc(w.Machines, func(other *Machine) bool { return other.Name == key && other.Network != m.Network })
 		},
@@ -149,7 +150,7 @@ func (m *Machine) Host(r Room, role Role) *Process {
 	cfg.Password = r.Secret
 	plan := m.world.Plan(r)
 	m.addModule(plan.Game, m.world.modules[r.Game])
-	p.Peer, _ = peer.Host(cfg, p, p.Local(), r.Settings, plan, nil) // Only prepare can fail.
+	p.Member, _ = member.Host(cfg, p, p.Local(), r.Settings, plan, nil) // Only prepare can fail.
 	m.world.Logf("%s hosts %s, %v", m.Name, r.Game, r.Strategy)
 	p.step()
 	return p
@@ -168,14 +169,14 @@ func (m *Machine) Join(role Role, via ...*Machine) *Process {
 	} else {
 		cfg.Password = cmp.Or(role.Secret, m.world.secret)
 	}
-	p.Peer = peer.Join(cfg, p, p.Local(), roomID, pass, contacts)
+	p.Member = member.Join(cfg, p, p.Local(), roomID, pass, contacts)
 	m.world.Logf("%s joins by way of %s", m.Name, via[0].Name)
 	p.step()
 	return p
 }
 
 // In reports whether the process has got into the room.
-func (p *Process) In() bool { return p.Peer != nil && p.State() != nil }
+func (p *Process) In() bool { return p.Member != nil && p.State() != nil }
 
 // Local returns its monotonic clock.
 func (p *Process) Local() time.Duration {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 )
 
@@ -252,7 +252,7 @@ func (s *script) holds(fact string, words []string) bool {
 		"unforked":   func(p *Process) bool { return p.State().Branch == 0 },
 		"heard":      func(p *Process) bool { return p.sent > 0 && p.Unconfirmed() == 0 && !p.Dropped() },
 		"reset": func(p *Process) bool {
-			return slices.ContainsFunc(p.Events, func(e peer.Event) bool { return e.Kind == peer.Reset })
+			return slices.ContainsFunc(p.Events, func(e member.Event) bool { return e.Kind == member.Reset })
 		},
 	}[fact]
 	return !slices.ContainsFunc(s.processes(words), func(p *Process) bool { return !test(p) })

@@ -43,7 +43,7 @@ func (m *Machine) guestKey() string { return "the key of the guest at " + m.Name
 // tendSeat follows each Advance of the peer, in a world with Seats.
 func (p *Process) tendSeat() {
 	if p.Carrier == nil {
-		p.Carrier = seat.Carry(p.Peer, driver{p.Machine})
+		p.Carrier = seat.Carry(p.Member, driver{p.Machine})
 	}
 	p.Carrier.Advance(p.Local())
 	switch {
@@ -59,7 +59,7 @@ func (p *Process) tendSeat() {
 // claimGuest brings a page's seat to its own peer, and again if the room has given up on it.
 func (p *Process) claimGuest() {
 	now := p.Machine.world.Now
-	if p.Seat != nil && (p.Seat.Present() || now < p.claimAt || p.Peer.Unconfirmed() > 0) {
+	if p.Seat != nil && (p.Seat.Present() || now < p.claimAt || p.Member.Unconfirmed() > 0) {
 		return
 	}
 	p.claimAt = now + time.Second/2

@@ -12,7 +12,7 @@ import (
 
 	"github.com/understudy/understudy/failover"
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/peer"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
 )
@@ -191,7 +191,7 @@ func TestDesyncIsNamedAndHeals(t *testing.T) {
 	spoilt := victim.State().Tick + 1
 	w.Run(time.Second)
 	verify(t, w)
-	if e := victim.Events; len(e) != 2 || e[0].Kind != peer.Desync || e[0].Tick != spoilt || e[1].Kind != peer.Healed {
+	if e := victim.Events; len(e) != 2 || e[0].Kind != member.Desync || e[0].Tick != spoilt || e[1].Kind != member.Healed {
 		t.Fatalf("want a desync at tick %d, then healing; got %+v", spoilt, e)
 	}
 	state := victim.State()
@@ -257,7 +257,7 @@ func TestMemberCannotSpeakForAnother(t *testing.T) {
 		}
 	}
 	// A log of the cheat's own, run under the victim's number, makes the victim's reports.
-	forger := failover.New(failover.Config{Self: victim.Self()}, victim.Node().Checkpoint(), victim.State().Roster(), failover.Now{})
+	forger := failover.New(failover.Config{Self: victim.Self()}, victim.Node().Checkpoint(), victim.State().Places(), failover.Now{})
 	for range 20 {
 		forger.Submit(failover.Now{}, stand)
 	}

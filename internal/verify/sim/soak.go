@@ -181,7 +181,7 @@ func (s *soak) play() {
 			p.Seat.Status()
 		}
 	default:
-		if t, err := p.State().Type(); stateroom.Is(t) {
+		if t, err := p.State().Type(); p.State().HasObjects() {
 			s.useObjects(p)
 		} else if err == nil {
 			op := t.Inputs[s.Below(min(len(t.Inputs), 2))]

@@ -28,15 +28,15 @@ var mutants = []mutant{
 	{"duplicate filter", "failover/node.go", "in.Seq == r.next", "in.Seq <= r.next", anySeed},
 	{"choice of log", "failover/log.go", "p.epoch > q.epoch || p.epoch == q.epoch && p.tick > q.tick", "p.tick > q.tick", "failover BeatsALongerOne"},
 	{"a majority holds", "failover/coordinator.go", "r.held >= t", "r.held+1 >= t", anySeed},
-	{"notice of a refusal", "internal/core/peer/apply.go", "r.Member == p.self", `r.Member == p.self && r.Code != "stale"`, anySeed},
+	{"notice of a refusal", "internal/core/member/apply.go", "r.Member == p.self", `r.Member == p.self && r.Code != "stale"`, anySeed},
 	{"older epoch", "failover/coordinator.go", "n.log.epochAt(t) == n.epoch", "true", "failover OlderEpochs"},
 	{"voters wait for the epoch", "failover/voters.go", "n.log.epochAt(n.log.confirmed) == n.epoch", "true", "failover VotersDoNotChange"},
 	{"the best log's voters", "failover/election.go", "n.bestVoters().majority", "n.log.voters.majority", "failover VotersOfTheBestLog"},
 	{"one vote", "failover/election.go", "n.votedFor != 0 && n.votedFor != from.Member", "false", "failover VotesOnce"},
 	{"snapshot keeps frames", "failover/log.go", "!agrees", "true", "failover SnapshotKeeps"},
-	{"fresh nonce", "internal/core/peer/fork.go", "slices.Contains(p.visited, r.branch)", "false", "sim ReturnsToABranch"},
-	{"fresh input numbers", "internal/core/peer/welcome.go", "m.NextInput[me.ID] < oldNode.Member(oldSelf).NextInput", "false", "sim BetweenThreeForks"},
-	{"unproven key", "internal/core/peer/kin.go", "p.trusts(from) || isVouch && p.vouched(from, vouch)", "true", "sim AStrangerGets"},
+	{"fresh nonce", "internal/core/member/fork.go", "slices.Contains(p.visited, r.branch)", "false", "sim ReturnsToABranch"},
+	{"fresh input numbers", "internal/core/member/welcome.go", "m.NextInput[me.ID] < oldNode.Member(oldSelf).NextInput", "false", "sim BetweenThreeForks"},
+	{"unproven key", "internal/core/member/kin.go", "p.trusts(from) || isVouch && p.vouched(from, vouch)", "true", "sim AStrangerGets"},
 }
 
 // mutantSwitch joins each package that has mutants, so that one build holds them all.

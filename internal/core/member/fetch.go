@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"errors"
@@ -10,8 +10,9 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// fetching is the state of the module on its way here. A snapshot's belongs to its attempt.
-type fetching struct {
+// fetcher is the state of the module on its way here. A snapshot's belongs to its attempt.
+type fetcher struct {
+	*Member
 	lacked   room.GameRef
 	lackedAt time.Duration
 	haveIt   []wire.Contact // the members who should
@@ -27,37 +28,37 @@ type Progress struct {
 }
 
 // Progress describes what is being fetched. Its Total is 0 if nothing is.
-func (p *Peer) Progress() (progress Progress) {
+func (p *Member) Progress() (progress Progress) {
 	switch {
-	case p.module != nil:
-		progress.Game = p.lacked.Name
-		progress.Have, progress.Total = p.module.Progress()
-	case p.readying > 0:
-		progress = Progress{p.lacked.Name, p.readying, p.readying}
-	case p.attempt != nil && p.attempt.snapshot != nil:
+	case p.fetcher.module != nil:
+		progress.Game = p.fetcher.lacked.Name
+		progress.Have, progress.Total = p.fetcher.module.Progress()
+	case p.fetcher.readying > 0:
+		progress = Progress{p.fetcher.lacked.Name, p.fetcher.readying, p.fetcher.readying}
+	case p.joiner.attempt != nil && p.joiner.attempt.snapshot != nil:
 		progress.Game = "the room"
-		progress.Have, progress.Total = p.attempt.snapshot.Progress()
+		progress.Have, progress.Total = p.joiner.attempt.snapshot.Progress()
 	}
 	return progress
 }
 
 // readyGame gets the planned game ready before its match starts.
-func (p *Peer) readyGame() {
+func (p *fetcher) readyGame() {
 	if _, err := p.state.Type(); err != nil {
 		p.lackGame(p.state, err)
-	} else if p.attempt == nil {
-		p.fetching = fetching{}
+	} else if p.joiner.attempt == nil {
+		*p = fetcher{Member: p.Member}
 	}
 }
 
 // lackGame asks the driver for a module once a second, until the catalog has it.
-func (p *Peer) lackGame(state *room.State, err error) {
+func (p *fetcher) lackGame(state *room.State, err error) {
 	if !errors.Is(err, room.ErrNoModule) {
 		p.fail("game", err.Error())
 		return
 	}
 	if p.lacked != state.Game {
-		p.fetching = fetching{lacked: state.Game, lackedAt: never}
+		*p = fetcher{Member: p.Member, lacked: state.Game, lackedAt: never}
 	}
 	p.haveIt = p.haveIt[:0]
 	for _, m := range state.Members {
@@ -68,20 +69,20 @@ func (p *Peer) lackGame(state *room.State, err error) {
 	p.askDriverForGame()
 }
 
-func (p *Peer) askDriverForGame() {
+func (p *fetcher) askDriverForGame() {
 	if p.module == nil && p.readying == 0 && p.since(p.lackedAt) >= time.Second {
 		p.lackedAt, p.out.Needs = p.now.Ran, p.lacked
 	}
 }
 
 // Fetch answers Output.Needs: the module is not stored here, so get it from the members.
-func (p *Peer) Fetch(game room.GameRef) {
-	if game == p.lacked && p.module == nil && p.readying == 0 {
-		p.module = p.download(moduleParcel(game), wire.MaxModule, p.haveIt)
+func (p *Member) Fetch(game room.GameRef) {
+	if game == p.fetcher.lacked && p.fetcher.module == nil && p.fetcher.readying == 0 {
+		p.fetcher.module = p.fetcher.download(moduleParcel(game), wire.MaxModule, p.fetcher.haveIt)
 	}
 }
 
-func (p *Peer) download(parcel string, limit int, from []wire.Contact) *transfer.Download {
+func (p *fetcher) download(parcel string, limit int, from []wire.Contact) *transfer.Download {
 	var keys []string
 	for _, c := range from[:min(len(from), 4*transfer.MaxSources)] {
 		if c.Key != p.cfg.Key && !slices.Contains(keys, c.Key) {
@@ -89,22 +90,22 @@ func (p *Peer) download(parcel string, limit int, from []wire.Contact) *transfer
 		}
 	}
 	d := transfer.Start(parcel, limit, keys)
-	d.Jittery = p.cfg.Browser
+	d.Jittery = !p.cfg.TimesWell()
 	return d
 }
 
-func (p *Peer) onChunk(from string, chunk *wire.Chunk) {
+func (p *fetcher) onChunk(from string, chunk *wire.Chunk) {
 	if p.module != nil {
 		p.module.Receive(p.now.Ran, from, chunk)
 	}
-	if a := p.attempt; a != nil && a.snapshot != nil {
+	if a := p.joiner.attempt; a != nil && a.snapshot != nil {
 		a.snapshot.Receive(p.now.Ran, from, chunk)
 	}
 }
 
 // pursueDownloads returns how long until it should run again.
-func (p *Peer) pursueDownloads() time.Duration {
-	if p.module == nil && (p.attempt == nil || p.attempt.snapshot == nil) {
+func (p *fetcher) pursueDownloads() time.Duration {
+	if p.module == nil && (p.joiner.attempt == nil || p.joiner.attempt.snapshot == nil) {
 		return tick
 	}
 	ask := func(key string, want *wire.Want) { p.out.SendKey(key, want) }
@@ -120,13 +121,13 @@ func (p *Peer) pursueDownloads() time.Duration {
 			wait = 0
 		}
 	}
-	if a := p.attempt; a != nil && a.snapshot != nil {
+	if a := p.joiner.attempt; a != nil && a.snapshot != nil {
 		switch state, err := a.snapshot.Advance(p.now.Ran, ask); {
 		case err != nil || state != nil && snapshotParcel(state) != a.welcome.Parcel:
 			a.snapshot, a.welcome = nil, nil
 		case state != nil:
 			a.snapshot, a.welcome.State = nil, state
-			p.takeWelcome()
+			p.joiner.takeWelcome()
 		case a.snapshot.Unpacking():
 			wait = 0
 		}

@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"slices"
@@ -22,9 +22,10 @@ const (
 	foresight = 6
 )
 
-// prediction is done only when someone looks, so a peer with no screen and no
+// predictor is done only when someone looks, so a member with no screen and no
 // bot never pays for it.
-type prediction struct {
+type predictor struct {
+	*Member
 	// shown is what the timeline has been given since the confirmed state of shownBase.
 	shown     []plannedTick
 	shownBase wire.Tick
@@ -42,30 +43,30 @@ type plannedTick struct {
 	digest uint64
 }
 
-// Predicted returns the game as this peer's screen should show it: the
+// Predicted returns the game as this member's screen should show it: the
 // confirmed state, then the frames that have arrived, then the inputs that are
 // in none yet, up to the step in which an input made now takes effect. It returns
 // nil if there has been no match. The game is for reading, until the next call.
-func (p *Peer) Predicted() (games.Game, wire.Tick) {
+func (p *Member) Predicted() (games.Game, wire.Tick) {
 	if p.state == nil || p.state.Timeline() == nil {
 		return nil, 0
 	}
 	log := p.node.Status()
-	target, steps := min(max(log.Horizon, log.Newest+1), p.furthest()), rollback.MaxSteps
+	target, steps := min(max(log.Horizon, log.Newest+1), p.predictor.furthest()), rollback.MaxSteps
 	if p.state.Match.Running() {
-		steps, _ = p.stepsShown(target)
+		steps, _ = p.sender.stepsShown(target)
 	}
-	return p.predictTo(target, steps)
+	return p.predictor.predictTo(target, steps)
 }
 
 // furthest returns the last tick that may be predicted.
-func (p *Peer) furthest() wire.Tick {
+func (p *predictor) furthest() wire.Tick {
 	return max(p.state.Tick+MaxPrediction, min(p.node.Status().Newest, p.state.Tick+failover.MaxSpares)+pastSpares)
 }
 
 // predictTo stops after so many of the target's steps. It rolls back only if a
 // tick that was already predicted has other moves now.
-func (p *Peer) predictTo(target wire.Tick, steps int) (games.Game, wire.Tick) {
+func (p *predictor) predictTo(target wire.Tick, steps int) (games.Game, wire.Tick) {
 	timeline, base := p.state.Timeline(), p.state.Tick
 	if !p.state.Match.Running() || p.suspended {
 		return timeline.Confirmed(), base
@@ -96,7 +97,7 @@ func (p *Peer) predictTo(target wire.Tick, steps int) (games.Game, wire.Tick) {
 }
 
 // plan lists the moves of each tick up to the target.
-func (p *Peer) plan(target wire.Tick) {
+func (p *predictor) plan(target wire.Tick) {
 	p.ticks, p.moves = p.ticks[:0], p.moves[:0]
 	clear(p.next)
 	log := p.node.Status()
@@ -118,7 +119,7 @@ func (p *Peer) plan(target wire.Tick) {
 
 // addForeseen adds the inputs that other players have sent ahead of their frames.
 // One that the frames have long passed over was false, or its sender has died.
-func (p *Peer) addForeseen(t, target wire.Tick) {
+func (p *predictor) addForeseen(t, target wire.Tick) {
 	// Where players take turns, a quick answer to such a move could be logged before it, and be refused.
 	if gameType, _ := p.state.Type(); len(p.state.Members) > DirectRoom || !gameType.RealTime {
 		return
@@ -136,7 +137,7 @@ func (p *Peer) addForeseen(t, target wire.Tick) {
 
 // addMoves adds to the last tick the inputs that ask for a tick in a range. It
 // takes each once: a backup's frame may repeat what the coordinator put in an earlier one.
-func (p *Peer) addMoves(inputs []wire.Input, earliest, latest wire.Tick) {
+func (p *predictor) addMoves(inputs []wire.Input, earliest, latest wire.Tick) {
 	last := &p.ticks[len(p.ticks)-1]
 	for _, in := range inputs {
 		if in.Tick < earliest || in.Tick > latest || !p.takeOnce(in) {
@@ -150,13 +151,13 @@ func (p *Peer) addMoves(inputs []wire.Input, earliest, latest wire.Tick) {
 	}
 }
 
-func (p *Peer) skipMoves(inputs []wire.Input) {
+func (p *predictor) skipMoves(inputs []wire.Input) {
 	for _, in := range inputs {
 		p.takeOnce(in)
 	}
 }
 
-func (p *Peer) takeOnce(in wire.Input) bool {
+func (p *predictor) takeOnce(in wire.Input) bool {
 	if in.Seq < max(p.next[in.Member], p.node.Member(in.Member).NextInput) {
 		return false
 	}

@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"slices"
@@ -10,9 +10,10 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// playing is the state of the built-in AIs that this peer runs.
-type playing struct {
-	bots       map[room.SessionID]*bot
+// bots is the state of the built-in AIs that this member runs.
+type bots struct {
+	*Member
+	bySession  map[room.SessionID]*bot
 	botHorizon wire.Tick
 }
 
@@ -30,18 +31,18 @@ type Thought struct {
 	answer      []games.Packet
 }
 
-// Think runs the bot. It touches nothing of the peer's.
+// Think runs the bot. It touches nothing of the member's.
 func (t *Thought) Think() { t.answer = t.bot.Act(t.observation) }
 
-// Thoughts returns work for the bots that this peer plays, at most once a
+// Thoughts returns work for the bots that this member plays, at most once a
 // tick. Give each back to Act when it is done.
-func (p *Peer) Thoughts() []Thought {
-	if p.state == nil || p.done || p.suspended || !p.state.Match.Running() || p.Horizon() == p.botHorizon {
+func (p *Member) Thoughts() []Thought {
+	if p.state == nil || p.done || p.suspended || !p.state.Match.Running() || p.Horizon() == p.bots.botHorizon {
 		return nil
 	}
-	p.botHorizon = p.Horizon()
+	p.bots.botHorizon = p.Horizon()
 	gameType, err := p.state.Type()
-	if err != nil || gameType.NewBot == nil || p.botHorizon > p.furthest() {
+	if err != nil || gameType.NewBot == nil || p.bots.botHorizon > p.predictor.furthest() {
 		return nil
 	}
 	var thoughts []Thought
@@ -49,16 +50,16 @@ func (p *Peer) Thoughts() []Thought {
 		if !x.Bot || x.Seat < 0 || !p.state.Carries(p.self, x) {
 			continue
 		}
-		b := p.botFor(x, gameType)
-		if b.busy || !gameType.RealTime && p.moveUnderWay(x.Seat) {
+		b := p.bots.botFor(x, gameType)
+		if b.busy || !gameType.RealTime && p.bots.moveUnderWay(x.Seat) {
 			continue
 		}
 		// A real-time bot sees the state that its answer will act on.
 		target := p.state.Tick
 		if gameType.RealTime {
-			target = p.botHorizon - 1
+			target = p.bots.botHorizon - 1
 		}
-		game, _ := p.predictTo(target, rollback.MaxSteps)
+		game, _ := p.predictor.predictTo(target, rollback.MaxSteps)
 		if observer, ok := game.(games.Observer); ok {
 			b.busy = true
 			thoughts = append(thoughts, Thought{session: x.ID, bot: b, observation: observer.Observe(x.Seat)})
@@ -69,7 +70,7 @@ func (p *Peer) Thoughts() []Thought {
 
 // moveUnderWay reports whether a seat has a move that is not confirmed yet. It
 // may be another member's, if that one played the seat until a takeover.
-func (p *Peer) moveUnderWay(seat int) bool {
+func (p *bots) moveUnderWay(seat int) bool {
 	isSeats := func(in wire.Input) bool {
 		move, counts := p.state.Move(in, in.Tick)
 		return counts && move.Seat == seat
@@ -83,25 +84,25 @@ func (p *Peer) moveUnderWay(seat int) bool {
 	return slices.ContainsFunc(log.Pending, isSeats)
 }
 
-func (p *Peer) botFor(x *room.Session, gameType *games.Type) *bot {
+func (p *bots) botFor(x *room.Session, gameType *games.Type) *bot {
 	match := &p.state.Match
-	if b := p.bots[x.ID]; b != nil && b.match == match.Number && b.seat == x.Seat {
+	if b := p.bySession[x.ID]; b != nil && b.match == match.Number && b.seat == x.Seat {
 		return b
 	}
-	if p.bots == nil {
-		p.bots = map[room.SessionID]*bot{}
+	if p.bySession == nil {
+		p.bySession = map[room.SessionID]*bot{}
 	}
-	for id, b := range p.bots {
+	for id, b := range p.bySession {
 		if b.match != match.Number || p.state.Session(id) == nil {
-			delete(p.bots, id)
+			delete(p.bySession, id)
 		}
 	}
-	p.bots[x.ID] = &bot{Bot: gameType.NewBot(x.Seat, match.Setup.Seed+uint64(x.ID)), match: match.Number, seat: x.Seat}
-	return p.bots[x.ID]
+	p.bySession[x.ID] = &bot{Bot: gameType.NewBot(x.Seat, match.Setup.Seed+uint64(x.ID)), match: match.Number, seat: x.Seat}
+	return p.bySession[x.ID]
 }
 
 // Act submits what a Thought came to, unless its match is over.
-func (p *Peer) Act(local time.Duration, t Thought) {
+func (p *Member) Act(local time.Duration, t Thought) {
 	t.bot.busy = false
 	if t.bot.match != p.state.Match.Number || p.state.Match.Over {
 		return

@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"time"
@@ -18,11 +18,18 @@ var (
 // reservedInputs of failover.MaxPending are kept for the room's own use.
 const reservedInputs = 256
 
+// sender is the way of a session's packets into the log.
+type sender struct {
+	*Member
+	throttles map[room.SessionID]*throttle
+	axes      []axis
+}
+
 type throttle struct{ chat, other ratelimit.Bucket }
 
 // Send submits a session's packet. It is confirmed once and in order, or a
 // Problem says that it was dropped. Only an analogue input may give way to a newer one.
-func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Packet) error {
+func (p *Member) Send(local time.Duration, session room.SessionID, packet games.Packet) error {
 	p.setTime(local)
 	if p.state == nil || p.done || p.leaveBy != 0 {
 		return errorf("closed", "this peer is not in the room")
@@ -44,13 +51,13 @@ func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Pa
 	case len(packet.Data) > most:
 		return errorf("too_large", "an input of %d bytes is over the limit of %d", len(packet.Data), most)
 	case packet.Op < games.FirstOpcode:
-		return p.submitPacket(session, packet)
-	case p.isAnalogue(packet.Op):
-		p.steer(session, packet)
+		return p.sender.submitPacket(session, packet)
+	case p.sender.isAnalogue(packet.Op):
+		p.sender.steer(session, packet)
 		return nil
 	}
-	p.settleAxes(session)
-	err := p.submitPacket(session, packet)
+	p.sender.settleAxes(session)
+	err := p.sender.submitPacket(session, packet)
 	if err == nil {
 		p.node.Hurry()
 	}
@@ -58,7 +65,7 @@ func (p *Peer) Send(local time.Duration, session room.SessionID, packet games.Pa
 }
 
 // submitPacket submits a session's packet, if its limits allow.
-func (p *Peer) submitPacket(session room.SessionID, packet games.Packet) error {
+func (p *sender) submitPacket(session room.SessionID, packet games.Packet) error {
 	if p.throttles[session] == nil {
 		p.addThrottle(session)
 	}
@@ -84,7 +91,7 @@ func (p *Peer) submitPacket(session room.SessionID, packet games.Packet) error {
 	return nil
 }
 
-func (p *Peer) addThrottle(session room.SessionID) {
+func (p *sender) addThrottle(session room.SessionID) {
 	if p.throttles == nil {
 		p.throttles = map[room.SessionID]*throttle{}
 	}
@@ -97,7 +104,7 @@ func (p *Peer) addThrottle(session room.SessionID) {
 }
 
 // Submit sends an input of the member's own, made by package room.
-func (p *Peer) Submit(local time.Duration, input []byte) error {
+func (p *Member) Submit(local time.Duration, input []byte) error {
 	p.setTime(local)
 	if p.state == nil || p.done || !p.submit(input) {
 		return errorf("closed", "the room cannot take that now")
@@ -105,55 +112,6 @@ func (p *Peer) Submit(local time.Duration, input []byte) error {
 	return nil
 }
 
-func (p *Peer) submit(input []byte) bool {
+func (p *Member) submit(input []byte) bool {
 	return p.node.Submit(p.now, input)
-}
-
-func (p *Peer) applyConfirmed() {
-	for !p.suspended && !p.done {
-		frame, ok := p.node.NextConfirmed()
-		if !ok {
-			break
-		}
-		p.frame = frame
-		applied, err := p.state.Apply(&p.frame)
-		if err != nil {
-			p.lackGame(p.state, err)
-			p.suspended = true
-			return
-		}
-		p.noteHash()
-		if applied.Reordered {
-			p.reordered()
-		}
-		p.objects.Follow(applied)
-		p.listener.Applied(p.state, &p.frame, applied)
-		p.follow(applied)
-		p.checkClaim()
-	}
-	p.checkClaim()
-}
-
-// follow acts on what a frame means for this peer.
-func (p *Peer) follow(applied *room.Applied) {
-	for _, r := range applied.Refused {
-		if r.Member == p.self {
-			p.emit(Event{Kind: Problem, Tick: p.state.Tick, Session: r.Session, Code: r.Code, Message: r.Message, Dropped: [][]byte{r.Input}})
-		}
-	}
-	for _, id := range applied.Admitted {
-		p.onAdmitted(p.state.Member(id))
-	}
-	p.noteUnsound()
-	switch me := p.state.Member(p.self); {
-	case p.leaveBy != 0:
-		p.pursueLeave()
-	case me != nil && me.Leaving == room.Removed:
-		// A coordinator first hands over, like any leaver, if there is anyone to take it.
-		if !p.Leading() || p.state.Present() == 0 {
-			p.fail("removed", "the room's owner removed you")
-		}
-	case me == nil || me.Leaving != room.Staying:
-		p.rejoin(p.state.Member(p.state.Coordinator))
-	}
 }

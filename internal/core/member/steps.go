@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"bytes"
@@ -27,7 +27,7 @@ type axis struct {
 
 // stepsShown returns how many steps of a tick a screen should show now, and how
 // far it is to the next. A match must be running.
-func (p *Peer) stepsShown(t wire.Tick) (steps int, fraction float64) {
+func (p *sender) stepsShown(t wire.Tick) (steps int, fraction float64) {
 	// A tick is first predicted when the report for the one before it leaves.
 	elapsed := p.now.Room + p.Lead() - (t.Due() - tick)
 	matchTick := p.state.Match.Ticks + max(int(t)-int(p.state.Tick)-1, 0)
@@ -35,7 +35,7 @@ func (p *Peer) stepsShown(t wire.Tick) (steps int, fraction float64) {
 }
 
 // thisMoment returns where a move made now belongs: in the newest step on the screen.
-func (p *Peer) thisMoment() moment {
+func (p *sender) thisMoment() moment {
 	now := moment{tick: p.Horizon()}
 	if p.state.Match.Running() {
 		shown, _ := p.stepsShown(now.tick)
@@ -46,15 +46,15 @@ func (p *Peer) thisMoment() moment {
 
 // Fraction returns how much has passed of the time for which the step that
 // Predicted gave, with that tick, is the newest.
-func (p *Peer) Fraction(t wire.Tick) float64 {
+func (p *Member) Fraction(t wire.Tick) float64 {
 	if !p.state.Match.Running() {
 		return 1
 	}
-	_, fraction := p.stepsShown(t)
+	_, fraction := p.sender.stepsShown(t)
 	return fraction
 }
 
-func (p *Peer) isAnalogue(op games.Opcode) bool {
+func (p *sender) isAnalogue(op games.Opcode) bool {
 	if p.state.Match.Over {
 		return false
 	}
@@ -64,7 +64,7 @@ func (p *Peer) isAnalogue(op games.Opcode) bool {
 
 // steer sends an analogue input at once if it is this step's first. Otherwise it
 // waits for the next step, unless a newer one replaces it.
-func (p *Peer) steer(session room.SessionID, packet games.Packet) {
+func (p *sender) steer(session room.SessionID, packet games.Packet) {
 	i := slices.IndexFunc(p.axes, func(a axis) bool { return a.session == session && a.Op == packet.Op })
 	if i < 0 {
 		i, p.axes = len(p.axes), append(p.axes, axis{session: session})
@@ -76,7 +76,7 @@ func (p *Peer) steer(session room.SessionID, packet games.Packet) {
 
 // sendAxes submits the analogue inputs that have waited for this step, and
 // returns how soon to try the rest. A pause holds only the newest of each.
-func (p *Peer) sendAxes() time.Duration {
+func (p *sender) sendAxes() time.Duration {
 	p.axes = slices.DeleteFunc(p.axes, func(a axis) bool {
 		x := p.state.Session(a.session)
 		return p.state.Match.Over || a.match != p.state.Match.Number || x == nil || !p.state.Carries(p.self, x)
@@ -100,7 +100,7 @@ func (p *Peer) sendAxes() time.Duration {
 }
 
 // settleAxes keeps a session's inputs in order, so that a shot follows its aim.
-func (p *Peer) settleAxes(session room.SessionID) {
+func (p *sender) settleAxes(session room.SessionID) {
 	p.sendAxes()
 	for i := range p.axes {
 		if a := &p.axes[i]; a.session == session && a.waiting {
@@ -110,7 +110,7 @@ func (p *Peer) settleAxes(session room.SessionID) {
 }
 
 // sendAxis leaves the input waiting if a limit refuses it.
-func (p *Peer) sendAxis(a *axis) {
+func (p *sender) sendAxis(a *axis) {
 	if p.submitPacket(a.session, a.Packet) == nil {
 		a.sentIn, a.waiting = p.thisMoment(), false
 		p.node.HurryWithReport()

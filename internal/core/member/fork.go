@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"slices"
@@ -12,14 +12,13 @@ import (
 const (
 	// rivalMemory is how long a beacon is believed.
 	rivalMemory = 1500 * time.Millisecond
-	// slowGraces is how many graces a peer waits for a majority that it hears, but that may not hear it.
-	slowGraces = 4
-	// maxKnown bounds the past members that a peer remembers.
+	// maxKnown bounds the past members that a member remembers.
 	maxKnown = room.MaxMembers + 64
 )
 
-// forks is what a peer knows of other branches of its room.
+// forks is what a member knows of other branches of its room.
 type forks struct {
+	*Member
 	// known lists members past and present, oldest first. A fork looks among
 	// them for the room that it left, and only they are heeded about branches.
 	known  []wire.Contact
@@ -36,15 +35,15 @@ type rival struct {
 	at time.Duration
 }
 
-func (p *Peer) knownIndex(key string) int {
+func (p *forks) knownIndex(key string) int {
 	return slices.IndexFunc(p.known, func(c wire.Contact) bool { return c.Key == key })
 }
 
 // Knows reports whether a key is, or lately was, a member's.
-func (p *Peer) Knows(key string) bool { return p.knownIndex(key) >= 0 }
+func (p *Member) Knows(key string) bool { return p.forks.knownIndex(key) >= 0 }
 
-func (p *Peer) remember(m *room.Member) {
-	l := p.linkTo(m.ID)
+func (p *forks) remember(m *room.Member) {
+	l := p.surveyor.linkTo(m.ID)
 	if m.Key == p.cfg.Key || m.Leaving == room.Replaced || l.remembered && slices.Equal(l.addrs, m.Addrs) {
 		return
 	}
@@ -61,17 +60,17 @@ func (p *Peer) remember(m *room.Member) {
 
 // beacon claims life only after a confirmation made since the branches met. A
 // machine that has just woken feels alive, and may be all that is left.
-func (p *Peer) beacon(to string) {
+func (p *forks) beacon(to string) {
 	if p.since(p.beaconAt) > 10*time.Second || p.metTick == 0 {
 		p.metTick = p.state.Tick
 	}
 	p.beaconAt = p.now.Ran
 	confirming := p.state.Tick > p.metTick && p.Stalled() < failover.VoterSilence/2 && p.Steady()
-	staying := p.attempt == nil && p.leaveBy == 0
+	staying := p.joiner.attempt == nil && p.leaveBy == 0
 	p.out.SendKey(to, &wire.Beacon{Live: confirming && staying, Members: p.state.Present()})
 }
 
-func (p *Peer) onOtherBranch(from string, branch uint32, msg wire.Message) {
+func (p *forks) onOtherBranch(from string, branch uint32, msg wire.Message) {
 	if !p.Knows(from) {
 		return
 	}
@@ -97,7 +96,7 @@ func (r rival) beats(branch uint32, members int) bool {
 	return r.Members > members || r.Members == members && r.branch < branch
 }
 
-func (p *Peer) bestRival() *rival {
+func (p *forks) bestRival() *rival {
 	var best *rival
 	for i, r := range p.rivals {
 		if r.Live && p.since(r.at) <= rivalMemory && (best == nil || r.beats(best.branch, best.Members)) {
@@ -109,7 +108,7 @@ func (p *Peer) bestRival() *rival {
 
 // deserted reports whether so many voters have gone for good, to other branches
 // or by restarting, that this branch can never elect. Then the grace is not waited out.
-func (p *Peer) deserted() bool {
+func (p *forks) deserted() bool {
 	voters, left := p.node.Status().Voters, 0
 	for _, id := range voters {
 		m := p.state.Member(id)
@@ -122,43 +121,40 @@ func (p *Peer) deserted() bool {
 }
 
 // restarted reports whether a member's key has lately been asking to join afresh.
-func (p *Peer) restarted(id wire.Member) bool {
-	r := p.reviewed[id]
+func (p *forks) restarted(id wire.Member) bool {
+	r := p.host.reviewed[id]
 	return r != nil && p.since(r.restartAt) <= 3*askEvery && p.node.Member(id).Unheard > 8*tick
 }
 
-func (p *Peer) considerForks() {
-	if p.attempt != nil && !p.attempt.reload {
-		return
-	}
-	stalled := p.Stalled()
-	grace := p.state.Grace
-	if r := p.bestRival(); r != nil {
-		if stalled >= grace || p.deserted() || r.beats(p.state.Branch, p.state.Present()) {
+func (p *forks) considerForks() {
+	impatient := p.patience.isOver(p.now.Ran, p.stall())
+	switch r := p.bestRival(); {
+	case p.joiner.attempt != nil && !p.joiner.attempt.reload:
+	case r != nil:
+		if p.Stalled() >= p.state.Grace || p.deserted() || r.beats(p.state.Branch, p.state.Present()) {
 			p.moveTo(*r)
 		}
-		return
-	}
-	// A coordinator has no need to: it drops such voters and goes on.
-	hopeless := !p.Leading() && len(p.rivals) == 0 && p.deserted()
-	// Once spare frames have run out screens stop, so the last of the grace is not waited for.
-	outOfSpares := wire.TickAt(p.now.Room)+1 >= p.state.Tick+failover.MaxSpares
-	graceIsOver := stalled >= grace || outOfSpares && stalled >= grace-time.Second/2
-	// A majority that is alive on a bad network will get through in the end.
-	// One that has just woken has had no time to, however long the room dozed.
-	justWoken := p.dozedAt != 0 && p.since(p.dozedAt) < slowGraces*grace
-	slowOnly := p.hearsMajority() && (stalled < slowGraces*grace || justWoken)
-	// A phone that has just woken hears nobody, though they are all there.
-	mending := p.now.Ran < p.mendedAt
-	myTurn := p.bestSurvivor() == p.self || stalled >= grace+2*time.Second && p.since(p.dozedAt) > 2*time.Second
-	if (graceIsOver && !slowOnly || hopeless) && myTurn && !p.suspended && !p.dozing && !mending {
+	case impatient && !p.suspended:
 		p.fork()
 	}
 }
 
+func (p *forks) stall() stall {
+	s := stall{lasted: p.Stalled(), grace: p.state.Grace}
+	if s.lasted <= 2*tick {
+		return s
+	}
+	s.outOfSpares = wire.TickAt(p.now.Room)+1 >= p.state.Tick+failover.MaxSpares
+	// A coordinator has no need to give up: it drops such voters and goes on.
+	s.hopeless = !p.Leading() && len(p.rivals) == 0 && p.deserted()
+	s.hearsMajority, s.bestSurvivor = p.hearsMajority(), p.bestSurvivor() == p.self
+	s.onlyAsleep = p.state.Match.Over && p.missesOnlyBrowsers() && !p.wantsToGoOn()
+	return s
+}
+
 // hearsMajority reports whether most of the voters have spoken lately. In groups
 // only the coordinator hears them all, so one that it still leads leaves this to it.
-func (p *Peer) hearsMajority() bool {
+func (p *forks) hearsMajority() bool {
 	log, heard := p.node.Status(), 0
 	for _, id := range log.Voters {
 		m := p.node.Member(id)
@@ -169,7 +165,7 @@ func (p *Peer) hearsMajority() bool {
 	return 2*heard > len(log.Voters) || !log.Leading && log.Unled <= failover.VoterSilence
 }
 
-func (p *Peer) bestSurvivor() wire.Member {
+func (p *forks) bestSurvivor() wire.Member {
 	for _, m := range p.state.Members {
 		if m.ID == p.self || m.Leaving == room.Staying && p.node.Member(m.ID).Unheard <= failover.VoterSilence && !p.restarted(m.ID) {
 			return m.ID
@@ -178,16 +174,16 @@ func (p *Peer) bestSurvivor() wire.Member {
 	return p.self
 }
 
-func (p *Peer) moveTo(r rival) {
+func (p *forks) moveTo(r rival) {
 	nonce := p.cfg.Nonce
-	if slices.Contains(p.visited, r.branch) || len(p.visited) >= 64 {
+	if slices.Contains(p.joiner.visited, r.branch) || len(p.joiner.visited) >= 64 {
 		nonce = p.rand.Uint64()
 	}
-	p.try(attempt{contacts: []wire.Contact{{Key: r.key}}, nonce: nonce, branch: r.branch, exact: true})
+	p.joiner.try(attempt{contacts: []wire.Contact{{Key: r.key}}, nonce: nonce, branch: r.branch, exact: true})
 }
 
-// fork carries on from what screens show, with this peer as the only voter.
-func (p *Peer) fork() {
+// fork carries on from what screens show, with this member as the only voter.
+func (p *forks) fork() {
 	me := p.state.Member(p.self)
 	if me == nil || me.Leaving != room.Staying {
 		p.fail("unreachable", "this peer's place in the room has ended and no member answers; join again")
@@ -195,7 +191,7 @@ func (p *Peer) fork() {
 	}
 	p.Output()
 	p.state.Fork(uint32(p.rand.Uint64())|1, p.self, p.node.Status().Epoch+1)
-	p.node.SetRoster(p.state.Roster())
+	p.node.SetRoster(p.state.Places())
 	p.setBranch(p.state, p.self)
 	p.setRoomTime(p.node.Fork(p.now, p.logPrefix()))
 	p.loaded()

@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"fmt"
@@ -15,8 +15,9 @@ const (
 	relapseTime  = 30 * time.Second
 )
 
-// agreement is the state of comparing this peer's hashes with the coordinator's.
+// agreement is the state of comparing this member's hashes with the coordinator's.
 type agreement struct {
+	*Member
 	hashes      [256]claim // recent, by tick
 	claimed     claim      // the coordinator's latest, until it has been compared
 	desynced    bool
@@ -31,16 +32,16 @@ type claim struct {
 	hash uint32
 }
 
-func (p *Peer) ownClaim(t wire.Tick) *claim { return &p.hashes[t%wire.Tick(len(p.hashes))] }
+func (p *agreement) ownClaim(t wire.Tick) *claim { return &p.hashes[t%wire.Tick(len(p.hashes))] }
 
-func (p *Peer) noteHash() {
+func (p *agreement) noteHash() {
 	own := p.ownClaim(p.state.Tick)
 	*own = claim{p.state.Tick, uint32(p.state.Hash())}
 	p.node.SetHash(own.hash)
 }
 
 // checkClaim compares the coordinator's hash with ours for the same tick.
-func (p *Peer) checkClaim() {
+func (p *agreement) checkClaim() {
 	theirs := p.claimed
 	if theirs.tick == 0 || theirs.tick > p.state.Tick || p.suspended {
 		return
@@ -64,7 +65,7 @@ func (p *Peer) checkClaim() {
 }
 
 // noteUnsound tells the user, once, that the room has stopped its game.
-func (p *Peer) noteUnsound() {
+func (p *agreement) noteUnsound() {
 	if p.state.Unsound && !p.toldUnsound {
 		p.emit(Event{Kind: Problem, Tick: p.state.Tick, Code: "nondeterministic", Message: p.state.Match.Outcome})
 		p.desyncs = 0

@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"fmt"
@@ -11,17 +11,17 @@ import (
 type EventKind uint8
 
 const (
-	// Reset: what this peer confirmed after Tick is void.
+	// Reset: what this member confirmed after Tick is void.
 	Reset EventKind = iota + 1
-	// Problem: something went wrong, and the peer goes on.
+	// Problem: something went wrong, and the member goes on.
 	Problem
-	// Desync: this peer's State differed from the coordinator's at Tick.
+	// Desync: this member's State differed from the coordinator's at Tick.
 	Desync
 	// Healed: State is the coordinator's, which replaced it.
 	Healed
-	// Failed: the peer has stopped.
+	// Failed: the member has stopped.
 	Failed
-	// Left: the peer has stopped, as asked.
+	// Left: the member has stopped, as asked.
 	Left
 )
 
@@ -43,8 +43,8 @@ func errorf(code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-func (p *Peer) emit(e Event) { p.out.Events = append(p.out.Events, e) }
+func (p *Member) emit(e Event) { p.out.Events = append(p.out.Events, e) }
 
-func (p *Peer) fail(code, message string) {
+func (p *Member) fail(code, message string) {
 	p.finish(Event{Kind: Failed, Code: code, Message: message})
 }

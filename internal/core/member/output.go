@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"github.com/understudy/understudy/failover"
@@ -7,7 +7,7 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// Output is the work that a peer leaves for its driver.
+// Output is the work that a member leaves for its driver.
 type Output struct {
 	// Packets all have their Key set.
 	wire.Outbox
@@ -34,14 +34,14 @@ type Module struct {
 }
 
 // Output returns the work so far. Call Done once it is carried out.
-func (p *Peer) Output() *Output {
+func (p *Member) Output() *Output {
 	p.takeWork()
 	p.spendBudget()
 	return &p.out
 }
 
 // takeWork moves what the log has to say to the output.
-func (p *Peer) takeWork() {
+func (p *Member) takeWork() {
 	if p.node == nil {
 		return
 	}
@@ -54,8 +54,12 @@ func (p *Peer) takeWork() {
 }
 
 // spendBudget is the one way out: it drops the new packets that the uplink has no room for.
-func (p *Peer) spendBudget() {
-	kept := p.out.Packets[:p.out.budgeted]
+func (p *Member) spendBudget() {
+	if p.out.budgeted == len(p.out.Packets) {
+		return
+	}
+	kept, budget := p.out.Packets[:p.out.budgeted], p.machine.Uplink()
+	defer p.machine.Release()
 	for _, packet := range p.out.Packets[p.out.budgeted:] {
 		if packet.Key == "" {
 			m := p.state.Member(packet.To)
@@ -64,7 +68,7 @@ func (p *Peer) spendBudget() {
 			}
 			packet.Key = m.Key
 		}
-		if p.uplink.Take(p.local, packet.Class, len(packet.Data)) {
+		if budget.Take(p.local, packet.Class, len(packet.Data)) {
 			kept = append(kept, packet)
 		}
 	}
@@ -72,7 +76,7 @@ func (p *Peer) spendBudget() {
 }
 
 // Done empties the output.
-func (p *Peer) Done() {
+func (p *Member) Done() {
 	if p.node != nil {
 		p.node.Done()
 	}

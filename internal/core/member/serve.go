@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"maps"
@@ -24,8 +24,9 @@ const (
 	welcomeAgain = 8 * tick
 )
 
-// serving is the state of the snapshots and modules that this peer gives out.
-type serving struct {
+// server is the state of the snapshots and modules that this member gives out.
+type server struct {
+	*Member
 	shelf     transfer.Shelf
 	shelved   map[string]wire.Tick // the tick of each snapshot on the shelf
 	snapshots ratelimit.Bucket
@@ -33,7 +34,7 @@ type serving struct {
 
 // holders returns the members that take a snapshot when one is admitted. Theirs
 // are the same bytes, so the newcomer can draw on them all, and lose any.
-func (p *Peer) holders() (holders []*room.Member) {
+func (p *server) holders() (holders []*room.Member) {
 	for _, m := range p.state.Members {
 		if m.Present() && p.state.IsVoter(m.ID) && len(holders) < transfer.MaxSources {
 			holders = append(holders, m)
@@ -42,18 +43,18 @@ func (p *Peer) holders() (holders []*room.Member) {
 	return holders
 }
 
-func (p *Peer) onAdmitted(m *room.Member) {
+func (p *server) onAdmitted(m *room.Member) {
 	switch {
 	case p.Leading():
 		p.welcome(m)
 	case slices.Contains(p.holders(), p.state.Member(p.self)):
-		p.reviewOf(m.ID).offer = p.snapshot()
+		p.host.reviewOf(m.ID).offer = p.snapshot()
 	}
 }
 
 // snapshot returns a Welcome with the state, or with the name under which a
 // large one is now on the shelf. It returns nil if there have been too many.
-func (p *Peer) snapshot() *wire.Welcome {
+func (p *server) snapshot() *wire.Welcome {
 	if !p.snapshots.Take(p.local, snapshotRate) {
 		return nil
 	}
@@ -82,9 +83,9 @@ func snapshotParcel(state []byte) string { return strconv.FormatUint(xxhash.Sum6
 
 func moduleParcel(game room.GameRef) string { return game.Digest[:min(len(game.Digest), 32)] }
 
-func (p *Peer) welcome(m *room.Member) {
-	delete(p.admitting, m.Key)
-	r := p.reviewOf(m.ID)
+func (p *server) welcome(m *room.Member) {
+	delete(p.host.admitting, m.Key)
+	r := p.host.reviewOf(m.ID)
 	if p.since(r.welcomedAt) < welcomeAgain {
 		return
 	}
@@ -101,7 +102,7 @@ func (p *Peer) welcome(m *room.Member) {
 }
 
 // onWant serves members only, and of modules only the room's own.
-func (p *Peer) onWant(from string, want *wire.Want) {
+func (p *server) onWant(from string, want *wire.Want) {
 	if p.state == nil || p.withdrawing {
 		return
 	}
@@ -109,7 +110,7 @@ func (p *Peer) onWant(from string, want *wire.Want) {
 	if m == nil || m.Leaving == room.Removed {
 		return
 	}
-	p.reviewOf(m.ID).loadingAt = p.now.Ran
+	p.host.reviewOf(m.ID).loadingAt = p.now.Ran
 	if game := p.state.Game; want.Parcel == moduleParcel(game) && !p.shelf.Has(want.Parcel) && p.cfg.ModuleBytes != nil {
 		if module := p.cfg.ModuleBytes(game.Digest); module != nil {
 			p.shelf.Put(p.now.Ran, want.Parcel, module)
@@ -119,12 +120,13 @@ func (p *Peer) onWant(from string, want *wire.Want) {
 }
 
 // serveParcels sends a chunk if the uplink has room, and returns how long until it next may.
-func (p *Peer) serveParcels(untilPlay time.Duration) time.Duration {
+func (p *server) serveParcels(untilPlay time.Duration) time.Duration {
 	if !p.shelf.Waiting() {
 		return tick
 	}
 	p.Output() // Play goes first.
-	if wait := p.uplink.WaitForChunk(p.local, untilPlay); wait > 0 {
+	wait := p.machine.Uplink().WaitForChunk(p.local, untilPlay)
+	if p.machine.Release(); wait > 0 {
 		return wait
 	}
 	if to, chunk := p.shelf.Next(p.now.Ran); chunk != nil {
@@ -134,7 +136,7 @@ func (p *Peer) serveParcels(untilPlay time.Duration) time.Duration {
 }
 
 // tidyShelf drops old parcels, and keeps the frames that follow the snapshots which remain.
-func (p *Peer) tidyShelf() {
+func (p *server) tidyShelf() {
 	p.shelf.Expire(p.now.Ran)
 	maps.DeleteFunc(p.shelved, func(id string, _ wire.Tick) bool { return !p.shelf.Has(id) })
 	var oldest wire.Tick

@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"bytes"
@@ -26,9 +26,10 @@ const (
 	delayStep = 10
 )
 
-// hosting is what a peer does for others: letting them in and, as coordinator,
+// host is what a member does for others: letting them in and, as coordinator,
 // telling the room how they fare.
-type hosting struct {
+type host struct {
+	*Member
 	admitting  map[string]time.Duration // by key: when its admission was submitted
 	admissions ratelimit.Bucket
 	invitedAt  time.Duration // it last drew an invitation
@@ -45,7 +46,7 @@ type review struct {
 	restartAt  time.Duration // a new process with its key asked to join
 }
 
-func (p *Peer) reviewOf(m wire.Member) *review {
+func (p *host) reviewOf(m wire.Member) *review {
 	if p.reviewed == nil {
 		p.reviewed = map[wire.Member]*review{}
 	}
@@ -55,9 +56,9 @@ func (p *Peer) reviewOf(m wire.Member) *review {
 	return p.reviewed[m]
 }
 
-func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
-	// A peer on its way to another branch lets nobody in, or two forks could swap members.
-	moving := p.attempt != nil && !p.attempt.reload
+func (p *host) onJoin(from string, header wire.Header, m *wire.Join) {
+	// A member on its way to another branch lets nobody in, or two forks could swap members.
+	moving := p.joiner.attempt != nil && !p.joiner.attempt.reload
 	if p.state == nil || p.suspended || moving || !p.strangers.Take(p.local, strangerRate) {
 		return
 	}
@@ -80,12 +81,12 @@ func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
 	case !p.admits(from, m):
 		refuse("password", "this room needs its password or its latest invite")
 	case m.Exact && header.Branch != p.state.Branch:
-		p.beacon(from)
+		p.forks.beacon(from)
 	case hasEnded:
 		refuse(codeStale, "%d", m.Nonce)
 	case admitted != nil && (wantsReload || p.Leading()):
 		p.redirect(from, m)
-		p.welcome(admitted)
+		p.server.welcome(admitted)
 	case wantsReload:
 	case admitted == nil && p.state.Full(from):
 		refuse("full", "the room is full, with %d members; try again when one leaves", p.state.MemberLimit)
@@ -94,7 +95,7 @@ func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
 			p.reviewOf(old.ID).restartAt = p.now.Ran
 		}
 		if admitted == nil {
-			p.noteKnock(from)
+			p.patience.noteKnock(p.now.Ran, p.Knows(from))
 		}
 		p.redirect(from, m)
 		if p.Leading() && p.Steady() {
@@ -104,7 +105,7 @@ func (p *Peer) onJoin(from string, header wire.Header, m *wire.Join) {
 	}
 }
 
-func (p *Peer) admit(a wire.Applicant) {
+func (p *host) admit(a wire.Applicant) {
 	if p.admitting == nil {
 		p.admitting = map[string]time.Duration{}
 	}
@@ -121,7 +122,7 @@ func (p *Peer) admit(a wire.Applicant) {
 }
 
 // redirect gives a pass with it in an open room, since the coordinator may be on another network.
-func (p *Peer) redirect(to string, join *wire.Join) {
+func (p *host) redirect(to string, join *wire.Join) {
 	reply := wire.Redirect{Contacts: p.leaders()}
 	if !p.state.Locked() && !bytes.Equal(join.Pass, p.state.PassFor(to)) {
 		reply.Pass = p.state.PassFor(to)
@@ -130,7 +131,7 @@ func (p *Peer) redirect(to string, join *wire.Join) {
 }
 
 // leaders names the coordinator and those most likely to succeed it.
-func (p *Peer) leaders() (contacts []wire.Contact) {
+func (p *host) leaders() (contacts []wire.Contact) {
 	if m := p.state.Member(p.node.Status().Coordinator); m != nil {
 		contacts = append(contacts, m.Contact)
 	}
@@ -144,7 +145,7 @@ func (p *Peer) leaders() (contacts []wire.Contact) {
 
 // reviewMembers tells the room who has gone silent or come back, and how far
 // back each member's inputs may be dated.
-func (p *Peer) reviewMembers() {
+func (p *host) reviewMembers() {
 	for _, m := range p.state.Members {
 		if m.Leaving != room.Staying {
 			continue
@@ -166,7 +167,7 @@ func (p *Peer) reviewMembers() {
 }
 
 // presenceOf returns what the room should be told of a member, and whether that is news.
-func (p *Peer) presenceOf(m *room.Member) (presence room.Presence, isNews bool) {
+func (p *host) presenceOf(m *room.Member) (presence room.Presence, isNews bool) {
 	member := p.node.Member(m.ID)
 	loading := p.since(p.reviewOf(m.ID).loadingAt) < room.LoadingHold/2
 	switch {
@@ -177,9 +178,9 @@ func (p *Peer) presenceOf(m *room.Member) (presence room.Presence, isNews bool) 
 	case m.Away:
 		return room.Back, member.Unreported < stallSilence && member.Held > 0
 	}
-	unfit := member.Lagging || member.Unreported > stallSilence+p.roundTrip(m.ID)
+	unfit := member.Lagging || member.Unreported > stallSilence+p.surveyor.roundTrip(m.ID)
 	if m.ID == p.self {
-		unfit = p.clogged()
+		unfit = p.machine.Clogged(p.local)
 	}
 	// In a large room a member's silence may be its head's, and the news of it would add to the load.
 	leadsOthers := len(p.state.Grouping) == 0 || p.state.Leads(m.ID)
@@ -190,10 +191,10 @@ func (p *Peer) presenceOf(m *room.Member) (presence room.Presence, isNews bool) 
 // delayOf returns the most milliseconds between a member's acting and the
 // tick of its input, or 0 if unknown. Its own word on its lead is believed
 // only as far as the measured round trips bear it out.
-func (p *Peer) delayOf(m wire.Member) int {
+func (p *host) delayOf(m wire.Member) int {
 	lead := p.Lead()
-	if l := p.links[m]; l != nil && l.samples > 0 {
-		lead = min(l.vitals.Lead, l.smoothed/2+p.roundTrip(p.Backup())/2+tick)
+	if l := p.surveyor.links[m]; l != nil && l.vitals != (wire.Vitals{}) {
+		lead = min(l.vitals.Lead, p.surveyor.roundTrip(m)/2+p.surveyor.roundTrip(p.Backup())/2+tick)
 	} else if m != p.self {
 		return 0
 	}

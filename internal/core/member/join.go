@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"errors"
@@ -22,10 +22,11 @@ const (
 	maxContacts  = 16
 )
 
-// joining is the state of this peer's own attempts to get a snapshot.
-type joining struct {
+// joiner is the state of this member's own attempts to get a snapshot.
+type joiner struct {
+	*Member
 	attempt *attempt
-	// visited lists the branches that this peer has been in under its nonce. It
+	// visited lists the branches that this member has been in under its nonce. It
 	// has forgotten its votes there, so it can return only as a new member.
 	visited []uint32
 }
@@ -55,24 +56,24 @@ type attempt struct {
 
 // Join starts to join a room by way of any of its members. With no pass it
 // shows cfg.Password, and with neither it takes the room to be open.
-func Join(cfg Config, listener Listener, local time.Duration, roomID uint64, pass []byte, members []wire.Contact) *Peer {
-	p := newPeer(cfg, listener, local)
+func Join(cfg Config, listener Listener, local time.Duration, roomID uint64, pass []byte, members []wire.Contact) *Member {
+	p := newMember(cfg, listener, local)
 	p.pass, p.openPass, p.out.Header.Room = pass, room.OpenPass(roomID, cfg.Key), room.Tag(roomID)
-	p.try(attempt{contacts: members, nonce: p.cfg.Nonce})
+	p.joiner.try(attempt{contacts: members, nonce: p.cfg.Nonce})
 	return p
 }
 
-func (p *Peer) try(a attempt) {
+func (p *joiner) try(a attempt) {
 	a.startedAt, a.heardAt, a.askedAt = p.now.Ran, p.now.Ran, never
 	p.attempt = &a
 	p.out.Contacts = append(p.out.Contacts, a.contacts...)
 }
 
-func (p *Peer) reloadFrom(m *room.Member) {
+func (p *joiner) reloadFrom(m *room.Member) {
 	switch {
-	case m.ID == p.self && p.desynced:
+	case m.ID == p.self && p.agreement.desynced:
 		// Elected meanwhile, so this state is now the one that counts.
-		p.suspended, p.desynced, p.attempt = false, false, nil
+		p.suspended, p.agreement.desynced, p.attempt = false, false, nil
 	case m.ID == p.self:
 		p.fail("game", "this peer became coordinator before it had fetched the game; join again")
 	case p.attempt == nil:
@@ -83,7 +84,7 @@ func (p *Peer) reloadFrom(m *room.Member) {
 }
 
 // rejoin comes back as a new member, after the room has let this one go.
-func (p *Peer) rejoin(via *room.Member) {
+func (p *joiner) rejoin(via *room.Member) {
 	switch a := p.attempt; {
 	case via == nil || via.Key == p.cfg.Key:
 	case a == nil || a.reload:
@@ -93,7 +94,7 @@ func (p *Peer) rejoin(via *room.Member) {
 	}
 }
 
-func (p *Peer) onGone(from *room.Member, m *wire.Gone) {
+func (p *joiner) onGone(from *room.Member, m *wire.Gone) {
 	switch {
 	case m.Member != p.self:
 	case p.leaveBy != 0:
@@ -103,7 +104,7 @@ func (p *Peer) onGone(from *room.Member, m *wire.Gone) {
 	}
 }
 
-func (p *Peer) pursueJoin() {
+func (p *joiner) pursueJoin() {
 	a := p.attempt
 	if a != nil && a.welcome != nil {
 		p.awaitGame()
@@ -136,16 +137,16 @@ func (p *Peer) pursueJoin() {
 }
 
 // awaitGame holds an attempt while its snapshot, or the module that this needs, is on its way.
-func (p *Peer) awaitGame() {
+func (p *joiner) awaitGame() {
 	a := p.attempt
 	a.heardAt, a.startedAt = p.now.Ran, p.now.Ran
 	if a.snapshot != nil {
 		return
 	}
-	_, err := p.cfg.Catalog(p.lacked)
+	_, err := p.cfg.Catalog(p.fetcher.lacked)
 	lacking := errors.Is(err, room.ErrNoModule)
 	switch {
-	case lacking && (p.module != nil || p.readying > 0 || p.since(p.lackedAt) < joinSilence):
+	case lacking && (p.fetcher.module != nil || p.fetcher.readying > 0 || p.since(p.fetcher.lackedAt) < joinSilence):
 	case lacking || a.welcome.Parcel == "":
 		a.welcome = nil // Ask again: for members who have the module, or for a fresh state.
 	default:
@@ -153,10 +154,10 @@ func (p *Peer) awaitGame() {
 	}
 }
 
-func (p *Peer) ask(key string) {
+func (p *joiner) ask(key string) {
 	a, header := p.attempt, p.out.Header
 	join := wire.Join{Version: wire.Version, Applicant: p.cfg.Applicant, Exact: a.exact}
-	p.showCredentials(&join, key)
+	p.host.showCredentials(&join, key)
 	join.Nonce, join.Key = a.nonce, ""
 	p.out.Header.Branch = a.branch
 	if !a.reload {
@@ -166,12 +167,12 @@ func (p *Peer) ask(key string) {
 	p.out.Header = header
 }
 
-func (p *Peer) asked(key string) bool {
+func (p *joiner) asked(key string) bool {
 	return p.attempt != nil && slices.ContainsFunc(p.attempt.contacts, func(c wire.Contact) bool { return c.Key == key })
 }
 
-func (p *Peer) onRedirect(from string, m *wire.Redirect) {
-	if !p.asked(from) || p.attempt.reload || len(m.Pass) > 0 && !p.takePass(from, m) {
+func (p *joiner) onRedirect(from string, m *wire.Redirect) {
+	if !p.asked(from) || p.attempt.reload || len(m.Pass) > 0 && !p.host.takePass(from, m) {
 		return
 	}
 	a := p.attempt
@@ -198,10 +199,10 @@ func (p *Peer) onRedirect(from string, m *wire.Redirect) {
 // codeStale refuses a nonce whose membership has ended. The joiner draws another.
 const codeStale = "stale"
 
-func (p *Peer) onRefusal(from string, m *wire.Refusal) {
+func (p *joiner) onRefusal(from string, m *wire.Refusal) {
 	switch {
 	case !p.asked(from):
-	case m.Code == "password" && p.mayBuyFrom(from):
+	case m.Code == "password" && p.host.mayBuyFrom(from):
 		p.attempt.buysFrom = from
 	case m.Code == codeUnchecked:
 		p.attempt.unchecked = plain.Text(m.Message)

@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"slices"
@@ -11,8 +11,8 @@ import (
 // leaveStall is how long a leaver waits for the room to get over a dead voter.
 const leaveStall = 8 * tick
 
-// Leave hands over and ends this peer with a Left event.
-func (p *Peer) Leave(local time.Duration) {
+// Leave hands over and ends this member with a Left event.
+func (p *Member) Leave(local time.Duration) {
 	p.setTime(local)
 	if p.leaveBy != 0 || p.done {
 		return
@@ -26,7 +26,7 @@ func (p *Peer) Leave(local time.Duration) {
 	p.pursueLeave()
 }
 
-func (p *Peer) pursueLeave() {
+func (p *Member) pursueLeave() {
 	me, others := p.state.Member(p.self), 0
 	for _, m := range p.state.Members {
 		if m != me && m.Present() {
@@ -52,24 +52,24 @@ const (
 	noHash = 0
 )
 
-// Withdraw is Leave for a peer whose game has panicked, so that its state
+// Withdraw is Leave for a member whose game has panicked, so that its state
 // cannot be trusted. It applies no more frames and gives out no snapshot, but
 // keeps the log going until another peer has its roles.
-func (p *Peer) Withdraw(local time.Duration) {
+func (p *Member) Withdraw(local time.Duration) {
 	p.setTime(local)
 	if p.state == nil || p.state.Present() <= 1 {
 		p.finish(Event{Kind: Left})
 		return
 	}
-	p.withdrawing, p.suspended, p.attempt = true, true, nil
+	p.withdrawing, p.suspended, p.joiner.attempt = true, true, nil
 	p.leaveBy = p.now.Ran + withdrawTime
 	p.node.SetHash(noHash) // The frame that failed has none, and the others must not take that for a desync.
 	p.submit(room.LeaveInput())
 }
 
 // pursueWithdrawal takes the place of the chores.
-func (p *Peer) pursueWithdrawal() {
-	p.attempt = nil
+func (p *Member) pursueWithdrawal() {
+	p.joiner.attempt = nil
 	released := !p.Leading() && !slices.Contains(p.node.Status().Voters, p.self)
 	switch {
 	case released || p.now.Ran >= p.leaveBy:
@@ -80,8 +80,8 @@ func (p *Peer) pursueWithdrawal() {
 }
 
 // rankLast tells the log what the state would have, had it applied the leaving.
-func (p *Peer) rankLast() {
-	roster := p.state.Roster()
+func (p *Member) rankLast() {
+	roster := p.state.Places()
 	if i := slices.IndexFunc(roster.Places, func(place failover.Place) bool { return place.Member == p.self }); i >= 0 {
 		own := roster.Places[i]
 		roster.Places = append(slices.Delete(roster.Places, i, i+1), own)

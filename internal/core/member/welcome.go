@@ -1,4 +1,4 @@
-package peer
+package member
 
 import (
 	"fmt"
@@ -8,12 +8,12 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-func (p *Peer) onWelcome(from string, m *wire.Welcome) {
+func (p *joiner) onWelcome(from string, m *wire.Welcome) {
 	a := p.attempt
-	if !p.asked(from) && (p.state == nil || !p.trusts(from)) {
+	if !p.asked(from) && (p.state == nil || !p.forks.trusts(from)) {
 		return
 	}
-	if a == nil || a.welcome != nil || m.Nonce != a.nonce || p.lacksPass() {
+	if a == nil || a.welcome != nil || m.Nonce != a.nonce || p.host.lacksPass() {
 		return
 	}
 	kept := *m
@@ -21,16 +21,16 @@ func (p *Peer) onWelcome(from string, m *wire.Welcome) {
 	if m.Parcel == "" {
 		p.takeWelcome()
 	} else {
-		a.snapshot = p.download(m.Parcel, wire.MaxSnapshot, append([]wire.Contact{{Key: from}}, m.Holders...))
+		a.snapshot = p.fetcher.download(m.Parcel, wire.MaxSnapshot, append([]wire.Contact{{Key: from}}, m.Holders...))
 	}
 }
 
 // takeWelcome loads the state that has come.
-func (p *Peer) takeWelcome() {
+func (p *joiner) takeWelcome() {
 	a, m := p.attempt, p.attempt.welcome
 	state, err := room.Load(m.State, p.cfg.Catalog)
 	if err != nil && state != nil {
-		p.lackGame(state, err)
+		p.fetcher.lackGame(state, err)
 		return
 	}
 	a.welcome, m.RoomTime = nil, m.RoomTime+p.local-a.welcomeAt
@@ -68,24 +68,24 @@ func (p *Peer) takeWelcome() {
 	}
 }
 
-func (p *Peer) reload(state *room.State, m *wire.Welcome, self wire.Member) {
+func (p *joiner) reload(state *room.State, m *wire.Welcome, self wire.Member) {
 	if m.Tick < p.node.Status().Applied || self != p.self || p.Leading() {
 		return
 	}
-	if p.desynced {
+	if p.agreement.desynced {
 		p.emit(Event{Kind: Healed, Tick: m.Tick, State: m.State})
 	}
 	p.noticeSkipped(p.state, state, p.node.Status().Pending, m.NextInput[self])
-	p.state, p.desynced = state, false
+	p.state, p.agreement.desynced = state, false
 	p.roomTimeIsPast(m.RoomTime)
-	p.node.Restore(m.Checkpoint, state.Roster(), p.now)
+	p.node.Restore(m.Checkpoint, state.Places(), p.now)
 	p.loaded()
 	p.applyConfirmed()
 }
 
 // carryOver resubmits unconfirmed inputs if the new branch knows this member,
 // and so which of them it already has. Otherwise they are reported as dropped.
-func (p *Peer) carryOver(old *room.State, pending []wire.Input, sameMember bool, next uint32) {
+func (p *joiner) carryOver(old *room.State, pending []wire.Input, sameMember bool, next uint32) {
 	if sameMember {
 		p.noticeSkipped(old, p.state, pending, next)
 		for _, in := range pending {
@@ -102,7 +102,7 @@ func (p *Peer) carryOver(old *room.State, pending []wire.Input, sameMember bool,
 }
 
 // noticeSkipped tells of inputs that a snapshot has passed over, if the room refused any of them.
-func (p *Peer) noticeSkipped(old, loaded *room.State, pending []wire.Input, next uint32) {
+func (p *joiner) noticeSkipped(old, loaded *room.State, pending []wire.Input, next uint32) {
 	before, now := old.Member(p.self), loaded.Member(p.self)
 	if before == nil || old.Branch != loaded.Branch && now.Refusals > 0 || now.Refusals != before.Refusals {
 		skipped := slices.DeleteFunc(slices.Clone(pending), func(in wire.Input) bool { return in.Seq >= next })
@@ -110,7 +110,7 @@ func (p *Peer) noticeSkipped(old, loaded *room.State, pending []wire.Input, next
 	}
 }
 
-func (p *Peer) noticeDropped(inputs []wire.Input, format string) {
+func (p *joiner) noticeDropped(inputs []wire.Input, format string) {
 	var dropped [][]byte
 	for _, in := range inputs {
 		if session, _ := room.Split(in.Data); session != 0 {
