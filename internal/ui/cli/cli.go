@@ -8,18 +8,22 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	stdlog "log"
 	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
+	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/record/store"
 	"github.com/understudy/understudy/node"
 )
@@ -30,6 +34,8 @@ type app struct {
 	sdk            fs.FS // the sources that a new game is built against
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	ownsProcess    bool // and so its signals and globals
+	transport      func(transport.Config) (live.Transport, error)
 	dataDir        string // as given; see dataFolder
 	configFile     string
 	settings       []setting // those in force
@@ -58,15 +64,33 @@ func (a *app) commands() []*cobra.Command {
 	}
 }
 
-// Run carries out a command line and returns its exit status. Of games with
-// one name, the last is kept.
+// Run carries out a command line as the whole of this process, and returns its
+// exit status. Of games with one name, the last is kept.
 func Run(args []string, linked []*games.Type, sdk fs.FS) int {
-	a := &app{sdk: sdk, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{sdk: sdk, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, ownsProcess: true}
 	for _, t := range linked {
 		a.games = append(slices.DeleteFunc(a.games, func(old *games.Type) bool { return old.Name == t.Name }), t)
 	}
 	cobra.MousetrapHelpText = "" // Or cobra would refuse a double-click on Windows.
+	zerolog.TimeFieldFormat = time.RFC3339Nano
+	stdlog.SetFlags(0)
 	return a.run(untilSignal(), args)
+}
+
+// Embedded is a command line that shares its process, as whole nodes do in a
+// test. It catches no signal and sets no global.
+type Embedded struct {
+	Games          []*games.Type
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Transport, unless nil, replaces the sockets.
+	Transport func(transport.Config) (live.Transport, error)
+}
+
+// Run returns the exit status. The end of ctx is the request to stop.
+func (e Embedded) Run(ctx context.Context, args []string) int {
+	a := &app{games: e.Games, stdin: e.Stdin, stdout: e.Stdout, stderr: e.Stderr, transport: e.Transport}
+	return a.run(ctx, args)
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
@@ -89,7 +113,11 @@ func (a *app) run(ctx context.Context, args []string) int {
 		if err := a.configure(cmd); err != nil {
 			return err
 		}
-		return a.logs.open(a.stderr)
+		err := a.logs.open(a.stderr)
+		if err == nil && a.ownsProcess {
+			stdlog.SetOutput(libraryLog{&a.logs.Logger})
+		}
+		return err
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	a.logs.close()

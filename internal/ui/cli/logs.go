@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	stdlog "log"
 	"maps"
 	"os"
 	"slices"
@@ -84,10 +83,7 @@ func (l *logs) open(stderr io.Writer) error {
 			_, _ = out.Write(line)
 		}
 	}()
-	zerolog.TimeFieldFormat = time.RFC3339Nano
 	l.Logger = zerolog.New(l).Level(level).With().Timestamp().Logger()
-	stdlog.SetFlags(0)
-	stdlog.SetOutput(libraryLog{&l.Logger})
 	return nil
 }
 

@@ -56,7 +56,7 @@ func (a *app) nodeConfig(f *nodeFlags) (live.Config, error) {
 	cfg := live.Config{
 		Games: a.games, Log: a.logs.Logger, Listen: f.listen,
 		Relays: f.relays, RelayService: f.relayService, UPnP: f.upnp, UplinkKbps: f.uplinkKbps, FlagTicks: f.flagTicks,
-		Internet: f.internet, Bootstrap: f.bootstrap,
+		Internet: f.internet, Bootstrap: f.bootstrap, Transport: a.transport,
 	}
 	if !f.onlyLooks {
 		cfg.DataDir = a.dataFolder()

@@ -116,7 +116,9 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 	case err != nil:
 		return a.refused(f, err)
 	case f.json:
-		allowBackground()
+		if a.ownsProcess {
+			allowBackground()
+		}
 		return playJSON(ctx, f, room, a.stdin, kept.archive.Reporter(a.stdout))
 	case report != nil:
 		go func() { _ = playJSON(ctx, f, room, report, report) }() // The screen has the same error.
