@@ -1,5 +1,6 @@
 version: "2"
 run:
+  build-tags: [lab]
   allow-parallel-runners: true
 linters:
   default: standard

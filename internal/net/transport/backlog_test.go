@@ -35,3 +35,27 @@ func TestBacklogTakesABurstOnlyOnAFreePath(t *testing.T) {
 		}
 	})
 }
+
+func TestABackedUpPathDropsWhatIsStale(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := &path{r: &remote{}, backlog: &backlog{}, work: make(chan struct{}, 1)}
+		p.r.current = p
+		oldestSent := func() time.Duration {
+			const now = 10 * time.Second
+			for _, age := range []time.Duration{400, 200, 100, 40} {
+				p.r.queue.push(now-age*time.Millisecond, []byte{byte(age / 10)})
+			}
+			defer func() { p.r.queue = datagramQueue{} }()
+			return time.Duration(p.nextDatagram(now)[0]) * 10 * time.Millisecond
+		}
+		if age := oldestSent(); age != 200*time.Millisecond {
+			t.Errorf("a free path sent one that was %v old", age)
+		}
+		p.backlog.add()
+		time.Sleep(2 * backedUpAfter)
+		p.backlog.remove()
+		if age := oldestSent(); age != 40*time.Millisecond {
+			t.Errorf("a path that had backed up sent one that was %v old", age)
+		}
+	})
+}

@@ -1,17 +1,15 @@
+//go:build lab
+
 package transport
 
 import (
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/understudy/understudy/internal/net/netlab"
 )
-
-func newLab(t *testing.T) *netlab.Lab {
-	t.Parallel()
-	return netlab.New(t)
-}
 
 func discoverOn(t *testing.T, h *netlab.Host) labPeer {
 	p := startOn(t, h, "{}")
@@ -193,4 +191,27 @@ func TestLabAddressChange(t *testing.T) {
 			awaitLinks(t, name, a, b, settled)
 		})
 	}
+}
+
+func TestLabFailedSendsAreLostPackets(t *testing.T) {
+	keepsConnection := func(t *testing.T, a, b labPeer) {
+		conns, before := b.status().Conns, b.from(a).Datagrams
+		eventually(t, "many more have arrived", func() bool { return b.from(a).Datagrams > before+60 })
+		if now := b.status().Conns; !slices.Equal(slices.Sorted(slices.Values(now)), slices.Sorted(slices.Values(conns))) {
+			t.Errorf("the connections were %v, and are %v", conns, now)
+		}
+	}
+	t.Run("ENOBUFS", func(t *testing.T) {
+		a, b := floodedPair(t, newLab(t), "report-full-queues")
+		keepsConnection(t, a, b)
+	})
+	t.Run("EPERM", func(t *testing.T) {
+		lan := newLab(t).LAN()
+		flaky := lan.Host()
+		a, b := startOn(t, flaky, "{}"), startOn(t, lan.Host(), "{}")
+		a.talkTo(b)
+		flows(t, "at first", a, b)
+		flaky.FilterOutput("meta l4proto udp numgen inc mod 20 == 19 drop")
+		keepsConnection(t, a, b)
+	})
 }

@@ -234,3 +234,8 @@ func awaitLinks(t *testing.T, what string, a, b labPeer, holds func(LinkInfo) bo
 }
 
 func overQUIC(l LinkInfo) bool { return !l.Relayed && !l.TCP }
+
+func newLab(t *testing.T) *netlab.Lab {
+	t.Parallel()
+	return netlab.New(t)
+}

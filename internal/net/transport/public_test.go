@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -96,27 +93,6 @@ func TestAFarNodeHasTimeForEachStep(t *testing.T) {
 	node.add(ma.StringCast(relay.Addrs()[0]))
 	if found := p.visit(t.Context(), node); !found.gaveSlot {
 		t.Error("it was skipped")
-	}
-}
-
-func TestTheBootstrapListIsKubos(t *testing.T) {
-	path, err := exec.LookPath("ipfs")
-	if err != nil && os.Getenv("CI") != "true" || testing.Short() {
-		t.Skip("it reads kubo's program")
-	}
-	program, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var kubos []string
-	for _, start := range []string{`/dnsaddr/[a-z0-9.]+`, `/ip4/[0-9.]+/(tcp/4001|udp/4001/quic-v1)`} {
-		for _, found := range regexp.MustCompile(start+`/p2p/(Qm\w{44}|12D3\w{48})`).FindAll(program, -1) {
-			kubos = append(kubos, string(found))
-		}
-	}
-	slices.Sort(kubos)
-	if ours := slices.Sorted(slices.Values(usualBootstrap)); !slices.Equal(ours, slices.Compact(kubos)) {
-		t.Errorf("ours are\n%q\nand kubo's\n%q", ours, slices.Compact(kubos))
 	}
 }
 

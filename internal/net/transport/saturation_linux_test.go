@@ -31,38 +31,8 @@ func agesUnderFlood(t testing.TB, lab *netlab.Lab, count int) []time.Duration {
 	return slices.Sorted(slices.Values(b.from(a).Ages[settling:]))
 }
 
-func TestLabSaturatedPathDropsWhatIsStale(t *testing.T) {
-	// quic-go's queue alone would hold 1.2 s. The benchmark has the exact figure.
-	if ages := agesUnderFlood(t, newLab(t), 50); ages[len(ages)/2] > 2*staleAfter {
-		t.Errorf("datagrams arrive %v old", ages[len(ages)/2])
-	}
-}
-
 func BenchmarkSaturatedPath(b *testing.B) {
 	ages := agesUnderFlood(b, netlab.New(b), 250)
 	b.ReportMetric(float64(ages[len(ages)/2].Milliseconds()), "median-age-ms")
 	b.ReportMetric(float64(ages[len(ages)-1].Milliseconds()), "worst-age-ms")
-}
-
-func TestLabFailedSendsAreLostPackets(t *testing.T) {
-	keepsConnection := func(t *testing.T, a, b labPeer) {
-		conns, before := b.status().Conns, b.from(a).Datagrams
-		eventually(t, "many more have arrived", func() bool { return b.from(a).Datagrams > before+60 })
-		if now := b.status().Conns; !slices.Equal(slices.Sorted(slices.Values(now)), slices.Sorted(slices.Values(conns))) {
-			t.Errorf("the connections were %v, and are %v", conns, now)
-		}
-	}
-	t.Run("ENOBUFS", func(t *testing.T) {
-		a, b := floodedPair(t, newLab(t), "report-full-queues")
-		keepsConnection(t, a, b)
-	})
-	t.Run("EPERM", func(t *testing.T) {
-		lan := newLab(t).LAN()
-		flaky := lan.Host()
-		a, b := startOn(t, flaky, "{}"), startOn(t, lan.Host(), "{}")
-		a.talkTo(b)
-		flows(t, "at first", a, b)
-		flaky.FilterOutput("meta l4proto udp numgen inc mod 20 == 19 drop")
-		keepsConnection(t, a, b)
-	})
 }
