@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -35,6 +36,8 @@ type Probe = control.Probe
 type Options struct {
 	// Program is the understudy binary. Default: this process's.
 	Program string
+	// StandIn, unless nil, carries out each peer's command line in place of Program.
+	StandIn func(args []string, stderr io.Writer) StandIn
 	// Tmux, unless nil, shows each peer's screen.
 	Tmux *Tmux
 	// Faults apply to every peer once it is in the room.

@@ -29,7 +29,7 @@ func (p *Peer) stopBy(words string, signal os.Signal) {
 		p.net.judge.kills++
 		p.net.note("%s %s", p.record.title(), words)
 		if p.system.Signal(signal) != nil {
-			_ = p.system.Kill()
+			_ = p.system.Signal(os.Kill)
 		}
 	})
 }
@@ -48,7 +48,7 @@ func (p *Peer) setPaused(paused bool, words string) (err error) {
 		if p.record.Ended {
 			return
 		}
-		if err = suspend(p.system, paused); err == nil {
+		if err = p.system.Suspend(paused); err == nil {
 			p.net.note("%s %s", p.record.title(), words)
 			p.record.Paused, p.net.judge.otherFaults = paused, true
 			p.record.restartWaits()
@@ -71,6 +71,10 @@ func (p *Peer) sendFaults() {
 		p.net.judge.otherFaults = true
 	}
 	p.net.mu.Unlock()
+	if standIn, ok := p.system.(StandIn); ok {
+		standIn.SetFaults(f)
+		return
+	}
 	line, _ := json.Marshal(struct { // Only a Loss of NaN could fail.
 		Op string `json:"op"`
 		Faults

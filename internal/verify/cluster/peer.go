@@ -66,6 +66,8 @@ func (n *Net) Launch(spec Spec) (*Peer, error) {
 	var err error
 	if args = append(args, spec.Args[1:]...); n.closed {
 		err = io.ErrClosedPipe
+	} else if n.opts.StandIn != nil {
+		p.process = startStandIn(n.opts.StandIn, append(args, "--json"))
 	} else if n.opts.Tmux != nil {
 		p.process, err = n.opts.Tmux.start(p.DataDir+".sock", n.opts.Program, args)
 	} else {

@@ -9,11 +9,32 @@ import (
 
 const keptStderr = 64 << 10
 
+// A StandIn takes the place of a peer's process, where a test runs whole nodes
+// inside itself. Only Read and Wait may block.
+type StandIn interface {
+	// ReadWriter is its stdout and stdin.
+	io.ReadWriter
+	system
+	SetFaults(Faults)
+	// Wait returns the exit status, once stdout has ended.
+	Wait() int
+}
+
+// system is what can be done to a peer from outside.
+type system interface {
+	Signal(os.Signal) error
+	Suspend(paused bool) error
+}
+
+type osProcess struct{ *os.Process }
+
+func (p osProcess) Suspend(paused bool) error { return suspend(p.Process, paused) }
+
 // process is a peer's end of the pipes, however it was started.
 type process struct {
 	in     io.Writer
 	out    io.Reader
-	system *os.Process
+	system system
 	// wait returns the exit status, once out has ended.
 	wait   func() int
 	stderr tail
@@ -32,8 +53,15 @@ func startProcess(cmd *exec.Cmd) (p *process, err error) {
 		return nil, err
 	}
 	err = cmd.Start()
-	p.system = cmd.Process
+	p.system = osProcess{cmd.Process}
 	return p, err
+}
+
+func startStandIn(start func([]string, io.Writer) StandIn, args []string) *process {
+	p := &process{}
+	s := start(args, &p.stderr)
+	p.in, p.out, p.system, p.wait = s, s, s, s.Wait
+	return p
 }
 
 // Stderr returns the end of what the peer has logged.

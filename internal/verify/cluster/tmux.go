@@ -95,7 +95,9 @@ func (t *Tmux) start(socket, program string, args []string) (*process, error) {
 		return -1 // Only its parent can know.
 	}}
 	if _, err = fmt.Fscanln(out, &pid); err == nil {
-		p.system, err = os.FindProcess(pid)
+		var found osProcess
+		found.Process, err = os.FindProcess(pid)
+		p.system = found
 	}
 	if err != nil {
 		_ = conn.Close()

@@ -1,13 +1,13 @@
-// Package memnet is a live.Transport with no sockets, for tests. It blocks only on
-// channels, so it works inside testing/synctest.
+// Package memnet is a network with no sockets, for tests. It delays, loses, blocks
+// and holds packets on request, and waits only on channels and timers, so it
+// works inside testing/synctest.
 package memnet
 
 import (
-	"bytes"
-	"context"
 	"crypto/ed25519"
-	"errors"
 	"fmt"
+	"math/rand/v2"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,102 +15,72 @@ import (
 	"github.com/understudy/understudy/internal/net/transport"
 )
 
-// A Network joins nodes with no sockets. As with a socket, each has one queue and one reader.
+// A Network joins ports. The zero value is ready, and has no delay.
 type Network struct {
+	// Delay is added to every packet. Set it before the first port opens.
+	Delay time.Duration
+
 	mu    sync.RWMutex
-	ports map[string]*port // by key and by address
+	ports map[string]*Port // by key and by address
 	made  int
+	tap   func(from, to string, packet []byte)
 }
 
-type port struct {
-	net       *Network
-	key, addr string
-	queue     chan packet
-	closed    chan struct{}
-	unplug    sync.Once
-}
+// Listen is Open as a node's configuration wants it.
+func (n *Network) Listen(cfg transport.Config) (live.Transport, error) { return n.Open(cfg), nil }
 
-type packet struct {
-	from string
-	data []byte
-}
-
-// Listen is for live.Config.
-func (n *Network) Listen(cfg transport.Config) (live.Transport, error) {
+// Open adds a port at cfg.Listen or, if that names no port number, at a new address.
+func (n *Network) Open(cfg transport.Config) *Port {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	size := 256
 	if n.made++; n.ports == nil {
-		n.ports, size = map[string]*port{}, 16384 // The server comes first.
+		n.ports = map[string]*Port{}
 	}
-	p := &port{
-		net: n, key: string(cfg.Identity.PrivateKey().Public().(ed25519.PublicKey)), addr: fmt.Sprint("127.0.0.1:", n.made),
-		queue: make(chan packet, size), closed: make(chan struct{}),
+	p := &Port{
+		net: n, key: string(cfg.Identity.PrivateKey().Public().(ed25519.PublicKey)), addr: cfg.Listen,
+		random: rand.New(rand.NewPCG(uint64(n.made), 0)), inbox: newInbox(),
+	}
+	if p.addr == "" || strings.HasSuffix(p.addr, ":0") {
+		p.addr = fmt.Sprint("127.0.0.1:", n.made)
 	}
 	n.ports[p.key], n.ports[p.addr] = p, p
-	go func() {
-		for {
-			select {
-			case in := <-p.queue:
-				cfg.OnDatagram(in.from, in.data)
-			case <-p.closed:
-				return
-			}
-		}
-	}()
-	return p, nil
+	go p.inbox.deliver(cfg.OnDatagram)
+	return p
 }
 
-// Unplug cuts off the node at an address.
+// Tap shows see every packet that is sent from now on, by key and before any
+// fault. It is called on the sender's goroutine, and may keep the packet.
+func (n *Network) Tap(see func(from, to string, packet []byte)) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.tap = see
+}
+
+// Unplug cuts off the node at an address for good.
 func (n *Network) Unplug(addr string) { _ = n.find(addr).Close() }
 
-func (n *Network) find(name string) *port {
+func (n *Network) find(name string) *Port {
 	n.mu.RLock()
 	defer n.mu.RUnlock()
 	return n.ports[name]
 }
 
-func (p *port) SendMessage(key string, data []byte) bool {
-	if to := p.net.find(key); to != nil && p.net.find(p.key) != nil {
-		select {
-		case to.queue <- packet{p.key, bytes.Clone(data)}:
-			return true
-		default:
+func (n *Network) show(from, to string, packet []byte) {
+	n.mu.RLock()
+	see := n.tap
+	n.mu.RUnlock()
+	if see != nil {
+		see(from, to, packet)
+	}
+}
+
+// remove leaves alone a later port that has the same key or address.
+func (n *Network) remove(p *Port) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, name := range []string{p.key, p.addr} {
+		if n.ports[name] == p {
+			delete(n.ports, name)
 		}
 	}
-	return false
 }
-
-func (p *port) Probe(_ context.Context, addr string) (string, error) {
-	if to := p.net.find(addr); to != nil {
-		return to.key, nil
-	}
-	return "", errors.New("nobody is there")
-}
-
-func (p *port) Close() error {
-	p.unplug.Do(func() {
-		p.net.mu.Lock()
-		defer p.net.mu.Unlock()
-		delete(p.net.ports, p.key)
-		delete(p.net.ports, p.addr)
-		close(p.closed)
-	})
-	return nil
-}
-
-func (p *port) Link(key string) transport.LinkInfo {
-	return transport.LinkInfo{Connected: p.net.find(key) != nil, Nearby: true}
-}
-
-func (p *port) SendDatagram(key string, data []byte) { p.SendMessage(key, data) }
-func (p *port) Key() string                          { return p.key }
-func (p *port) Addr() string                         { return p.addr }
-func (*port) Addrs() []string                        { return nil }
-func (*port) Learn(string, []string)                 {}
-func (*port) Forget(string)                          {}
-func (*port) Discover(func(string)) error            { return nil }
-func (*port) AddRelay(string) error                  { return errors.ErrUnsupported }
-func (*port) Relays() []transport.RelayStatus        { return nil }
-
-func (*port) AwaitRelays(context.Context, time.Duration) []transport.RelayStatus { return nil }
