@@ -100,7 +100,7 @@ func TestSignalsAreDeclaredOrFoundByName(t *testing.T) {
 	}
 	foul := &Result{Reason: "illegal move, twice"}
 	got := kind.Declared()
-	if want := (Signals{Turn: 0x110, Refusal: 0x111, Resign: 0x300, Forfeit: "illegal move"}); got != want || !got.IsForfeit(foul) {
+	if want := (Signals{Turn: 0x110, Refusal: 0x111, Resign: 0x300, Forfeit: "illegal move", TimeUp: "time is up"}); got != want || !got.IsForfeit(foul) {
 		t.Errorf("by name: got %+v, want %+v", got, want)
 	}
 	if op := kind.Output(got.RoomFull); op != nil {

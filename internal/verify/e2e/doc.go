@@ -1,3 +1,6 @@
-// Package e2e tests the understudy binary as real processes. Its tests assert
-// outcomes; its benchmarks measure the timings and make the long runs.
+// Package e2e tests whole nodes from outside, through the command line and --json.
+//
+// Most tests run the nodes inside the test's process, on a virtual clock, and only
+// those assert times. The rest start real processes and assert outcomes; all but a
+// few of these have the build tag lab. The benchmarks measure real timings.
 package e2e

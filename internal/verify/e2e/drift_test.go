@@ -1,20 +1,24 @@
 package e2e
 
 import (
-	"os"
+	"fmt"
 	"slices"
 
 	"github.com/understudy/understudy/games"
 )
 
 // drift counts its inputs, and breaks the rule of determinism: peer 3 counts double.
-type drift struct{ count int }
+type drift struct {
+	count  int
+	double bool
+}
 
-func driftType() *games.Type {
+// driftType is the game as the peer with that command line has it.
+func driftType(args []string) *games.Type {
 	return &games.Type{
 		Name: "drift", Rules: 1, MinSeats: 1, MaxSeats: 8,
 		Inputs: []games.Op{{Code: games.FirstOpcode, Name: "CMSG_COUNT"}},
-		New:    func(games.Setup) (games.Game, error) { return &drift{}, nil },
+		New:    func(games.Setup) (games.Game, error) { return &drift{double: slices.Contains(args, "peer 3")}, nil },
 	}
 }
 
@@ -23,7 +27,7 @@ func (d *drift) Step(inputs []games.Input, _ *games.Output) {
 		if in.Op != games.FirstOpcode {
 			continue
 		}
-		if d.count++; slices.Contains(os.Args, "peer 3") {
+		if d.count++; d.double {
 			d.count++
 		}
 	}
@@ -35,4 +39,10 @@ func (d *drift) Save(w *games.Writer) { w.Int(d.count) }
 func (d *drift) Load(r *games.Reader) error {
 	d.count = r.Int()
 	return r.Err()
+}
+
+func driftOptions() options {
+	return options{Game: "drift", Peers: 3, Idle: true, Args: func(number int) []string {
+		return []string{fmt.Sprint("--priority=", 3-number)}
+	}}
 }

@@ -10,39 +10,51 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/understudy/understudy"
 )
 
-var binary = flag.String("binary", "", "the understudy binary to test (default: build it)")
+var (
+	givenBinary = flag.String("binary", "", "the understudy binary to test (default: build it)")
+	// scratch lasts as long as the tests.
+	scratch string
+)
+
+// binary builds the program when the first test needs it.
+var binary = sync.OnceValue(func() string {
+	if *givenBinary != "" {
+		return *givenBinary
+	}
+	path := filepath.Join(scratch, "understudy.exe")
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", path, "../../../cmd/understudy").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("%s%v", out, err))
+	}
+	return path
+})
 
 func TestMain(m *testing.M) {
 	// As a peer, the test binary is the command line with one more game.
 	if len(os.Args) > 1 && (os.Args[1] == "host" || os.Args[1] == "join") {
-		understudy.Main(driftType())
+		understudy.Main(driftType(os.Args))
 	}
-	// These tests mostly wait for ticks, so one more than there are cores runs at a time.
+	// Real processes mostly wait for ticks, so one more than there are cores runs at a time.
 	_ = flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+1))
 	flag.Parse()
-	if err := buildAndRun(m); err != nil {
+	if err := runInScratch(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func buildAndRun(m *testing.M) error {
+func runInScratch(m *testing.M) error {
 	dir, err := os.MkdirTemp("", "understudy-e2e-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if *binary == "" {
-		*binary = filepath.Join(dir, "understudy.exe")
-		if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", *binary, "../../../cmd/understudy").CombinedOutput(); err != nil {
-			return fmt.Errorf("%s%w", out, err)
-		}
-	}
+	scratch = dir
 	if err := pinGoFolders(); err != nil {
 		return err
 	}
@@ -51,6 +63,9 @@ func buildAndRun(m *testing.M) error {
 		if err := os.Setenv(name, dir); err != nil {
 			return err
 		}
+	}
+	if flag.Lookup("test.bench").Value.String() != "" {
+		binary() // No benchmark is to time the build.
 	}
 	m.Run()
 	return nil

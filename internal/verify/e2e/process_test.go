@@ -1,42 +1,19 @@
 package e2e
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strconv"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/understudy/understudy/internal/record/store"
 	"github.com/understudy/understudy/internal/verify/cluster"
 )
-
-// startBare starts a command outside the rig, with no stdin, and reads up to a line with a text.
-func startBare(r *rig, cmd *exec.Cmd, until string) (line string, stdout *os.File) {
-	r.t.Helper()
-	stdout, w, err := os.Pipe()
-	r.must(err)
-	cmd.Stdout = w
-	r.must(cmd.Start())
-	r.must(w.Close())
-	r.t.Cleanup(func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		_ = stdout.Close()
-	})
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if strings.Contains(lines.Text(), until) {
-			return lines.Text(), stdout
-		}
-	}
-	r.t.Fatalf("%v never said %q", cmd, until)
-	return "", nil
-}
 
 func TestPeerLeavesCleanlyWhenItsReaderStallsOrGoes(t *testing.T) {
 	needsSignals(t)
@@ -66,41 +43,6 @@ func TestPeerLeavesCleanlyWhenItsReaderStallsOrGoes(t *testing.T) {
 	r.pass()
 }
 
-func TestDefaultDataFolder(t *testing.T) {
-	t.Parallel()
-	r, home := emptyRig(t), t.TempDir()
-	host := func(home string) (id string, cmd *exec.Cmd, stderr *strings.Builder) {
-		cmd, stderr = command(t, onLoopback("host", "gomoku")...), &strings.Builder{}
-		cmd.Env, cmd.Stderr = append(os.Environ(), "HOME="+home, "XDG_DATA_HOME="+home, "AppData="+home), stderr
-		line, _ := startBare(r, cmd, `"ready"`)
-		var ready event
-		r.must(json.Unmarshal([]byte(line), &ready))
-		return ready.Peer, cmd, stderr
-	}
-	kill := func(cmd *exec.Cmd) {
-		r.must(cmd.Process.Kill())
-		_ = cmd.Wait()
-	}
-	first, cmd, _ := host(home)
-	second, _, _ := host(home)
-	kill(cmd)
-	if again, _, _ := host(home); first == second || again != first {
-		t.Errorf("the ids are %s, beside it %s, and after it %s", first, second, again)
-	}
-	file := filepath.Join(home, "file")
-	r.must(os.WriteFile(file, nil, 0o600))
-	_, cmd, stderr := host(file)
-	if kill(cmd); strings.Count(stderr.String(), "\n") != 1 || !strings.Contains(stderr.String(), "warning") {
-		t.Errorf("with no usable folder it said %q", stderr)
-	}
-}
-
-func TestNoTerminalGivesPlainLines(t *testing.T) {
-	t.Parallel()
-	r := botRig(t, options{Peers: 1, Players: 2, HostArgs: []string{"--bots=1"}})
-	startBare(r, command(t, "join", r.Peers()[0].State().Addr, "--listen=127.0.0.1:0"), "<peer 1> peer 1 #")
-}
-
 func TestTestnetCommand(t *testing.T) {
 	t.Parallel()
 	run := func(args string) (v cluster.Verdict, got outcome) {
@@ -110,60 +52,81 @@ func TestTestnetCommand(t *testing.T) {
 		}
 		return v, got
 	}
-	onTime(t, func() bool {
-		v, got := run("--peers 3 --duration 1s --kill coordinator@400ms --delay 5ms")
-		onlyLate := v.TicksMissed > 0 && len(v.Problems) == 1
-		if !onlyLate && (got.status != 0 || !v.OK) || v.Failovers == 0 || v.Peers != 3 || v.Ticks == 0 {
-			t.Errorf("%+v", got)
-		}
-		return !onlyLate
-	})
+	// Under hot, the command itself would assert that no tick is late.
+	if v, got := run("--peers 3 --duration 1s --kill coordinator@400ms --delay 5ms --failover standby"); got.status != 0 || !v.OK || v.Failovers == 0 || v.Peers != 3 || v.Ticks == 0 {
+		t.Errorf("%+v", got)
+	}
 	v, got := run("--peers 2 --duration 200ms --kill 1@100ms --kill 2@100ms")
 	if got.failed(t, 1, "no peer survived"); v.OK {
 		t.Errorf("%+v", got)
 	}
 }
 
-func TestTestnetInTmux(t *testing.T) {
-	if _, err := exec.LookPath("tmux"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("tmux is not installed")
-	}
+func TestAKilledMatchIsResumedAndCountedOnce(t *testing.T) {
+	needsSignals(t)
 	t.Parallel()
-	r, cmd := emptyRig(t), command(t, "testnet", "bomber", "--tmux", "--peers=3", "--duration=1m", "--kill=coordinator@500ms",
-		"--failover=standby") // Under hot, a tick that a busy machine made late would fail the run.
-	_, stdout := startBare(r, cmd, "takeover")
-	panes, err := exec.Command("tmux", "-L", "understudy-"+strconv.Itoa(cmd.Process.Pid), "capture-pane", "-p").Output()
-	if err != nil || !strings.Contains(string(panes), "peer 2") {
-		t.Errorf("the screen shows %s (%v)", panes, err)
+	before, db := emptyRig(t), "--db="+filepath.Join(t.TempDir(), "shared.db")
+	ann := before.add("host", "gomoku", "--name=Ann", db)
+	bo := before.add("join", ann.State().Addr, "--name=Bo", db)
+	before.saw(ann, "MSG_TURN")
+	before.move(ann, bo, 7, 7)
+	before.move(bo, ann, 3, 4)
+	var moved store.Report
+	played := int(bo.State().Tick) // A match's ticks are fewer than its room's.
+	before.await("the moves are saved", func() bool {
+		moved = before.stats(db)
+		return len(moved.Saved) == 1 && moved.Saved[0].Ticks > played
+	})
+	ann.Kill()
+	bo.Kill()
+
+	r := emptyRig(t)
+	bo = r.addIn(bo.DataDir, "host", "--resume", "--name=Bo", db)
+	ann = r.addIn(ann.DataDir, "join", bo.State().Addr, "--name=Ann", db)
+	r.saw(ann, "MSG_GAMEBEGIN", `{"x":7,"y":7},{"x":3,"y":4}`)
+	if r.seatOf(ann) != 0 || r.seatOf(bo) != 1 {
+		t.Fatal("the seats have changed hands")
 	}
-	r.must(cmd.Process.Signal(os.Interrupt))
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		t.Log(lines.Text())
+	ann.Send(`{"op":"CMSG_RESIGN"}`)
+	for _, p := range []*peer{ann, bo} {
+		r.saw(p, "MSG_GAMEEND")
 	}
-	r.must(cmd.Wait())
+	ann.Stop(syscall.SIGTERM)
+	bo.Stop(syscall.SIGTERM)
+	got := r.stats(db)
+	if len(got.Matches) != 1 || got.Matches[0].ID != moved.Saved[0].ID || len(got.Saved) != 0 || got.Leaderboard[0].Player != bo.State().ID || got.Leaderboard[0].Played != 1 {
+		t.Errorf("got %+v", got)
+	}
+	finish(t, command(t, onLoopback("host", "--resume", db)...)).failed(t, 1, "no such saved match")
+
+	if got := finish(t, command(t, "replay", "last", "--verify", "--data-dir", bo.DataDir)); got.status != 0 || !strings.Contains(got.stdout, "Bo won") {
+		t.Errorf("got %+v", got)
+	}
+	files, _ := filepath.Glob(filepath.Join(bo.DataDir, "replays", "*"))
+	data, err := os.ReadFile(files[1])
+	r.must(err)
+	data[len(data)-20] ^= 4
+	r.must(os.WriteFile(files[1], data, 0o600))
+	finish(t, command(t, "replay", files[1], "--verify")).failed(t, 1, "damaged at byte")
 }
 
-func TestPeersDieWithTheirTestnet(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("it finds the peers in /proc")
-	}
+func TestProcessesAreKilledRestartedFrozenAndInterrupted(t *testing.T) {
+	needsSignals(t)
 	t.Parallel()
-	// The rig's own room only supplies events on which to look again.
-	r, cmd := botRig(t, options{Game: "relic", Peers: 1}), command(t, "testnet", "gomoku", "--peers=3", "--duration=1m", "--pause=3@0s:50s")
-	dir := t.TempDir()
-	cmd.Env = append(os.Environ(), "TMPDIR="+dir)
-	peers := func() (n int) {
-		paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-		for _, path := range paths {
-			if line, _ := os.ReadFile(path); strings.Contains(string(line), dir) {
-				n++
-			}
-		}
-		return n
+	r := botRig(t, options{Peers: 3})
+	restart(r, r.find("coordinator"))
+	r.settle(3)
+
+	sleeper := r.find("coordinator")
+	r.must(sleeper.Pause())
+	r.play(25, slices.DeleteFunc(r.Running(), func(p *peer) bool { return p == sleeper })...)
+	r.must(sleeper.Resume())
+	r.settle(3)
+
+	leaver := r.find("coordinator")
+	if status := leaver.Stop(os.Interrupt); status != 0 {
+		t.Errorf("it left with status %d: %s", status, leaver.Stderr())
 	}
-	if startBare(r, cmd, "is paused"); peers() != 3 {
-		t.Fatalf("%d peers are running", peers())
-	}
-	r.must(cmd.Process.Kill())
-	r.await("they have gone", func() bool { return peers() == 0 })
+	r.settle(2)
+	r.pass()
 }

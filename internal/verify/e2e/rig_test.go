@@ -2,11 +2,8 @@ package e2e
 
 import (
 	"bytes"
-	"cmp"
-	"context"
+	"encoding/json"
 	"fmt"
-	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +11,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/net/netlab"
+	"github.com/understudy/understudy/internal/record/store"
 	"github.com/understudy/understudy/internal/ui/jsonio"
 	"github.com/understudy/understudy/internal/verify/cluster"
 )
@@ -29,6 +27,8 @@ type (
 type rig struct {
 	*cluster.Net
 	t testing.TB
+	// world is nil if the peers are real processes.
+	world *world
 
 	mu       sync.Mutex
 	events   map[*peer][]*event
@@ -38,7 +38,9 @@ type rig struct {
 func newRig(t testing.TB, opts options, open func(options) (*cluster.Net, error)) *rig {
 	t.Helper()
 	r := &rig{t: t, events: map[*peer][]*event{}}
-	opts.Program = cmp.Or(opts.Program, *binary)
+	if opts.Program == "" && opts.StandIn == nil {
+		opts.Program = binary()
+	}
 	if opts.OnEvent == nil {
 		opts.OnEvent = r.keep
 	}
@@ -83,12 +85,6 @@ func botRig(t testing.TB, opts options) *rig {
 		opts.Game, opts.HostArgs = "bomber", append(opts.HostArgs, "--set=rounds=0")
 	}
 	return newRig(t, opts, func(opts options) (*cluster.Net, error) { return cluster.Start(t.Context(), opts) })
-}
-
-func needsSignals(t testing.TB) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows cannot pause or interrupt another process")
-	}
 }
 
 func (r *rig) must(err error) {
@@ -145,9 +141,26 @@ func (r *rig) participant() *peer {
 
 func (r *rig) await(what string, done func() bool) {
 	r.t.Helper()
-	if err := r.Await(r.t.Context(), done); err != nil {
-		r.t.Fatalf("waiting until %s: %v", what, err)
+	if r.world != nil && !r.world.until(done) || r.world == nil && r.Await(r.t.Context(), done) != nil {
+		r.t.Fatalf("gave up waiting until %s", what)
 	}
+}
+
+// crash kills a peer, and returns its data folder as that leaves it.
+func (r *rig) crash(p *peer) (dataDir string) {
+	if dataDir = p.DataDir; r.world != nil {
+		dataDir = r.world.folderNow(dataDir)
+	}
+	p.Kill()
+	return dataDir
+}
+
+// finish runs a command to its end, where the rig's peers are.
+func (r *rig) finish(args ...string) outcome {
+	if r.world != nil {
+		return r.world.finish(args...)
+	}
+	return finish(r.t, command(r.t, args...))
 }
 
 // settle waits until all agree on an unforked room of that many members, who all vote.
@@ -255,80 +268,15 @@ func (r *rig) pass() cluster.Verdict {
 	return v
 }
 
-// noFrameMissed excuses only the ticks that were late while the machine itself stalled.
-func (r *rig) noFrameMissed() bool {
+// noTickMissed demands that no tick reached a survivor over a tick late.
+func (r *rig) noTickMissed() {
 	r.t.Helper()
-	all, inStalls := r.Missed()
-	if all > inStalls {
-		r.t.Logf("%d ticks came over a tick late, and only %d of them in a stall of the machine", all, inStalls)
+	if r.world == nil {
+		r.t.Fatal("lateness is asserted only on a virtual clock")
 	}
-	return all == inStalls
-}
-
-// onTime plays a scenario again while it reports a late tick. A busy machine can
-// hold up one process unseen, now and then; a fault of ours is late every time.
-func onTime(t *testing.T, scenario func() (punctual bool)) {
-	t.Helper()
-	const tries = 6
-	for range tries {
-		if scenario() || t.Failed() {
-			return
-		}
+	if missed, _ := r.Missed(); missed > 0 {
+		r.t.Errorf("%d ticks came over a tick late", missed)
 	}
-	t.Errorf("ticks were missed in each of %d tries", tries)
-}
-
-// keptTicking is for tests that load the machine themselves, and so make a few
-// ticks late. It demands that less than a second's worth were.
-func (r *rig) keptTicking() {
-	r.t.Helper()
-	if all, inStalls := r.Missed(); all-inStalls >= 25 {
-		r.t.Errorf("%d ticks came over a tick late, and only %d of them in a stall of the machine", all, inStalls)
-	}
-}
-
-// outcome is how a command that ran to its end did.
-type outcome struct {
-	status         int
-	stdout, stderr string
-}
-
-func command(t testing.TB, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*cluster.Patience)
-	t.Cleanup(cancel)
-	return exec.CommandContext(ctx, *binary, args...)
-}
-
-func finish(t testing.TB, cmd *exec.Cmd) outcome {
-	t.Helper()
-	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	defer time.AfterFunc(2*cluster.Patience, func() { _ = cmd.Process.Kill() }).Stop()
-	_ = cmd.Wait()
-	return outcome{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
-}
-
-// failed demands an exit status, and one line on stderr that names the cause.
-func (o outcome) failed(t testing.TB, status int, cause string) {
-	t.Helper()
-	if o.status != status || strings.Count(o.stderr, "\n") != 1 || !strings.Contains(o.stderr, cause) {
-		t.Errorf("want status %d and one line with %q, got %+v", status, cause, o)
-	}
-}
-
-// onLoopback makes a command line for a peer that is not part of a rig.
-func onLoopback(args ...string) []string {
-	return append([]string{args[0], "--json", "--listen", "127.0.0.1:0"}, args[1:]...)
-}
-
-// startRelay returns the address of a new relay.
-func startRelay(h *netlab.Host) (string, *netlab.Process) {
-	relay := h.Start(*binary, "serve", "--relay")
-	relay.Await("Relaying at")
-	return h.IP + ":4747", relay
 }
 
 // awaitPaths waits until each peer reaches each other one by that kind of path.
@@ -349,4 +297,49 @@ func (r *rig) awaitPaths(path string, peers ...*peer) {
 			return false
 		})
 	}
+}
+
+// undisturbed demands that the room kept its tick, its coordinator and its inputs.
+func (r *rig) undisturbed() {
+	r.t.Helper()
+	if v := r.pass(); v.Failovers > 0 {
+		r.t.Errorf("%d takeovers", v.Failovers)
+	}
+	r.noTickMissed()
+}
+
+// chats returns the lines with a prefix that a peer has confirmed.
+func (r *rig) chats(p *peer, prefix string) (lines []string) {
+	for _, e := range r.all(p) {
+		for _, in := range e.Inputs {
+			if text, _ := in.Text.(string); strings.HasPrefix(text, prefix) {
+				lines = append(lines, text)
+			}
+		}
+	}
+	return lines
+}
+
+func hostBomber(args ...string) []string {
+	return append([]string{"host", "bomber", "--set=rounds=0", "--bot"}, args...)
+}
+
+func (r *rig) stats(args ...string) (report store.Report) {
+	r.t.Helper()
+	got := r.finish(append([]string{"stats", "--json"}, args...)...)
+	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil {
+		r.t.Fatalf("%v: %+v", err, got)
+	}
+	return report
+}
+
+func (r *rig) addIn(dir string, args ...string) *peer {
+	r.t.Helper()
+	return r.ready(r.launch(cluster.Spec{Args: args, DataDir: dir}))
+}
+
+func (r *rig) move(p, opponent *peer, x, y int) {
+	r.t.Helper()
+	p.Send(fmt.Sprintf(`{"op":"CMSG_TURN","x":%d,"y":%d}`, x, y))
+	r.saw(opponent, "MSG_PLAYED", fmt.Sprintf(`"x":%d,"y":%d`, x, y))
 }

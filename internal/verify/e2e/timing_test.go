@@ -79,12 +79,7 @@ func BenchmarkRestart(b *testing.B) {
 			measure(b, func(got figures) {
 				r := botRig(b, options{Peers: 4})
 				defer r.Close()
-				old := r.find(who)
-				seat := r.seatOf(old)
-				old.Kill()
-				start := time.Now()
-				restart(r, old, seat)
-				got.add("seated", time.Since(start))
+				got.add("seated", restart(r, r.find(who)))
 			})
 		})
 	}
@@ -94,8 +89,9 @@ func BenchmarkJoinWorld(b *testing.B) {
 	for _, objects := range []string{"1000", "100000"} {
 		b.Run(objects, func(b *testing.B) {
 			measure(b, func(got figures) {
-				r := relicRig(b, objects)
+				r := botRig(b, relicWorld(objects))
 				defer r.Close()
+				r.play(10)
 				r.Begin()
 				start := time.Now()
 				r.add("join", r.participant().State().Addr, "--bot")
@@ -130,9 +126,15 @@ func BenchmarkRoomTime(b *testing.B) {
 }
 
 func BenchmarkDesync(b *testing.B) {
+	opts := driftOptions()
+	var err error
+	if opts.Program, err = os.Executable(); err != nil {
+		b.Fatal(err)
+	}
 	measure(b, func(got figures) {
-		r := driftRig(b)
+		r := botRig(b, opts)
 		defer r.Close()
+		r.play(5)
 		bad, start := r.Peers()[2], time.Now()
 		bad.Send(`{"op":"CMSG_COUNT"}`)
 		notice := r.saw(bad, `"code":"desync"`)

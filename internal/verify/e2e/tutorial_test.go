@@ -7,16 +7,15 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/understudy/understudy/internal/verify/cluster"
 )
 
-// TestTutorial follows docs/tutorial.md, outside the checkout.
-func TestTutorial(t *testing.T) {
+// startTutorial follows docs/tutorial.md as far as the new game, outside the
+// checkout. It returns the page's Go listings, and a way to run programs in dir.
+func startTutorial(t *testing.T) (r *rig, dir string, listings [][]string, run func(program string, args []string, env ...string)) {
 	t.Parallel()
-	dir := filepath.Join(t.TempDir(), "paint")
-	r := emptyRig(t) // Its peers end before their folders go.
-	run := func(program string, args []string, env ...string) {
+	dir = filepath.Join(t.TempDir(), "paint")
+	r = emptyRig(t) // Its peers end before their folders go.
+	run = func(program string, args []string, env ...string) {
 		t.Helper()
 		cmd := exec.Command(program, args...)
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
@@ -32,41 +31,14 @@ func TestTutorial(t *testing.T) {
 	r.must(err)
 	written, err := os.ReadFile(filepath.Join(dir, "game.go"))
 	r.must(err)
-	listings := regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	listings = regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	if listings[0][1] != string(written) || strings.Count(string(written), "\n") >= 150 {
 		t.Fatal("the tutorial must list the game that new writes, in under 150 lines")
 	}
+	return r, dir, listings, run
+}
+
+func TestTutorialsGamePassesItsTests(t *testing.T) {
+	_, _, _, run := startTutorial(t)
 	run("go", strings.Fields("test ./..."), "GOPROXY=off")
-	run("go", strings.Fields("build -trimpath -buildmode=c-shared -o paint.wasm ."), "GOPROXY=off", "GOOS=wasip1", "GOARCH=wasm")
-	run(*binary, strings.Fields("check ./paint.wasm --matches 1 --ticks 100 --data-dir data"))
-	r.must(os.Link(filepath.Join(dir, "paint.wasm"), filepath.Join(dir, "game.wasm")))
-	run(*binary, []string{"testnet", ".", "--peers", "2", "--duration", "200ms", "--data-dir", t.TempDir()})
-	r.must(os.MkdirAll(filepath.Join(dir, "data", "modules"), 0o700))
-	r.must(os.Link(filepath.Join(dir, "paint.wasm"), filepath.Join(dir, "data", "modules", "Kept.wasm")))
-	run(*binary, strings.Fields("testnet Kept --peers 1 --duration 200ms --data-dir data"))
-
-	// Compiling the module takes seconds, and the testnets have done it afresh. These peers still have to fetch it.
-	addBot := func(args ...string) *peer {
-		data, err := os.MkdirTemp(dir, "peer")
-		r.must(err)
-		r.must(os.CopyFS(filepath.Join(data, "cache"), os.DirFS(filepath.Join(dir, "data", "cache"))))
-		return r.ready(r.launch(cluster.Spec{Args: append(args, "--bot"), DataDir: data}))
-	}
-	host := addBot("host", filepath.Join(dir, "paint.wasm"))
-	second := addBot("join", host.State().Addr)
-	addBot("join", host.State().Addr)
-	r.settle(3)
-	r.play(15)
-	host.Kill()
-	r.settle(2)
-	fourth := addBot("join", second.State().Addr)
-	r.settle(3)
-	r.saw(fourth, "CMSG_MOVE")
-	r.pass()
-
-	clone, err := filepath.Abs("../../..")
-	r.must(err)
-	r.must(os.WriteFile(filepath.Join(dir, "main.go"), []byte(listings[1][1]), 0o600))
-	run("go", []string{"work", "init", ".", clone})
-	run("go", strings.Fields("run -ldflags=-w . testnet paint --peers 3 --duration 1s"))
 }

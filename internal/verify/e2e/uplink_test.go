@@ -72,16 +72,6 @@ func (h *homes) join() (took time.Duration, inputs []time.Duration) {
 
 func (h *homes) epoch() uint32 { return h.find("coordinator").State().Roles.Epoch }
 
-func TestAJoinerFetchesAWorldThroughNarrowUplinks(t *testing.T) {
-	t.Parallel()
-	h := newHomes(t, 3, 1000, "relic", "--set=objects=20000", "--set=time=0")
-	h.join()
-	if status := h.status(h.Peers()[3]); !status.Playing || status.Fork {
-		t.Errorf("it is not in the match: %+v", status)
-	}
-	h.pass()
-}
-
 func bomberModule(b *testing.B) string {
 	path := filepath.Join(b.TempDir(), "bomber.wasm")
 	build := exec.Command("go", "build", "-buildmode=c-shared", "-o", path, "../../module/wasm/testdata/builtin")

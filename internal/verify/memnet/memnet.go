@@ -4,13 +4,13 @@
 package memnet
 
 import (
-	"crypto/ed25519"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/internal/core/channel"
 	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
 )
@@ -37,7 +37,7 @@ func (n *Network) Open(cfg transport.Config) *Port {
 		n.ports = map[string]*Port{}
 	}
 	p := &Port{
-		net: n, key: string(cfg.Identity.PrivateKey().Public().(ed25519.PublicKey)), addr: cfg.Listen,
+		net: n, key: channel.KeyOf(cfg.Identity.PrivateKey()), addr: cfg.Listen,
 		random: rand.New(rand.NewPCG(uint64(n.made), 0)), inbox: newInbox(),
 	}
 	if p.addr == "" || strings.HasSuffix(p.addr, ":0") {
