@@ -1,3 +1,5 @@
+//go:build lab
+
 // Package examples has only tests, which run the examples as a reader would.
 package examples
 

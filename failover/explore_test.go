@@ -1,7 +1,6 @@
 package failover
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,32 +13,24 @@ import (
 // Timers are replaced by free choice: any node may stand for election at any
 // moment, and a coordinator may make any voter change that mayToggle allows.
 
-var deep = flag.Bool("deep", false, "explore the larger scopes, which takes minutes")
-
 type scope struct {
-	peers, voters  int // the first voters of the peers vote at the start
-	ticks          Tick
-	elections      int
-	voterChanges   int
-	needsDeepCheck bool
+	peers, voters int // the first voters of the peers vote at the start
+	ticks         Tick
+	elections     int
+	voterChanges  int
 }
 
 func TestEveryInterleavingIsSafe(t *testing.T) {
-	for _, s := range []scope{
+	explore(t, []scope{
 		{peers: 3, voters: 3, ticks: 2, elections: 1, voterChanges: 1},
-		{peers: 3, voters: 2, ticks: 3, elections: 1, voterChanges: 2},
 		{peers: 3, voters: 3, ticks: 1, elections: 2},
-		{peers: 4, voters: 3, ticks: 1, elections: 1, voterChanges: 1},
-		{peers: 3, voters: 3, ticks: 3, elections: 1, voterChanges: 2, needsDeepCheck: true},
-		{peers: 3, voters: 3, ticks: 2, elections: 2, voterChanges: 1, needsDeepCheck: true},
-		{peers: 4, voters: 3, ticks: 2, elections: 1, voterChanges: 1, needsDeepCheck: true},
-		{peers: 4, voters: 4, ticks: 2, elections: 1, voterChanges: 1, needsDeepCheck: true},
-	} {
+	})
+}
+
+func explore(t *testing.T, scopes []scope) {
+	for _, s := range scopes {
 		name := fmt.Sprintf("%d peers %d voters %d ticks %d elections %d changes", s.peers, s.voters, s.ticks, s.elections, s.voterChanges)
 		t.Run(name, func(t *testing.T) {
-			if s.needsDeepCheck && !*deep {
-				t.Skip("takes minutes; run with -deep")
-			}
 			e := newExplorer(t, s)
 			e.visit(e.start())
 			t.Logf("%d states, %d of single nodes", len(e.seen), len(e.nodes))

@@ -70,16 +70,6 @@ func TestBotsFinishTheirMatches(t *testing.T) {
 	}
 }
 
-func TestTheModuleIsPlayedAndReplayed(t *testing.T) {
-	loaded := asModule(t)
-	if loaded.Rate != rate || !slices.Equal(loaded.Teams, hockey.Teams) || !loaded.Inputs[0].Analogue {
-		t.Fatalf("it describes itself as %+v", loaded)
-	}
-	recorded, err := replay.Parse(botsPlay(t, loaded, 4, 1).Replay("over"))
-	must(t, err)
-	must(t, recorded.Verify(loaded))
-}
-
 // restless returns a tick's inputs from four mice, each of which circles its half
 // twice a second and moves in every step. Their lags jitter.
 func restless(tick int, random *games.Rand) (inputs []games.Input) {

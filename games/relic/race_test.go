@@ -72,8 +72,9 @@ func (k *track) rematch() {
 	k.Run(600*ms + k.Between(0, 40*ms))
 }
 
-func TestRacesInARoom(t *testing.T) {
-	const races = 1000
+func TestRacesInARoom(t *testing.T) { raceUnderEachArbiter(t, 100) }
+
+func raceUnderEachArbiter(t *testing.T, races int) {
 	for _, arbiter := range []string{"first", "fixed", "predict", "reach"} {
 		k, wrong, waited := newTrack(t, 1, arbiter, false), 0, 0
 		for range races {
@@ -83,7 +84,7 @@ func TestRacesInARoom(t *testing.T) {
 			}
 			k.rematch()
 		}
-		t.Logf("%-7s wrong in %4.1f%% of races, mean wait %d ms", arbiter, 100*float64(wrong)/races, waited/races)
+		t.Logf("%-7s wrong in %4.1f%% of races, mean wait %d ms", arbiter, 100*float64(wrong)/float64(races), waited/races)
 		if exact := arbiter == "fixed" || arbiter == "reach"; exact != (wrong == 0) {
 			t.Errorf("%s was wrong %d times", arbiter, wrong)
 		}

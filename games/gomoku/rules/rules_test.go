@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,11 +73,20 @@ func TestWhatWins(t *testing.T) {
 	}
 }
 
+func TestOwnRecords(t *testing.T) { playRecords(t, "testdata/psq") }
+
 func TestTournamentRecords(t *testing.T) {
-	dir := filepath.FromSlash("../../../../shared/gomoku/psq")
+	const shared = "../../../../shared"
+	if _, err := os.Stat(shared); errors.Is(err, fs.ErrNotExist) {
+		t.Skip("the Gomocup records are not beside this checkout")
+	}
+	playRecords(t, shared+"/gomoku/psq")
+}
+
+func playRecords(t *testing.T, dir string) {
 	table, err := os.ReadFile(filepath.Join(dir, "expected.tsv"))
 	if err != nil {
-		t.Skip("the Gomocup records are not beside this checkout")
+		t.Fatal(err)
 	}
 	for _, row := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		var file, rule, want string

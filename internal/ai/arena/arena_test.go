@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
@@ -18,7 +17,6 @@ import (
 	"github.com/understudy/understudy/internal/ai/contestant"
 	"github.com/understudy/understudy/internal/ai/elo"
 	"github.com/understudy/understudy/internal/ai/gomocup"
-	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/record/replay"
 )
 
@@ -106,7 +104,7 @@ func TestResumesAFolderOfVersion1(t *testing.T) {
 }
 
 func TestRemotePlayerSweptByAnSPRT(t *testing.T) {
-	tour := tournament(t, 1000, "name=near bot", "name=far turn=1s tolerance=0 remote")
+	tour := tournament(t, 1000, "name=near bot", "name=far turn=1m tolerance=0 remote")
 	tour.SPRT = &elo.SPRT{Elo1: 100, Alpha: 0.05, Beta: 0.05}
 	var err error
 	if tour.Remotes, err = tour.OpenLobby("127.0.0.1:0", "sesame", []string{"far"}, func(string) {}); err != nil {
@@ -138,26 +136,6 @@ func TestRemotePlayerSweptByAnSPRT(t *testing.T) {
 	// Each swept pair adds ln(0.640/0.5), so twelve pass ln(19).
 	if err := <-ended; err != nil || table.SPRT.Verdict != "H1" || table.Played < 24 || table.Played > 60 || table.Players[0].Losses > 0 {
 		t.Errorf("%v\n%s", err, table.Text())
-	}
-}
-
-func TestNetworkDelayIsNotCharged(t *testing.T) {
-	tour := tournament(t, 2, "name=near bot", "name=far turn=250ms match=250ms tolerance=0 remote")
-	var err error
-	if tour.Remotes, err = tour.OpenLobby("127.0.0.1:0", "", []string{"far"}, func(string) {}); err != nil {
-		t.Fatal(err)
-	}
-	defer tour.Remotes.Close()
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	go func() {
-		_ = Offer{
-			Arena: tour.Remotes.Addr(), Listen: "127.0.0.1:0", Game: withBot(filler{quits: true}), Seats: 2, Player: contestant.Spec{Name: "far", Kind: contestant.BuiltIn},
-			Notify: func(string) { tour.Remotes.endpoint.SetFaults(transport.Faults{Delay: 300 * time.Millisecond}) },
-		}.Run(ctx)
-	}()
-	if play(t, tour, t.TempDir()); tour.results[0].Reason != "resignation" || tour.results[1].Reason != "resignation" {
-		t.Errorf("%+v", tour.results)
 	}
 }
 

@@ -1,7 +1,9 @@
 package gomocup
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -21,11 +23,22 @@ func reading(text string, rule rules.Rule) string {
 	return strings.TrimSpace(fmt.Sprint(r.Size, " ", len(r.Moves), " ", []string{"none", "first", "second"}[r.Winner], " ", r.Forfeit))
 }
 
+func TestOwnRecordsAndTheirVariants(t *testing.T) {
+	readVariants(t, "../../../games/gomoku/rules/testdata/psq")
+}
+
 func TestRealRecordsAndTheirVariants(t *testing.T) {
-	const dir = "../../../../shared/gomoku/psq"
+	const shared = "../../../../shared"
+	if _, err := os.Stat(shared); errors.Is(err, fs.ErrNotExist) {
+		t.Skip("the real records are not beside the checkout")
+	}
+	readVariants(t, shared+"/gomoku/psq")
+}
+
+func readVariants(t *testing.T, dir string) {
 	table, err := os.ReadFile(filepath.Join(dir, "expected.tsv"))
 	if err != nil {
-		t.Skip("the real records are not beside the checkout:", err)
+		t.Fatal(err)
 	}
 	for _, row := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		fields := strings.Fields(row)

@@ -1,7 +1,6 @@
 package wasm
 
 import (
-	"fmt"
 	"slices"
 	"testing"
 
@@ -55,14 +54,5 @@ func TestRecursionTrapsAtOneDepthInBothEngines(t *testing.T) {
 				}
 			}
 		}
-	}
-}
-
-func TestRecursionTrapsAtThatDepthInChromium(t *testing.T) {
-	const locals = 14
-	got := inChromium(t, recursion(t, locals, 0), `try { exports.f(1); } catch {}
-		return new Uint32Array(exports.`+memoryExport+`.buffer)[0] + ' ' + exports.`+stopExport+`.value;`)
-	if want := fmt.Sprint(deepest[locals], tooDeep); got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

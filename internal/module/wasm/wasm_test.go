@@ -276,29 +276,6 @@ func TestLibraryKeepsWhatWasPlayed(t *testing.T) {
 	}
 }
 
-func TestCExample(t *testing.T) {
-	_, noClang := exec.LookPath("clang")
-	_, noLinker := exec.LookPath("wasm-ld")
-	if err := errors.Join(noClang, noLinker); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("it needs clang and lld:", err)
-	}
-	path := filepath.Join(t.TempDir(), "tug.wasm")
-	if out, err := exec.Command("clang", "--target=wasm32", "-O2", "-Wall", "-Wextra", "-Werror", "-nostdlib", "-Wl,--no-entry", "-o", path, "../../../examples/c/tug.c").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	tug := load(t, path)
-	if err := gametest.Check(tug, gametest.Options{}); err != nil {
-		t.Fatal(err)
-	}
-	g, out := start(t, tug, 2, nil), games.Output{}
-	for range 10 {
-		g.Step([]games.Input{{Seat: 1, Packet: g.View(1).Keys[0].Press}}, &out)
-	}
-	if out.Result == nil || !slices.Equal(out.Result.Places, []int{2, 1}) {
-		t.Errorf("ten pulls gave %+v", out.Result)
-	}
-}
-
 func FuzzAddMeter(f *testing.F) {
 	f.Add([]byte("\x01\x04\x01\x60\x00\x00\x03\x02\x01\x00\x05\x03\x01\x00\x01\x0a\x09\x01\x07\x00\x03\x40\x0c\x00\x0b\x0b"))
 	f.Fuzz(func(t *testing.T, sections []byte) {

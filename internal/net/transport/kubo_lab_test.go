@@ -12,7 +12,7 @@ import (
 
 func TestTheBootstrapListIsKubos(t *testing.T) {
 	path, err := exec.LookPath("ipfs")
-	if err != nil && os.Getenv("CI") != "true" {
+	if err != nil && os.Getenv("CI") != "true" || testing.Short() {
 		t.Skip("it reads kubo's program")
 	}
 	program, err := os.ReadFile(path)

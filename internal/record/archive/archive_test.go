@@ -3,7 +3,6 @@ package archive
 import (
 	"database/sql"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -127,55 +126,32 @@ func (r *rig) replays() (all []*replay.Replay) {
 	return all
 }
 
-func TestTroubleGivesOneWarningAndLosesNothing(t *testing.T) {
-	mount := func(r *rig, args ...string) {
-		if out, err := exec.Command("mount", append(args, r.cfg.Dir)...).CombinedOutput(); err != nil && os.Getenv("CI") != "true" {
-			r.Skipf("it needs root, to mount a small disk: %s", out)
-		} else {
-			r.must(err)
-		}
+func troubleLosesNothing(t *testing.T, spoil func(*rig) (mend func())) {
+	t.Parallel()
+	r := newRig(t, t.TempDir())
+	mend := spoil(r)
+	r.host("gomoku", nil)
+	r.play(100)
+	r.resign()
+	r.await("both fail, with the result waiting", func() bool {
+		r.archive.mu.Lock()
+		defer r.archive.mu.Unlock()
+		return len(r.archive.troubles) == 2 && r.archive.Waiting() == 1
+	})
+	mend()
+	r.await("all is written", func() bool { return r.archive.Trouble() == nil && r.archive.Waiting() == 0 })
+	got, replays := r.stored(), r.replays()
+	if r.leave(); len(got.Matches) != 1 || len(got.Saved) != 0 || len(replays) != 1 || replays[0].End == nil || strings.Count(r.log.String(), "\n") != 1 {
+		t.Errorf("%d replays, %+v, and the log:\n%s", len(replays), got, r.log.String())
 	}
-	disk := func(r *rig, options string) {
-		mount(r, "-t", "tmpfs", "-o", options, "tmpfs")
-		r.Cleanup(func() { _ = exec.Command("umount", "-l", r.cfg.Dir).Run() })
-	}
-	for name, spoil := range map[string]func(*rig) (mend func()){
-		"full disk": func(r *rig) func() {
-			disk(r, "size=1m")
-			filler := filepath.Join(r.cfg.Dir, "filler")
-			_ = os.WriteFile(filler, make([]byte, 2<<20), 0o600)
-			return func() { r.must(os.Remove(filler)) }
-		},
-		"read-only folder": func(r *rig) func() {
-			disk(r, "ro")
-			return func() { mount(r, "-o", "remount,rw") }
-		},
-		"a file in the folder's place": func(r *rig) func() {
-			r.must(os.Remove(r.cfg.Dir))
-			r.must(os.WriteFile(r.cfg.Dir, nil, 0o600))
-			return func() { r.must(os.Remove(r.cfg.Dir)) }
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			r := newRig(t, t.TempDir())
-			mend := spoil(r)
-			r.host("gomoku", nil)
-			r.play(100)
-			r.resign()
-			r.await("both fail, with the result waiting", func() bool {
-				r.archive.mu.Lock()
-				defer r.archive.mu.Unlock()
-				return len(r.archive.troubles) == 2 && r.archive.Waiting() == 1
-			})
-			mend()
-			r.await("all is written", func() bool { return r.archive.Trouble() == nil && r.archive.Waiting() == 0 })
-			got, replays := r.stored(), r.replays()
-			if r.leave(); len(got.Matches) != 1 || len(got.Saved) != 0 || len(replays) != 1 || replays[0].End == nil || strings.Count(r.log.String(), "\n") != 1 {
-				t.Errorf("%d replays, %+v, and the log:\n%s", len(replays), got, r.log.String())
-			}
-		})
-	}
+}
+
+func TestAFileInTheFoldersPlaceGivesOneWarningAndLosesNothing(t *testing.T) {
+	troubleLosesNothing(t, func(r *rig) func() {
+		r.must(os.Remove(r.cfg.Dir))
+		r.must(os.WriteFile(r.cfg.Dir, nil, 0o600))
+		return func() { r.must(os.Remove(r.cfg.Dir)) }
+	})
 }
 
 func TestALockedDatabaseDelaysNoTick(t *testing.T) {

@@ -1,3 +1,5 @@
+//go:build lab
+
 package store
 
 import (
@@ -12,6 +14,9 @@ import (
 	"testing"
 	"time"
 )
+
+func TestSuiteOnMariaDB(t *testing.T) { runSuite(t, startServer(t, "MariaDB")) }
+func TestSuiteOnMySQL(t *testing.T)   { runSuite(t, startServer(t, "MySQL")) }
 
 // findServer returns the first of these programs that calls itself by that name.
 func findServer(t *testing.T, name string, programs ...string) string {

@@ -54,18 +54,14 @@ func saved(n uint64, branch uint32, state []byte) Save {
 	}
 }
 
-func TestSuite(t *testing.T) {
-	run := func(t *testing.T, empty func(*testing.T) Source) {
-		for name, test := range suite {
-			t.Run(name, func(t *testing.T) { test(t, empty(t)) })
-		}
+func runSuite(t *testing.T, empty func(*testing.T) Source) {
+	for name, test := range suite {
+		t.Run(name, func(t *testing.T) { test(t, empty(t)) })
 	}
-	t.Run("SQLite", func(t *testing.T) {
-		run(t, func(t *testing.T) Source { return File(filepath.Join(t.TempDir(), "new folder #1%41", "results.db")) })
-	})
-	for _, server := range []string{"MariaDB", "MySQL"} {
-		t.Run(server, func(t *testing.T) { run(t, startServer(t, server)) })
-	}
+}
+
+func TestSuiteOnSQLite(t *testing.T) {
+	runSuite(t, func(t *testing.T) Source { return File(filepath.Join(t.TempDir(), "new folder #1%41", "results.db")) })
 }
 
 var suite = map[string]func(*testing.T, Source){

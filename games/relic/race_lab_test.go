@@ -1,0 +1,7 @@
+//go:build lab
+
+package relic_test
+
+import "testing"
+
+func TestAThousandRacesInARoom(t *testing.T) { raceUnderEachArbiter(t, 1000) }
