@@ -9,8 +9,8 @@ const (
 	// plentyKbps stands in for an uplink that is unknown.
 	plentyKbps = 10_000
 	// linkBytes is what a tick costs on one link before any input: the
-	// datagram's headers and ours, and the acknowledgement of the report.
-	linkBytes = 135
+	// datagram's headers and ours, and its share of the pings.
+	linkBytes = 70
 	// playerBytes is one player's share of a frame, at four inputs a second.
 	playerBytes = 2
 	// leaders are the coordinator and the backup, which are behind no head.

@@ -66,7 +66,7 @@ func (r *Relay) SetRoutes(roster failover.Roster, routes topology.Routes, coordi
 
 // SetUplink takes how many kbit/s this member can send, or 0 for plenty, and returns the pace for its log.
 func (r *Relay) SetUplink(kbps int) failover.Pace {
-	const questionBytes = 140 // with the acknowledgement of its answer
+	const questionBytes = 70 // with every header
 	if r.bytesPerTick = kbps * int(tick/time.Millisecond) / 8; r.bytesPerTick == 0 {
 		return failover.Pace{}
 	}

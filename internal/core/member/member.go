@@ -17,7 +17,6 @@ import (
 	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/ratelimit"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/uplink"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/topology/relay"
 )
@@ -237,8 +236,6 @@ func (p *Member) Receive(local time.Duration, from string, packet []byte) {
 		return
 	}
 	p.setTime(local)
-	p.machine.Uplink().Charge(p.local, uplink.AckBytes)
-	p.machine.Release()
 	switch m := msg.(type) {
 	case *wire.Join:
 		p.host.onJoin(from, header, m)

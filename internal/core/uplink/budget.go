@@ -26,9 +26,8 @@ const (
 )
 
 const (
-	// HeaderBytes is what a datagram costs besides its payload, over QUIC on
-	// IPv4, and AckBytes the acknowledgement that its receiver sends.
-	HeaderBytes, AckBytes = 53, 58
+	// HeaderBytes is what a datagram costs besides its payload: IPv4, UDP and the seal.
+	HeaderBytes = 50
 	// Plenty stands for an uplink in which a probe found no limit, in kbit/s.
 	Plenty = 10_000
 	// leastKbps bounds an estimate, since no room works on less.
@@ -120,15 +119,14 @@ func (b *Budget) Take(now time.Duration, class Class, size int) bool {
 	if b.Kbps() != 0 {
 		b.shareAt[class] = now + sureShare*b.timeToSend(size+HeaderBytes)
 	}
-	b.Charge(now, size+HeaderBytes)
+	b.charge(now, size+HeaderBytes)
 	if class == Bulk && b.Kbps() != 0 {
 		b.bulkAt = b.drainedAt + b.timeToSend(size)/bulkHeadroom
 	}
 	return true
 }
 
-// Charge counts bytes that are sent in any case, such as acknowledgements.
-func (b *Budget) Charge(now time.Duration, bytes int) {
+func (b *Budget) charge(now time.Duration, bytes int) {
 	b.sent += int64(bytes)
 	if b.Kbps() == 0 {
 		return

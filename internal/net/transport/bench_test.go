@@ -16,8 +16,7 @@ func BenchmarkWireBytes(b *testing.B) {
 		for _, sender := range []string{"quic-go", "transport"} {
 			b.Run(fmt.Sprintf("after=%v/%s", after, sender), func(b *testing.B) {
 				ours, theirs := pair(b)
-				deliver(b, ours, theirs, "connect")
-				deliver(b, theirs, ours, "connect")
+				awaitLanes(b, ours, theirs)
 				send := func() { ours.SendDatagram(theirs.Key(), payload) }
 				if sender == "quic-go" {
 					conn := quicOf(ours.stack.swarm.Conns()[0])
@@ -44,7 +43,7 @@ func BenchmarkOneWay(b *testing.B) {
 		b.Run(sender, func(b *testing.B) {
 			from, to := pair(b)
 			to.remote(from.Key()).datagramRate.SetLimit(1e9)
-			deliver(b, from, to, "connect")
+			awaitLanes(b, from, to)
 			conn := quicOf(from.stack.swarm.Conns()[0])
 			b.ReportAllocs()
 			for b.Loop() {

@@ -1,9 +1,6 @@
 package transport
 
-import (
-	"context"
-	"time"
-)
+import "time"
 
 const (
 	queuedDatagrams = 16
@@ -30,15 +27,19 @@ func (e *Endpoint) SendDatagram(key string, b []byte) {
 	if r == nil {
 		return
 	}
-	defer r.mu.Unlock()
 	now := e.now()
 	r.queue.push(now, b)
 	r.want(now)
-	if p := r.current; p != nil && p.carriesPlay() {
-		p.observe(now)
+	switch p := r.current; {
+	case p == nil || !p.carriesPlay() || p.silent(now):
+	case p.laneIsOpen():
+		p.drain(now)
+	default:
 		p.expectAnswer(now) // Even if the writer is stuck.
 		p.wake()
 	}
+	r.mu.Unlock()
+	e.flush()
 }
 
 func isPayload(b []byte) bool {
@@ -47,13 +48,9 @@ func isPayload(b []byte) bool {
 
 // nextDatagram returns bytes that are valid while r.mu is held, or nil.
 func (p *path) nextDatagram(now time.Duration) []byte {
-	free, maxAge := p.backlog.room(p)
-	if !free || p.window.full() {
-		return nil
-	}
 	for q := &p.r.queue; q.count > 0 && p.carriesPlay() && !p.silent(now); {
 		d := q.pop()
-		if age := now - d.queued; age < maxAge || d.queued < p.born && age < staleAfterDial {
+		if age := now - d.queued; age < staleAfter || d.queued < p.born && age < staleAfterDial {
 			p.pingDue = false
 			return d.data
 		}
@@ -65,17 +62,9 @@ func (p *path) nextDatagram(now time.Duration) []byte {
 	return nil
 }
 
-func (p *path) readDatagrams() {
-	// quic-go may report the close ahead of the last datagrams, so ask twice.
-	for failures := 0; failures < 2; {
-		b, err := p.quic.ReceiveDatagram(context.Background())
-		if err != nil {
-			failures++
-			continue
-		}
-		if now := p.r.e.now(); now-time.Duration(p.unanswered.Swap(int64(now))) < quicAckDelay {
-			p.unanswered.Store(0) // quic-go acknowledges every second packet at once.
-		}
+// readQUICDatagrams hears peers of protocol version 2, so that they can be refused in words.
+func (p *path) readQUICDatagrams() {
+	for b, err := p.quic.ReceiveDatagram(p.ctx); err == nil; b, err = p.quic.ReceiveDatagram(p.ctx) {
 		p.r.deliver(b)
 	}
 }

@@ -159,7 +159,7 @@ func (r *remote) dialDirect(ctx context.Context, addrs []address) bool {
 	return false
 }
 
-// upgrade looks, less and less often, for a QUIC path to replace TCP or a relay.
+// upgrade looks, less and less often, for a QUIC path to replace TCP, a relay or a worn one.
 func (r *remote) upgrade(now time.Duration) {
 	d := &r.dialer
 	if d.upgrading || now < d.nextUpgrade {

@@ -47,7 +47,8 @@ type Config struct {
 	Log zerolog.Logger
 
 	// OnDatagram and OnMessage run on reader goroutines, several at once, and
-	// own b. One peer's messages arrive one at a time, in order.
+	// own b. One peer's messages arrive one at a time, in order. Nothing else is
+	// read from the UDP port while OnDatagram runs, so it must be brief.
 	OnDatagram func(from string, b []byte)
 	OnMessage  func(from string, b []byte)
 	// MaxMessage is the largest message to accept from a peer; larger ones are
@@ -91,9 +92,13 @@ type Endpoint struct {
 	callBacks *rate.Limiter
 	carried   atomic.Int32 // connections that we carry for others
 
-	mu    sync.RWMutex // never taken while a remote's mu is held
-	peers map[string]*remote
-	paths map[network.Conn]*path
+	batches atomic.Int32 // calls of Batch under way
+
+	mu       sync.RWMutex // never taken while a remote's mu is held
+	peers    map[string]*remote
+	paths    map[network.Conn]*path
+	lanes    map[uint16]*path // by our link number
+	lastLink uint16
 }
 
 // Listen opens the sockets and starts to accept peers.
@@ -119,13 +124,14 @@ func Listen(cfg Config) (*Endpoint, error) {
 		public:    publicNetwork{searched: make(chan struct{}), looks: rate.NewLimiter(rate.Every(lookInterval), 1)},
 		peers:     map[string]*remote{},
 		paths:     map[network.Conn]*path{},
+		lanes:     map[uint16]*path{},
 	}
 	e.faults.reaches = e.reaches
 	socks, err := bind(cfg.Listen)
 	if err != nil {
 		return nil, err
 	}
-	if e.stack, err = newStack(cfg.Identity.PrivateKey(), socks, &e.faults); err != nil {
+	if e.stack, err = newStack(cfg.Identity.PrivateKey(), socks, &e.faults, e.receiveSealed); err != nil {
 		return nil, err
 	}
 	e.ctx, e.stop = context.WithCancel(context.Background())
@@ -265,6 +271,7 @@ func (e *Endpoint) tick() {
 			e.drop(r)
 		}
 	}
+	e.flush()
 }
 
 func (e *Endpoint) remotes(list []*remote) []*remote {

@@ -3,6 +3,7 @@
 package transport
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 	"syscall"
@@ -71,6 +72,19 @@ func TestLabNarrowLinkCarriesFullDatagrams(t *testing.T) {
 	a.talkTo(b)
 	flows(t, "at an MTU of 1,280", a, b)
 	awaitLinks(t, "QUIC", a, b, overQUIC)
+}
+
+func TestLabSealedPacketsLeaveFromTheAddressThatWasDialled(t *testing.T) {
+	lan := newLab(t).LAN()
+	server, client := lan.Host(), lan.Host()
+	second := server.IP[:strings.LastIndex(server.IP, ".")] + ".200"
+	server.Run("ip", "addr", "add", second+"/24", "dev", "eth0")
+	client.FilterInput("ip saddr " + server.IP + " drop")
+	client.FilterInput("ip saddr " + second + " @th,64,8 4 counter")
+	a, b := startOn(t, client, "{}"), startOn(t, server, "{}")
+	a.Send("talk " + b.id + " " + quicText(netip.AddrPortFrom(netip.MustParseAddr(second), DefaultPort)))
+	flows(t, "to the second address", a, b)
+	eventually(t, "sealed packets come from it", func() bool { return !strings.Contains(client.Run("nft", "list", "ruleset"), "packets 0 ") })
 }
 
 func TestLabOutages(t *testing.T) {

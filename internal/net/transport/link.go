@@ -5,11 +5,12 @@ package transport
 //	kind u8 | ack u8 | length u16 | payload
 //
 //	hello     instance u64 | nonce u64 | lines: the receiver's address as seen, then the sender's addresses
-//	datagram  the datagram, where the path is not QUIC
+//	datagram  the datagram, where the path has no open lane
 //	ack       nothing
+//	lane      link u16, which the receiver is to put in its sealed packets
 //
 // Numbers are big-endian. ack counts the datagram frames read, modulo 256.
-// Unknown kinds are skipped, and so is a zero byte between frames.
+// Unknown kinds are skipped.
 
 import (
 	"bufio"
@@ -36,16 +37,13 @@ const (
 	frameHello = iota + 1
 	frameDatagram
 	frameAck
+	frameLane
 
 	frameHeader     = 4
 	maxFrame        = 2048
 	hellosPerSecond = 20
 	windowSize      = 64
-
-	quicAckDelay = 24 * time.Millisecond // how long quic-go holds back an acknowledgement
 )
-
-var padding = []byte{0}
 
 // window bounds the datagrams inside a stream, where they cannot be dropped.
 // The rest wait in the queue, where they can.
@@ -82,7 +80,7 @@ func parseHello(b []byte) (hello, bool) {
 	return h, h.instance != 0 && len(h.addrs) <= maxOwnAddrs
 }
 
-// write sends all of a path's frames and datagrams. It may block for as long
+// write sends all of a path's frames. It may block for as long
 // as the path is stalled, which holds up no other path.
 func (p *path) write() {
 	defer p.close()
@@ -108,16 +106,6 @@ func (p *path) write() {
 			case <-p.ctx.Done():
 				return
 			}
-		case p.quic != nil && frame[0] == frameDatagram:
-			// quic-go adds a waiting acknowledgement to stream data, but not to a datagram.
-			// A byte of padding in the same packet costs far less than a packet of its own.
-			if p.r.e.now()-time.Duration(p.unanswered.Swap(0)) < quicAckDelay {
-				_, _ = link.Write(padding)
-			}
-			p.backlog.add()
-			if p.quic.SendDatagram(frame[frameHeader:]) != nil {
-				return
-			}
 		default:
 			if _, err := link.Write(frame); err != nil && p.quic == nil {
 				return
@@ -132,18 +120,18 @@ func (p *path) nextFrame(buf []byte) []byte {
 	r, now := p.r, p.r.e.now()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	p.observe(now)
 	frame := append(buf, frameDatagram, p.window.read, 0, 0)
 	if p.helloDue() {
 		local := r.e.local.Load()
 		p.advertised, frame[0] = local, frameHello
 		frame = hello{r.e.instance, p.nonce, p.addr.text, local.texts}.append(frame)
-	} else if datagram := p.nextDatagram(now); datagram != nil {
+	} else if p.lane != nil && !p.lane.told {
+		p.lane.told, frame[0] = true, frameLane
+		frame = binary.BigEndian.AppendUint16(frame, p.lane.ownLink)
+	} else if datagram := p.nextStreamed(now); datagram != nil {
 		frame = append(frame, datagram...)
 		p.expectAnswer(now)
-		if p.quic == nil {
-			p.window.sent++
-		}
+		p.window.sent++
 	} else if p.window.ackDue {
 		frame[0] = frameAck
 	} else {
@@ -152,6 +140,13 @@ func (p *path) nextFrame(buf []byte) []byte {
 	p.window.reported, p.window.ackDue = p.window.read, false
 	binary.BigEndian.PutUint16(frame[2:], uint16(len(frame)-frameHeader))
 	return frame
+}
+
+func (p *path) nextStreamed(now time.Duration) []byte {
+	if p.laneIsOpen() || p.window.full() {
+		return nil
+	}
+	return p.nextDatagram(now)
 }
 
 func (e *Endpoint) readLink(stream network.Stream) {
@@ -164,14 +159,7 @@ func (e *Endpoint) readLink(stream network.Stream) {
 	hellos := rate.NewLimiter(hellosPerSecond, hellosPerSecond)
 	var header [frameHeader]byte
 	for {
-		kind, err := in.ReadByte()
-		if err != nil {
-			return
-		}
-		if header[0] = kind; kind == padding[0] {
-			continue
-		}
-		if _, err := io.ReadFull(in, header[1:]); err != nil {
+		if _, err := io.ReadFull(in, header[:]); err != nil {
 			return
 		}
 		size := binary.BigEndian.Uint16(header[2:])
@@ -188,6 +176,10 @@ func (e *Endpoint) readLink(stream network.Stream) {
 		switch header[0] {
 		case frameDatagram:
 			p.r.deliver(payload)
+		case frameLane:
+			if len(payload) == 2 && p.lane != nil {
+				p.onLane(binary.BigEndian.Uint16(payload))
+			}
 		case frameHello:
 			if h, ok := parseHello(payload); ok && hellos.Wait(p.ctx) == nil {
 				p.onHello(h)
@@ -200,9 +192,6 @@ func (p *path) onFrame(kind, ack uint8) {
 	p.r.mu.Lock()
 	defer p.r.mu.Unlock()
 	p.hear(p.r.e.now())
-	if p.quic != nil {
-		return
-	}
 	w := &p.window
 	wasFull := w.full()
 	w.acked = ack
@@ -213,6 +202,16 @@ func (p *path) onFrame(kind, ack uint8) {
 	if wasFull || w.read-w.reported >= windowSize/4 {
 		p.wake()
 	}
+}
+
+func (p *path) onLane(link uint16) {
+	p.r.mu.Lock()
+	if p.lane.peerLink == 0 {
+		p.lane.peerLink = link
+		p.knock()
+	}
+	p.r.mu.Unlock()
+	p.r.e.flush()
 }
 
 func (p *path) onHello(h hello) {

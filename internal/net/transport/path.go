@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"math/rand/v2"
+	"net"
 	"net/netip"
 	"slices"
 	"sync/atomic"
@@ -34,19 +35,18 @@ func (k pathKind) relayed() bool { return k >= viaRelay }
 
 // path is one connection to a peer.
 type path struct {
-	r       *remote
-	conn    network.Conn
-	quic    *quic.Conn // nil unless kind is viaQUIC
-	backlog *backlog   // likewise
-	kind    pathKind
-	ip      netip.Addr // as first seen
-	born    time.Duration
-	nonce   uint64
-	work    chan struct{}
-	ctx     context.Context
-	cancel  context.CancelFunc
+	r      *remote
+	conn   network.Conn
+	quic   *quic.Conn // nil unless kind is viaQUIC
+	lane   *lane      // likewise
+	kind   pathKind
+	ip     netip.Addr // as first seen
+	born   time.Duration
+	nonce  uint64
+	work   chan struct{}
+	ctx    context.Context
+	cancel context.CancelFunc
 
-	unanswered                 atomic.Int64 // when the QUIC datagram came that awaits its acknowledgement, or 0
 	hasLink                    atomic.Bool
 	messageStreams             atomic.Int32
 	streamSent, streamReceived atomic.Uint64
@@ -58,12 +58,13 @@ type path struct {
 	seenAs     netip.AddrPort // our address, as the peer sees it
 	advertised *localAddrs    // what our last hello said
 
-	heard        time.Duration
-	wrote        time.Duration
-	waitingSince time.Duration // of the first write since we last heard; 0 if none
-	packets      uint64
-	pingDue      bool
-	window       window // unused by QUIC
+	heard time.Duration
+	wrote time.Duration
+	// Each is of the first since we last heard, or 0: a write that a live peer answers, and a sealed datagram.
+	waitingSince, unansweredSince time.Duration
+	packets                       uint64
+	pingDue                       bool
+	window                        window
 }
 
 func (e *Endpoint) connected(_ network.Network, c network.Conn) {
@@ -77,7 +78,7 @@ func (e *Endpoint) connected(_ network.Network, c network.Conn) {
 	} else if c.ConnState().Transport == "p2p-circuit" || p.addr.relay != "" {
 		p.kind = viaRelay
 	} else if p.quic = quicOf(c); p.quic != nil {
-		p.kind, p.backlog = viaQUIC, backlogOf(p.quic)
+		p.kind, p.lane = viaQUIC, e.newLane(p)
 	}
 	if !e.admit(p) {
 		p.close()
@@ -88,7 +89,7 @@ func (e *Endpoint) connected(_ network.Network, c network.Conn) {
 		go p.identify()
 	}
 	if p.quic != nil {
-		go p.readDatagrams()
+		go p.readQUICDatagrams()
 	}
 }
 
@@ -113,6 +114,9 @@ func (e *Endpoint) admit(p *path) bool {
 		return false
 	}
 	p.r, e.paths[p.conn] = r, p
+	if p.lane != nil {
+		e.numberLane(p)
+	}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -138,6 +142,9 @@ func (e *Endpoint) disconnected(_ network.Network, c network.Conn) {
 	e.mu.Lock()
 	p := e.paths[c]
 	delete(e.paths, c)
+	if p != nil && p.lane != nil {
+		delete(e.lanes, p.lane.ownLink)
+	}
 	e.mu.Unlock()
 	if p == nil {
 		return
@@ -193,6 +200,9 @@ func (p *path) betterThan(other *path) bool {
 	if p.kind != other.kind {
 		return p.kind < other.kind
 	}
+	if p.worn() != other.worn() {
+		return other.worn()
+	}
 	if p.kind == viaQUIC && isPublic(p.ip) && isPublic(other.ip) && p.ip.Is6() != other.ip.Is6() {
 		return p.ip.Is6() // It crosses no NAT.
 	}
@@ -218,12 +228,15 @@ func (p *path) followRemoteAddr() {
 	if at := addrPort(p.quic.RemoteAddr()); at != p.addr.at && dialable(at) {
 		p.addr, p.advertised = directAddress(at), nil
 		p.r.addAddrs(p.addr)
+		if p.lane != nil {
+			p.lane.to, p.lane.moved = net.UDPAddrFromAddrPort(at), false
+		}
 	}
 }
 
-func (p *path) hear(now time.Duration) { p.heard, p.waitingSince = now, 0 }
+func (p *path) hear(now time.Duration) { p.heard, p.waitingSince, p.unansweredSince = now, 0, 0 }
 
-// expectAnswer notes a write that a live peer acknowledges.
+// expectAnswer notes a write that a live peer answers.
 func (p *path) expectAnswer(now time.Duration) {
 	p.wrote = now
 	if p.waitingSince == 0 {
@@ -232,14 +245,19 @@ func (p *path) expectAnswer(now time.Duration) {
 }
 
 func (p *path) silent(now time.Duration) bool {
-	if p.waitingSince == 0 || now-p.waitingSince < silentAfter {
+	return p.lane != nil && p.lane.moved || p.overdue(now, silentAfter, 2)
+}
+
+// overdue reports whether an answer has been awaited for a time and so many round trips.
+func (p *path) overdue(now, wait, roundTrips time.Duration) bool {
+	if p.waitingSince == 0 || now-p.waitingSince < wait {
 		return false
 	}
 	roundTrip := 200 * time.Millisecond // Unknown on a stream, so assume a long way.
 	if p.quic != nil {
 		roundTrip = p.quic.ConnectionStats().SmoothedRTT
 	}
-	return now-p.waitingSince > silentAfter+2*roundTrip
+	return now-p.waitingSince > wait+roundTrips*roundTrip
 }
 
 func (p *path) pingAfter(now, idle time.Duration) {
@@ -249,8 +267,19 @@ func (p *path) pingAfter(now, idle time.Duration) {
 	}
 }
 
-func (p *path) hasWork() bool {
-	return p.pingDue || p.window.ackDue || p.helloDue() || p.carriesPlay() && p.r.queue.count > 0
+// proceed sends what is due, or has the writer do so.
+func (p *path) proceed(now time.Duration, wanted bool) {
+	if p.laneIsOpen() && p.silent(now) {
+		p.lane.arriving = false // QUIC may yet get through, or find that the peer has moved or restarted.
+	}
+	if p.laneIsOpen() {
+		p.drain(now)
+	} else if wanted && (p.pingDue || p == p.r.current) {
+		p.knock()
+	}
+	if p.pingDue || p.window.ackDue || p.helloDue() || p.carriesPlay() && p.r.queue.count > 0 {
+		p.wake()
+	}
 }
 
 func (p *path) helloDue() bool { return p.advertised != p.r.e.local.Load() }
@@ -266,5 +295,8 @@ func (p *path) bytes() (sent, received uint64) {
 		headers = 20 + 8
 	}
 	stats := p.quic.ConnectionStats()
-	return stats.BytesSent + headers*stats.PacketsSent, stats.BytesReceived + headers*stats.PacketsReceived
+	if l := p.lane; l != nil {
+		sent, received = l.bytesSent+headers*l.packetsSent, l.bytesReceived+headers*l.packetsReceived
+	}
+	return sent + stats.BytesSent + headers*stats.PacketsSent, received + stats.BytesReceived + headers*stats.PacketsReceived
 }

@@ -37,10 +37,9 @@ func (t tunedQUIC) Dial(ctx context.Context, to net.Addr, tlsConf *tls.Config, c
 
 func tune(conf *quic.Config) *quic.Config {
 	conf = conf.Clone()
-	// 1,200 B holds our largest datagram and fits an MTU of 1,280, on any later route too.
+	// 1,200 B fits an MTU of 1,280, on any later route too.
 	conf.InitialPacketSize = 1200
 	conf.DisablePathMTUDiscovery = true
-	conf.Tracer = traceBacklog
 	conf.KeepAlivePeriod = 10 * time.Second
 	conf.MaxIncomingStreams = maxStreams
 	conf.MaxIncomingUniStreams = -1

@@ -71,7 +71,7 @@ func (e *Endpoint) newDialBackStack() (*stack, error) {
 		_ = l.Close()
 	}
 	socks.tcp = nil
-	s, err := newStack(id.PrivateKey(), socks, &faultInjector{})
+	s, err := newStack(id.PrivateKey(), socks, &faultInjector{}, func([]byte, netip.AddrPort) {})
 	if err != nil {
 		return nil, err
 	}

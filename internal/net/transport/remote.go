@@ -126,7 +126,7 @@ func (r *remote) flushed(now time.Duration) bool {
 	if r.current == nil && r.dialer.round > 1 || r.current != nil && r.current.silent(now) {
 		return true // Nobody is listening.
 	}
-	// quic-go discards datagrams that it has not yet packed, and cannot be asked whether it has.
+	// A stream's last bytes may not have left, and it cannot be asked whether they have.
 	return r.queue.count == 0 && len(r.outbox.queue) == 0 && now-r.lastSent > 20*time.Millisecond
 }
 
@@ -152,20 +152,18 @@ func (r *remote) maintain(now time.Duration) bool {
 		case !wanted:
 		case p.kind == viaPublicRelay:
 			p.pingAfter(now, time.Second)
-		case lost:
-			// Pings are tiny, so they do not fill the congestion window as datagrams would.
+		case lost, p.laneIsOpen() && p.overdue(now, answerEvery, 1):
+			// Nothing resends a sealed packet, and datagrams would fill a stream's congestion window.
 			p.pingAfter(now, tickInterval)
 		case p == r.current && (r.isRelay || len(r.outbox.queue) > 0), p.betterThan(r.current):
 			p.pingAfter(now, checkInterval)
 		}
-		if p.hasWork() {
-			p.wake()
-		}
+		p.proceed(now, wanted)
 	}
 	switch {
 	case !lost:
 		r.dialer.settle()
-		if wanted && r.current.kind != viaQUIC {
+		if wanted && (r.current.kind != viaQUIC || r.current.worn()) {
 			r.upgrade(now)
 		}
 		if wanted && r.current.kind == viaPublicRelay {
@@ -177,10 +175,10 @@ func (r *remote) maintain(now time.Duration) bool {
 	return r.unused(now)
 }
 
-// spent reports whether a path that takes up a stranger's means has long been replaced.
+// spent reports whether a path that is worn, or takes up a stranger's means, has long been replaced.
 func (p *path) spent(now time.Duration) bool {
 	current := p.r.current
-	replaced := p.r.foreign.Load() || p.kind == viaPublicRelay && current.kind != viaPublicRelay
+	replaced := p.worn() || p.r.foreign.Load() || p.kind == viaPublicRelay && current.kind != viaPublicRelay
 	return replaced && now-current.born > lookInterval
 }
 

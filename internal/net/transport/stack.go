@@ -47,13 +47,17 @@ type stack struct {
 	inlet    *inlet
 	faults   *faultInjector
 	quicAt   []ma.Multiaddr
-	udpMuxes []*quic.Transport // one for each of udp
+	ports    []*gamePort       // one for each of udp
+	udpMuxes []*quic.Transport // likewise
 	closers  []io.Closer
 }
 
-func newStack(private ed25519.PrivateKey, socks *sockets, faults *faultInjector) (*stack, error) {
+func newStack(private ed25519.PrivateKey, socks *sockets, faults *faultInjector, receive func([]byte, netip.AddrPort)) (*stack, error) {
 	silenceLibraries()
 	s := &stack{sockets: socks, faults: faults, inlet: newInlet()}
+	for _, udp := range socks.udp {
+		s.ports = append(s.ports, newGamePort(udp, faults, receive))
+	}
 	if err := s.build(private); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start the network: %w", err), s.close())
 	}
@@ -125,13 +129,13 @@ func (s *stack) lendSockets(private ed25519.PrivateKey) (*quicreuse.ConnManager,
 		return nil, err
 	}
 	s.closers = append(s.closers, manager)
-	for _, udp := range s.udp {
+	for i, udp := range s.udp {
 		wildcard := netip.AddrPortFrom(netip.IPv6Unspecified(), s.port)
 		if addrPort(udp.LocalAddr()).Addr().Is4() {
 			wildcard = netip.AddrPortFrom(netip.IPv4Unspecified(), s.port)
 		}
-		t := &quic.Transport{Conn: &faultyConn{UDPConn: udp, faults: s.faults}, StatelessResetKey: &resetKey}
-		s.closers, s.udpMuxes = append(s.closers, t), append(s.udpMuxes, t)
+		t := &quic.Transport{Conn: s.ports[i], StatelessResetKey: &resetKey}
+		s.udpMuxes = append(s.udpMuxes, t)
 		lent := wildcardConn{PacketConn: udp, local: net.UDPAddrFromAddrPort(wildcard)}
 		if _, err := manager.LendTransport("udp"+family(wildcard.Addr()), tunedQUIC{t}, lent); err != nil {
 			return nil, err
@@ -211,5 +215,8 @@ func (s *stack) close() error {
 		_ = c.Close()
 	}
 	s.sockets.close()
+	for _, mux := range s.udpMuxes {
+		go mux.Close() // It waits for its reader, which may be in OnDatagram.
+	}
 	return err
 }

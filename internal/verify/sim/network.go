@@ -25,8 +25,8 @@ type Network struct {
 }
 
 const (
-	// WireOverhead is what a datagram costs besides its payload, and AckBytes the acknowledgement that it draws.
-	WireOverhead, AckBytes = uplink.HeaderBytes, uplink.AckBytes
+	// WireOverhead is what a datagram costs besides its payload.
+	WireOverhead = uplink.HeaderBytes
 	// maxQueueing is how much a capped uplink buffers before it drops, unless its machine says.
 	maxQueueing = 200 * time.Millisecond
 	resendAfter = 100 * time.Millisecond
@@ -56,7 +56,7 @@ type Machine struct {
 	Drift int
 	// CoarseTimers rounds its timers up to 16 ms.
 	CoarseTimers bool
-	// SentBytes counts what it sent, with all headers and acknowledgements.
+	// SentBytes counts what it sent, with all headers.
 	SentBytes int64
 
 	Process *Process
@@ -166,10 +166,6 @@ func (w *World) travel(from, to *Machine, size int) (time.Duration, bool) {
 	}
 	if l.cut || w.Loss > 0 && l.bursting {
 		return 0, false
-	}
-	to.SentBytes += AckBytes
-	if to.UplinkKbps > 0 && to.busy-w.Now < to.queue() {
-		to.busy = max(to.busy, w.Now) + to.timeToSend(AckBytes)
 	}
 	if w.Jitter > 0 {
 		delay = max(delay+w.Between(-w.Jitter, w.Jitter), 0)
