@@ -24,7 +24,7 @@ type lane struct {
 	told              bool
 
 	to     *net.UDPAddr // as validated by QUIC
-	source []byte       // a control message that makes packets leave from QUIC's address
+	source []byte       // a control message that makes packets leave from the address that was dialled
 	// firstFrom is where the peer's first packet came from. On a machine with several addresses, it may differ from to.
 	firstFrom netip.AddrPort
 
@@ -46,7 +46,7 @@ func (e *Endpoint) newLane(p *path) *lane {
 	if to.IP.To4() == nil {
 		port = e.stack.ports[len(e.stack.ports)-1]
 	}
-	return &lane{sealer: sealer, port: port, to: to, source: port.sendingFrom(addrPort(p.quic.LocalAddr()).Addr())}
+	return &lane{sealer: sealer, port: port, to: to}
 }
 
 // numberLane gives a path a link number that no other has. e.mu is held.
@@ -93,30 +93,33 @@ func (p *path) knock() {
 }
 
 // receiveSealed takes a packet from anyone at all.
-func (e *Endpoint) receiveSealed(packet []byte, from netip.AddrPort) {
+func (e *Endpoint) receiveSealed(a arrival) {
 	e.mu.RLock()
-	p := e.lanes[linkOf(packet)]
+	p := e.lanes[linkOf(a.packet)]
 	e.mu.RUnlock()
 	if p == nil {
 		return
 	}
-	if datagram, ok := p.onSealed(packet, from); ok {
+	if datagram, ok := p.onSealed(a); ok {
 		e.flush()
 		p.r.deliver(datagram)
 	}
 }
 
-func (p *path) onSealed(packet []byte, from netip.AddrPort) ([]byte, bool) {
-	r, l, now := p.r, p.lane, p.r.e.now()
+func (p *path) onSealed(a arrival) ([]byte, bool) {
+	r, l, now, from := p.r, p.lane, p.r.e.now(), a.from
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	got, ok := l.open(packet)
+	got, ok := l.open(a.packet)
 	if !ok {
 		return nil, false
 	}
-	l.packetsReceived, l.bytesReceived = l.packetsReceived+1, l.bytesReceived+uint64(len(packet))
+	l.packetsReceived, l.bytesReceived = l.packetsReceived+1, l.bytesReceived+uint64(len(a.packet))
 	if !l.firstFrom.IsValid() {
-		l.firstFrom = from
+		// Only a connection that was accepted knows its own address. One that dialled follows the route.
+		if l.firstFrom = from; !addrPort(p.quic.LocalAddr()).Addr().IsUnspecified() {
+			l.source = replyingTo(a)
+		}
 	}
 	switch {
 	case from == l.firstFrom || from == p.addr.at:

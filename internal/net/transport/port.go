@@ -19,11 +19,17 @@ const maxBatch = 256
 type gamePort struct {
 	*faultyConn
 	batched *ipv4.PacketConn // of either family
-	receive func(packet []byte, from netip.AddrPort)
+	receive func(arrival)
 
 	count   atomic.Int32 // of waiting
 	mu      sync.Mutex
 	waiting *departures
+}
+
+// An arrival is a packet that looks sealed, in memory that is reused.
+type arrival struct {
+	packet, control []byte
+	from            netip.AddrPort
 }
 
 // departures are sealed packets, in memory that is reused.
@@ -35,7 +41,7 @@ type departures struct {
 
 var spareDepartures = sync.Pool{New: func() any { return new(departures) }}
 
-func newGamePort(udp *net.UDPConn, faults *faultInjector, receive func([]byte, netip.AddrPort)) *gamePort {
+func newGamePort(udp *net.UDPConn, faults *faultInjector, receive func(arrival)) *gamePort {
 	return &gamePort{faultyConn: &faultyConn{udp, faults}, batched: ipv4.NewPacketConn(udp), receive: receive, waiting: new(departures)}
 }
 
@@ -50,7 +56,7 @@ func (g *gamePort) ReadBatch(messages []ipv4.Message, flags int) (int, error) {
 		for _, m := range messages[:n] {
 			packet := m.Buffers[0][:m.N]
 			if isSealed(packet) {
-				g.receive(packet, addrPort(m.Addr))
+				g.receive(arrival{packet, m.OOB[:m.NN], addrPort(m.Addr)})
 				continue
 			}
 			// quic-go knows its buffers by their places, so the bytes move instead.
@@ -71,20 +77,22 @@ func (g *gamePort) ReadFrom(b []byte) (int, net.Addr, error) {
 		if err != nil || !isSealed(b[:n]) {
 			return n, from, err
 		}
-		g.receive(b[:n], addrPort(from))
+		g.receive(arrival{packet: b[:n], from: addrPort(from)})
 	}
 }
 
-// sendingFrom returns the control message that picks one of a wildcard socket's
-// addresses. A firewall lets in only packets from the address that was dialled.
-func (g *gamePort) sendingFrom(ip netip.Addr) []byte {
+// replyingTo returns the control message that sends from the address and interface at which a packet
+// arrived, as quic-go does. A firewall lets in only packets from the address that was dialled.
+func replyingTo(a arrival) []byte {
+	var v4 ipv4.ControlMessage
+	var v6 ipv6.ControlMessage
 	switch {
-	case !ip.IsValid() || ip.IsUnspecified() || !addrPort(g.LocalAddr()).Addr().IsUnspecified():
-		return nil
-	case ip.Is4():
-		return (&ipv4.ControlMessage{Src: ip.AsSlice()}).Marshal()
+	case a.from.Addr().Is4() && v4.Parse(a.control) == nil && v4.Dst != nil:
+		return (&ipv4.ControlMessage{Src: v4.Dst, IfIndex: v4.IfIndex}).Marshal()
+	case a.from.Addr().Is6() && v6.Parse(a.control) == nil && v6.Dst != nil:
+		return (&ipv6.ControlMessage{Src: v6.Dst, IfIndex: v6.IfIndex}).Marshal()
 	}
-	return (&ipv6.ControlMessage{Src: ip.AsSlice()}).Marshal()
+	return nil
 }
 
 func (g *gamePort) add(l *lane, asks bool, datagram []byte) {

@@ -71,7 +71,7 @@ func (e *Endpoint) newDialBackStack() (*stack, error) {
 		_ = l.Close()
 	}
 	socks.tcp = nil
-	s, err := newStack(id.PrivateKey(), socks, &faultInjector{}, func([]byte, netip.AddrPort) {})
+	s, err := newStack(id.PrivateKey(), socks, &faultInjector{}, func(arrival) {})
 	if err != nil {
 		return nil, err
 	}

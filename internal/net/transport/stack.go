@@ -52,7 +52,7 @@ type stack struct {
 	closers  []io.Closer
 }
 
-func newStack(private ed25519.PrivateKey, socks *sockets, faults *faultInjector, receive func([]byte, netip.AddrPort)) (*stack, error) {
+func newStack(private ed25519.PrivateKey, socks *sockets, faults *faultInjector, receive func(arrival)) (*stack, error) {
 	silenceLibraries()
 	s := &stack{sockets: socks, faults: faults, inlet: newInlet()}
 	for _, udp := range socks.udp {
