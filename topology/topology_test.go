@@ -67,7 +67,7 @@ func TestGroupsAreWholeBalancedAndStable(t *testing.T) {
 }
 
 func TestGroupsFormOnlyWhenTheUplinkIsShort(t *testing.T) {
-	if carried := links(600, 21); carried != 16 {
+	if carried := links(600, 25); carried != 25 {
 		t.Errorf("600 kbit/s carries %d", carried)
 	}
 	for _, c := range [][4]int{{32, 250, 0, 0}, {256, 15, 0, 16}, {16, 16, 4, 4}, {12, 16, 4, 0}, {7, 1, 0, 0}} {

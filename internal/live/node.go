@@ -101,6 +101,8 @@ type Node struct {
 	closed bool
 	users  map[string]int // by key: how many rooms have learnt its address
 
+	inbox inbox // for what is no room's
+
 	directory
 	internet
 }
@@ -153,7 +155,7 @@ func (n *Node) listenAs(id *identity.Identity) error {
 	cfg := &n.cfg
 	endpoint, err := cfg.Transport(transport.Config{
 		Identity: id, Listen: cfg.Listen, Log: cfg.Log.With().Str("component", "transport").Logger(),
-		OnDatagram: n.receive, OnMessage: n.receive, MaxMessage: n.maxMessage,
+		OnDatagram: n.receiveDatagram, OnMessage: n.receive, MaxMessage: n.maxMessage,
 		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP, Bootstrap: cfg.Bootstrap, DataDir: cfg.DataDir,
 	})
 	if err == nil {

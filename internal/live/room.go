@@ -30,6 +30,7 @@ type Room struct {
 	rejoining *rejoining
 	entered   chan struct{} // closed on first being in the room
 	done      chan struct{}
+	inbox     inbox
 
 	mu      sync.Mutex
 	peer    *member.Member
@@ -234,9 +235,7 @@ func (r *Room) flush() {
 		}
 		r.node.endpoint().Learn(c.Key, c.Addrs)
 	}
-	for _, packet := range out.Packets {
-		r.node.send(packet.Key, packet.Data)
-	}
+	r.node.sendAll(out.Packets)
 	for _, a := range out.Arrivals {
 		if onTick := r.node.cfg.OnTick; onTick != nil && a.From == r.peer.Self() {
 			onTick(r.peer.RoomTime(r.node.local()) - a.Tick.Due())

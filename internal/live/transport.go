@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/transport"
 )
 
@@ -26,3 +27,19 @@ type Transport interface {
 }
 
 func sockets(cfg transport.Config) (Transport, error) { return transport.Listen(cfg) }
+
+// sendAll lets the packets leave in one system call, where the transport can.
+func (n *Node) sendAll(packets []wire.Packet) {
+	batcher, can := n.endpoint().(interface{ Batch(send func()) })
+	if can && len(packets) > 1 {
+		batcher.Batch(func() { n.sendEach(packets) })
+	} else {
+		n.sendEach(packets)
+	}
+}
+
+func (n *Node) sendEach(packets []wire.Packet) {
+	for _, packet := range packets {
+		n.send(packet.Key, packet.Data)
+	}
+}

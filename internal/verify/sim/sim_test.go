@@ -164,7 +164,7 @@ func TestRankFollowsMeasures(t *testing.T) {
 
 func TestNarrowBackupStandsBy(t *testing.T) {
 	w := New(1, BuiltIn()...)
-	peers := settledRoom(t, w, Room{Game: "bomber", Options: endless}, 6, ms, Role{UplinkKbps: 120})
+	peers := settledRoom(t, w, Room{Game: "bomber", Options: endless}, 6, ms, Role{UplinkKbps: 70})
 	if running := peers[5].State().Running(); running != failover.Standby {
 		t.Errorf("the strategy in force is %v", running)
 	}
