@@ -175,7 +175,7 @@ func TestPeersDieWithTheirTestnet(t *testing.T) {
 
 func TestSocketsRefusalsAreOneLine(t *testing.T) {
 	t.Parallel()
-	r := botRig(t, options{Peers: 1})
+	r := botRig(t, options{Game: "relic", Peers: 1})
 	for _, c := range socketRefusals(r) {
 		c.check(r)
 	}
@@ -183,7 +183,7 @@ func TestSocketsRefusalsAreOneLine(t *testing.T) {
 
 func TestAnEndlessLineIsNotKept(t *testing.T) {
 	t.Parallel()
-	r := botRig(t, options{Peers: 1})
+	r := botRig(t, options{Game: "relic", Peers: 1})
 	p := r.Peers()[0]
 	p.Send(strings.Repeat("x", 100<<20))
 	r.saw(p, `"code":"too_large"`)

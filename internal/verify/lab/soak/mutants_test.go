@@ -36,7 +36,7 @@ var mutants = []mutant{
 	{"the best log's voters", "failover/election.go", "n.bestVoters().majority", "n.log.voters.majority", "failover VotersOfTheBestLog"},
 	{"one vote", "failover/election.go", "n.votedFor != 0 && n.votedFor != from.Member", "false", "failover VotesOnce"},
 	{"snapshot keeps frames", "failover/log.go", "!agrees", "true", "failover SnapshotKeeps"},
-	{"fresh nonce", "internal/core/member/fork.go", "slices.Contains(p.visited, r.branch)", "false", "sim ReturnsToABranch"},
+	{"fresh nonce", "internal/core/member/fork.go", "slices.Contains(p.joiner.visited, r.branch)", "false", "sim ReturnsToABranch"},
 	{"fresh input numbers", "internal/core/member/welcome.go", "m.NextInput[me.ID] < oldNode.Member(oldSelf).NextInput", "false", "sim BetweenThreeForks"},
 	{"unproven key", "internal/core/member/kin.go", "p.trusts(from) || isVouch && p.vouched(from, vouch)", "true", "sim AStrangerGets"},
 }
