@@ -23,7 +23,7 @@ linters:
           list-mode: strict
           allow: [$gostd]
         pure:
-          files: ["**/games/**", "**/failover/**", "**/topology/**", "**/clock/**", "**/internal/core/**", "**/internal/browser/*.go", "**/internal/ui/page/**", "**/internal/verify/sim/**", "!**/clock/ntp.go", "!$test"]
+          files: ["**/games/**", "**/failover/**", "**/topology/**", "**/clock/**", "**/internal/core/**", "**/internal/browser/*.go", "**/internal/session/**", "**/internal/verify/sim/**", "!**/clock/ntp.go", "!$test"]
           list-mode: lax
           allow: [net/netip]
           deny:
@@ -56,7 +56,7 @@ linters:
             *games,
             &core github.com/understudy/understudy/internal/core,
           ]
-        simulator: # it drives the core with no live
+        simulator: # it drives the core with no node
           files: ["**/internal/verify/sim/**", "**/testnet/**", "!$test"]
           list-mode: lax
           deny: *ours
@@ -83,25 +83,32 @@ linters:
             *games, *core,
             &module github.com/understudy/understudy/internal/module,
           ]
-        live: # the driver
-          files: ["**/internal/live/**", "!$test"]
+        session: # a seat as JSON
+          files: ["**/internal/session/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [
-            *games, *failover, *topology, *clock, *core, *net,
-            &live github.com/understudy/understudy/internal/live,
-          ]
-        node: # the library
+          allow: [*games, *core, &session github.com/understudy/understudy/internal/session]
+        node: # the native driver, and the library
           files: ["**/node/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*games, *failover, *topology, *clock, *core, *module, *live]
-        phones: # the one part of it that carries the page
+          allow: [*games, *failover, *topology, *clock, *core, *session, *module, *net, github.com/understudy/understudy/internal/record/bookmark]
+        browser: # the driver in a page
+          files: ["**/internal/browser/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*games, *clock, *core, *session, *module, github.com/understudy/understudy/internal/browser]
+        members: # only the drivers hold a member; the rest reach a room through node
+          files: ["**/internal/ui/**", "**/internal/record/**", "**/internal/serve/**", "**/internal/ai/**", "**/sdk/**", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: github.com/understudy/understudy/internal/core/member, desc: reach a room through node }
+            - { pkg: github.com/understudy/understudy/internal/core/machine, desc: reach a room through node }
+        phones: # the one part of the library that carries the page
           files: ["**/node/phones/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow: [
-            *live,
             &node github.com/understudy/understudy/node,
             &web github.com/understudy/understudy/internal/ui/web,
           ]
@@ -109,50 +116,37 @@ linters:
           files: ["**/internal/record/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [
-            *games, *failover, *topology, *clock, *core, *live,
-            &record github.com/understudy/understudy/internal/record,
-          ]
+          allow: [*games, *core, *node, &record github.com/understudy/understudy/internal/record]
         serve: # the dedicated server
           files: ["**/internal/serve/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow: [
-            *games, *failover, *topology, *clock, *core, *live, *record,
+            *games, *core, *node, *record,
             &listen github.com/understudy/understudy/internal/net/listen,
             &serve github.com/understudy/understudy/internal/serve,
           ]
-        clients: # the terminal and --json reach a room through node alone
+        clients: # the terminal and --json
           files: ["**/internal/ui/tui/**", "**/internal/ui/jsonio/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [
-            *games, *node, *plain,
-            &controls github.com/understudy/understudy/internal/ui/controls,
-            &opjson github.com/understudy/understudy/internal/ui/opjson,
-            &replay github.com/understudy/understudy/internal/record/replay,
-          ]
-        libunderstudy: # and so does the C library
+          allow: [*games, *node, *session, *plain, github.com/understudy/understudy/internal/record/replay]
+        libunderstudy:
           files: ["**/sdk/c/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*games, *node, *opjson, github.com/understudy/understudy/internal/ui/jsonio, github.com/understudy/understudy/internal/net/identity, github.com/understudy/understudy/sdk/c]
+          allow: [*games, *node, *session, github.com/understudy/understudy/internal/net/identity, github.com/understudy/understudy/sdk/c]
         ui: # the other interfaces; cli puts all together and may import any
           files: ["**/internal/ui/**", "!**/internal/ui/cli/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*games, *failover, *topology, *clock, *core, *live, *node, *record, *listen, *controls, *opjson, *web, &page github.com/understudy/understudy/internal/ui/page]
-        browser: # the driver in a page
-          files: ["**/internal/browser/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow: [*games, *clock, *core, *module, *page, github.com/understudy/understudy/internal/browser]
+          allow: [*games, *core, *session, *node, *record, *listen]
         ai: # programs that play
           files: ["**/internal/ai/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow: [
-            *games, *failover, *topology, *clock, *core, *net, *module, *live, *record, *opjson, *web,
+            *games, *core, *net, *module, *session, *node, *record, *web,
             &ai github.com/understudy/understudy/internal/ai,
             &jsonio github.com/understudy/understudy/internal/ui/jsonio,
           ]
@@ -161,7 +155,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [
-            *games, *failover, *topology, *clock, *core, *net, *module, *live, *node, *record, *jsonio, *web, *testnet,
+            *games, *failover, *topology, *clock, *core, *net, *module, *session, *node, *record, *jsonio, *web, *testnet,
             &verify github.com/understudy/understudy/internal/verify,
           ]
         examples: # they use only what a reader can
@@ -173,7 +167,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(games|failover|topology|clock|internal/core|internal/ui/page|internal/verify/sim)/
+        path-except: ^(games|failover|topology|clock|internal/core|internal/session|internal/verify/sim)/
       - linters: [forbidigo]
         path: _test\.go$|^clock/ntp\.go$
       # A table that is built once is as good as a constant.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // waits are one peer's worst, since its log began.
@@ -30,11 +30,10 @@ func newArrivals() *arrivals {
 }
 
 func (a *arrivals) follow(m member) {
-	m.watch(live.KindFrame|live.KindConfirmed, func(e live.Event) {
-		switch e.Kind {
-		case live.KindFrame:
-			a.frame(e.Tick)
-		case live.KindConfirmed:
+	m.watch(node.KindFrame|node.KindConfirmed, func(e node.Event) {
+		if frame, ok := e.(node.Frame); ok {
+			a.frame(frame.Tick)
+		} else {
 			a.confirm()
 		}
 	})

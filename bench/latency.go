@@ -9,8 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 const latencyPlayers = 4
@@ -52,11 +53,11 @@ func ourLatency(n *network, length time.Duration) (samples []time.Duration) {
 	for _, m := range members[2:] {
 		status := m.Status()
 		own, shown := status.Me().Seat, make([]int, len(members))
-		m.watch(seat.KindForeseen|live.KindFrame|live.KindConfirmed, func(live.Event) {
-			m.Predicted(func(scene seat.Scene) {
+		m.watch(seat.KindForeseen|node.KindFrame|node.KindConfirmed, func(node.Event) {
+			m.PredictedAt(func(game games.Game, _ int, _ node.Moment) {
 				mu.Lock()
 				defer mu.Unlock()
-				for seat, count := range scene.Game.(tally) {
+				for seat, count := range game.(tally) {
 					for ; seat != own && shown[seat] < count; shown[seat]++ {
 						in := &sent[seat][shown[seat]]
 						if in.seen++; in.seen == latencyPlayers-1 {

@@ -108,12 +108,10 @@ func (m member) play(ctx context.Context, w world, prefix string) {
 		}
 		binary.LittleEndian.PutUint32(data, uint32(time.Since(epoch)/(10*time.Microsecond)))
 		for i := range w.Count {
-			_ = m.World(func(e *objects.Engine) error { // One that is unplugged loses them in the end.
-				if err := e.Set(fmt.Sprint(prefix, i), data); err != nil || ticks > 0 || i >= w.Important {
-					return err
-				}
-				return e.SetPriority(fmt.Sprint(prefix, i), 20)
-			})
+			// One that is unplugged loses them in the end.
+			if err := m.World().Set(fmt.Sprint(prefix, i), data); err == nil && ticks == 0 && i < w.Important {
+				_ = m.World().SetPriority(fmt.Sprint(prefix, i), 20)
+			}
 		}
 		<-ticker.C
 	}
@@ -124,8 +122,7 @@ func (m member) look(ctx context.Context, handle func(objects.News)) {
 	ticker := time.NewTicker(lookEvery)
 	defer ticker.Stop()
 	for ; ctx.Err() == nil; <-ticker.C {
-		var news objects.News
-		if m.World(func(e *objects.Engine) error { news = e.Poll(); return nil }) == nil {
+		if news, err := m.World().Poll(); err == nil {
 			handle(news)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
+	"github.com/understudy/understudy/node"
 )
 
 const (
@@ -61,7 +61,7 @@ func (t tally) Load(r *games.Reader) error {
 
 // A member is one of our peers, with a node and sockets of its own.
 type member struct {
-	*live.Room
+	*node.Room
 	endpoint *countingTransport
 }
 
@@ -88,18 +88,18 @@ type roomOptions struct {
 // enter hosts a room or, with an invite, joins one. The first two outrank the rest.
 func enter(o roomOptions, number int, ip, invite string, only ...string) member {
 	m := member{endpoint: &countingTransport{only: only}}
-	node := must(live.Open(live.Config{
+	n := must(node.New(node.Config{
 		Listen: ip + ":0", Games: []*games.Type{bomber.Type(), tallyType}, UplinkKbps: o.uplinkKbps,
-		Transport: func(cfg transport.Config) (_ live.Transport, err error) {
+		NoQueue: true, Hooks: node.Hooks{Transport: func(cfg transport.Config) (_ node.Transport, err error) {
 			m.endpoint.Endpoint, err = transport.Listen(cfg)
 			return m.endpoint, err
-		},
+		}},
 	}))
-	player := live.Player{Name: fmt.Sprint("p", number), Priority: max(3-number, 0)}
+	player := node.Player{Name: fmt.Sprint("p", number), Priority: max(3-number, 0)}
 	if invite == "" {
-		m.Room = must(node.Host(live.HostOptions{Choice: live.Choice{Game: o.game, Players: o.peers}, Failover: o.strategy}, player))
+		m.Room = must(n.Host(node.RoomConfig{Game: o.game, Players: o.peers, Failover: o.strategy}, player))
 	} else {
-		m.Room = must(node.Join(context.Background(), invite, player))
+		m.Room = must(n.Join(context.Background(), invite, player))
 	}
 	return m
 }
@@ -146,7 +146,7 @@ func (m member) press(ctx context.Context, before func()) {
 }
 
 // watch passes on the member's events until it leaves.
-func (m member) watch(kinds live.Kind, handle func(live.Event)) {
+func (m member) watch(kinds node.Kind, handle func(node.Event)) {
 	events := m.Subscribe(kinds)
 	go func() {
 		for {

@@ -1,15 +1,17 @@
 package node
 
 import (
+	"time"
+
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/core/seat"
 )
 
 // These send the room's own inputs, as Send does. If the room refuses one, a Problem says why.
 
 // Chat sends a line of at most MaxChatBytes. Every peer gets a Chat event.
-func (r *Room) Chat(text string) error { return r.live.Chat(text) }
+func (r *Room) Chat(text string) error { return r.Send(seat.ChatPacket(text)) }
 
 // Ready asks for the next match, which starts once all who are seated have asked.
 func (r *Room) Ready() error { return r.command(room.OpReady) }
@@ -49,16 +51,16 @@ func (r *Room) LetIn(id uint32) error { return r.Send(games.NewPacket(room.OpLet
 // TurnAway refuses one of Status.Knocks. It is for the room's owner.
 func (r *Room) TurnAway(id uint32) error { return r.Send(games.NewPacket(room.OpTurnAway, int(id))) }
 
-// Choice is what a room should play next. Its fields are those of RoomConfig.
-type Choice struct {
-	Game    string
-	Options map[string]string
-	Players int
-	Bots    int
-}
-
 // Choose changes the game or its options, between matches. It is for the room's
 // owner, and may block to compile a module.
-func (r *Room) Choose(c Choice) error { return r.live.Choose(live.Choice(c)) }
+func (r *Room) Choose(c Choice) error { return r.choose(r.own, c) }
+
+func (r *Room) choose(s *seat.Seat, c Choice) error {
+	plan, err := r.node.catalog.Plan(c, random64())
+	if err != nil {
+		return err
+	}
+	return r.request(func(local time.Duration) error { return s.Send(local, seat.ChoosePacket(plan)) })
+}
 
 func (r *Room) command(op games.Opcode) error { return r.Send(games.Packet{Op: op}) }

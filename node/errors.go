@@ -2,9 +2,10 @@ package node
 
 import (
 	"errors"
+	"fmt"
 
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/live"
 )
 
 // The codes of errors and of Problem events. Later releases may add others.
@@ -34,9 +35,15 @@ const (
 	CodeLagged      = "lagged"      // events were skipped, since they were not read in time
 )
 
+var errClosed = errorf(CodeClosed, "this peer is not in the room")
+
+func errorf(code, format string, args ...any) error {
+	return &member.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
 // Code returns the code of an error from this package, or "" if it has none.
 func Code(err error) string {
-	if coded := (*live.Error)(nil); errors.As(err, &coded) {
+	if coded := (*member.Error)(nil); errors.As(err, &coded) {
 		return coded.Code
 	}
 	return ""

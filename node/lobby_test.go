@@ -85,22 +85,6 @@ func TestAnEveningThroughNode(t *testing.T) {
 	}
 }
 
-func TestPostStraightAfterHost(t *testing.T) {
-	room := must(open(t).Host(node.RoomConfig{Game: node.StateGame}, node.Player{}))
-	if err := errors.Join(room.Post([]byte("first")), room.Chat("last")); err != nil {
-		t.Fatal(err)
-	}
-	var inputs []string
-	for !slices.Contains(inputs, "CHAT") {
-		for _, in := range next[node.Confirmed](t, room).Inputs {
-			inputs = append(inputs, in.Name)
-		}
-	}
-	if !slices.Contains(inputs, "POST") {
-		t.Errorf("the room confirmed %v", inputs)
-	}
-}
-
 func TestErrorsNameNoFlags(t *testing.T) {
 	ann, bo := openWithGames(t), openWithGames(t)
 	must(ann.Host(node.RoomConfig{Game: "gomoku"}, node.Player{Password: "sesame"}))

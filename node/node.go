@@ -6,227 +6,303 @@
 // [Room.Send], and draw the game that [Room.PredictedAt] lends you. For a lobby,
 // [Node.Browse] has the LAN's rooms and [Room.Status] has the roster.
 //
-// The terminal client and --json are built on this package alone. Structs may
-// gain fields, so name those that you set.
+// The understudy program reaches rooms through this package alone. It has the
+// lock, the timer and the sockets; the rules of a room are in internal/core.
+// Structs may gain fields, so name those that you set.
 package node
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/live/bridge"
+	"github.com/understudy/understudy/internal/core/machine"
+	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/setup"
+	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/module/wasm"
+	"github.com/understudy/understudy/internal/net/identity"
+	"github.com/understudy/understudy/internal/net/rtc"
+	"github.com/understudy/understudy/internal/net/transport"
+	"github.com/understudy/understudy/internal/session"
 )
 
-// Config says how a node starts. Name the fields that you set: more may come.
-type Config struct {
-	// Games are those that the node can host or join.
-	Games []*games.Type
-	// Listen is the UDP address, as IP:PORT; port 0 picks a free one. On
-	// loopback nothing leaves the machine. Default: every interface, on 4747 or
-	// the next free port.
-	Listen string
-	// DataDir keeps the node's identity, with which it gets its seat back after
-	// a restart. Default: a new identity, and nothing stored.
-	DataDir string
-	// Relays are relays, as HOST:PORT, through which peers behind NATs can
-	// reach this one. Default: none.
-	Relays []string
-	// Internet makes the node reachable from anywhere, by way of the public libp2p
-	// network, whose nodes then learn its address. Beyond the LAN its rooms take
-	// only their invite or password. Default: off.
-	Internet bool
-	// Bootstrap are the multiaddrs by which to enter that network. Default: those that IPFS uses.
-	Bootstrap []string
-	// Log is where the node logs. Default: nowhere.
-	Log zerolog.Logger
-	// Modules lets the node play WebAssembly games: it hosts one by its path, and
-	// fetches a room's from the members. DataDir keeps them. Default: only Games.
-	Modules bool
-	// Frames adds a Frame event for each tick, for measuring the network.
-	Frames bool
-}
+// MaxRooms limits the rooms of one node.
+const MaxRooms = wire.MaxListings
 
 // A Node owns a socket and holds any number of rooms. It is safe for concurrent use.
 type Node struct {
-	live  *live.Node
-	kinds seat.Kind
+	cfg     Config
+	catalog setup.Catalog
+	// current is replaced only while the node is in no room.
+	current  atomic.Pointer[Transport]
+	browsers atomic.Pointer[rtc.Links]
+	keyring
+	started time.Time
+	// machine changes with the key, under keyMu.
+	machine *machine.Machine
+	// ctx ends when the node closes.
+	ctx    context.Context
+	cancel context.CancelFunc
 
-	// A pointer, since programs may compare Nodes.
-	*wrapped
+	mu     sync.RWMutex
+	rooms  map[uint16]*Room
+	closed bool
+	users  map[string]int // by key: how many rooms have learnt its address
+
+	inbox inbox // for what is no room's
+
+	directory
+	internet
 }
 
-type wrapped struct {
-	mu    sync.Mutex
-	rooms map[*live.Room]*Room
-}
-
-func init() {
-	bridge.WrapNode = func(n *live.Node) any { return newNode(n, false) }
-	bridge.WrapRoom = func(r *live.Room, frames bool) any { return newNode(r.Node(), frames).wrap(r) }
-	bridge.UnwrapNode = func(n any) *live.Node { return n.(*Node).live }
-}
-
-func newNode(n *live.Node, frames bool) *Node {
-	kinds := seat.AllKinds
-	if !frames {
-		kinds &^= seat.KindFrame
-	}
-	return &Node{live: n, kinds: kinds, wrapped: &wrapped{rooms: map[*live.Room]*Room{}}}
-}
-
-// New starts a node. Close it to hand over its rooms.
+// New starts a node. It waits briefly for its relays, so that its first invite
+// works. Close it to hand over its rooms.
 func New(cfg Config) (*Node, error) {
-	inner := live.Config{Games: slices.Clone(cfg.Games), Listen: cfg.Listen, DataDir: cfg.DataDir, Relays: cfg.Relays, Log: cfg.Log}
-	inner.Internet, inner.Bootstrap = cfg.Internet, cfg.Bootstrap
-	if cfg.Modules {
-		inner.Modules = wasm.NewLibrary(cfg.DataDir)
-	}
-	n, err := live.Open(inner)
+	n, err := listen(cfg)
 	if err != nil {
 		return nil, err
 	}
-	return newNode(n, cfg.Frames), nil
+	if cfg.Hooks.PartyBookmarks {
+		n.forgetOldParties()
+	}
+	for _, relay := range n.endpoint().AwaitRelays(n.ctx, relayTime) {
+		if !relay.Reserved {
+			cfg.Log.Warn().Err(relay.Err).Msg("the relay at " + relay.Target + " has given no slot yet; check it with understudy doctor")
+		}
+	}
+	return n, nil
 }
 
-// ID returns the node's peer id.
-func (n *Node) ID() string { return n.live.ID() }
+func listen(cfg Config) (*Node, error) {
+	id, err := identity.Open(cfg.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	if cfg.UplinkKbps == 0 {
+		cfg.UplinkKbps = interfaceKbps(cfg.Listen)
+	}
+	if cfg.Hooks.Transport == nil {
+		cfg.Hooks.Transport = sockets
+	}
+	if cfg.Hooks.Library == nil && cfg.Modules {
+		cfg.Hooks.Library = wasm.NewLibrary(cfg.DataDir)
+	}
+	n := &Node{
+		cfg: cfg, catalog: setup.Catalog{Linked: slices.Clone(cfg.Games), Modules: cfg.Hooks.Library}, started: time.Now(),
+		rooms: map[uint16]*Room{}, users: map[string]int{},
+	}
+	n.ctx, n.cancel = context.WithCancel(context.Background())
+	if err := n.listenAs(id); err != nil {
+		n.cancel()
+		_ = id.Close()
+		return nil, err
+	}
+	return n, nil
+}
 
-// Addr returns the IP:PORT by which others can join the node's room.
-func (n *Node) Addr() string { return n.live.Addr() }
+func (n *Node) listenAs(id *identity.Identity) error {
+	// Packets can arrive before Listen returns, and their handlers take this lock.
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	cfg := &n.cfg
+	endpoint, err := cfg.Hooks.Transport(transport.Config{
+		Identity: id, Listen: cfg.Listen, Log: cfg.Log.With().Str("component", "transport").Logger(),
+		OnDatagram: n.receiveDatagram, OnMessage: n.receive, MaxMessage: n.maxMessage,
+		Relays: cfg.Relays, RelayService: cfg.RelayService, UPnP: cfg.UPnP, Bootstrap: cfg.Bootstrap, DataDir: cfg.DataDir,
+	})
+	if err == nil {
+		n.current.Store(&endpoint)
+		n.machine = machine.New(machine.Config{
+			Key: endpoint.Key(), Power: measurePower(), UplinkKbps: min(max(cfg.UplinkKbps, 0), room.MaxMeasure), Guard: new(sync.Mutex),
+		})
+		n.linkBrowsersAs(id)
+		n.identities = append(n.identities, id)
+	}
+	if err == nil && cfg.Internet {
+		go n.EnterInternet(n.ctx)
+	}
+	return err
+}
 
-// Reach reports whether anyone can use the node's invites, or only its own
-// network. The text says so to a player, with what would widen it.
-func (n *Node) Reach() (anyone bool, text string) { return n.live.Reach() }
+func (n *Node) endpoint() Transport { return *n.current.Load() }
 
 // Close leaves every room and frees the socket. It blocks while roles are handed over.
-func (n *Node) Close() error { return n.live.Close() }
-
-// Player is who a node is in a room.
-type Player struct {
-	Name string
-	// Bot lets the game's own AI play the seat.
-	Bot bool
-	// Watch takes no seat.
-	Watch bool
-	// Priority ranks this peer ahead of all with less, and lets it vote with no seat.
-	Priority int
-	// Password is the room's: Host sets it and Join gives it.
-	Password string
-}
-
-func (p Player) live() live.Player {
-	return live.Player{Name: p.Name, Bot: p.Bot, Watch: p.Watch, Priority: p.Priority, Password: p.Password}
-}
-
-// RoomConfig describes a new room.
-type RoomConfig struct {
-	// Game is the name of one of Config.Games, StateGame, or a module's path.
-	Game string
-	// Options are the game's, and "seed". Default: the game's defaults.
-	Options map[string]string
-	// Name is shown to others on the LAN. Default: the player's.
-	Name string
-	// Players is the number of seats. Default: the game's most.
-	Players int
-	// Bots is how many seats the game's own AI takes.
-	Bots int
-	// Failover is Hot, Standby or Reelect. Default: Hot.
-	Failover string
-	// Grace is how long peers with no majority wait before they fork. Default: 5 s.
-	Grace time.Duration
-	// Hold is how long a lost player's seat is kept. Default: 90 s.
-	Hold time.Duration
-	// Private hides the room from the LAN, and lets in only those with its invite or password.
-	Private bool
-	// Public lets anyone who reaches a member's port join. Default: from beyond
-	// this network, only those with the room's invite or password.
-	Public bool
-	// Internet turns on Config.Internet, for as long as the node runs.
-	Internet bool
-	// MaxMembers limits the peers, watchers included. Default: 300.
-	MaxMembers int
-}
-
-// The strategies of RoomConfig.Failover.
-const (
-	// Hot has a backup send every frame too, so a takeover costs no frame.
-	Hot = "hot"
-	// Standby has the backup send a frame only when the coordinator's is overdue.
-	Standby = "standby"
-	// Reelect has no backup, so frames stop until an election is won.
-	Reelect = "reelect"
-)
-
-func (c RoomConfig) live() live.HostOptions {
-	return live.HostOptions{
-		Choice: live.Choice{Game: c.Game, Options: c.Options, Players: c.Players, Bots: c.Bots},
-		Room:   c.Name, Failover: c.Failover, Grace: c.Grace, Hold: c.Hold, Private: c.Private, MaxMembers: c.MaxMembers,
-		Public: c.Public, Internet: c.Internet,
+func (n *Node) Close() error {
+	n.mu.Lock()
+	already := n.closed
+	n.closed = true
+	n.mu.Unlock()
+	if already {
+		return nil
 	}
+	var leaving sync.WaitGroup
+	for _, r := range n.allRooms() {
+		leaving.Go(r.Leave)
+	}
+	leaving.Wait()
+	n.cancel()
+	n.keyMu.Lock()
+	defer n.keyMu.Unlock()
+	n.browsers.Load().Close()
+	err := n.endpoint().Close()
+	for _, id := range n.identities {
+		err = cmp.Or(err, id.Close())
+	}
+	return err
 }
 
-// Host opens a room, with this node as its first coordinator. It may block to
-// compile a module, for a tick or two in a state room, and for up to 12 s to
-// enter the public network.
-func (n *Node) Host(cfg RoomConfig, player Player) (*Room, error) {
-	r, err := n.live.Host(cfg.live(), player.live())
-	return n.entered(context.Background(), r, err)
+// ID returns the peer id, which outlasts restarts.
+func (n *Node) ID() string { return PeerID(n.endpoint().Key()) }
+
+// PeerID returns the printable form of a key, or "" for none.
+func PeerID(key string) string {
+	if key == "" {
+		return ""
+	}
+	return transport.KeyText(key)
 }
 
-// Join blocks until this node is in a room. target is an invite, the HOST:PORT
-// of any member, the name of a room on the LAN, or "" for the only one there.
-func (n *Node) Join(ctx context.Context, target string, player Player) (*Room, error) {
-	r, err := n.live.Join(ctx, target, player.live())
-	return n.entered(ctx, r, err)
-}
+// Addr returns the IP:PORT to tell others.
+func (n *Node) Addr() string { return n.endpoint().Addr() }
 
-// PlayBots opens a room in which bots fill all the seats but one, so that its
-// match starts at once. It ignores the options, players and bots of cfg.
-func (n *Node) PlayBots(cfg RoomConfig, player Player) (*Room, error) {
-	r, err := n.live.PlayBots(cfg.Game, cfg.live(), player.live())
-	return n.entered(context.Background(), r, err)
+// Endpoint returns the sockets, for faults and diagnosis, or nil if they were replaced.
+func (n *Node) Endpoint() *transport.Endpoint {
+	endpoint, _ := n.endpoint().(*transport.Endpoint)
+	return endpoint
 }
 
 // Rooms returns the rooms that the node is in.
 func (n *Node) Rooms() []*Room {
-	var rooms []*Room
-	for _, r := range n.live.Rooms() {
-		if r.Entered() {
-			rooms = append(rooms, n.wrap(r))
-		}
+	return slices.DeleteFunc(n.allRooms(), func(r *Room) bool { return !r.Entered() })
+}
+
+// allRooms has those that it is still joining too.
+func (n *Node) allRooms() []*Room {
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	rooms := make([]*Room, 0, len(n.rooms))
+	for _, tag := range slices.Sorted(maps.Keys(n.rooms)) {
+		rooms = append(rooms, n.rooms[tag])
 	}
 	return rooms
 }
 
-func (n *Node) entered(ctx context.Context, r *live.Room, err error) (*Room, error) {
-	if err != nil {
-		return nil, err
-	}
-	room := n.wrap(r)
-	room.awaitStateRoom(ctx)
-	return room, nil
+func (n *Node) local() time.Duration { return time.Since(n.started) }
+
+// Catalog returns the games that the node can play.
+func (n *Node) Catalog() setup.Catalog { return n.catalog }
+
+// GameInfo names a game for a menu.
+type GameInfo = session.Game
+
+// Games lists what the node can host by name: Config.Games, then stored modules.
+func (n *Node) Games() []GameInfo { return session.Games(n.catalog) }
+
+// Game describes a game, by its name or its module's path. It may block to compile a module.
+func (n *Node) Game(name string) (*games.Type, error) {
+	t, _, err := n.catalog.Game(name)
+	return t, err
 }
 
-// wrap returns the one Room for r, since each has a queue of events.
-func (n *Node) wrap(r *live.Room) *Room {
+// Fetching returns the progress of the module that a Join or a room waits for, or zero.
+func (n *Node) Fetching() (progress Progress) {
+	for _, r := range n.allRooms() {
+		r.mu.Lock()
+		if !r.ended {
+			progress = cmp.Or(progress, r.peer.Progress())
+		}
+		r.mu.Unlock()
+	}
+	return progress
+}
+
+func (n *Node) receive(from string, packet []byte) {
+	header, body, err := wire.Split(packet)
+	if err != nil {
+		return
+	}
+	n.mu.RLock()
+	r := n.rooms[header.Room]
+	n.mu.RUnlock()
+	switch header.Kind {
+	case wire.KindSignal:
+		n.onSignal(from, packet)
+	case wire.KindProbe, wire.KindInfo, wire.KindTimeAnswer:
+		var decoder wire.Decoder
+		if msg, err := decoder.Decode(header.Kind, body); err == nil {
+			n.serve(from, r, msg)
+		}
+	default:
+		if r != nil {
+			r.receive(from, packet)
+		}
+	}
+}
+
+// serve handles the messages that are the driver's and not the peer's.
+func (n *Node) serve(from string, r *Room, msg wire.Message) {
+	switch m := msg.(type) {
+	case *wire.Probe:
+		n.onProbe(from, m)
+	case *wire.Info:
+		n.onInfo(from, m)
+	case *wire.TimeAnswer:
+		if r != nil {
+			r.onTimeAnswer(from, m)
+		}
+	}
+}
+
+func (n *Node) send(key string, packet []byte) {
+	if n.browsers.Load().Send(key, packet) {
+		return
+	}
+	if len(packet) > wire.MaxDatagram {
+		n.endpoint().SendMessage(key, packet)
+	} else {
+		n.endpoint().SendDatagram(key, packet)
+	}
+}
+
+// maxMessage lets only members, and those whom a room has asked, send large messages.
+func (n *Node) maxMessage(from string) int {
+	const mostFromStranger = 128 << 10 // a listing of every room
+	n.mu.RLock()
+	defer n.mu.RUnlock()
+	if n.users[from] > 0 {
+		return wire.MaxPacket
+	}
+	return mostFromStranger
+}
+
+// moduleBytes returns a module that is ready, or nil.
+func (n *Node) moduleBytes(digest string) []byte {
+	if n.catalog.Modules == nil {
+		return nil
+	}
+	return n.catalog.Modules.Bytes(digest)
+}
+
+// use counts a room's interest in a key, and lets the transport drop it at none.
+func (n *Node) use(key string, change int) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.rooms[r] == nil {
-		n.rooms[r] = &Room{node: n, live: r, events: r.Subscribe(n.kinds), onlooker: r.NewBystander()}
-		go func() {
-			<-r.Done()
-			n.mu.Lock()
-			defer n.mu.Unlock()
-			delete(n.rooms, r)
-		}()
+	if n.users[key] += change; n.users[key] == 0 {
+		delete(n.users, key)
+		n.endpoint().Forget(key)
 	}
-	return n.rooms[r]
+}
+
+func random64() uint64 {
+	var b [8]byte
+	_, _ = rand.Read(b[:]) // It never fails.
+	return binary.BigEndian.Uint64(b[:])
 }

@@ -2,7 +2,6 @@ package node_test
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -24,40 +23,18 @@ func TestStateRoom(t *testing.T) {
 		t.Errorf("a wrong password gives %v", err)
 	}
 	joined := must(bo.Join(t.Context(), ann.Addr(), node.Player{Password: "sesame"}))
-	if err := joined.Publish(make([]byte, 257)); node.Code(err) != "too_large" {
-		t.Errorf("an oversized state gives %v", err)
+	if err := hosted.World().Set("ball", []byte("round")); err != nil {
+		t.Fatal(err)
 	}
-	world := slices.Repeat([]byte("w"), 4096)
-	for arrived := false; !arrived; must(hosted.Next(t.Context())) {
-		if err := errors.Join(joined.Publish([]byte("bo")), joined.Share([]byte("forged")), hosted.Share(world)); err != nil {
-			t.Fatal(err)
-		}
-		seats, _ := hosted.Latest()
-		_, shared := joined.Latest()
-		arrived = len(seats) > 1 && string(seats[1]) == "bo" && slices.Equal(shared, world)
-	}
-	for i := range 20 {
-		if err := joined.Post(fmt.Append(nil, i)); err != nil {
-			t.Fatal(err)
-		}
+	for _, arrived := joined.World().Get("ball"); !arrived; _, arrived = joined.World().Get("ball") {
+		must(joined.Next(t.Context()))
 	}
 	if err := joined.Chat(strings.Repeat("x", 501)); node.Code(err) != "too_large" {
 		t.Errorf("an oversized line gives %v", err)
 	}
 	hosted.Leave()
-	for next := 0; next < 20; {
-		confirmed, _ := must(joined.Next(t.Context())).(node.Confirmed)
-		for _, in := range confirmed.Inputs {
-			if in.Name == "POST" {
-				if string(in.Data) != fmt.Sprint(next) || in.Peer != bo.ID() {
-					t.Fatalf("message %d is %+v", next, in)
-				}
-				next++
-			}
-		}
-	}
-	if _, shared := joined.Latest(); !slices.Equal(shared, world) {
-		t.Errorf("the successor starts from %d bytes", len(shared))
+	for !slices.Contains(must(joined.World().Poll()).Gained, "ball") {
+		must(joined.Next(t.Context()))
 	}
 	var err error
 	for err == nil {

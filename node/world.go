@@ -5,8 +5,8 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/objects"
+	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/stateroom"
-	"github.com/understudy/understudy/internal/live"
 )
 
 // Limits on live objects.
@@ -32,119 +32,84 @@ const Everyone = games.Everyone
 // EnginePatience, one other seat gains all its objects, with their newest states.
 // No method blocks, and all are safe for concurrent use.
 type World struct {
-	seat *live.Seat
+	room *Room
+	seat *seat.Seat
 }
 
 // World returns the room's live objects.
-func (r *Room) World() *World { return &World{r.live.Seat} }
+func (r *Room) World() *World { return &World{r, r.own} }
 
-// Onlooker returns them as a watcher sees them. It has news of its own, so it
+// Visitor returns them as a watcher sees them. It has news of its own, so it
 // can be polled beside World, and it is no sign that this seat has an engine.
-func (r *Room) Onlooker() *World { return &World{r.onlooker} }
+func (r *Room) Visitor() *World { return &World{r, r.visitor} }
 
-// An Object is one thing in a World. Its bytes are shared: do not change them.
-type Object struct {
-	ID string `json:"id"`
-	// Owner is a seat. Mine says that it is this one, and that it should simulate the object.
-	Owner    int  `json:"owner"`
-	Mine     bool `json:"mine"`
-	Priority int  `json:"priority"`
-	// Data is the newest state, which its owner set Age ago.
-	Data []byte        `json:"data"`
-	Age  time.Duration `json:"age_ns"`
-	// Previous is the state before, for interpolation. It is Data if there was none.
-	Previous    []byte        `json:"previous"`
-	PreviousAge time.Duration `json:"previous_age_ns"`
+func (w *World) use(call func(*objects.Engine) error) error {
+	return w.room.inRoom(func(local time.Duration) error { return call(w.seat.World(local)) })
 }
 
-// A Note is a message that World.Tell sent.
-type Note struct {
-	From int    `json:"from"` // a seat
-	Data []byte `json:"data"`
-}
-
-// News is what has happened in a World since the last Poll. The first has every object.
-type News struct {
-	// Seat is this player's, or games.Watcher.
-	Seat int `json:"seat"`
-	// Changed has each object that is new, or has another state, owner or priority. It includes this seat's own.
-	Changed []Object `json:"changed"`
-	Removed []string `json:"removed"`
-	// Gained are the objects that have become this seat's, other than by its spawning them. They are in Changed too.
-	Gained []string `json:"gained"`
-	// Lost are those that it thought its own, and that another has now: taken, inherited, or spawned first.
-	Lost []string `json:"lost"`
-	// Denied are those that it tried to take, and did not get.
-	Denied []string `json:"denied"`
-	// Messages come in the same order everywhere. Skipped counts those dropped because thousands were unread.
-	Messages []Note `json:"messages"`
-	Skipped  int    `json:"skipped"`
-	// Complete says that every object has arrived. Wait for it before deciding that the world is empty.
-	Complete bool `json:"complete"`
-}
+type (
+	// An Object is one thing in a World. Its bytes are shared: do not change them.
+	Object = objects.Object
+	// A Note is a message that World.Tell sent.
+	Note = objects.Message
+	// News is what has happened in a World since the last Poll. The first has every object.
+	News = objects.News
+)
 
 // Poll returns the news. It fails only once the room has ended here.
-func (w *World) Poll() (News, error) {
-	var n objects.News
-	err := w.seat.World(func(e *objects.Engine) error { n = e.Poll(); return nil })
-	return News{
-		Seat: n.Seat, Changed: each(n.Changed, object), Removed: n.Removed, Gained: n.Gained, Lost: n.Lost, Denied: n.Denied,
-		Messages: each(n.Messages, func(m objects.Message) Note { return Note(m) }), Skipped: n.Skipped, Complete: n.Complete,
-	}, err
+func (w *World) Poll() (news News, err error) {
+	err = w.use(func(e *objects.Engine) error { news = e.Poll(); return nil })
+	return news, err
 }
-
-func object(o objects.Object) Object { return Object(o) }
 
 // Get returns an object. ok is false if there is none, or its first state has yet to arrive.
 func (w *World) Get(id string) (o Object, ok bool) {
-	var found objects.Object
-	_ = w.seat.World(func(e *objects.Engine) error { found, ok = e.Get(id); return nil })
-	return object(found), ok
+	_ = w.use(func(e *objects.Engine) error { o, ok = e.Get(id); return nil })
+	return o, ok
 }
 
 // All returns every object, in the order of their ids.
-func (w *World) All() []Object {
-	var all []objects.Object
-	_ = w.seat.World(func(e *objects.Engine) error { all = e.All(); return nil })
-	return each(all, object)
+func (w *World) All() (all []Object) {
+	_ = w.use(func(e *objects.Engine) error { all = e.All(); return nil })
+	return all
 }
 
 // Set changes an object of this seat's, or spawns it if there is none. Call it
 // as often as you like: the latest is sent once a tick, and only if it differs.
 func (w *World) Set(id string, data []byte) error {
-	return w.seat.World(func(e *objects.Engine) error { return e.Set(id, data) })
+	return w.use(func(e *objects.Engine) error { return e.Set(id, data) })
 }
 
 // Remove ends an object of this seat's.
 func (w *World) Remove(id string) error {
-	return w.seat.World(func(e *objects.Engine) error { return e.Remove(id) })
+	return w.use(func(e *objects.Engine) error { return e.Remove(id) })
 }
 
 // Give passes an object of this seat's, as it is now, to another seat. If that
 // one has gone meanwhile, this one gains it back.
 func (w *World) Give(id string, seat int) error {
-	return w.seat.World(func(e *objects.Engine) error { return e.Give(id, seat) })
+	return w.use(func(e *objects.Engine) error { return e.Give(id, seat) })
 }
 
 // Take asks for an object, whoever has it. Of several who ask at about the same
 // time, the one who asked first gains it, however far away. The others are denied.
 func (w *World) Take(id string) error {
-	return w.seat.World(func(e *objects.Engine) error { return e.Take(id) })
+	return w.use(func(e *objects.Engine) error { return e.Take(id) })
 }
 
 // SetPriority matters when an uplink cannot carry every change: an object of
 // priority 10 is then sent ten times as often as one of 1, the default.
 func (w *World) SetPriority(id string, priority int) error {
-	return w.seat.World(func(e *objects.Engine) error { return e.SetPriority(id, priority) })
+	return w.use(func(e *objects.Engine) error { return e.SetPriority(id, priority) })
 }
 
 // Tell sends a message to a seat or to Everyone, once and in order. It is no secret from the other peers.
 func (w *World) Tell(seat int, message []byte) error {
-	return w.seat.World(func(e *objects.Engine) error { return e.Tell(seat, message) })
+	return w.use(func(e *objects.Engine) error { return e.Tell(seat, message) })
 }
 
 // SetIdle, given true, has this seat's objects pass to another, and it inherit none,
 // though it goes on polling. Use it for a menu, or before a long load.
 func (w *World) SetIdle(idle bool) error {
-	return w.seat.World(func(e *objects.Engine) error { return e.SetIdle(idle) })
+	return w.use(func(e *objects.Engine) error { return e.SetIdle(idle) })
 }

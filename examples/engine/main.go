@@ -59,7 +59,7 @@ func update(room *node.Room, frame int) {
 // draw copies the state out, so that rendering does not hold up the tick.
 func draw(room *node.Room) {
 	var shown, certain race
-	room.Predicted(func(game games.Game, _ int) { shown = *game.(*race) })
+	room.PredictedAt(func(game games.Game, _ int, _ node.Moment) { shown = *game.(*race) })
 	room.Confirmed(func(game games.Game, _ int) { certain = *game.(*race) })
 	fmt.Println("predicted", shown.steps, "confirmed", certain.steps)
 }

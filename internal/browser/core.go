@@ -1,4 +1,4 @@
-// Package browser drives a peer inside a web page, as package live does on
+// Package browser drives a peer inside a web page, as package node does on
 // sockets. The page makes the WebRTC links and keeps the time; all decisions are
 // made here. It is pure. Package reactor compiles it to WebAssembly.
 package browser
@@ -22,7 +22,7 @@ import (
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
 )
 
 // Config is what a core is made with.
@@ -44,7 +44,7 @@ type Core struct {
 	modules modules
 	catalog setup.Catalog
 	// welcome is the origin's reply. The peer is made once the link that it answers has opened.
-	welcome *page.Reply
+	welcome *session.Reply
 	peer    *member.Member
 	carrier *seat.Carrier
 	player  player
@@ -110,18 +110,18 @@ func (c *Core) onNews(link int, data []byte) {
 		c.guest = *n.Start
 	case n.Reply != nil:
 		c.onReply(n.Reply)
-	case n.Request != nil:
-		c.player.queue(*n.Request)
+	case n.Command != nil:
+		c.player.queue(n.Command)
 	case n.Hidden != nil:
 		c.hidden = *n.Hidden
 	}
 }
 
 func (c *Core) call(offer []byte) {
-	c.cfg.Page.order(0, order{Call: &page.Call{Guest: c.guest.Guest, Room: c.guest.Room, Signal: offer, Apart: offer == nil}})
+	c.cfg.Page.order(0, order{Call: &session.Call{Guest: c.guest.Guest, Room: c.guest.Room, Signal: offer, Apart: offer == nil}})
 }
 
-func (c *Core) onReply(reply *page.Reply) {
+func (c *Core) onReply(reply *session.Reply) {
 	switch {
 	case reply.Error == nil:
 		if c.peer == nil {
@@ -131,7 +131,7 @@ func (c *Core) onReply(reply *page.Reply) {
 		c.mesh.onReply(reply.Signal)
 	case reply.Error.Code == "busy":
 	case c.peer == nil, c.apart && reply.Error.Code == "apart":
-		c.leave(page.Refusal(reply.Error.Code, reply.Error.Message))
+		c.leave(session.Refusal(reply.Error.Code, reply.Error.Message))
 	}
 }
 
@@ -147,7 +147,7 @@ func (c *Core) linkFailed(key string) {
 	}
 	switch {
 	case c.peer == nil:
-		c.end(page.Refusal("unreachable", "this network lets no WebRTC through to the page's server"))
+		c.end(session.Refusal("unreachable", "this network lets no WebRTC through to the page's server"))
 	case c.mesh.find(func(l *link) bool { return l.open && isBrowser(l.key) == isBrowser(key) }) == nil:
 		c.apart = true
 		c.call(nil)
@@ -165,7 +165,7 @@ func (c *Core) join() {
 		Entropy: sha256.Sum256(c.cfg.Seed[:]),
 	}, nobody{}, c.mesh.local, id, c.welcome.Pass, []wire.Contact{{Key: c.mesh.origin}})
 	c.carrier = seat.Carry(c.peer, (*driver)(c))
-	c.player.core, c.player.hands.Catalog = c, c.catalog
+	c.player.core = c
 }
 
 // findGame calls any game that it lacks a module, so that the peer lives to hand over.
@@ -187,7 +187,7 @@ func (c *Core) advance() time.Duration {
 	playing := func() bool { return c.carrier.Entered() && c.ending == nil && !c.ended }
 	if playing() {
 		c.peer.Rest(local, c.hidden)
-		c.player.act()
+		c.player.act(local)
 	}
 	wait := c.peer.Advance(local)
 	c.carrier.Advance(local)
@@ -195,7 +195,7 @@ func (c *Core) advance() time.Duration {
 	if !playing() {
 		return wait
 	}
-	wait = min(wait, c.player.show())
+	wait = min(wait, c.player.show(local))
 	// A page has one thread for all this, so its bots think on the tick.
 	for _, thought := range c.peer.Thoughts() {
 		thought.Think()
@@ -213,7 +213,7 @@ func (c *Core) flush() {
 	for _, e := range out.Events {
 		switch e.Kind {
 		case member.Failed:
-			c.end(page.Refusal(e.Code, e.Message))
+			c.end(session.Refusal(e.Code, e.Message))
 		case member.Left:
 			c.end(c.ending)
 		}
@@ -222,12 +222,12 @@ func (c *Core) flush() {
 	c.peer.Done()
 	if fetched.Bytes != nil {
 		if err := c.modules.Add(fetched.Game.Digest, fetched.Bytes); err != nil {
-			c.leave(page.Refusal("game", "the room's game cannot be loaded in this browser: "+err.Error()))
+			c.leave(session.Refusal("game", "the room's game cannot be loaded in this browser: "+err.Error()))
 		}
 	} else if needs.Digest != "" {
 		c.peer.Fetch(needs)
 	} else if needs.Name != "" {
-		c.leave(page.ErrLinkedGame)
+		c.leave(session.ErrLinkedGame)
 	}
 }
 
@@ -245,7 +245,7 @@ func (c *Core) leave(why error) {
 func (c *Core) end(why error) {
 	if !c.ended {
 		c.ended = true
-		c.cfg.Page.order(0, order{Message: page.Message{End: page.Describe(why)}})
+		c.cfg.Page(Events, 0, session.AppendLeft(nil, why))
 	}
 }
 

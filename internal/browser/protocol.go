@@ -3,18 +3,20 @@ package browser
 import (
 	"encoding/json"
 
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
 )
 
 // Kind says what crosses between the page and its core. The page's side is static/peer in internal/ui/web.
 type Kind uint32
 
 // Datagram and Piece are a link's bytes. Control is JSON: news inward, an order outward.
+// Events are the lines of the guest's session.
 const (
 	Timer Kind = iota
 	Datagram
 	Piece
 	Control
+	Events
 )
 
 // A Page carries out what the core asks. link is 0 where none is concerned. It must not keep data.
@@ -22,10 +24,10 @@ type Page func(kind Kind, link int, data []byte)
 
 // news is from the page. One field is set.
 type news struct {
-	Start   *start        `json:"start"`
-	Reply   *page.Reply   `json:"reply"`
-	Request *page.Request `json:"request"`
-	Hidden  *bool         `json:"hidden"`
+	Start   *start          `json:"start"`
+	Reply   *session.Reply  `json:"reply"`
+	Command json.RawMessage `json:"command"`
+	Hidden  *bool           `json:"hidden"`
 
 	// These are of a link. Described is the page's own end of it.
 	Described string `json:"described"`
@@ -41,11 +43,10 @@ type start struct {
 	Origin string `json:"origin"`
 }
 
-// An order is for the page. It is a message for the player, or has one other field set.
+// An order is for the page. One field is set.
 type order struct {
-	page.Message
 	// Call is to be posted to the page's origin.
-	Call *page.Call `json:"call,omitempty"`
+	Call *session.Call `json:"call,omitempty"`
 	// Claiming says that the seat is moving here, so commands should too.
 	Claiming bool `json:"claiming,omitempty"`
 

@@ -4,7 +4,6 @@
 package phones
 
 import (
-	"github.com/understudy/understudy/internal/live/bridge"
 	"github.com/understudy/understudy/internal/ui/web"
 	"github.com/understudy/understudy/node"
 )
@@ -18,7 +17,7 @@ type Server struct {
 // Serve listens on a TCP address, as IP:PORT. With "" it takes the node's own
 // IP, and port 8747 or a free one.
 func Serve(n *node.Node, addr string) (*Server, error) {
-	server := web.New(web.Config{Node: bridge.UnwrapNode(n)})
+	server := web.New(web.Config{Node: n})
 	var err error
 	if addr != "" {
 		err = server.Listen(addr)

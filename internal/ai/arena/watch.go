@@ -2,7 +2,6 @@ package arena
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -11,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/internal/ui/web"
 )
 
@@ -48,7 +48,7 @@ func (t *Tournament) hide(number int) {
 // Serve adds the page on which a tournament is watched. Call what it returns
 // before closing the server: it waits for the open pages to be sent the end.
 func (t *Tournament) Serve(server *web.Server) (sendEnd func()) {
-	server.AddSource("arena", func(context.Context, web.Hello) (web.Source, error) { return t.newWatcher(), nil })
+	server.AddSource("arena", func(context.Context, web.Hello) (web.Source, error) { return web.Watch(t.newWatcher()), nil })
 	server.Handle("GET /{$}", http.RedirectHandler("/arena.html", http.StatusFound))
 	return t.sendEnd
 }
@@ -163,12 +163,12 @@ func (w *watcher) State() (any, error) {
 	return state, nil
 }
 
-func (w *watcher) Do(_ context.Context, command string, args json.RawMessage) (any, error) {
-	var number int32
-	if command != "watch" || json.Unmarshal(args, &number) != nil {
+func (w *watcher) Do(_ context.Context, c session.Command) (any, error) {
+	var given struct{ Number int32 }
+	if c.Op != "WATCH" || c.Decode(&given) != nil {
 		return nil, errors.New("the only command is watch, with a game's number")
 	}
-	w.wanted.Store(int64(number) + 1)
+	w.wanted.Store(int64(given.Number) + 1)
 	return nil, nil
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/ai/subprocess"
-	"github.com/understudy/understudy/internal/ui/opjson"
+	"github.com/understudy/understudy/internal/session/opjson"
 )
 
 // MaxInputs is the most inputs in one answer.

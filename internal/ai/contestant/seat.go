@@ -8,8 +8,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 const (
@@ -21,7 +20,7 @@ const (
 
 // seat plays a room's own seat with a program.
 type seat struct {
-	room    *live.Room
+	room    *node.Room
 	spec    Spec
 	log     io.Writer
 	player  Player
@@ -43,24 +42,29 @@ type situation struct {
 
 // Play has a program play a room's own seat until the room or ctx ends. A
 // program that fails gives up that match, and is started again for the next.
-func Play(ctx context.Context, r *live.Room, spec Spec, log io.Writer) {
+func Play(ctx context.Context, r *node.Room, spec Spec, log io.Writer) {
 	s := &seat{room: r, spec: spec, log: log}
 	defer func() { s.stop(nil) }()
-	events := r.Subscribe(live.KindConfirmed | live.KindGame | live.KindReset)
+	events := r.Subscribe(node.KindConfirmed | node.KindGame | node.KindReset)
 	defer events.Close()
 	var seen uint32
 	for {
-		e, err := events.Next(ctx)
-		switch {
-		case err != nil:
+		event, err := events.Next(ctx)
+		if err != nil {
 			return
-		case e.Kind == live.KindGame && s.player != nil && e.Op.Code == s.signals.Refusal:
-			s.fail(illegalMove(e.Op, e.Data))
-		case e.Kind == live.KindReset:
+		}
+		switch e := event.(type) {
+		case node.Message:
+			if s.player != nil && e.Op == s.signals.Refusal {
+				s.fail(illegalMove(&games.Op{Name: e.Name, Fields: e.Fields}, e.Data))
+			}
+		case node.Reset:
 			seen = 0
-		case e.Kind == live.KindConfirmed && e.Tick > seen: // Those of its thinking time are stale.
-			s.turn(ctx)
-			seen = r.Summary().Tick
+		case node.Confirmed:
+			if e.Tick > seen { // Those of its thinking time are stale.
+				s.turn(ctx)
+				seen = r.Summary().Tick
+			}
 		}
 	}
 }
@@ -85,7 +89,7 @@ func (s *seat) turn(ctx context.Context) {
 		s.match, s.failed, s.spaces = now.match, false, nil
 	}
 	if now.unready {
-		_ = s.room.Send(games.Packet{Op: room.OpReady}) // Tried again on the next tick.
+		_ = s.room.Ready() // Tried again on the next tick.
 	}
 	if now.match == 0 || s.failed {
 		return
@@ -127,7 +131,7 @@ func (s *seat) fail(err error) {
 	if s.signals.Resign != 0 && s.look().match != 0 {
 		_ = s.room.Send(games.Packet{Op: s.signals.Resign}) // Otherwise its clock ends the match.
 	}
-	_ = s.room.Chat(plain.Cut("my program gave up: "+err.Error(), room.MaxChatBytes))
+	_ = s.room.Chat(plain.Cut("my program gave up: "+err.Error(), node.MaxChatBytes))
 }
 
 func (s *seat) stop(last []games.Packet) {

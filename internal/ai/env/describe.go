@@ -6,7 +6,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/ai/contestant"
-	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/session"
 )
 
 func (s *server) describeSpec() []byte {
@@ -22,7 +22,7 @@ func (s *server) describeSpec() []byte {
 	if s.percept != nil {
 		spec.SpacesJSON = contestant.DescribeSpaces(s.spaces)
 	}
-	return jsonio.AppendObject(nil, "spec", spec)
+	return session.AppendObject(nil, "spec", spec)
 }
 
 // describe writes the state event. It is by hand, since its speed is the speed of training.

@@ -12,6 +12,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/ai/contestant"
 	"github.com/understudy/understudy/internal/ai/runner"
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/internal/ui/jsonio"
 )
 
@@ -90,7 +91,7 @@ func Serve(cfg Config, in io.Reader, out io.Writer) (err error) {
 			_, err = out.Write(answer)
 		}
 	}
-	refuse := func(err error) { write(jsonio.AppendError(nil, "input", err)) }
+	refuse := func(err error) { write(session.AppendError(nil, "input", err)) }
 	jsonio.EachLineUpTo(maxLine, in, func(line []byte) {
 		if answer, err := s.handle(line); err != nil {
 			refuse(err)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/module/abi"
-	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/session"
 )
 
 // A saved state is its version, what it is a state of, the seed, the match, the
@@ -49,7 +49,7 @@ func (s *server) save(r request) ([]byte, error) {
 	if r.Env < len(s.batch.next) {
 		answer["next"] = strconv.FormatUint(s.batch.next[r.Env], 10)
 	}
-	return jsonio.AppendObject(nil, "saved", answer), nil
+	return session.AppendObject(nil, "saved", answer), nil
 }
 
 var errBadState = errors.New("state is not one that save gave")

@@ -3,7 +3,7 @@ package env
 import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/session"
 )
 
 // view answers with the first seat's screen, as rows of glyphs and of their colours.
@@ -27,5 +27,5 @@ func (s *server) view(r request) ([]byte, error) {
 			rows[y][x], colours[y][x] = plain.Text(sprite.Glyph), int(sprite.Colour)
 		}
 	}
-	return jsonio.AppendObject(nil, "view", map[string]any{"glyphs": rows, "colours": colours, "status": plain.Text(v.Status)}), nil
+	return session.AppendObject(nil, "view", map[string]any{"glyphs": rows, "colours": colours, "status": plain.Text(v.Status)}), nil
 }

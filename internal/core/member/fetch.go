@@ -23,8 +23,10 @@ type fetcher struct {
 
 // Progress is how much of a game, or of a room's state, has arrived.
 type Progress struct {
-	Game        string // or "the room"
-	Have, Total int
+	Game string `json:"game"` // or "the room"
+	// Have and Total are bytes, and equal while a module compiles.
+	Have  int `json:"have"`
+	Total int `json:"total"`
 }
 
 // Progress describes what is being fetched. Its Total is 0 if nothing is.

@@ -46,6 +46,9 @@ const (
 // A Carrier holds the seats that one peer carries: its own, and its guests'.
 // But for Advance, Entered and Own, its methods need the peer to have entered.
 type Carrier struct {
+	// Notice, unless nil, gives Status.Notice.
+	Notice func() string
+
 	peer   *member.Member
 	driver Driver
 	own    *Seat
@@ -54,7 +57,7 @@ type Carrier struct {
 	// ended has the ids of the latest matches whose end this peer has seen.
 	ended []uint64
 	// greeting, unless nil, opens each feed of the own seat.
-	greeting *Event
+	greeting *Problem
 
 	roles      Roles
 	rolesStale bool
@@ -66,7 +69,6 @@ type Carrier struct {
 	// These count what has been published of the peer's current output.
 	toldArrivals, toldEvents int
 
-	offers
 	upkeep
 	promises map[string]promise // by key
 }
@@ -85,8 +87,8 @@ func Carry(p *member.Member, driver Driver) *Carrier {
 // Own returns the peer's own seat.
 func (c *Carrier) Own() *Seat { return c.own }
 
-// Bystander returns a new seat that belongs to nobody, for reading.
-func (c *Carrier) Bystander() *Seat { return &Seat{carrier: c, kind: room.Player} }
+// Visitor returns a new seat that belongs to nobody, for one who only reads.
+func (c *Carrier) Visitor() *Seat { return &Seat{carrier: c, kind: room.Player} }
 
 // Entered reports whether the peer has got into the room, rather than still asking.
 func (c *Carrier) Entered() bool { return c.roles.Epoch != 0 }
@@ -97,12 +99,11 @@ func (c *Carrier) Advance(local time.Duration) {
 	if c.Entered() {
 		c.publishArrivals()
 		if c.peer.Output().Foreseen {
-			c.publish(Event{Kind: KindForeseen})
+			c.publish(KindForeseen, Foreseen{})
 		}
 		c.publishEvents()
 		c.publishCutOff()
 		c.keepUp(local)
-		c.sendOffers(local)
 	}
 	c.toldArrivals, c.toldEvents = 0, 0
 }

@@ -1,14 +1,12 @@
 package seat
 
 import (
-	"slices"
 	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/plain"
 )
 
-// Kind says what an event is. Kinds are bits, so a subscription can name several.
+// Kind is a set of kinds of event.
 type Kind uint16
 
 // The kinds of event.
@@ -16,89 +14,149 @@ const (
 	KindRoles Kind = 1 << iota
 	KindFrame
 	KindConfirmed
-	KindGame
+	// KindMessage is what a step of the game sent, and KindObservation what it says of its state. Each is a Message.
+	KindMessage
+	KindObservation
 	KindReset
-	KindError
+	KindProblem
 	KindChat
 	KindMatchStarted
 	KindMatchEnded
 	KindCutOff
 	KindReconnected
 	KindKnock
-	AllKinds = KindKnock<<1 - 1
+	// KindForeseen is not in AllKinds.
+	KindForeseen
 
-	// KindForeseen says that another player's move has come ahead of its frame. Only those who ask get it.
-	KindForeseen = AllKinds + 1
-	// KindMessage is KindGame without the observations: only what a step sent. Only those who ask get it.
-	KindMessage = KindForeseen << 1
+	KindGame = KindMessage | KindObservation
+	AllKinds = KindForeseen - 1
+	// visitorKinds leave out all that is said and done in the room.
+	visitorKinds = KindRoles | KindFrame | KindMatchStarted | KindMatchEnded | KindCutOff | KindReconnected
 )
 
-// An Event is one thing that happened. Its slices are shared: do not change them.
-type Event struct {
-	Kind Kind
-	Tick uint32
-	// From is the peer id of a frame's maker.
-	From string
-	// Hash and Inputs are of a confirmed tick.
-	Hash   uint64
-	Inputs []Input
-	Roles  *Roles
-	// Packet is what the game sent the seat.
-	Packet
-	// Code and Message are of an error. Message is also why a game's packet refuses a move.
-	Code, Message string
-	Chat          *ChatLine
-	Match         *Match
-	Knock         *Knock
-	// ForkIn is how long a peer that is cut off will wait for the others.
-	ForkIn time.Duration
+// An Event is one of the types below. Later releases may add others.
+type Event interface{ event() }
+
+// Roles says who does what, by peer id. It comes first, and on every change.
+type Roles struct {
+	Epoch       uint32 `json:"epoch"`
+	Coordinator string `json:"coordinator"`
+	// Backup is "" if there is none.
+	Backup string `json:"backup"`
+	// Members is in rank order.
+	Members []string `json:"members"`
+	Voters  []string `json:"voters"`
+	// Fork is set in a room that carries on without a majority.
+	Fork bool `json:"fork"`
+	// Groups lists the members of each group of a large room, its head first.
+	Groups [][]string `json:"groups"`
 }
 
-// A Match is one that has started or ended.
-type Match struct {
-	Number int
-	Game   string
-	// Outcome is in words. Result is nil if the match was stopped, or its end was missed.
+// Confirmed is a tick that a majority holds. Ticks come in order, once each;
+// only loading a snapshot skips some.
+type Confirmed struct {
+	Tick uint32
+	// Hash is of the whole state, and is the same at every peer.
+	Hash uint64
+	// Inputs is shared: do not change it.
+	Inputs []Input
+}
+
+// An Input is what a player did in a tick.
+type Input struct {
+	Peer string
+	// Seat is games.Watcher for a player who has none.
+	Seat int
+	Message
+}
+
+// A Message is a packet that the game sent this player, from confirmed state.
+type Message struct {
+	// Name is the opcode's, such as "MSG_TURN" or "CHAT".
+	Name string
+	// Packet's data is shared: do not change it.
+	games.Packet
+	// Fields describes the data, if the game declares the opcode. It is shared too.
+	Fields []games.Field
+	// Refusal is set if this is the game's refusal of a move: words to show the player.
+	Refusal string
+}
+
+// Chat is a line that someone said, free of control characters. In
+// Status.Chat, a line with no name is a notice from the room.
+type Chat struct {
+	Tick uint32 `json:"tick"`
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// MatchStarted comes before a match's messages, also for a player who joins in the middle.
+type MatchStarted struct {
+	// Match counts the room's matches from 1.
+	Match int    `json:"match"`
+	Game  string `json:"game"`
+}
+
+// MatchEnded follows each MatchStarted, once that match is over.
+type MatchEnded struct {
+	Match int
+	// Outcome is in words, such as "Ann won: five in a row".
 	Outcome string
-	Result  *games.Result
-	// Unrated is why an ended match is not rated, or "".
+	// Result is nil if the match was stopped, or if this peer was away when it ended.
+	Result *games.Result
+	// Unrated is why the result does not count towards ratings, or "" if it does.
 	Unrated string
 }
 
-// Refusal returns what to tell a player whose input was refused or dropped, or "".
-func (e *Event) Refusal() string {
-	if e.Code == codeLagged {
-		return ""
-	}
-	return plain.Text(e.Message)
+// CutOff says that nothing has been confirmed for a second. Unless the others
+// come back within ForkIn, the room goes on without them, in a fork.
+type CutOff struct {
+	ForkIn time.Duration
 }
 
-// A Packet comes with its description. That of an unknown opcode has only a name.
-type Packet struct {
-	Op   *games.Op
-	Data []byte
+// Reconnected ends a CutOff. Roles says whether this is now a fork.
+type Reconnected struct{}
+
+// A Knock is a guest's device that waits for the owner: it asks for an absent
+// guest's seat, or has the address of one who was removed.
+type Knock struct {
+	ID   uint32 `json:"id"`
+	Name string `json:"name"`
+	// Why follows Name in a sentence.
+	Why string `json:"why"`
 }
 
-// An Input is what a player did.
-type Input struct {
-	Peer   string // the id of the peer that carried it
-	Player uint32 // Status.Players has its name
-	Seat   int
-	Packet
+// Frame says that a tick's first frame has come, unconfirmed.
+type Frame struct {
+	Tick uint32
+	// From is the id of the peer that made it.
+	From string
 }
 
-// Roles says who does what, by peer id.
-type Roles struct {
-	Epoch       uint32
-	Coordinator string
-	Backup      string
-	Members     []string
-	Voters      []string
-	Groups      [][]string
-	Fork        bool
+// Foreseen says that another player's move has come ahead of its frame.
+type Foreseen struct{}
+
+// Reset says that this peer's fork has yielded: what it confirmed after Tick is void.
+type Reset struct {
+	Tick uint32 `json:"tick"`
 }
 
-func (a *Roles) equal(b *Roles) bool {
-	return a.Epoch == b.Epoch && a.Coordinator == b.Coordinator && a.Backup == b.Backup && a.Fork == b.Fork &&
-		slices.Equal(a.Members, b.Members) && slices.Equal(a.Voters, b.Voters) && slices.EqualFunc(a.Groups, b.Groups, slices.Equal)
+// A Problem, such as a dropped input, does not end the room.
+type Problem struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
 }
+
+func (Roles) event()        {}
+func (Confirmed) event()    {}
+func (Message) event()      {}
+func (Chat) event()         {}
+func (MatchStarted) event() {}
+func (MatchEnded) event()   {}
+func (CutOff) event()       {}
+func (Reconnected) event()  {}
+func (Knock) event()        {}
+func (Frame) event()        {}
+func (Foreseen) event()     {}
+func (Reset) event()        {}
+func (Problem) event()      {}

@@ -10,9 +10,6 @@ import (
 	"github.com/understudy/understudy/internal/core/room"
 )
 
-// changeOfGame describes room.OpPlan, which only Choose can send.
-var changeOfGame = games.Op{Code: room.OpPlan, Name: "CHOOSE"}
-
 // A Feed is one reader's events of a seat.
 type Feed struct {
 	seat  *Seat
@@ -22,7 +19,7 @@ type Feed struct {
 	place int // the seat number at the last briefing
 	match int // the match that was under way at the last tick, or 0
 	// announced is the match whose start was told and whose end was not, or nil.
-	announced   *Match
+	announced   *MatchStarted
 	announcedID uint64
 }
 
@@ -31,10 +28,13 @@ type Feed struct {
 // tell runs on the tick: it must not block, or call the Carrier.
 func (s *Seat) Follow(kinds Kind, tell func(Event)) *Feed {
 	c, f := s.carrier, &Feed{seat: s, kinds: kinds, tell: tell}
-	state, roles := c.peer.State(), c.roles
-	f.push(Event{Kind: KindRoles, Roles: &roles})
+	if s.IsVisitor() {
+		f.kinds &= visitorKinds
+	}
+	state := c.peer.State()
+	f.push(KindRoles, c.roles.clone())
 	if s == c.own && c.greeting != nil {
-		f.push(*c.greeting)
+		f.push(KindProblem, *c.greeting)
 	}
 	f.announceMatch(state, nil)
 	if x := s.session(); x != nil && x.Queued != 0 {
@@ -51,23 +51,16 @@ func (f *Feed) Close() {
 	c.feeds = slices.DeleteFunc(c.feeds, func(other *Feed) bool { return other == f })
 }
 
-func (f *Feed) push(e Event) {
-	if f.kinds&e.Kind != 0 {
+func (f *Feed) push(kind Kind, e Event) {
+	if f.kinds&kind != 0 {
 		f.tell(e)
 	}
 }
 
-func (f *Feed) pushPacket(state *room.State, t *games.Type, p games.Packet) {
-	f.push(Event{Kind: KindGame, Tick: uint32(state.Tick), Packet: describe(t.Outputs, p), Message: refusalIn(t, p)})
-}
-
-func (f *Feed) deliverMessages(state *room.State, t *games.Type, applied *room.Applied) {
-	x := f.seat.session()
-	for _, m := range applied.Messages {
-		if x != nil && (m.Session == x.ID || m.Seat == games.Everyone || m.Seat == games.Watcher && x.Seat == games.Watcher) {
-			f.push(Event{Kind: KindMessage, Tick: uint32(state.Tick), Packet: describe(t.Outputs, m.Packet)})
-		}
-	}
+func (f *Feed) pushPacket(kind Kind, t *games.Type, p games.Packet) {
+	m := Describe(t.Outputs, p)
+	m.Refusal = refusalIn(t, p)
+	f.push(kind, m)
 }
 
 // tellQueued sends the game's own word for having to wait for a seat, if it has one.
@@ -77,7 +70,7 @@ func (f *Feed) tellQueued(state *room.State) {
 		return
 	}
 	if op := t.Output(t.Declared().RoomFull); op != nil {
-		f.pushPacket(state, t, games.Packet{Op: op.Code})
+		f.pushPacket(KindMessage, t, games.Packet{Op: op.Code})
 	}
 }
 
@@ -89,7 +82,7 @@ func refusalIn(t *games.Type, p games.Packet) string {
 	}
 	if len(op.Fields) > 0 && op.Fields[0].Kind == games.Text {
 		r := games.Reader{Data: p.Data}
-		return "Refused: " + r.Text(len(p.Data))
+		return "Refused: " + plain.Text(r.Text(len(p.Data)))
 	}
 	return "That move is not allowed"
 }
@@ -97,19 +90,19 @@ func refusalIn(t *games.Type, p games.Packet) string {
 // announceMatch tells the end of the match that the reader knows of, and the
 // start of one that it does not. It goes by the state, so a snapshot skips neither.
 func (f *Feed) announceMatch(state *room.State, result *games.Result) {
-	match, tick := &state.Match, uint32(state.Tick)
+	match := &state.Match
 	same := f.announcedID == match.ID
 	if f.announced != nil && (match.Over || !same) {
-		ended := *f.announced
+		ended := MatchEnded{Match: f.announced.Match}
 		if same {
 			ended.Outcome, ended.Result, ended.Unrated = plain.Text(match.Outcome), cloneResult(result), plain.Text(state.Unrated())
 		}
 		f.announced = nil
-		f.push(Event{Kind: KindMatchEnded, Tick: tick, Match: &ended})
+		f.push(KindMatchEnded, ended)
 	}
 	if f.announced == nil && !match.Over {
-		f.announced, f.announcedID = &Match{Number: match.Number, Game: plain.Text(match.Game.Name)}, match.ID
-		f.push(Event{Kind: KindMatchStarted, Tick: tick, Match: f.announced})
+		f.announced, f.announcedID = &MatchStarted{Match: match.Number, Game: plain.Text(match.Game.Name)}, match.ID
+		f.push(KindMatchStarted, *f.announced)
 	}
 }
 
@@ -142,12 +135,12 @@ func (f *Feed) noteMatch(state *room.State) {
 }
 
 func (f *Feed) observe(state *room.State, t *games.Type) {
-	if f.kinds&KindGame == 0 || state.Timeline() == nil {
+	if f.kinds&KindObservation == 0 || state.Timeline() == nil {
 		return
 	}
 	if observer, ok := state.Timeline().Confirmed().(games.Observer); ok {
 		for _, p := range observer.Observe(f.place) {
-			f.pushPacket(state, t, p)
+			f.pushPacket(KindObservation, t, p)
 		}
 	}
 }
@@ -162,7 +155,7 @@ func (f *Feed) deliver(state *room.State, t *games.Type, applied *room.Applied) 
 		asWatcher := m.Seat == games.Watcher && f.place == games.Watcher
 		if m.Session == x.ID || m.Seat == games.Everyone || asWatcher {
 			m.Data = bytes.Clone(m.Data) // The game may reuse its memory.
-			f.pushPacket(state, t, m.Packet)
+			f.pushPacket(KindMessage, t, m.Packet)
 		}
 	}
 	f.noteMatch(state)
@@ -175,14 +168,15 @@ func (f *Feed) deliver(state *room.State, t *games.Type, applied *room.Applied) 
 	}
 }
 
-func describe(ops []games.Op, p games.Packet) Packet {
+// Describe names a packet by one of ops.
+func Describe(ops []games.Op, p games.Packet) Message {
 	for i := range ops {
 		if ops[i].Code == p.Op {
-			return Packet{&ops[i], p.Data}
+			return Message{Name: ops[i].Name, Packet: p, Fields: ops[i].Fields}
 		}
 	}
 	if p.Op == room.OpPlan {
-		return Packet{Op: &changeOfGame}
+		return Message{Name: "CHOOSE", Packet: games.Packet{Op: p.Op}}
 	}
-	return Packet{Op: &games.Op{Code: p.Op, Name: fmt.Sprintf("0x%X", uint16(p.Op))}, Data: p.Data}
+	return Message{Name: fmt.Sprintf("0x%X", uint16(p.Op)), Packet: p}
 }

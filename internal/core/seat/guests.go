@@ -11,8 +11,8 @@ import (
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
-// A Visitor is a browser that has, or wants, a guest's place.
-type Visitor struct {
+// A Device is a browser that has, or wants, a guest's place.
+type Device struct {
 	// Key is the secret that its page has made. The room learns only a hash, which opens nothing.
 	Key string
 	// Address is its IP address, which others may share.
@@ -31,7 +31,7 @@ var (
 
 // Guest asks the room to bring in a browser guest or, if it knows the key, to move its seat
 // to this peer. That is done once the seat is Present. It may have to knock first.
-func (c *Carrier) Guest(local time.Duration, v Visitor) (*Seat, error) {
+func (c *Carrier) Guest(local time.Duration, v Device) (*Seat, error) {
 	state := c.peer.State()
 	caller := room.Caller{Owner: GuestID(v.Key), Name: plain.Cut(v.Name, room.MaxNameBytes), Claims: room.SessionID(v.Claims), Watch: v.Watch}
 	if v.Address != "" {
@@ -61,6 +61,13 @@ func (s *Seat) claim(local time.Duration) error {
 	return s.carrier.peer.Submit(local, room.GuestInput(s.caller))
 }
 
+// Reclaim asks again for a guest's place, unless an answer may still come.
+func (s *Seat) Reclaim(local time.Duration) {
+	if p := s.carrier.peer; p.Unconfirmed() == 0 && p.State().KnockOf(s.owner) == nil {
+		_ = s.claim(local) // The caller asks again.
+	}
+}
+
 // Knocking reports whether a guest waits for the owner, or has been turned away.
 func (s *Seat) Knocking() (waits bool, err error) {
 	knock := s.carrier.peer.State().KnockOf(s.owner)
@@ -69,6 +76,18 @@ func (s *Seat) Knocking() (waits bool, err error) {
 	}
 	return knock != nil, nil
 }
+
+// Released reports whether a guest has been let go, or a later call of Guest has taken its key over.
+func (s *Seat) Released() bool { return s.IsGuest() && !slices.Contains(s.carrier.guests, s) }
+
+// Displaced reports whether a guest's place is at another peer, or has lapsed.
+func (s *Seat) Displaced() bool {
+	x := s.carrier.peer.State().SessionOf(s.kind, s.owner)
+	return x == nil && !s.carrier.isCutOff() || x != nil && !x.Away && s.session() == nil
+}
+
+// Removed reports whether the owner keeps a guest out.
+func (s *Seat) Removed() bool { return s.carrier.peer.State().Bars(s.owner) }
 
 // GuestID returns what rooms and results know a guest's key by.
 func GuestID(key string) string {

@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"slices"
 	"time"
 
 	"github.com/understudy/understudy/games"
@@ -54,35 +55,40 @@ func (l *listener) Applied(state *room.State, _ *wire.Frame, applied *room.Appli
 	c.publishConfirmed(state, t, applied)
 	c.publishChat(state, applied)
 	for _, k := range applied.Knocked {
-		c.publish(Event{Kind: KindKnock, Tick: uint32(state.Tick), Knock: new(knockOf(k))})
+		c.publish(KindKnock, knockOf(k))
 	}
 	for _, f := range c.feeds {
 		if f.kinds&KindGame != 0 {
 			f.deliver(state, t, applied)
 		}
-		if f.kinds&KindMessage != 0 {
-			f.deliverMessages(state, t, applied)
-		}
 		f.announceMatch(state, applied.Output.Result)
 	}
 }
 
-func (c *Carrier) publish(e Event) {
+func (c *Carrier) publish(kind Kind, e Event) {
 	for _, f := range c.feeds {
-		f.push(e)
+		f.push(kind, e)
 	}
 }
 
+// wanted saves making the events of every tick for nobody.
+func (c *Carrier) wanted(kind Kind) bool {
+	return slices.ContainsFunc(c.feeds, func(f *Feed) bool { return f.kinds&kind != 0 })
+}
+
 func (c *Carrier) publishConfirmed(state *room.State, t *games.Type, applied *room.Applied) {
-	confirmed := Event{Kind: KindConfirmed, Tick: uint32(state.Tick), Hash: state.Hash()}
+	if !c.wanted(KindConfirmed) {
+		return
+	}
+	confirmed := Confirmed{Tick: uint32(state.Tick), Hash: state.Hash()}
 	for _, in := range applied.Accepted {
 		ops := t.Inputs
 		if in.Op < games.FirstOpcode {
 			ops = room.Ops
 		}
-		confirmed.Inputs = append(confirmed.Inputs, Input{c.peerID(in.Key), uint32(in.Session), in.Seat, describe(ops, in.Packet)})
+		confirmed.Inputs = append(confirmed.Inputs, Input{c.peerID(in.Key), in.Seat, Describe(ops, in.Packet)})
 	}
-	c.publish(confirmed)
+	c.publish(KindConfirmed, confirmed)
 }
 
 func (c *Carrier) publishChat(state *room.State, applied *room.Applied) {
@@ -91,18 +97,20 @@ func (c *Carrier) publishChat(state *room.State, applied *room.Applied) {
 			continue
 		}
 		r := games.Reader{Data: in.Data}
-		line := ChatLine{Tick: uint32(state.Tick), Text: plain.Text(r.Text(room.MaxChatBytes))}
+		line := Chat{Tick: uint32(state.Tick), Text: plain.Text(r.Text(room.MaxChatBytes))}
 		if x := state.Session(in.Session); x != nil {
 			line.Name = plain.Text(x.Name)
 		}
-		c.publish(Event{Kind: KindChat, Tick: line.Tick, Chat: &line})
+		c.publish(KindChat, line)
 	}
 }
 
 func (c *Carrier) publishArrivals() {
 	arrivals := c.peer.Output().Arrivals
 	for _, a := range arrivals[c.toldArrivals:] {
-		c.publish(Event{Kind: KindFrame, Tick: uint32(a.Tick), From: c.memberID(a.From)})
+		if c.wanted(KindFrame) {
+			c.publish(KindFrame, Frame{uint32(a.Tick), c.memberID(a.From)})
+		}
 	}
 	c.toldArrivals = len(arrivals)
 }
@@ -113,7 +121,7 @@ func (c *Carrier) publishEvents() {
 		switch e.Kind {
 		case member.Reset:
 			c.noteTakeover("back with the others; what was played apart is void")
-			c.publish(Event{Kind: KindReset, Tick: uint32(e.Tick)})
+			c.publish(KindReset, Reset{uint32(e.Tick)})
 		case member.Problem, member.Desync:
 			c.publishProblem(e)
 		}
@@ -127,7 +135,7 @@ func (c *Carrier) publishProblem(e member.Event) {
 	for _, f := range c.feeds {
 		x := f.seat.session()
 		if x != nil && x.ID == e.Session || f.seat == c.own && concernsNoSeat {
-			f.push(Event{Kind: KindError, Tick: uint32(e.Tick), Code: e.Code, Message: e.Message})
+			f.push(KindProblem, Problem{e.Code, plain.Text(e.Message)})
 		}
 	}
 }
@@ -139,7 +147,7 @@ func (c *Carrier) Warn(code, message string) {
 
 // Greet is Warn for news from before the room was entered. Each later reader is told.
 func (c *Carrier) Greet(code, message string) {
-	c.greeting = &Event{Kind: KindError, Code: code, Message: message}
+	c.greeting = &Problem{code, message}
 }
 
 func (c *Carrier) isCutOff() bool { return c.peer.Stalled() > cutOffAfter && !c.peer.Dozing() }
@@ -150,8 +158,8 @@ func (c *Carrier) publishCutOff() {
 	c.cutOff = c.isCutOff()
 	switch {
 	case c.cutOff && !wasCutOff:
-		c.publish(Event{Kind: KindCutOff, Tick: uint32(state.Tick), ForkIn: max(state.Grace-stalled, 0)})
+		c.publish(KindCutOff, CutOff{max(state.Grace-stalled, 0)})
 	case wasCutOff && !c.cutOff:
-		c.publish(Event{Kind: KindReconnected, Tick: uint32(state.Tick)})
+		c.publish(KindReconnected, Reconnected{})
 	}
 }

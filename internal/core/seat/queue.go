@@ -8,8 +8,6 @@ const (
 	maxQueuedBytes  = 16 << 20
 )
 
-const codeLagged = "lagged"
-
 // A Queue holds events for a reader. When it is full the oldest are dropped,
 // and the reader is told how many.
 type Queue struct {
@@ -18,17 +16,24 @@ type Queue struct {
 	skipped int
 }
 
-func (e *Event) size() int {
-	size := len(e.Data)
-	for _, in := range e.Inputs {
-		size += len(in.Data)
+func sizeOf(event Event) (size int) {
+	switch e := event.(type) {
+	case Message:
+		size = len(e.Data)
+	case Confirmed:
+		for _, in := range e.Inputs {
+			size += len(in.Data)
+		}
 	}
 	return size
 }
 
+// Empty reports whether Pop has nothing.
+func (q *Queue) Empty() bool { return len(q.events) == 0 }
+
 // Push adds an event.
 func (q *Queue) Push(e Event) {
-	q.bytes += e.size()
+	q.bytes += sizeOf(e)
 	for len(q.events) > 0 && (len(q.events) >= maxQueuedEvents || q.bytes > maxQueuedBytes) {
 		q.dropOldest()
 		q.skipped++
@@ -36,22 +41,20 @@ func (q *Queue) Push(e Event) {
 	q.events = append(q.events, e)
 }
 
-// Pop takes the oldest event, if there is one.
-func (q *Queue) Pop() (e Event, ok bool) {
+// Pop takes the oldest event, or returns nil.
+func (q *Queue) Pop() (e Event) {
 	switch {
 	case q.skipped > 0:
-		e = Event{Kind: KindError, Code: codeLagged, Message: fmt.Sprintf("%d events were skipped because they were not read in time", q.skipped)}
+		e = Problem{"lagged", fmt.Sprintf("%d events were skipped because they were not read in time", q.skipped)}
 		q.skipped = 0
 	case len(q.events) > 0:
 		e = q.events[0]
 		q.dropOldest()
-	default:
-		return e, false
 	}
-	return e, true
+	return e
 }
 
 func (q *Queue) dropOldest() {
-	q.bytes -= q.events[0].size()
-	q.events[0], q.events = Event{}, q.events[1:]
+	q.bytes -= sizeOf(q.events[0])
+	q.events[0], q.events = nil, q.events[1:]
 }

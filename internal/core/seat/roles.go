@@ -1,6 +1,8 @@
 package seat
 
 import (
+	"slices"
+
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -44,7 +46,22 @@ func (c *Carrier) publishRoles() {
 		}
 	}
 	c.roles = roles
-	c.publish(Event{Kind: KindRoles, Tick: uint32(state.Tick), Roles: &roles})
+	for _, f := range c.feeds {
+		f.push(KindRoles, roles.clone())
+	}
+}
+
+func (r Roles) clone() Roles {
+	r.Members, r.Voters, r.Groups = slices.Clone(r.Members), slices.Clone(r.Voters), slices.Clone(r.Groups)
+	for i, group := range r.Groups {
+		r.Groups[i] = slices.Clone(group)
+	}
+	return r
+}
+
+func (r Roles) equal(b *Roles) bool {
+	return r.Epoch == b.Epoch && r.Coordinator == b.Coordinator && r.Backup == b.Backup && r.Fork == b.Fork &&
+		slices.Equal(r.Members, b.Members) && slices.Equal(r.Voters, b.Voters) && slices.EqualFunc(r.Groups, b.Groups, slices.Equal)
 }
 
 func (c *Carrier) noteTakeover(text string) {

@@ -18,7 +18,19 @@ type Seat struct {
 	// caller is a guest's request, kept to repeat it.
 	caller room.Caller
 	engine *objects.Engine // nil until it is asked for
+	// helmsman is the page whose client last used the engine, at helmAt.
+	helmsman any
+	helmAt   time.Duration
 }
+
+// Carrier returns what holds the seat.
+func (s *Seat) Carrier() *Carrier { return s.carrier }
+
+// IsGuest reports whether the seat is a browser's.
+func (s *Seat) IsGuest() bool { return s.kind == room.Guest }
+
+// IsVisitor reports whether the seat only reads.
+func (s *Seat) IsVisitor() bool { return s.owner == "" }
 
 // session finds the seat anew each time, since its number can change on rejoining.
 func (s *Seat) session() *room.Session {
@@ -40,7 +52,7 @@ func (s *Seat) place() int {
 // the one that this player had in it, whoever sits where now.
 func (s *Seat) viewpoint() int {
 	match := &s.carrier.peer.State().Match
-	isOwn := func(e room.Entrant) bool { return e.Kind == s.kind && e.Owner == s.owner }
+	isOwn := func(e room.Entrant) bool { return e.Kind == s.kind && e.Owner == s.owner && !s.IsVisitor() }
 	if place := s.place(); !match.Over || place >= 0 && place < len(match.Entrants) && isOwn(match.Entrants[place]) {
 		return place
 	}
@@ -71,6 +83,17 @@ func (s *Seat) World(local time.Duration) *objects.Engine {
 		s.engine = s.carrier.peer.Engine(s.session)
 	}
 	return s.engine
+}
+
+// TakeHelm reports whether a page may use the seat's one engine, as it may once no
+// other has for a second. fresh says that another may have read the news meanwhile.
+func (s *Seat) TakeHelm(local time.Duration, page any) (taken, fresh bool) {
+	fresh = s.helmsman != page
+	if fresh && s.helmsman != nil && local-s.helmAt < time.Second {
+		return false, false
+	}
+	s.helmsman, s.helmAt = page, local
+	return true, fresh
 }
 
 func (s *Seat) closeEngine() {

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/setup"
 )
 
 // Status is all that a screen shows of a room besides the game. Its text is
@@ -53,14 +53,14 @@ type Status struct {
 	Fragile string `json:"fragile"`
 	Notice  string `json:"notice"`
 	// Takeover is the latest change of coordinator.
-	Takeover Takeover       `json:"takeover"`
-	Fetching setup.Progress `json:"fetching"`
+	Takeover Takeover        `json:"takeover"`
+	Fetching member.Progress `json:"fetching"`
 
 	// You is the asking seat's Player.ID, or 0 if it has lost its place.
-	You     uint32         `json:"you"`
-	Players []PlayerStatus `json:"players"` // seated by seat, then the queue, then watchers
-	Peers   []PeerStatus   `json:"peers"`   // in rank order
-	Chat    []ChatLine     `json:"chat"`
+	You     uint32        `json:"you"`
+	Players []Participant `json:"players"` // seated by seat, then the queue, then watchers
+	Peers   []Peer        `json:"peers"`   // in rank order
+	Chat    []Chat        `json:"chat"`
 }
 
 // Permissions say what a screen should offer this player now.
@@ -79,22 +79,14 @@ type Removed struct {
 	Name string `json:"name"`
 }
 
-// A Knock is a guest's device that waits for the owner to let it in.
-type Knock struct {
-	ID   uint32 `json:"id"`
-	Name string `json:"name"`
-	// Why follows Name in a sentence.
-	Why string `json:"why"`
-}
-
 // Takeover is a notice for a screen to show briefly.
 type Takeover struct {
 	At   time.Time `json:"at"`
 	Text string    `json:"text"`
 }
 
-// PlayerStatus is a seat or a watcher.
-type PlayerStatus struct {
+// A Participant is a player, a guest, a bot or a watcher.
+type Participant struct {
 	ID     uint32 `json:"id"`
 	Name   string `json:"name"`
 	Peer   string `json:"peer"` // "" for a house bot
@@ -114,8 +106,8 @@ type PlayerStatus struct {
 	Removable bool `json:"removable"`
 }
 
-// PeerStatus is a member.
-type PeerStatus struct {
+// A Peer is a node or a browser in the room.
+type Peer struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Self    bool   `json:"self"`
@@ -134,34 +126,29 @@ type PeerStatus struct {
 	GuestURL    string        `json:"guest_url"`
 }
 
-// ChatLine is a line of chat or, with no name, a notice from the room.
-type ChatLine struct {
-	Tick uint32 `json:"tick"`
-	Name string `json:"name"`
-	Text string `json:"text"`
-}
-
 // Me returns the asking seat's entry, or that of a watcher if it has lost its place.
-func (s *Status) Me() PlayerStatus {
-	if i := slices.IndexFunc(s.Players, func(p PlayerStatus) bool { return p.ID == s.You }); i >= 0 {
+func (s Status) Me() Participant {
+	if i := slices.IndexFunc(s.Players, func(p Participant) bool { return p.ID == s.You }); i >= 0 {
 		return s.Players[i]
 	}
-	return PlayerStatus{Seat: games.Watcher}
+	return Participant{Seat: games.Watcher}
 }
 
-// Status describes the room as this seat sees it. Fetching and Notice are left to the driver.
+// Peer returns the peer with an id, such as a Participant's, or zero if there is none.
+func (s Status) Peer(id string) Peer {
+	if i := slices.IndexFunc(s.Peers, func(p Peer) bool { return p.ID == id }); i >= 0 {
+		return s.Peers[i]
+	}
+	return Peer{}
+}
+
+// Status describes the room as this seat sees it. One who has no place there has no part in its talk.
 func (s *Seat) Status() Status {
 	me := s.session()
+	status := s.carrier.status(me)
 	if me == nil && s != s.carrier.own {
-		return s.carrier.Onlooker()
+		status.Chat, status.Removed, status.Knocks = []Chat{}, []Removed{}, []Knock{}
 	}
-	return s.carrier.status(me)
-}
-
-// Onlooker describes the room to someone who has no place in it, and so no part in its talk.
-func (c *Carrier) Onlooker() Status {
-	status := c.status(nil)
-	status.Chat, status.Removed, status.Knocks = []ChatLine{}, []Removed{}, []Knock{}
 	return status
 }
 
@@ -175,13 +162,16 @@ func (c *Carrier) status(me *room.Session) Status {
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Outcome: plain.Text(state.Match.Outcome),
 		CutOff: c.isCutOff(), ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover, Fragile: c.fragility(state),
 		Unrated: plain.Text(state.Unrated()), Absence: absence(state), Removed: make([]Removed, len(state.Banned)),
-		Players: c.players(state, me), Peers: c.peers(), Knocks: knocks(state), Chat: make([]ChatLine, len(state.Chat)),
+		Players: c.players(state, me), Peers: c.peers(), Knocks: knocks(state), Chat: make([]Chat, len(state.Chat)),
+	}
+	if status.Fetching = c.peer.Progress(); c.Notice != nil {
+		status.Notice = c.Notice()
 	}
 	for name, value := range state.Options {
 		status.Options[plain.Text(name)] = plain.Text(value)
 	}
 	for i, line := range state.Chat {
-		status.Chat[i] = ChatLine{uint32(line.Tick), plain.Text(line.Name), plain.Text(line.Text)}
+		status.Chat[i] = Chat{uint32(line.Tick), plain.Text(line.Name), plain.Text(line.Text)}
 	}
 	for i, ban := range state.Banned {
 		status.Removed[i] = Removed{uint32(ban.ID), plain.Text(ban.Name)}
@@ -217,7 +207,7 @@ func knocks(state *room.State) []Knock {
 	return waiting
 }
 
-func (c *Carrier) players(state *room.State, me *room.Session) []PlayerStatus {
+func (c *Carrier) players(state *room.State, me *room.Session) []Participant {
 	queue := state.Queue()
 	order := append(slices.DeleteFunc(state.Seating(), func(x *room.Session) bool { return x == nil }), queue...)
 	for _, x := range state.Sessions {
@@ -225,9 +215,9 @@ func (c *Carrier) players(state *room.State, me *room.Session) []PlayerStatus {
 			order = append(order, x)
 		}
 	}
-	players := make([]PlayerStatus, len(order))
+	players := make([]Participant, len(order))
 	for i, x := range order {
-		players[i] = PlayerStatus{
+		players[i] = Participant{
 			ID: uint32(x.ID), Name: plain.Text(x.Name), Peer: c.memberID(x.Carrier), Seat: x.Seat, Team: plain.Text(state.TeamOf(x.Seat)), Queue: slices.Index(queue, x) + 1,
 			Ready: x.Ready || x.Bot, Away: x.Away, Bot: x.Bot, Guest: x.Kind == room.Guest, Owner: x.ID == state.Runner,
 			Wins: x.Wins, Played: x.Played, KeptFor: state.KeptFor(x), Removable: me != nil && state.RemoveProblem(me, x) == "",
@@ -236,16 +226,16 @@ func (c *Carrier) players(state *room.State, me *room.Session) []PlayerStatus {
 	return players
 }
 
-func (c *Carrier) peers() []PeerStatus {
+func (c *Carrier) peers() []Peer {
 	p := c.peer
 	state, table := p.State(), p.State().Table()
-	peers := make([]PeerStatus, 0, len(state.Members))
+	peers := make([]Peer, 0, len(state.Members))
 	for i, m := range state.Members {
 		if m.Leaving != room.Staying {
 			continue
 		}
 		vitals := p.Vitals(m.ID)
-		status := PeerStatus{
+		status := Peer{
 			ID: c.peerID(m.Key), Name: plain.Text(m.Name), Self: m.ID == p.Self(), Role: "participant", Voter: state.IsVoter(m.ID), Browser: m.Browser,
 			Group:  1 + slices.IndexFunc(state.Grouping, func(group []uint32) bool { return slices.Contains(group, uint32(m.ID)) }),
 			Reason: table[i].Reason(), GuestURL: plain.Text(m.GuestURL), Path: string(c.driver.Path(m.Key)),

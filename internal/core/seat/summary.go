@@ -9,6 +9,8 @@ import (
 
 // A Summary is a room in a few numbers, cheap enough to take on every tick.
 type Summary struct {
+	// Room is its id.
+	Room uint64
 	// Tick is the last that is confirmed.
 	Tick     uint32
 	RoomTime time.Duration
@@ -17,8 +19,10 @@ type Summary struct {
 	Playing, Paused bool
 	// RealTime is true in a match of a game that has no turns.
 	RealTime bool
-	// Digest is of the planned game's module or package, if it is one.
-	Digest string
+	// Game is the name of the planned game. Digest is of its module or package, if it is one.
+	Game, Digest string
+	// HasObjects says that it is a game of live objects.
+	HasObjects bool
 	// Coordinator is a key. Leading says that it is this peer's, and Steady that no election is under way.
 	Coordinator     string
 	Leading, Steady bool
@@ -31,10 +35,10 @@ type Summary struct {
 func (c *Carrier) Summary(local time.Duration) Summary {
 	p, state := c.peer, c.peer.State()
 	summary := Summary{
-		Tick: uint32(state.Tick), RoomTime: p.RoomTime(local),
+		Room: state.ID, Tick: uint32(state.Tick), RoomTime: p.RoomTime(local),
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Digest: state.Game.Digest,
-		RealTime: !state.Match.Over && isRealTime(state),
-		Leading:  p.Leading(), Steady: p.Steady(), CutOff: c.isCutOff(),
+		RealTime: !state.Match.Over && isRealTime(state), Game: state.Game.Name, HasObjects: state.HasObjects(),
+		Leading: p.Leading(), Steady: p.Steady(), CutOff: c.isCutOff(),
 		Members: state.Present(), Voters: len(state.Voters), Seated: state.Seated(),
 	}
 	if m := state.Member(state.Coordinator); m != nil {
@@ -42,6 +46,9 @@ func (c *Carrier) Summary(local time.Duration) Summary {
 	}
 	return summary
 }
+
+// Horizon returns the tick that a screen would show. It is cheap enough to ask after every packet.
+func (c *Carrier) Horizon() uint32 { return uint32(c.peer.Horizon()) }
 
 // A Situation is what a program that plays a seat needs to know after a tick.
 type Situation struct {

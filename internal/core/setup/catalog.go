@@ -1,5 +1,5 @@
 // Package setup turns what a user asks for into what a room opens with: a game
-// from the catalog, its plan, and the room's settings. It is pure.
+// from the catalog, and its plan. It is pure.
 package setup
 
 import (
@@ -143,11 +143,4 @@ func (c Catalog) Summary(game string) string {
 		}
 	}
 	return "A game of your own"
-}
-
-// Progress is how much of a module has arrived.
-type Progress struct {
-	Game  string `json:"game"`
-	Have  int    `json:"have"`
-	Total int    `json:"total"` // Have == Total while it compiles
 }

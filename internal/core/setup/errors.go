@@ -26,11 +26,13 @@ func (e *SettingError) Error() string {
 // Unwrap gives the error its code.
 func (e *SettingError) Unwrap() error { return errorf("option", "%v", e) }
 
-func refuse(setting, allowed, format string, args ...any) error {
+// Refuse returns a SettingError.
+func Refuse(setting, allowed, format string, args ...any) error {
 	return &SettingError{Setting: setting, Problem: fmt.Sprintf(format, args...), Allowed: allowed}
 }
 
-func between[T any](least, most T) string { return fmt.Sprintf("from %v to %v", least, most) }
+// Between words a range, for Refuse.
+func Between[T any](least, most T) string { return fmt.Sprintf("from %v to %v", least, most) }
 
 func errorf(code, format string, args ...any) error {
 	return &member.Error{Code: code, Message: fmt.Sprintf(format, args...)}

@@ -42,13 +42,13 @@ func (c Catalog) Plan(choice Choice, seed uint64) (room.Plan, error) {
 	}
 	switch {
 	case plan.MinSeats == most && plan.Seats != most:
-		return plan, refuse("players", strconv.Itoa(most), "%s cannot have %d players", t.Name, choice.Players)
+		return plan, Refuse("players", strconv.Itoa(most), "%s cannot have %d players", t.Name, choice.Players)
 	case plan.Seats < plan.MinSeats || plan.Seats > most:
-		return plan, refuse("players", between(plan.MinSeats, most), "%s cannot have %d players", t.Name, choice.Players)
+		return plan, Refuse("players", Between(plan.MinSeats, most), "%s cannot have %d players", t.Name, choice.Players)
 	case choice.Bots < 0 || choice.Bots > plan.Seats:
-		return plan, refuse("bots", between(0, plan.Seats), "%d bots do not fit", choice.Bots)
+		return plan, Refuse("bots", Between(0, plan.Seats), "%d bots do not fit", choice.Bots)
 	case choice.Bots > 0 && t.NewBot == nil:
-		return plan, refuse("bots", "", "%s has no built-in bot", t.Name)
+		return plan, Refuse("bots", "", "%s has no built-in bot", t.Name)
 	case len(t.Options) > room.MaxOptions:
 		return plan, errorf("game", "%s has more than %d options", t.Name, room.MaxOptions)
 	}
@@ -100,24 +100,8 @@ func (c Catalog) AgainstBots(game string) (Choice, error) {
 	return Choice{Game: game, Players: seats, Bots: seats - 1}, nil
 }
 
-// PlanFor returns the plan of a new room, and checks that its host can play it.
-func (c Catalog) PlanFor(options HostOptions, host Player, seed uint64) (plan room.Plan, err error) {
-	if options.Saved == nil {
-		plan, err = c.Plan(options.Choice, seed)
-	} else {
-		plan, err = c.savedPlan(*options.Saved)
-	}
-	if err != nil {
-		return plan, err
-	}
-	if t, err := c.Find(plan.Game); err == nil && host.Bot && !host.Watch && t.NewBot == nil {
-		return plan, refuse("bot", "", "%s has no built-in bot", t.Name)
-	}
-	return plan, nil
-}
-
-// savedPlan adds what a save leaves to its game.
-func (c Catalog) savedPlan(plan room.Plan) (room.Plan, error) {
+// SavedPlan adds what a save leaves to its game.
+func (c Catalog) SavedPlan(plan room.Plan) (room.Plan, error) {
 	t, err := c.Recorded(plan.Game)
 	if err != nil {
 		return plan, err

@@ -17,19 +17,15 @@ const Name = "state"
 
 const maxSeats = 32
 
-// The data of OpPost is the message itself.
+// HalfFrame is the most data that an input may have for two to fit one frame.
+const HalfFrame = 486
+
 const (
-	opPublish games.Opcode = 0x200 + iota
-	opShare                // part number, 0x80 on the last; then the part
-	OpPost
-	opCommands // the number of the first, then each Command
-	opPass     // the heir, then a bit for each seat that has fallen silent
+	opCommands games.Opcode = 0x203 + iota // the number of the first, then each Command
+	opPass                                 // the heir, then a bit for each seat that has fallen silent
 )
 
-var inputs = []games.Op{
-	{Code: opPublish, Name: "PUBLISH"}, {Code: opShare, Name: "SHARE", CoordinatorOnly: true}, {Code: OpPost, Name: "POST"},
-	{Code: opCommands, Name: "OBJECTS"}, {Code: opPass, Name: "PASS", CoordinatorOnly: true},
-}
+var inputs = []games.Op{{Code: opCommands, Name: "OBJECTS"}, {Code: opPass, Name: "PASS", CoordinatorOnly: true}}
 
 // Type describes the game.
 func Type() *games.Type {
@@ -38,14 +34,14 @@ func Type() *games.Type {
 		HasObjects: true,
 		Inputs:     inputs,
 		New: func(s games.Setup) (games.Game, error) {
-			return &Game{Directory: newDirectory(len(s.Players)), published: published{seats: make([][]byte, len(s.Players))}}, nil
+			return &Game{Directory: newDirectory(len(s.Players))}, nil
 		},
 	}
 }
 
 // Listing returns the saved state of a game that has these objects, each waiting for an engine.
 func Listing(entries []Entry, seats int) []byte {
-	g := Game{Directory: newDirectory(seats), published: published{seats: make([][]byte, seats)}}
+	g := Game{Directory: newDirectory(seats)}
 	for _, e := range entries {
 		g.lastHandle++
 		e.Handle = g.lastHandle
@@ -60,29 +56,25 @@ func Listing(entries []Entry, seats int) []byte {
 type Game struct {
 	// Directory is never predicted, so it may be read at any time.
 	*Directory
-	published
-	// marked is the confirmed published while steps are predicted, or nil.
-	marked *published
+	predicting bool
 }
 
 // Step implements games.Game.
 func (g *Game) Step(inputs []games.Input, _ *games.Output) {
-	g.published.step(inputs)
-	if g.marked == nil {
-		g.Directory.step(inputs)
+	if !g.predicting {
+		g.step(inputs)
 	}
 }
 
 // Mark implements games.Rewinder as far as a room needs: the steps that follow must be rewound.
-func (g *Game) Mark() { g.marked = g.clone() }
+func (g *Game) Mark() { g.predicting = true }
 
 // Rewind implements games.Rewinder.
-func (g *Game) Rewind() { g.published, g.marked = *g.marked, nil }
+func (g *Game) Rewind() { g.predicting = false }
 
 // Hash implements games.Rewinder. It costs the same however many objects there are.
 func (g *Game) Hash() uint64 {
 	var w games.Writer
-	g.published.save(&w)
 	g.saveHead(&w)
 	w.Uint64(g.sum)
 	return xxhash.Sum64(w.Data)
@@ -94,14 +86,10 @@ func (g *Game) View(int) games.View {
 }
 
 // Save implements games.Game.
-func (g *Game) Save(w *games.Writer) {
-	g.published.save(w)
-	g.Directory.save(w)
-}
+func (g *Game) Save(w *games.Writer) { g.save(w) }
 
 // Load implements games.Game.
 func (g *Game) Load(r *games.Reader) error {
-	g.load(r)
-	g.Directory = loadDirectory(r, len(g.seats))
+	g.Directory = loadDirectory(r, len(g.attendance))
 	return r.End()
 }

@@ -1,37 +1,10 @@
 package stateroom
 
 import (
-	"bytes"
 	"testing"
 
 	"github.com/understudy/understudy/games"
 )
-
-func TestSharedStateChangesWholeOrNotAtAll(t *testing.T) {
-	g := newGame()
-	feed := func(packets []games.Packet) []byte {
-		for _, p := range packets {
-			g.Step([]games.Input{{Packet: p, Seat: games.Watcher}}, nil)
-			var w games.Writer
-			if g.Save(&w); g.Load(&games.Reader{Data: w.Data}) != nil {
-				t.Fatal("it cannot load what it saved")
-			}
-		}
-		_, shared := g.Latest()
-		return shared
-	}
-	for _, size := range []int{0, 1, partBytes, partBytes + 1, MaxShared} {
-		want, torn := bytes.Repeat([]byte{byte(size)}, size), Share(make([]byte, 1200))
-		if got := feed(Share(want)); !bytes.Equal(got, want) {
-			t.Errorf("%d bytes became %d", size, len(got))
-		}
-		for _, damaged := range [][]games.Packet{{torn[0], torn[2]}, Share(make([]byte, MaxShared+1)), torn[:2]} {
-			if got := feed(damaged); !bytes.Equal(got, want) {
-				t.Errorf("a damaged state replaced %d bytes with %d", size, len(got))
-			}
-		}
-	}
-}
 
 func newGame() *Game {
 	game, _ := Type().New(games.Setup{Players: make([]string, 3)})
@@ -60,10 +33,9 @@ func TestPredictionLeavesNoTrace(t *testing.T) {
 	g := newGame()
 	before := g.Hash()
 	g.Mark()
-	g.Step([]games.Input{{Packet: Publish([]byte("mine"))}, batch(0, 0, Command{Verb: Spawn, ID: "ball"})}, nil)
-	seats, _ := g.Latest()
-	if g.Rewind(); string(seats[0]) != "mine" || g.Hash() != before {
-		t.Errorf("it predicted %q, and the hash went from %x to %x", seats[0], before, g.Hash())
+	g.Step([]games.Input{batch(0, 0, Command{Verb: Spawn, ID: "ball"})}, nil)
+	if g.Rewind(); g.Hash() != before {
+		t.Errorf("the hash went from %x to %x", before, g.Hash())
 	}
 }
 

@@ -66,7 +66,7 @@ func TestAStoredPackageOpensWholeButIsNotSentWhole(t *testing.T) {
 	}
 	_, hosted, err := library.Open("mine")
 	saved := room.Plan{Game: room.GameRef{Name: stateroom.Name, Digest: digestOf(whole)}}
-	resumed, resumeErr := setup.Catalog{Modules: library}.PlanFor(setup.HostOptions{Saved: &saved}, setup.Player{}, 1)
+	resumed, resumeErr := setup.Catalog{Modules: library}.SavedPlan(saved)
 	if err = errors.Join(err, resumeErr); err != nil {
 		t.Fatal(err)
 	}

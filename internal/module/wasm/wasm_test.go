@@ -24,7 +24,6 @@ import (
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/setup"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/module/abi"
 )
 
@@ -202,28 +201,6 @@ func TestAReplayMayGoDeeperThanARoom(t *testing.T) {
 	}
 	if _, fault := stepUntilFault(start(t, recorded, 1, map[string]string{"fault": "deep"})); fault != nil {
 		t.Error(fault)
-	}
-}
-
-func TestAFaultyModuleEndsItsRoomAndNoOther(t *testing.T) {
-	n, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{gomoku.Type()}, Modules: library})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer n.Close()
-	other, err := n.Host(live.HostOptions{Choice: live.Choice{Game: "gomoku"}}, live.Player{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := n.Host(live.HostOptions{Choice: live.Choice{Game: build(t, "faulty"), Options: map[string]string{"fault": "loop"}}}, live.Player{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if <-r.Done(); !strings.Contains(fmt.Sprint(r.Err()), "endless loop") {
-		t.Errorf("the room ended with %v", r.Err())
-	}
-	if _, err := other.Subscribe(live.KindConfirmed).Next(t.Context()); err != nil {
-		t.Errorf("the other room: %v", err)
 	}
 }
 

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"database/sql"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,13 +20,14 @@ import (
 	"github.com/understudy/understudy/games/relic"
 	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/replay"
 	"github.com/understudy/understudy/internal/record/store"
+	"github.com/understudy/understudy/node"
 )
 
-var catalog = live.NewCatalog([]*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, nil)
+var catalog = setup.Catalog{Linked: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}}
 
 // A rig applies frames to a room as fast as it can, so a journal that waited for storage would hang it.
 type rig struct {
@@ -33,7 +35,7 @@ type rig struct {
 	cfg     Config
 	archive *Archive
 	state   *room.State
-	journal live.Journal
+	journal node.Journal
 	ended   chan string
 
 	mu  sync.Mutex
@@ -66,7 +68,7 @@ func (r *rig) must(err error) {
 
 // host starts an archive and a room of Ann and a bot.
 func (r *rig) host(game string, options map[string]string) {
-	plan, err := catalog.Plan(live.Choice{Game: game, Players: 2, Bots: 1, Options: options})
+	plan, err := catalog.Plan(node.Choice{Game: game, Players: 2, Bots: 1, Options: options}, rand.Uint64())
 	r.must(err)
 	r.archive = New(r.cfg)
 	r.state = room.Open(room.Settings{ID: plan.Seed, Name: "den", MemberLimit: 9}, plan, wire.Applicant{Contact: wire.Contact{Key: strings.Repeat("a", 32)}, Name: "Ann"}, catalog.Find)
@@ -254,11 +256,11 @@ func TestAForkIsUnratedAndVoidIfItYields(t *testing.T) {
 
 // resume goes on with a save, in a new room and a new run.
 func (r *rig) resume(save store.Save) {
-	options, err := Resume(catalog, save, live.HostOptions{})
+	options, err := Resume(catalog, save, node.RoomConfig{})
 	r.must(err)
 	r.archive = New(r.cfg)
-	r.state = room.Open(room.Settings{ID: 2, Name: "den", MemberLimit: 9}, *options.Saved, wire.Applicant{Contact: wire.Contact{Key: r.Key()}, Name: "Ann"}, catalog.Find)
-	r.must(options.Prepare(r.state))
+	r.state = room.Open(room.Settings{ID: 2, Name: "den", MemberLimit: 9}, options.Saved.Plan, wire.Applicant{Contact: wire.Contact{Key: r.Key()}, Name: "Ann"}, catalog.Find)
+	r.must(options.Saved.Restore(r.state))
 	r.journal = r.archive.Journal(r)
 	r.journal.Loaded(r.state)
 }
@@ -396,18 +398,18 @@ func TestFolderOfVersionOne(t *testing.T) {
 	defer s.Close()
 	save, err := s.Load(t.Context(), got.Saved[0].ID)
 	r.must(err)
-	node, err := live.Open(live.Config{Listen: "127.0.0.1:0", DataDir: r.cfg.Dir, Games: catalog.Linked})
+	n, err := node.New(node.Config{Listen: "127.0.0.1:0", DataDir: r.cfg.Dir, Games: catalog.Linked})
 	r.must(err)
-	defer node.Close()
-	if node.ID() != live.PeerID(string(save.Seats[0].Owner)) {
-		t.Errorf("the key reads as %s", node.ID())
+	defer n.Close()
+	if n.ID() != node.PeerID(string(save.Seats[0].Owner)) {
+		t.Errorf("the key reads as %s", n.ID())
 	}
 	if save.Rules != relic.Type().Rules {
 		return // Its state is of rules that have gone.
 	}
-	options, err := Resume(catalog, save, live.HostOptions{})
+	options, err := Resume(catalog, save, node.RoomConfig{})
 	r.must(err)
-	resumed, err := node.Host(options, live.Player{Name: "Cy"})
+	resumed, err := n.Host(options, node.Player{Name: "Cy"})
 	r.must(err)
 	if status := resumed.Status(); !status.Playing || status.Players[0].ID != status.You || status.Players[0].Seat != 0 {
 		t.Errorf("got %+v", status)

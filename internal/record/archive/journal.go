@@ -11,9 +11,9 @@ import (
 	"github.com/understudy/understudy/internal/core/results"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/replay"
 	"github.com/understudy/understudy/internal/record/store"
+	"github.com/understudy/understudy/node"
 )
 
 const (
@@ -58,8 +58,8 @@ type forked struct {
 	tape   *tape
 }
 
-// Journal is for live.Config.
-func (k *Archive) Journal(r Room) live.Journal {
+// Journal is for node.Hooks.
+func (k *Archive) Journal(r Room) node.Journal {
 	return &journal{archive: k, room: r, results: results.Keeper{Key: r.Key(), WasHere: r.Rejoined()}}
 }
 
@@ -215,5 +215,5 @@ func playerID(e room.Entrant) string {
 	case room.HouseBot:
 		return "bot:" + strings.TrimPrefix(e.Name, "bot ")
 	}
-	return live.PeerID(e.Owner)
+	return node.PeerID(e.Owner)
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/store"
+	"github.com/understudy/understudy/node"
 )
 
 const (
@@ -101,7 +102,7 @@ func (j *journal) save(state *room.State) {
 }
 
 // Resume returns options that open a room on a saved match.
-func Resume(catalog live.Catalog, save store.Save, options live.HostOptions) (live.HostOptions, error) {
+func Resume(catalog setup.Catalog, save store.Save, options node.RoomConfig) (node.RoomConfig, error) {
 	ref := room.GameRef{Name: save.Game, Rules: save.Rules, Digest: save.Digest}
 	t, err := catalog.Recorded(ref)
 	if err != nil {
@@ -117,20 +118,20 @@ func Resume(catalog live.Catalog, save store.Save, options live.HostOptions) (li
 		kind := room.SessionKind(max(slices.Index(kinds, seat.Kind), 0))
 		entrants[i] = room.Entrant{Name: seat.Name, Kind: kind, Owner: string(seat.Owner), Bot: seat.Bot}
 	}
-	if options.Private = options.Private || save.Private && !options.Public; options.Room == "" {
-		options.Room = save.Room
+	if options.Private = options.Private || save.Private && !options.Public; options.Name == "" {
+		options.Name = save.Room
 	}
-	options.Saved = &room.Plan{
+	options.Saved = &node.Saved{Plan: room.Plan{
 		Game: ref, Options: save.Options, Seed: save.Seed - uint64(save.Earlier),
 		MinSeats: max(t.MinSeats, 1), Seats: len(entrants), Bots: save.Bots, DropIn: t.DropIn,
-	}
+	}}
 	if t.HasObjects {
-		if options.Objects, err = objects.Unpack(save.State, len(entrants)); err != nil {
+		if options.Saved.Objects, err = objects.Unpack(save.State, len(entrants)); err != nil {
 			return options, fmt.Errorf("the save of match %s %w", save.ID, err)
 		}
-		save.State = objects.SavedGame(options.Objects, len(entrants))
+		save.State = objects.SavedGame(options.Saved.Objects, len(entrants))
 	}
-	options.Prepare = func(state *room.State) (err error) {
+	options.Saved.Restore = func(state *room.State) (err error) {
 		defer func() {
 			if recover() != nil {
 				err = damaged

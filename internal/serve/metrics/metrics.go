@@ -14,9 +14,9 @@ import (
 
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/listen"
 	"github.com/understudy/understudy/internal/record/archive"
+	"github.com/understudy/understudy/node"
 )
 
 const maxConnections = 32
@@ -43,11 +43,11 @@ func Listen(addr string) (*Server, error) {
 // Addr returns the IP:PORT in use.
 func (s *Server) Addr() string { return s.listener.Addr().String() }
 
-// OnTick is for live.Config.
+// OnTick is for node.Hooks.
 func (s *Server) OnTick(late time.Duration) { s.lateness.Observe(late.Seconds()) }
 
 // Serve answers /metrics and /healthz in the background.
-func (s *Server) Serve(node *live.Node, kept *archive.Archive) {
+func (s *Server) Serve(n *node.Node, kept *archive.Archive) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(s.lateness, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	gauge := func(name, help string, read func() int) {
@@ -55,7 +55,7 @@ func (s *Server) Serve(node *live.Node, kept *archive.Archive) {
 	}
 	overRooms := func(count func(seat.Summary) int) func() int {
 		return func() (total int) {
-			for _, r := range node.Rooms() {
+			for _, r := range n.Rooms() {
 				total += count(r.Summary())
 			}
 			return total

@@ -14,9 +14,9 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/store"
+	"github.com/understudy/understudy/node"
 )
 
 // BenchmarkRooms serves rooms of four, with replays and saves, for a second an
@@ -33,13 +33,13 @@ func benchmarkRooms(b *testing.B, rooms int) {
 	dir := b.TempDir()
 	kept := archive.New(archive.Config{Dir: dir, Source: store.File(filepath.Join(dir, "results.db")), ReplayBytes: archive.DefaultReplayBytes})
 	b.Cleanup(kept.Close)
-	r := newRig(b, live.Config{Journal: func(r *live.Room) live.Journal { return kept.Journal(r) }, OnTick: func(late time.Duration) {
+	r := newRig(b, node.Config{Hooks: node.Hooks{Journal: func(r *node.Room) node.Journal { return kept.Journal(r) }, OnTick: func(late time.Duration) {
 		mu.Lock()
 		defer mu.Unlock()
 		lateness = append(lateness, late)
-	}}, rooms)
+	}}}, rooms)
 	empty := r.heap()
-	var players []*live.Room
+	var players []*node.Room
 	for range rooms / 10 {
 		players = append(players, r.join(slices.Repeat([]string{"bomber"}, 40)...)...)
 	}

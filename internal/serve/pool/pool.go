@@ -14,7 +14,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 const sweepEvery = 500 * time.Millisecond
@@ -22,28 +22,28 @@ const sweepEvery = 500 * time.Millisecond
 // Config says which rooms a pool opens.
 type Config struct {
 	// Games has the options of a new room, by the name that joiners ask for.
-	Games map[string]live.HostOptions
+	Games map[string]node.RoomConfig
 	// Player is the server. It always watches.
-	Player   live.Player
+	Player   node.Player
 	MaxRooms int
 	Log      zerolog.Logger
 }
 
-// A Pool is a live.Pool. It places nobody before Start.
+// A Pool is a node.Pool. It places nobody before Start.
 type Pool struct {
 	mu        sync.Mutex
 	cfg       Config
-	node      *live.Node
+	node      *node.Node
 	instances []*instance // oldest first
 	opened    int
 }
 
 type instance struct {
-	room *live.Room
+	room *node.Room
 	game string
 }
 
-// New returns a pool for live.Config.
+// New returns a pool for node.Hooks.
 func New() *Pool { return &Pool{} }
 
 // Games lists what may be asked for.
@@ -55,11 +55,11 @@ func (p *Pool) Games() []string {
 
 // Start rejoins the rooms that a node was in when it last stopped. Then it opens
 // rooms on the node, and frees empty ones, until ctx ends.
-func (p *Pool) Start(ctx context.Context, node *live.Node, cfg Config) {
+func (p *Pool) Start(ctx context.Context, n *node.Node, cfg Config) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	cfg.Player.Watch, cfg.Player.Bot = true, true
-	p.node, p.cfg = node, cfg
+	p.node, p.cfg = n, cfg
 	p.rejoin()
 	go func() {
 		ticker := time.NewTicker(sweepEvery)
@@ -95,7 +95,7 @@ func (p *Pool) rejoin() {
 
 // Place gives a key the room in which it has a place or a promise, or else the
 // oldest with a free seat, or else a new one.
-func (p *Pool) Place(game, key string) *live.Room {
+func (p *Pool) Place(game, key string) *node.Room {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var chosen *instance
@@ -128,13 +128,13 @@ func (p *Pool) open(game string) *instance {
 	}
 	p.opened++
 	options.Pooled = true
-	options.Room = fmt.Sprintf("%.100s-%d", game, p.opened)
+	options.Name = fmt.Sprintf("%.100s-%d", game, p.opened)
 	r, err := p.node.Host(options, p.cfg.Player)
 	if err != nil {
 		p.cfg.Log.Warn().Err(err).Str("game", game).Msg("no room could be opened")
 		return nil
 	}
-	p.cfg.Log.Info().Str("name", options.Room).Msg("room opened")
+	p.cfg.Log.Info().Str("name", options.Name).Msg("room opened")
 	in := &instance{room: r, game: game}
 	p.instances = append(p.instances, in)
 	return in

@@ -14,48 +14,48 @@ import (
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/wire"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/verify/memnet"
+	"github.com/understudy/understudy/node"
 )
 
 type rig struct {
 	testing.TB
 	memnet.Network
 	pool   *Pool
-	server *live.Node
+	server *node.Node
 }
 
-func newRig(t testing.TB, cfg live.Config, maxRooms int) *rig {
+func newRig(t testing.TB, cfg node.Config, maxRooms int) *rig {
 	r := &rig{TB: t, pool: New()}
-	cfg.Pool = r.pool
+	cfg.Hooks.Pool = r.pool
 	r.server = r.open(cfg)
 	t.Cleanup(func() { _ = r.server.Close() })
-	r.pool.Start(t.Context(), r.server, Config{Player: live.Player{Name: "server", Priority: 1}, MaxRooms: maxRooms, Games: map[string]live.HostOptions{
-		"gomoku": {Choice: live.Choice{Game: "gomoku"}},
-		"bomber": {Choice: live.Choice{Game: "bomber", Players: 4, Options: map[string]string{"rounds": "0"}}},
+	r.pool.Start(t.Context(), r.server, Config{Player: node.Player{Name: "server", Priority: 1}, MaxRooms: maxRooms, Games: map[string]node.RoomConfig{
+		"gomoku": {Game: "gomoku"},
+		"bomber": {Game: "bomber", Players: 4, Options: map[string]string{"rounds": "0"}},
 	}})
 	return r
 }
 
-func (r *rig) open(cfg live.Config) *live.Node {
-	cfg.Games, cfg.Transport, cfg.UplinkKbps = []*games.Type{gomoku.Type(), bomber.Type()}, r.Listen, room.MaxMeasure
-	node, err := live.Open(cfg)
+func (r *rig) open(cfg node.Config) *node.Node {
+	cfg.Games, cfg.Hooks.Transport, cfg.UplinkKbps = []*games.Type{gomoku.Type(), bomber.Type()}, r.Listen, room.MaxMeasure
+	n, err := node.New(cfg)
 	if err != nil {
 		r.Fatal(err)
 	}
-	return node
+	return n
 }
 
 // join has new players ask all at once.
-func (r *rig) join(wanted ...string) []*live.Room {
-	rooms := make([]*live.Room, len(wanted))
+func (r *rig) join(wanted ...string) []*node.Room {
+	rooms := make([]*node.Room, len(wanted))
 	var asking sync.WaitGroup
 	for i, game := range wanted {
-		node := r.open(live.Config{})
+		n := r.open(node.Config{})
 		asking.Go(func() {
 			var err error
-			if rooms[i], err = node.Join(r.Context(), r.server.Addr()+"/"+game, live.Player{}); err != nil {
+			if rooms[i], err = n.Join(r.Context(), r.server.Addr()+"/"+game, node.Player{}); err != nil {
 				r.Error(err)
 			}
 		})
@@ -66,7 +66,7 @@ func (r *rig) join(wanted ...string) []*live.Room {
 	return rooms
 }
 
-func leave(rooms []*live.Room) {
+func leave(rooms []*node.Room) {
 	var leaving sync.WaitGroup
 	for _, r := range rooms {
 		leaving.Go(func() { _ = r.Node().Close() })
@@ -84,7 +84,7 @@ func (r *rig) await(what string, done func() bool) {
 }
 
 func TestACrowdIsSeatedInAsFewRoomsAsWillDo(t *testing.T) {
-	r := newRig(t, live.Config{}, 10)
+	r := newRig(t, node.Config{}, 10)
 	players := r.join(append(slices.Repeat([]string{"gomoku"}, 6), slices.Repeat([]string{"BOMBER"}, 8)...)...)
 	sizes := map[string]int{}
 	for _, p := range players {
@@ -106,7 +106,7 @@ func TestACrowdIsSeatedInAsFewRoomsAsWillDo(t *testing.T) {
 	freed := players[13].Status().Room
 	leave(players[13:])
 	r.await("the server sees the free seat", func() bool {
-		return slices.ContainsFunc(r.server.Rooms(), func(x *live.Room) bool { return len(x.Status().Players) == 4 })
+		return slices.ContainsFunc(r.server.Rooms(), func(x *node.Room) bool { return len(x.Status().Players) == 4 })
 	})
 	if players[13] = r.join("bomber")[0]; players[13].Status().Room != freed {
 		t.Errorf("the free seat in %s was passed over", freed)
@@ -116,7 +116,7 @@ func TestACrowdIsSeatedInAsFewRoomsAsWillDo(t *testing.T) {
 }
 
 // An echoing transport precedes each probe with a plain one, as a slow link does with a repeat of the last.
-type echoing struct{ live.Transport }
+type echoing struct{ node.Transport }
 
 func (e echoing) SendMessage(key string, data []byte) bool {
 	if wire.Kind(data[0]) == wire.KindProbe {
@@ -128,30 +128,30 @@ func (e echoing) SendMessage(key string, data []byte) bool {
 func (e echoing) SendDatagram(key string, data []byte) { e.SendMessage(key, data) }
 
 func TestTheAnswerToAnEarlierProbeIsNotTakenForAPlace(t *testing.T) {
-	r := newRig(t, live.Config{}, 10)
+	r := newRig(t, node.Config{}, 10)
 	players := r.join(slices.Repeat([]string{"gomoku"}, 4)...)
 	defer leave(players)
-	node, err := live.Open(live.Config{Games: []*games.Type{gomoku.Type()}, Transport: func(cfg transport.Config) (live.Transport, error) {
+	n, err := node.New(node.Config{Games: []*games.Type{gomoku.Type()}, Hooks: node.Hooks{Transport: func(cfg transport.Config) (node.Transport, error) {
 		inner, err := r.Listen(cfg)
 		return echoing{inner}, err
-	}})
+	}}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer node.Close()
-	if got, err := node.Join(t.Context(), r.server.Addr()+"/gomoku", live.Player{}); err != nil || got.Status().Room != "gomoku-3" {
+	defer n.Close()
+	if got, err := n.Join(t.Context(), r.server.Addr()+"/gomoku", node.Player{}); err != nil || got.Status().Room != "gomoku-3" {
 		t.Errorf("it is not in a new room: %v", err)
 	}
 }
 
 func TestPromisesAreKeptThenLapse(t *testing.T) {
-	r := newRig(t, live.Config{}, 2)
-	var got []*live.Room
+	r := newRig(t, node.Config{}, 2)
+	var got []*node.Room
 	for _, key := range strings.Fields("a a b c a d e b") {
 		got = append(got, r.pool.Place("gomoku", key))
 	}
 	first, second := got[0], got[3]
-	if want := []*live.Room{first, first, first, second, first, second, nil, first}; first == second || !slices.Equal(got, want) {
+	if want := []*node.Room{first, first, first, second, first, second, nil, first}; first == second || !slices.Equal(got, want) {
 		t.Errorf("got %s", fmt.Sprint(got))
 	}
 	r.pool.sweep(time.Now().Add(2 * seat.ReserveTime))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,9 +19,9 @@ import (
 	"github.com/understudy/understudy/internal/ai/contestant"
 	"github.com/understudy/understudy/internal/ai/elo"
 	"github.com/understudy/understudy/internal/ai/gomocup"
-	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/internal/ui/web"
+	"github.com/understudy/understudy/node"
 )
 
 const arenaHelp = `Run a tournament between programs. The same command resumes one that was interrupted.
@@ -167,7 +168,7 @@ func (a *app) planArenaGame(f *arenaFlags, game string) error {
 	if f.join != "" {
 		f.tableSize = max(f.tableSize, t.MinSeats) // The arena decides; this only has to be one that the game allows.
 	}
-	plan, planErr := catalog.Plan(live.Choice{Game: game, Options: set, Players: f.tableSize})
+	plan, planErr := catalog.Plan(node.Choice{Game: game, Options: set, Players: f.tableSize}, rand.Uint64())
 	if err = cmp.Or(err, planErr); err != nil {
 		return err
 	}
@@ -259,7 +260,7 @@ func (a *app) runArena(ctx context.Context, f *arenaFlags) (err error) {
 		fmt.Fprint(a.stderr, clearLine)
 	}
 	if f.json {
-		_, _ = a.stdout.Write(jsonio.AppendObject(nil, "table", f.Table()))
+		_, _ = a.stdout.Write(session.AppendObject(nil, "table", f.Table()))
 	} else {
 		fmt.Fprint(a.stdout, f.Table().Text())
 	}
@@ -282,7 +283,7 @@ func (a *app) showGame(f *arenaFlags, o arena.Outcome, bar bool) {
 		if len(names) == 2 {
 			result["first"], result["second"], result["winner"] = names[0], names[1], o.Winner
 		}
-		_, _ = a.stdout.Write(jsonio.AppendObject(nil, "result", result))
+		_, _ = a.stdout.Write(session.AppendObject(nil, "result", result))
 	case bar:
 		table := f.Table()
 		fmt.Fprintf(a.stderr, "%s%s %d/%d", clearLine, progressBar(table.Played, table.Total), table.Played, table.Total)

@@ -20,9 +20,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/wire"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/record/store"
 	"github.com/understudy/understudy/node"
@@ -35,7 +35,7 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	ownsProcess    bool // and so its signals and globals
-	transport      func(transport.Config) (live.Transport, error)
+	transport      func(transport.Config) (node.Transport, error)
 	dataDir        string // as given; see dataFolder
 	configFile     string
 	settings       []setting // those in force
@@ -84,7 +84,7 @@ type Embedded struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Transport, unless nil, replaces the sockets.
-	Transport func(transport.Config) (live.Transport, error)
+	Transport func(transport.Config) (node.Transport, error)
 }
 
 // Run returns the exit status. The end of ctx is the request to stop.
@@ -183,7 +183,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func isUsage(err error) bool { return errors.As(err, new(usageError)) || codeOf(err) == "option" }
 
 func codeOf(err error) string {
-	if coded := (*live.Error)(nil); errors.As(err, &coded) {
+	if coded := (*member.Error)(nil); errors.As(err, &coded) {
 		return coded.Code
 	}
 	return ""

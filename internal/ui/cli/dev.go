@@ -4,39 +4,38 @@ import (
 	"context"
 	"errors"
 
-	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/module/workshop"
+	"github.com/understudy/understudy/node"
 )
 
 // develop has a room play each version of a folder that is saved, until ctx ends.
 // A failure goes in the chat, which every screen shows, and the last good version plays on.
-func develop(ctx context.Context, folder *workshop.Folder, r *live.Room, choice live.Choice) {
+func develop(ctx context.Context, folder *workshop.Folder, r *node.Room, choice node.Choice) {
 	folder.Watch(ctx, func(err error) {
 		if err == nil {
 			err = reload(r, choice)
 		}
 		if err != nil && ctx.Err() == nil {
-			_ = r.Send(seat.ChatPacket(plain.Cut(err.Error(), room.MaxChatBytes))) // It fails only if the room has gone.
+			_ = r.Chat(plain.Cut(err.Error(), node.MaxChatBytes)) // It fails only if the room has gone.
 		}
 	})
 }
 
-func reload(r *live.Room, choice live.Choice) error {
-	plan, err := r.Node().Plan(choice)
+func reload(r *node.Room, choice node.Choice) error {
+	_, game, err := r.Node().Catalog().Game(choice.Game)
+	if err == nil {
+		_, err = r.Node().Catalog().Plan(choice, 0) // The match under way is ended only for one that can start.
+	}
 	now := r.Summary()
-	if err != nil || plan.Game.Digest == now.Digest {
+	if err != nil || game.Digest == now.Digest {
 		return err
 	}
 	if now.Playing {
-		err = r.Send(games.Packet{Op: room.OpEnd})
+		err = r.End()
 	}
-	err = errors.Join(err, r.Send(seat.ChoosePacket(plan)))
-	if status := r.Status(); err == nil && status.Me().Seat >= 0 {
-		err = r.Send(games.Packet{Op: room.OpReady})
+	if err = errors.Join(err, r.Choose(choice)); err == nil && r.Status().Me().Seat >= 0 {
+		err = r.Ready()
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/understudy/understudy/internal/ai/contestant"
 	"github.com/understudy/understudy/internal/ai/gomocup"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // engineFlags put a program in this peer's seat.
@@ -49,7 +49,7 @@ func (e *engineFlags) prepare(f *peerFlags) (err error) {
 }
 
 // play starts the program, and returns what stops it.
-func (e *engineFlags) play(ctx context.Context, room *live.Room) (stop func()) {
+func (e *engineFlags) play(ctx context.Context, room *node.Room) (stop func()) {
 	if e.command == "" || room == nil {
 		return func() {}
 	}

@@ -2,15 +2,16 @@ package cli
 
 import (
 	"cmp"
+	"math/rand/v2"
 
 	"github.com/spf13/cobra"
 
 	"github.com/understudy/understudy/internal/ai/env"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 func (a *app) envCommand() *cobra.Command {
-	var choice live.Choice
+	var choice node.Choice
 	var set []string
 	cmd := &cobra.Command{
 		Use:   "env GAME",
@@ -39,7 +40,7 @@ For Gymnasium and PettingZoo, use the Python package in sdk/python.`,
 				return err
 			}
 			choice.Game, choice.Players = args[0], cmp.Or(choice.Players, max(min(t.MaxSeats, 4), t.MinSeats))
-			plan, err := catalog.Plan(choice)
+			plan, err := catalog.Plan(choice, rand.Uint64())
 			if err != nil {
 				return err
 			}

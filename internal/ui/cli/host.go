@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/module/workshop"
+	"github.com/understudy/understudy/node"
 )
 
 func (a *app) hostCommand() *cobra.Command {
@@ -38,24 +38,24 @@ func (a *app) hostCommand() *cobra.Command {
 				}
 			}
 			f.returns = saved.wanted()
-			return a.runPeer(cmd.Context(), &f, func(node *live.Node) (*live.Room, error) {
+			return a.runPeer(cmd.Context(), &f, func(n *node.Node) (*node.Room, error) {
 				options := f.host
 				if saved.wanted() {
 					if f.webAddr != "" {
-						if r := node.AwaitCall(cmd.Context()); r != nil {
+						if r := n.AwaitCall(cmd.Context()); r != nil {
 							return r, nil
 						}
 					}
-					if options, err = a.resume(cmd.Context(), &saved, &f, node, cmd.Flags().Changed("password")); err != nil {
+					if options, err = a.resume(cmd.Context(), &saved, &f, n, cmd.Flags().Changed("password")); err != nil {
 						return nil, err
 					}
 				}
-				r, err := node.Host(options, f.player)
+				r, err := n.Host(options, f.player)
 				if codeOf(err) == "game" {
 					err = usageError{err}
 				}
 				if err == nil && dev {
-					go develop(cmd.Context(), folder, r, f.host.Choice)
+					go develop(cmd.Context(), folder, r, f.host.Choice())
 				}
 				return r, err
 			})
@@ -71,7 +71,7 @@ func (a *app) hostCommand() *cobra.Command {
 
 // roomFlags describe a new room.
 type roomFlags struct {
-	live.HostOptions
+	node.RoomConfig
 	set []string
 }
 
@@ -80,13 +80,13 @@ func (f *roomFlags) addRules(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.set, "set", nil, "a game option, as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&f.Failover, "failover", "hot", "the `strategy`: reelect, standby or hot")
 	flags.IntVar(&f.Groups, "groups", 0, "split the members into `N` groups (default: as the uplink needs)")
-	flags.DurationVar(&f.Grace, "grace", live.DefaultGrace, "how long to wait for a majority before forking")
-	flags.DurationVar(&f.Hold, "hold", live.DefaultHold, "how long to keep a lost player's seat")
+	flags.DurationVar(&f.Grace, "grace", node.DefaultGrace, "how long to wait for a majority before forking")
+	flags.DurationVar(&f.Hold, "hold", node.DefaultHold, "how long to keep a lost player's seat")
 }
 
 func (f *roomFlags) add(flags *pflag.FlagSet) {
 	f.addRules(flags)
-	flags.StringVar(&f.Room, "room", "", "the room's `name` (default: the player's)")
+	flags.StringVar(&f.Name, "room", "", "the room's `name` (default: the player's)")
 	flags.IntVar(&f.Players, "players", 0, "the `number` of seats (default: the game's most)")
 	flags.IntVar(&f.Bots, "bots", 0, "the `number` of seats that bots take")
 	flags.IntVar(&f.MaxMembers, "max-members", 0, "the most peers in the room, watchers included (default 300)")
@@ -95,8 +95,8 @@ func (f *roomFlags) add(flags *pflag.FlagSet) {
 }
 
 // options keeps a zero that was typed apart from one that means the default.
-func (f *roomFlags) options(flags *pflag.FlagSet, game string) (live.HostOptions, error) {
-	o := f.HostOptions
+func (f *roomFlags) options(flags *pflag.FlagSet, game string) (node.RoomConfig, error) {
+	o := f.RoomConfig
 	o.Game = game
 	for _, name := range []string{"players", "max-members", "grace"} {
 		if flags.Changed(name) && strings.TrimSuffix(flags.Lookup(name).Value.String(), "s") == "0" {
@@ -104,7 +104,7 @@ func (f *roomFlags) options(flags *pflag.FlagSet, game string) (live.HostOptions
 		}
 	}
 	if o.Hold == 0 {
-		o.Hold = live.NoHold
+		o.Hold = node.NoHold
 	}
 	var err error
 	o.Options, err = parseSet(f.set)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 func (f *nodeFlags) addInternet(flags *pflag.FlagSet) {
@@ -14,24 +14,24 @@ func (f *nodeFlags) addInternet(flags *pflag.FlagSet) {
 }
 
 // enterTelling enters a room, and says once what strangers learn if that takes the public network.
-func (a *app) enterTelling(ctx context.Context, f *nodeFlags, node *live.Node, enter func(*live.Node) (*live.Room, error)) (*live.Room, error) {
+func (a *app) enterTelling(ctx context.Context, f *nodeFlags, n *node.Node, enter func(*node.Node) (*node.Room, error)) (*node.Room, error) {
 	if f.internet {
-		a.say("Entering the public network. %s.", live.ExposureNotice)
-		node.EnterInternet(ctx)
+		a.say("Entering the public network. %s.", node.ExposureNotice)
+		n.EnterInternet(ctx)
 	}
 	if f.internet && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	room, err := enter(node)
+	room, err := enter(n)
 	if err != nil {
 		return nil, err
 	}
 	if f.internet || f.upnp {
-		_, reach := node.Reach()
+		_, reach := n.Reach()
 		a.say("%s", reach)
 	}
-	if !f.internet && node.Exposed() {
-		a.say("This invite uses the public network. %s.", live.ExposureNotice)
+	if !f.internet && n.Exposed() {
+		a.say("This invite uses the public network. %s.", node.ExposureNotice)
 	}
 	return room, nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 func (a *app) joinCommand() *cobra.Command {
@@ -30,9 +30,9 @@ func (a *app) joinCommand() *cobra.Command {
 			} else if game != "" {
 				target += "/" + game
 			}
-			return a.runPeer(ctx, &f, func(node *live.Node) (*live.Room, error) {
-				room, err := node.Join(ctx, target, f.player)
-				var many *live.ManyRooms
+			return a.runPeer(ctx, &f, func(n *node.Node) (*node.Room, error) {
+				room, err := n.Join(ctx, target, f.player)
+				var many *node.ManyRooms
 				if !errors.As(err, &many) {
 					return room, err
 				}
@@ -43,7 +43,7 @@ func (a *app) joinCommand() *cobra.Command {
 				if err != nil {
 					return nil, err
 				}
-				return node.JoinFound(ctx, chosen, f.player)
+				return n.JoinFound(ctx, chosen, f.player)
 			})
 		},
 	}
@@ -53,16 +53,16 @@ func (a *app) joinCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) chooseRoom(ctx context.Context, rooms []live.Found) (live.Found, error) {
+func (a *app) chooseRoom(ctx context.Context, rooms []node.Found) (node.Found, error) {
 	if err := listRooms(a.stdout, rooms); err != nil {
-		return live.Found{}, err
+		return node.Found{}, err
 	}
 	for {
 		answer, err := a.ask(ctx, fmt.Sprintf("Join which (1 to %d)? ", len(rooms)))
 		if errors.Is(err, io.EOF) {
-			return live.Found{}, errors.New("no room was chosen; name one as understudy join ROOM")
+			return node.Found{}, errors.New("no room was chosen; name one as understudy join ROOM")
 		} else if err != nil {
-			return live.Found{}, err
+			return node.Found{}, err
 		}
 		if n, _ := strconv.Atoi(answer); n >= 1 && n <= len(rooms) {
 			return rooms[n-1], nil

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 func TestAPersonIsAskedForANameOnceAndAProgramNever(t *testing.T) {
@@ -19,12 +19,12 @@ func TestAPersonIsAskedForANameOnceAndAProgramNever(t *testing.T) {
 	}{
 		{peerFlags{webAddr: "the page asks"}, false, "", ""},
 		{peerFlags{}, true, " Zoë Lee \n", "Zoë Lee"},
-		{peerFlags{player: live.Player{Name: "Once"}}, true, "", "Once"},
+		{peerFlags{player: node.Player{Name: "Once"}}, true, "", "Once"},
 		{peerFlags{}, true, "", "Zoë Lee"},
 		{peerFlags{webAddr: "a page"}, false, "", "Zoë Lee"},
 		{peerFlags{}, false, "", ""},
 		{peerFlags{json: true}, true, "", ""},
-		{peerFlags{player: live.Player{Bot: true}}, true, "", ""},
+		{peerFlags{player: node.Player{Bot: true}}, true, "", ""},
 	} {
 		var out strings.Builder
 		a := &app{dataDir: dataDir, stdin: strings.NewReader(c.typed), stdout: &out}

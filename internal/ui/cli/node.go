@@ -9,9 +9,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/net/identity"
 	"github.com/understudy/understudy/internal/net/transport"
+	"github.com/understudy/understudy/node"
 )
 
 // anyPort is where a command listens that only looks: a peer may want the usual port.
@@ -46,36 +47,37 @@ func (f *nodeFlags) add(flags *pflag.FlagSet) {
 }
 
 // nodeConfig is the one place where a node's configuration is made.
-func (a *app) nodeConfig(f *nodeFlags) (live.Config, error) {
+func (a *app) nodeConfig(f *nodeFlags) (node.Config, error) {
 	if f.uplinkKbps < 0 || f.uplinkKbps > room.MaxMeasure {
-		return live.Config{}, usagef("the uplink cannot be %d kbit/s; use --uplink from 1 to %d", f.uplinkKbps, room.MaxMeasure)
+		return node.Config{}, usagef("the uplink cannot be %d kbit/s; use --uplink from 1 to %d", f.uplinkKbps, room.MaxMeasure)
 	}
 	if err := cmp.Or(transport.CheckAddresses(f.listen, f.relays...), transport.CheckBootstrap(f.bootstrap)); err != nil {
-		return live.Config{}, usageError{err}
+		return node.Config{}, usageError{err}
 	}
-	cfg := live.Config{
+	cfg := node.Config{
 		Games: a.games, Log: a.logs.Logger, Listen: f.listen,
-		Relays: f.relays, RelayService: f.relayService, UPnP: f.upnp, UplinkKbps: f.uplinkKbps, FlagTicks: f.flagTicks,
-		Internet: f.internet, Bootstrap: f.bootstrap, Transport: a.transport,
+		Relays: f.relays, RelayService: f.relayService, UPnP: f.upnp, UplinkKbps: f.uplinkKbps,
+		Internet: f.internet, Bootstrap: f.bootstrap, NoQueue: true,
+		Hooks: node.Hooks{Transport: a.transport, FlagTicks: f.flagTicks},
 	}
 	if !f.onlyLooks {
 		cfg.DataDir = a.dataFolder()
 	}
-	cfg.Modules = a.catalog(cmp.Or(cfg.DataDir, a.dataDir)).Modules
+	cfg.Hooks.Library = a.library(cmp.Or(cfg.DataDir, a.dataDir))
 	return cfg, nil
 }
 
 // catalog has the linked games and the modules of a data folder, or of none.
-func (a *app) catalog(dataDir string) live.Catalog {
-	return live.NewCatalog(a.games, a.library(dataDir))
+func (a *app) catalog(dataDir string) setup.Catalog {
+	return setup.Catalog{Linked: a.games, Modules: a.library(dataDir)}
 }
 
-func (a *app) openNode(f *nodeFlags) (*live.Node, error) {
+func (a *app) openNode(f *nodeFlags) (*node.Node, error) {
 	cfg, err := a.nodeConfig(f)
 	if err != nil {
 		return nil, err
 	}
-	return live.Open(cfg)
+	return node.New(cfg)
 }
 
 // dataFolder returns --data-dir or the per-user folder. If that cannot be

@@ -10,8 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/live/bridge"
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/internal/ui/jsonio"
 	"github.com/understudy/understudy/internal/ui/web"
 	"github.com/understudy/understudy/internal/verify/cluster/control"
@@ -22,8 +21,8 @@ import (
 type peerFlags struct {
 	nodeFlags
 	storageFlags
-	player live.Player
-	host   live.HostOptions // what the screen offers for a new room
+	player node.Player
+	host   node.RoomConfig // what the screen offers for a new room
 	json   bool
 	// tethered ends the peer with its stdin, and controlled lets stdin set faults.
 	tethered, controlled bool
@@ -62,7 +61,7 @@ func (f *peerFlags) playedByProgram() bool { return f.json || f.player.Bot || f.
 
 // runPeer opens a node, enters a room, and plays there until it is told to stop.
 // With no enter it shows the lobby.
-func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) (*live.Room, error)) error {
+func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*node.Node) (*node.Room, error)) error {
 	if err := f.engine.prepare(f); err != nil {
 		return a.refused(f, err)
 	}
@@ -83,29 +82,29 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 		return a.refused(f, err)
 	}
 	defer a.closeKept(kept)
-	node := kept.Node
+	n := kept.Node
 	if f.web, err = a.openWeb(f, kept); err != nil {
 		return a.refused(f, err)
 	}
 	defer f.web.Close()
 	if enter == nil {
 		if f.internet {
-			a.say("Entering the public network. %s.", live.ExposureNotice)
+			a.say("Entering the public network. %s.", node.ExposureNotice)
 		}
 		a.tellWeb(f.web)
 		if !a.hasTerminal() {
 			<-ctx.Done() // The page is the only screen.
 			return nil
 		}
-		return a.showScreen(ctx, f, node, nil)
+		return a.showScreen(ctx, f, n, nil)
 	}
 	f.player.AwaitsPage = f.webAddr != "" && !f.playedByProgram()
-	bar := &fetchBar{w: a.stderr}
+	stopBar := func() {}
 	if a.hasTerminal() && !f.json {
-		f.player.OnProgress = bar.show
+		stopBar = showFetching(a.stderr, n)
 	}
-	room, err := a.enterTelling(ctx, &f.nodeFlags, node, enter)
-	bar.done.Store(true)
+	room, err := a.enterTelling(ctx, &f.nodeFlags, n, enter)
+	stopBar()
 	defer f.engine.play(ctx, room)()
 	if err == nil {
 		a.tellWeb(f.web)
@@ -122,9 +121,9 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 		return playJSON(ctx, f, room, a.stdin, kept.archive.Reporter(a.stdout))
 	case report != nil:
 		go func() { _ = playJSON(ctx, f, room, report, report) }() // The screen has the same error.
-		return a.showScreen(ctx, f, node, room)
+		return a.showScreen(ctx, f, n, room)
 	case a.hasTerminal():
-		return a.showScreen(ctx, f, node, room)
+		return a.showScreen(ctx, f, n, room)
 	}
 	a.stdout = kept.archive.Reporter(a.stdout)
 	return a.playPlain(ctx, room)
@@ -133,22 +132,22 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*live.Node) 
 // refused tells a program, as well as the user, why the peer is not in a room.
 func (a *app) refused(f *peerFlags, err error) error {
 	if f.json {
-		_, _ = a.stdout.Write(jsonio.AppendError(nil, "failed", withFlags(err))) // stderr has it too.
+		_, _ = a.stdout.Write(session.AppendError(nil, "failed", withFlags(err))) // stderr has it too.
 	}
 	return err
 }
 
-func playJSON(ctx context.Context, f *peerFlags, room *live.Room, in io.Reader, out io.Writer) error {
+func playJSON(ctx context.Context, f *peerFlags, room *node.Room, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	opts := jsonio.Options{Web: f.web.URL(), HasClient: func() bool { return room.Summary().Digest != "" }}
+	opts := jsonio.Options{Web: f.web.URL()}
 	if f.tethered {
 		opts.OnEnd = cancel
 	}
 	if f.controlled {
 		opts.Extra = control.Handlers(room)
 	}
-	return jsonio.Serve(ctx, bridge.WrapRoom(room, true).(*node.Room), in, out, opts)
+	return jsonio.Serve(ctx, room, in, out, opts)
 }
 
 // dialTestnet tells the testnet that put this peer in tmux which process it is.

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // playPlain is the room with no terminal and no --json: its notices and chat, a line each.
-func (a *app) playPlain(ctx context.Context, room *live.Room) error {
+func (a *app) playPlain(ctx context.Context, room *node.Room) error {
 	broken := make(chan struct{})
 	go func() {
 		defer close(broken)
@@ -25,7 +25,7 @@ func (a *app) playPlain(ctx context.Context, room *live.Room) error {
 	return room.Err()
 }
 
-func (a *app) narrate(room *live.Room) {
+func (a *app) narrate(room *node.Room) {
 	told, invite := room.Status(), room.Invite()
 	_, reach := room.Node().Reach()
 	news := fmt.Sprintf("In room %q (%s) at %s. With no terminal there is no screen; --json lets a program play.\nInvite: %s\n%s\n",
@@ -48,7 +48,7 @@ func (a *app) narrate(room *live.Room) {
 	}
 }
 
-func changes(old, now *live.Status) string {
+func changes(old, now *node.Status) string {
 	var news strings.Builder
 	for _, line := range now.Chat {
 		if slices.Contains(old.Chat, line) {

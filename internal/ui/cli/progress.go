@@ -1,28 +1,40 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
-	"sync/atomic"
+	"sync"
+	"time"
 
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
-// fetchBar shows a module or a room's state arriving, until the screen takes over.
-type fetchBar struct {
-	w    io.Writer
-	done atomic.Bool
-}
-
-func (b *fetchBar) show(p live.Progress) {
-	if b.done.Load() {
-		return
-	}
-	fmt.Fprintf(b.w, "\rfetching %s %s %d kB", plain.Text(p.Game), progressBar(p.Have, p.Total), p.Have>>10)
-	if p.Have >= p.Total {
-		fmt.Fprintln(b.w, ", loading")
+// showFetching shows a module or a room's state arriving, until it is stopped.
+func showFetching(w io.Writer, n *node.Node) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var showing sync.WaitGroup
+	showing.Go(func() {
+		var shown node.Progress
+		for ctx.Err() == nil {
+			select {
+			case <-time.After(50 * time.Millisecond):
+			case <-ctx.Done():
+			}
+			if p := n.Fetching(); p.Total > 0 && p != shown {
+				shown = p
+				fmt.Fprintf(w, "\rfetching %s %s %d kB", plain.Text(p.Game), progressBar(p.Have, p.Total), p.Have>>10)
+			}
+		}
+		if shown.Total > 0 {
+			fmt.Fprintln(w)
+		}
+	})
+	return func() {
+		cancel()
+		showing.Wait()
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 	"github.com/understudy/understudy/internal/net/identity"
 	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/replay"
-	"github.com/understudy/understudy/internal/ui/opjson"
+	"github.com/understudy/understudy/internal/session/opjson"
 	"github.com/understudy/understudy/internal/ui/tui"
 	"github.com/understudy/understudy/internal/ui/web"
 )

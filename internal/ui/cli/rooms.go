@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // straggleTime is how long rooms waits for more, once it has found one.
@@ -23,17 +23,17 @@ func (a *app) roomsCommand() *cobra.Command {
 		Short: "List the rooms on the LAN",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			node, err := a.openNode(&f)
+			n, err := a.openNode(&f)
 			if err != nil {
 				return err
 			}
-			defer node.Close()
-			rooms := node.Search(cmd.Context(), live.SearchTime, func(rooms []live.Found) bool { return len(rooms) > 0 })
+			defer n.Close()
+			rooms := n.Search(cmd.Context(), node.SearchTime, func(rooms []node.Found) bool { return len(rooms) > 0 })
 			if len(rooms) == 0 {
 				a.say("no room was found on the LAN; join by address as HOST:PORT, or run understudy doctor")
 				return nil
 			}
-			if rooms = node.Search(cmd.Context(), straggleTime, nil); !asJSON {
+			if rooms = n.Search(cmd.Context(), straggleTime, nil); !asJSON {
 				return listRooms(a.stdout, rooms)
 			}
 			for _, room := range rooms {
@@ -50,7 +50,7 @@ func (a *app) roomsCommand() *cobra.Command {
 }
 
 // listRooms puts the name last, where its width on screen upsets no column.
-func listRooms(out io.Writer, rooms []live.Found) error {
+func listRooms(out io.Writer, rooms []node.Found) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\tGAME\tSEATS\tSTATE\tADDRESS\tROOM")
 	for i, r := range rooms {

@@ -7,8 +7,6 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
-	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/live/bridge"
 	"github.com/understudy/understudy/internal/ui/tui"
 	"github.com/understudy/understudy/node"
 )
@@ -22,17 +20,13 @@ func (a *app) hasTerminal() bool {
 }
 
 // showScreen gives the terminal to a room, or with none to the lobby.
-func (a *app) showScreen(ctx context.Context, f *peerFlags, n *live.Node, room *live.Room) error {
+func (a *app) showScreen(ctx context.Context, f *peerFlags, n *node.Node, room *node.Room) error {
 	a.logs.onScreen.Store(true)
 	defer a.logs.onScreen.Store(false)
-	p, h := f.player, f.host
-	opts := tui.Options{
-		Player: node.Player{Name: cmp.Or(p.Name, neutralName), Bot: p.Bot, Watch: p.Watch, Priority: p.Priority, Password: p.Password},
-		Host:   node.RoomConfig{Game: h.Game, Options: h.Options, Players: h.Players, Bots: h.Bots, Name: h.Room, Internet: f.internet},
-		Web:    f.web, KeepName: a.keepName,
-	}
+	opts := tui.Options{Player: f.player, Host: f.host, Web: f.web, KeepName: a.keepName}
+	opts.Player.Name, opts.Player.AwaitsPage, opts.Host.Internet = cmp.Or(f.player.Name, neutralName), false, f.internet
 	if room == nil {
-		return tui.Lobby(ctx, bridge.WrapNode(n).(*node.Node), opts)
+		return tui.Lobby(ctx, n, opts)
 	}
-	return tui.Play(ctx, bridge.WrapRoom(room, false).(*node.Room), opts)
+	return tui.Play(ctx, room, opts)
 }

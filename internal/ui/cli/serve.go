@@ -12,17 +12,18 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/stateroom"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/serve/pool"
-	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/session"
+	"github.com/understudy/understudy/node"
 )
 
 type serveFlags struct {
 	nodeFlags
 	storageFlags
 	room     roomFlags
-	player   live.Player
+	player   node.Player
 	games    []string
 	maxRooms int
 	webAddr  string
@@ -62,7 +63,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.IntVar(&f.room.Players, "players", 0, "the `number` of seats in a room, as far as each game allows (default: its most)")
 	flags.IntVar(&f.room.Bots, "bots", 0, "the `number` of seats that bots take; one is always left for a player")
 	flags.IntVar(&f.room.MaxMembers, "max-members", 0, "the most peers in a room, watchers included (default 300)")
-	flags.IntVar(&f.maxRooms, "max-rooms", live.MaxRooms, "the most `rooms` at once; 0 only relays")
+	flags.IntVar(&f.maxRooms, "max-rooms", node.MaxRooms, "the most `rooms` at once; 0 only relays")
 	flags.StringVar(&f.player.Name, "name", "server", "this peer's `name` in its rooms")
 	flags.StringVar(&f.player.Password, "password", "", "the `password` of every room")
 	flags.IntVar(&f.player.Priority, "priority", 1, "rank ahead of every peer with a lower `N`")
@@ -71,10 +72,10 @@ func (a *app) serveCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) serve(ctx context.Context, f *serveFlags, options live.HostOptions) error {
+func (a *app) serve(ctx context.Context, f *serveFlags, options node.RoomConfig) error {
 	switch {
-	case f.maxRooms < 0 || f.maxRooms > live.MaxRooms:
-		return usagef("there cannot be %d rooms; use --max-rooms from 0 to %d", f.maxRooms, live.MaxRooms)
+	case f.maxRooms < 0 || f.maxRooms > node.MaxRooms:
+		return usagef("there cannot be %d rooms; use --max-rooms from 0 to %d", f.maxRooms, node.MaxRooms)
 	case f.maxRooms == 0 && !f.relayService:
 		return usagef("there is nothing to serve with --max-rooms 0; add --relay")
 	case options.Players < 0 || options.Bots < 0:
@@ -85,13 +86,13 @@ func (a *app) serve(ctx context.Context, f *serveFlags, options live.HostOptions
 	}
 	cfg := pool.Config{Player: f.player, MaxRooms: f.maxRooms, Log: a.logs.With().Str("component", "pool").Logger()}
 	rooms := pool.New()
-	node, err := a.openKept(&f.nodeFlags, &f.storageFlags, rooms)
+	kept, err := a.openKept(&f.nodeFlags, &f.storageFlags, rooms)
 	if err != nil {
 		return err
 	}
-	defer a.closeKept(node)
+	defer a.closeKept(kept)
 	if f.maxRooms > 0 {
-		if cfg.Games, err = pooledGames(node.Catalog, f.games, options); err != nil {
+		if cfg.Games, err = pooledGames(kept.Catalog(), f.games, options); err != nil {
 			return usageError{err}
 		}
 	}
@@ -102,22 +103,22 @@ func (a *app) serve(ctx context.Context, f *serveFlags, options live.HostOptions
 		Relay   bool     `json:"relay"`
 		Web     string   `json:"web,omitempty"`
 		Metrics string   `json:"metrics,omitempty"`
-	}{Peer: node.ID(), Addr: node.Addr(), Relay: f.relayService}
+	}{Peer: kept.ID(), Addr: kept.Addr(), Relay: f.relayService}
 	if f.webAddr != "" {
-		server := a.statsServer(node.source, "")
+		server := a.statsServer(kept.source, "")
 		if err := listenWeb(server, f.webAddr); err != nil {
 			return err
 		}
 		defer server.Close()
 		ready.Web, _, _ = strings.Cut(server.URL(), "#")
 	}
-	if node.metrics != nil {
-		ready.Metrics = "http://" + node.metrics.Addr() + "/metrics"
+	if kept.metrics != nil {
+		ready.Metrics = "http://" + kept.metrics.Addr() + "/metrics"
 	}
-	rooms.Start(ctx, node.Node, cfg)
+	rooms.Start(ctx, kept.Node, cfg)
 	ready.Games = append([]string{}, rooms.Games()...)
 	if f.json {
-		_, _ = a.stdout.Write(jsonio.AppendObject(nil, "ready", ready)) // A server goes on with no reader.
+		_, _ = a.stdout.Write(session.AppendObject(nil, "ready", ready)) // A server goes on with no reader.
 	} else {
 		tell := func(wanted bool, format string, args ...any) {
 			if wanted {
@@ -134,11 +135,11 @@ func (a *app) serve(ctx context.Context, f *serveFlags, options live.HostOptions
 }
 
 // pooledGames fits one set of options to each game, and checks that each can start.
-func pooledGames(catalog live.Catalog, names []string, shared live.HostOptions) (map[string]live.HostOptions, error) {
+func pooledGames(catalog setup.Catalog, names []string, shared node.RoomConfig) (map[string]node.RoomConfig, error) {
 	if len(names) == 0 {
 		names = catalog.Games()
 	}
-	pooled, unused := map[string]live.HostOptions{}, maps.Clone(shared.Options)
+	pooled, unused := map[string]node.RoomConfig{}, maps.Clone(shared.Options)
 	for _, name := range strings.Split(strings.Join(names, ","), ",") {
 		o := shared
 		o.Game, o.Options = strings.TrimSpace(name), map[string]string{}
@@ -160,7 +161,7 @@ func pooledGames(catalog live.Catalog, names []string, shared live.HostOptions) 
 		if o.Bots = min(o.Bots, cmp.Or(o.Players, t.MaxSeats)-1); t.NewBot == nil {
 			o.Bots = 0
 		}
-		if _, err := catalog.Plan(o.Choice); err != nil {
+		if _, err := catalog.Plan(o.Choice(), 0); err != nil {
 			return nil, fmt.Errorf("%s: %w", t.Name, err)
 		}
 		if other, taken := pooled[t.Name]; taken && t.Name == stateroom.Name && ref.Digest != "" && other.Game != t.Name && other.Game != o.Game {

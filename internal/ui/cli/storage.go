@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/store"
 	"github.com/understudy/understudy/internal/serve/metrics"
+	"github.com/understudy/understudy/node"
 )
 
 const (
@@ -57,13 +57,13 @@ func (a *app) source(dsn string) (store.Source, error) {
 
 // A keptNode is a node whose play is recorded.
 type keptNode struct {
-	*live.Node
+	*node.Node
 	source  store.Source
 	archive *archive.Archive
 	metrics *metrics.Server // may be nil
 }
 
-func (a *app) openKept(nf *nodeFlags, f *storageFlags, pool live.Pool) (*keptNode, error) {
+func (a *app) openKept(nf *nodeFlags, f *storageFlags, pool node.Pool) (*keptNode, error) {
 	source, err := a.source(f.db)
 	if err != nil {
 		return nil, err
@@ -85,12 +85,12 @@ func (a *app) openKept(nf *nodeFlags, f *storageFlags, pool live.Pool) (*keptNod
 		if n.metrics, err = metrics.Listen(f.metrics); err != nil {
 			return nil, err
 		}
-		cfg.OnTick = n.metrics.OnTick
+		cfg.Hooks.OnTick = n.metrics.OnTick
 	}
-	cfg.Bookmarks, cfg.PartyBookmarks = pool != nil, pool == nil
+	cfg.Hooks.Bookmarks, cfg.Hooks.PartyBookmarks = pool != nil, pool == nil
 	// No room opens before this returns, and a node that fails to start touches no store.
-	cfg.Pool, cfg.Journal = pool, func(r *live.Room) live.Journal { return n.archive.Journal(r) }
-	if n.Node, err = live.Open(cfg); err != nil {
+	cfg.Hooks.Pool, cfg.Hooks.Journal = pool, func(r *node.Room) node.Journal { return n.archive.Journal(r) }
+	if n.Node, err = node.New(cfg); err != nil {
 		n.closeMetrics()
 		return nil, err
 	}
@@ -134,10 +134,10 @@ func (f *resumeFlags) add(flags *pflag.FlagSet) {
 func (f *resumeFlags) wanted() bool { return f.resume || f.match != "" }
 
 // resume returns the options of a room that carries on a saved match.
-func (a *app) resume(ctx context.Context, f *resumeFlags, peer *peerFlags, node *live.Node, passwordGiven bool) (live.HostOptions, error) {
+func (a *app) resume(ctx context.Context, f *resumeFlags, peer *peerFlags, n *node.Node, passwordGiven bool) (node.RoomConfig, error) {
 	options, game := peer.host, ""
 	if options.Game != "" {
-		t, _, err := node.Game(options.Game)
+		t, err := n.Game(options.Game)
 		if err != nil {
 			return options, usageError{err}
 		}
@@ -147,7 +147,7 @@ func (a *app) resume(ctx context.Context, f *resumeFlags, peer *peerFlags, node 
 	if err != nil {
 		return options, err
 	}
-	save, err := a.findSave(ctx, source, game, strings.ToLower(f.match), node.ID())
+	save, err := a.findSave(ctx, source, game, strings.ToLower(f.match), n.ID())
 	switch {
 	case errors.Is(err, store.ErrEmpty):
 		return options, fmt.Errorf("there is no such saved match to resume in %v; see understudy stats, or use the --data-dir or --db of a peer that played it", source)
@@ -156,7 +156,7 @@ func (a *app) resume(ctx context.Context, f *resumeFlags, peer *peerFlags, node 
 	case save.Locked && !save.Private && !passwordGiven:
 		return options, usagef(`the saved room had a password, which is not stored; give one with --password, or --password "" for none`)
 	}
-	return archive.Resume(node.Catalog, save, options)
+	return archive.Resume(n.Catalog(), save, options)
 }
 
 // findSave prefers a match in which this peer has a seat, since others may share the store.
@@ -177,7 +177,7 @@ func (a *app) findSave(ctx context.Context, source store.Source, game, prefix, s
 		return store.Save{}, store.ErrEmpty
 	}
 	own := slices.IndexFunc(saves, func(save store.Save) bool {
-		return slices.ContainsFunc(save.Seats, func(seat store.Seat) bool { return seat.Kind == "player" && live.PeerID(string(seat.Owner)) == self })
+		return slices.ContainsFunc(save.Seats, func(seat store.Seat) bool { return seat.Kind == "player" && node.PeerID(string(seat.Owner)) == self })
 	})
 	return s.Load(ctx, saves[max(own, 0)].ID)
 }

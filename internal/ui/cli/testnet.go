@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/module/wasm"
 	"github.com/understudy/understudy/internal/verify/cluster"
+	"github.com/understudy/understudy/node"
 )
 
 const maxTestnetDelay = 2 * time.Second
@@ -96,12 +96,12 @@ func (a *app) planTestnet(f *testnetFlags, flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
-	node, err := a.openNode(&nodeFlags{listen: "127.0.0.1:0", onlyLooks: true})
+	n, err := a.openNode(&nodeFlags{listen: "127.0.0.1:0", onlyLooks: true})
 	if err != nil {
 		return err
 	}
-	defer node.Close()
-	t, ref, err := node.Game(f.Game)
+	defer n.Close()
+	t, ref, err := n.Catalog().Game(f.Game)
 	if err != nil {
 		return usageError{err}
 	}
@@ -122,7 +122,7 @@ func (a *app) planTestnet(f *testnetFlags, flags *pflag.FlagSet) error {
 	for _, pair := range f.room.set {
 		f.HostArgs = append(f.HostArgs, "--set="+pair)
 	}
-	_, err = node.Host(options, live.Player{})
+	_, err = n.Host(options, node.Player{})
 	return err
 }
 

@@ -18,10 +18,10 @@ const (
 )
 
 // openWeb returns a peer's server. It listens only if --web or a key asks for that.
-func (a *app) openWeb(f *peerFlags, node *keptNode) (*web.Server, error) {
-	server := web.New(web.Config{Node: node.Node, Player: f.player, Host: f.host, KeepName: a.keepName, Returns: f.returns, Log: a.logs.Logger})
-	server.LinkReplays(a.storeFolder(), node.Catalog)
-	server.ShowStats(node.source, "")
+func (a *app) openWeb(f *peerFlags, kept *keptNode) (*web.Server, error) {
+	server := web.New(web.Config{Node: kept.Node, Player: f.player, Host: f.host, KeepName: a.keepName, Returns: f.returns, Log: a.logs.Logger})
+	server.LinkReplays(a.storeFolder(), kept.Catalog())
+	server.ShowStats(kept.source, "")
 	if f.webAddr == "" {
 		return server, nil
 	}

@@ -1,14 +1,15 @@
-// Package jsonio lets a program play a seat through lines of JSON: events out,
-// inputs in. docs/cli.md lists both.
+// Package jsonio carries a session through a pair of pipes, for a program that plays a seat.
 package jsonio
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/node"
 )
 
@@ -17,11 +18,10 @@ const (
 	drainTime = 500 * time.Millisecond
 	// maxReplyBytes bounds the answers that wait for such a reader.
 	maxReplyBytes = 4 << 20
-	batchBytes    = 32 << 10
 )
 
-// A Handler carries out an input line, and returns any line that answers it.
-type Handler func(line []byte) (reply []byte, err error)
+// A Handler carries out a command that the session lacks.
+type Handler func(session.Command) (session.Answer, error)
 
 // Options may all be zero.
 type Options struct {
@@ -31,33 +31,11 @@ type Options struct {
 	OnEnd func()
 	// Web is the browser client's address, if it is served.
 	Web string
-	// HasClient reports whether the room is a package's, whose client is the seat's engine.
-	HasClient func() bool
 }
 
-// Ready is the fields of the first event.
-type Ready struct {
-	Peer   string `json:"peer"`
-	Addr   string `json:"addr"`
-	Invite string `json:"invite"`
-	// InviteFor is "anyone" or "this network".
-	InviteFor string `json:"invite_for"`
-	Web       string `json:"web,omitempty"`
-}
-
-// NewReady describes a room that has just been entered.
-func NewReady(r *node.Room, web string) Ready {
-	inviteFor := "this network"
-	if anyone, _ := r.Node().Reach(); anyone {
-		inviteFor = "anyone"
-	}
-	return Ready{r.Node().ID(), r.Node().Addr(), r.Invite(), inviteFor, web}
-}
-
-type session struct {
+type pipes struct {
 	writing sync.Mutex
 	out     io.Writer
-	engine  *engine
 	// broken is called once out has failed.
 	broken func()
 
@@ -73,20 +51,25 @@ type session struct {
 func Serve(ctx context.Context, r *node.Room, in io.Reader, out io.Writer, opts Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &session{out: out, broken: cancel, wake: make(chan struct{}, 1)}
-	s.engine = &engine{room: r, hasClient: opts.HasClient, game: r.Status().Game}
+	own, err := r.Session(node.SessionOptions{Frames: true, Objects: true})
+	if err != nil {
+		return cmp.Or(r.Err(), err)
+	}
+	s := &pipes{out: out, broken: cancel, wake: make(chan struct{}, 1)}
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		s.write(AppendObject(nil, "ready", NewReady(r, opts.Web)))
+		arrival := r.Arrival()
+		arrival.Web = opts.Web
+		s.write(session.AppendObject(nil, "ready", arrival))
 		go s.writeReplies(ctx)
-		go s.engine.run(ctx, s.write)
-		s.writeEvents(r)
+		s.writeEvents(own)
 		if err := r.Err(); err != nil {
-			s.write(AppendError(nil, "failed", err))
+			s.write(session.AppendError(nil, "failed", err))
 		}
+		s.write(session.AppendLeft(nil, r.Err()))
 	}()
-	go s.readInputs(r, in, opts)
+	go s.readInputs(own, in, opts)
 	select {
 	case <-ctx.Done():
 		r.Leave()
@@ -99,22 +82,29 @@ func Serve(ctx context.Context, r *node.Room, in io.Reader, out io.Writer, opts 
 	return r.Err()
 }
 
-func (s *session) readInputs(r *node.Room, in io.Reader, opts Options) {
-	refuse := func(err error) { s.reply(AppendError(nil, "input", err)) }
-	EachLine(in, func(line []byte) {
-		if reply, err := take(r, s.engine, opts.Extra, line); err != nil {
-			refuse(err)
-		} else if reply != nil {
-			s.reply(reply)
+func (s *pipes) readInputs(own *node.Session, in io.Reader, opts Options) {
+	reply := func(answer session.Answer, err error) {
+		if line := session.AppendAnswer(nil, answer, err); line != nil {
+			s.reply(line)
 		}
-	}, refuse)
-	s.engine.end()
+	}
+	EachLine(in, func(line []byte) {
+		switch c, err := session.Parse(line); {
+		case err != nil:
+			reply(session.Answer{}, err)
+		case opts.Extra[c.Op] != nil:
+			reply(opts.Extra[c.Op](c))
+		default:
+			reply(own.Do(c))
+		}
+	}, func(err error) { reply(session.Answer{}, err) })
+	own.EndInput()
 	if opts.OnEnd != nil {
 		opts.OnEnd()
 	}
 }
 
-func (s *session) write(lines []byte) {
+func (s *pipes) write(lines []byte) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if len(lines) == 0 {
@@ -125,29 +115,17 @@ func (s *session) write(lines []byte) {
 	}
 }
 
-// writeEvents writes all that is waiting at once, so a tick costs one system call.
-func (s *session) writeEvents(r *node.Room) {
-	var lines []byte
+func (s *pipes) writeEvents(own *node.Session) {
 	for {
-		e, err := r.Next(context.Background())
-		if err != nil {
+		lines, err := own.Next(context.Background())
+		if s.write(lines); err != nil {
 			return
 		}
-		for lines = lines[:0]; e != nil; e, _ = r.Poll() { // Next reports the end.
-			if started, ok := e.(node.MatchStarted); ok {
-				s.engine.setGame(started.Game)
-			}
-			lines = AppendEvent(lines, e)
-			if len(lines) > batchBytes {
-				break
-			}
-		}
-		s.write(lines)
 	}
 }
 
 // reply never blocks, so that inputs are taken while the reader is stalled.
-func (s *session) reply(line []byte) {
+func (s *pipes) reply(line []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.replies) > maxReplyBytes {
@@ -161,7 +139,7 @@ func (s *session) reply(line []byte) {
 	}
 }
 
-func (s *session) writeReplies(ctx context.Context) {
+func (s *pipes) writeReplies(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -173,7 +151,7 @@ func (s *session) writeReplies(ctx context.Context) {
 		s.replies, s.skipped = nil, 0
 		s.mu.Unlock()
 		if skipped > 0 {
-			lines = appendError(lines, node.CodeLagged, fmt.Sprintf("%d answers to inputs were skipped because they were not read in time", skipped))
+			lines = session.AppendError(lines, node.CodeLagged, fmt.Errorf("%d answers to inputs were skipped because they were not read in time", skipped))
 		}
 		s.write(lines)
 	}

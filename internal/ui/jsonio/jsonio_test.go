@@ -102,15 +102,3 @@ func TestLinesAsPeopleWriteThem(t *testing.T) {
 		t.Errorf("got %.20q", got)
 	}
 }
-
-func FuzzTake(f *testing.F) {
-	room := host(f)
-	f.Add([]byte(`{"op":"CHOOSE","game":"gomoku","set":{"size":9},"players":2}`))
-	f.Add([]byte(`{"op":"REMOVE","peer":"x"}`))
-	f.Add([]byte(`{"op":"GIVE","id":"ball","seat":1}`))
-	f.Fuzz(func(t *testing.T, line []byte) {
-		if _, err := take(room, &engine{room: room, game: node.StateGame}, nil, line); err != nil && strings.Count(string(AppendError(nil, "input", err)), "\n") != 1 || room.Err() != nil {
-			t.Fatalf("%v; the room: %v", err, room.Err())
-		}
-	})
-}

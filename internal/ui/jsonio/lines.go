@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/understudy/understudy/internal/session"
 )
 
 // MaxLine is the longest input line, in bytes. The largest object fits, in base64.
 const MaxLine = 96 << 10
-
-var errLongLine = errors.New("an input line was skipped")
 
 // EachLine hands over each line that is not blank, trimmed, until the input
 // ends. One that is too long is skipped, with one call of refuse.
@@ -25,7 +25,7 @@ func EachLineUpTo(limit int, in io.Reader, take func(line []byte), refuse func(e
 	for {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
-			refuse(fmt.Errorf("%w: it is over %d bytes", errLongLine, limit))
+			refuse(session.Refusal("too_large", fmt.Sprintf("an input line was skipped: it is over %d bytes", limit)))
 			for line = nil; errors.Is(err, bufio.ErrBufferFull); {
 				_, err = lines.ReadSlice('\n')
 			}

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/ui/controls"
+	"github.com/understudy/understudy/internal/session/controls"
 )
 
 var aliases = map[rune]string{
@@ -48,7 +48,7 @@ func (s *roomScreen) play(key tea.Key) bool {
 		s.pick()
 	case !bound:
 		return false
-	case binding.Help == "give up":
+	case s.resigns(binding):
 		s.confirm = &confirmation{question: "Give up this match?", do: func() tea.Cmd { s.send(binding.Press); return nil }}
 	case !s.releases || key.Code == tea.KeyEnter: // Enter's release is never reported.
 		s.send(s.keys.Strike(binding, time.Now(), key.Mod&tea.ModShift != 0)...)
@@ -56,6 +56,11 @@ func (s *roomScreen) play(key tea.Key) bool {
 		s.send(s.keys.Down(binding)...)
 	}
 	return true
+}
+
+func (s *roomScreen) resigns(key games.Key) bool {
+	t := s.room.Type()
+	return t != nil && key.Press.Op == t.Declared().Resign
 }
 
 func (s *roomScreen) pick() {

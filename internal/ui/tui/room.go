@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/ui/controls"
+	"github.com/understudy/understudy/internal/session/controls"
 	"github.com/understudy/understudy/node"
 )
 
@@ -39,6 +39,7 @@ type notice struct {
 type roomScreen struct {
 	*app
 	room    *node.Room
+	events  *node.Subscription
 	refusal *notice
 
 	openedAt, now time.Time
@@ -72,7 +73,7 @@ type confirmation struct {
 type chosenMsg struct{ err error }
 
 func newRoomScreen(a *app, r *node.Room) *roomScreen {
-	s := &roomScreen{app: a, room: r, openedAt: time.Now()}
+	s := &roomScreen{app: a, room: r, events: r.Subscribe(node.KindGame | node.KindProblem), openedAt: time.Now()}
 	s.tick(time.Now())
 	return s
 }
@@ -80,7 +81,7 @@ func newRoomScreen(a *app, r *node.Room) *roomScreen {
 // takeEvents keeps the latest refusal. All else that is shown is in the status and the view.
 func (s *roomScreen) takeEvents() {
 	for {
-		event, _ := s.room.Poll() // The app sees for itself that the room has ended.
+		event, _ := s.events.Poll() // The app sees for itself that the room has ended.
 		switch e := event.(type) {
 		case nil:
 			return

@@ -14,7 +14,7 @@ import (
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/relic"
-	"github.com/understudy/understudy/internal/ui/controls"
+	"github.com/understudy/understudy/internal/session/controls"
 	"github.com/understudy/understudy/node"
 )
 

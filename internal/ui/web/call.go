@@ -15,8 +15,8 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/ratelimit"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
+	"github.com/understudy/understudy/node"
 )
 
 // packedCore is internal/browser, which makes a guest's page a peer. `.ci/core` builds it.
@@ -41,68 +41,70 @@ func serveCore(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) serveCall(w http.ResponseWriter, r *http.Request) {
-	var call page.Call
-	reply := page.Reply{SeenAs: remoteIP(r)}
-	err := page.ErrGarbled
+	var call session.Call
+	reply := session.Reply{SeenAs: remoteIP(r)}
+	err := session.ErrGarbled
 	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxCallBytes)).Decode(&call) == nil {
 		err = s.answer(call, &reply)
 	}
-	reply.Error = page.Describe(err)
+	if err != nil {
+		reply.Error = new(session.Describe("failed", err))
+	}
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(reply) // It calls again.
 }
 
-func (s *Server) answer(call page.Call, reply *page.Reply) error {
+func (s *Server) answer(call session.Call, reply *session.Reply) error {
 	id, err := strconv.ParseUint(call.Room, 36, 64)
-	if err != nil || len(call.Guest) < minGuestKey {
-		return page.ErrGarbled
+	if err != nil || len(call.Guest) < session.MinGuestKey {
+		return session.ErrGarbled
 	}
 	if err := s.vetCall(call); err != nil {
 		return err
 	}
-	asked := live.Call{Room: id, Guest: call.Guest, Offer: call.Signal}
+	asked := node.Call{Room: id, Guest: call.Guest, Offer: call.Signal}
 	if s.cfg.Returns {
 		asked.Return = new(s.cfg.Player)
 		asked.Return.Name = s.name("")
 	}
 	answer, pass, err := s.cfg.Node.Answer(asked)
 	if err == nil {
-		reply.Signal, reply.Pass, reply.Games = answer, pass, builtIn(s.cfg.Node.Linked)
+		reply.Signal, reply.Pass, reply.Games = answer, pass, builtIn(s.cfg.Node.Catalog().Linked)
 	}
 	return err
 }
 
 // vetCall keeps pages as guests in a game that they cannot run. So it does for a
 // while after one has found the network keeping phones apart, unless others are peers all the same.
-func (s *Server) vetCall(call page.Call) error {
+func (s *Server) vetCall(call session.Call) error {
 	s.mu.Lock()
 	allowed := s.calls.Take(time.Since(clockStart), callRate)
 	s.mu.Unlock()
 	if !allowed {
-		return page.Refusal("busy", "too many pages are calling")
+		return session.Refusal("busy", "too many pages are calling")
 	}
 	r := s.room()
-	here := r != nil && call.Room == page.RoomID(r.ID()) && r.HasGuest(call.Guest)
+	here := r != nil && call.Room == session.RoomID(r.ID()) && r.HasGuest(call.Guest)
 	var status seat.Status
 	if here {
 		status = r.Status()
 	}
-	hasBrowsers := slices.ContainsFunc(status.Peers, func(p seat.PeerStatus) bool { return p.Browser })
-	linked := s.cfg.Node.Linked
+	hasBrowsers := slices.ContainsFunc(status.Peers, func(p seat.Peer) bool { return p.Browser })
+	linked := s.cfg.Node.Catalog().Linked
 	isLinked := slices.ContainsFunc(linked, func(t *games.Type) bool { return t.Name == status.Game })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
 	case isLinked && !slices.Contains(builtIn(linked), status.Game):
-		return page.ErrLinkedGame
+		return session.ErrLinkedGame
 	case call.Apart && !here:
-		return page.Refusal("no_room", "this peer is not in the caller's room")
+		return session.Refusal("no_room", "this peer is not in the caller's room")
 	case call.Apart:
 		s.apartAt = time.Now()
 	case !here || hasBrowsers || time.Since(s.apartAt) > apartTime:
 		return nil
 	}
-	return page.Refusal("apart", "this network keeps phones apart")
+	return session.Refusal("apart", "this network keeps phones apart")
 }
 
 // builtIn names the linked games that a page's core has too. A program's own may have taken one's name.

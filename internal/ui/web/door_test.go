@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -14,16 +15,15 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/record/store"
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
+	"github.com/understudy/understudy/node"
 )
 
 // serveLobby returns a server whose node is in no room.
 func serveLobby(t *testing.T, cfg Config) *Server {
 	var err error
-	if cfg.Node, err = live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{gomoku.Type()}}); err != nil {
+	if cfg.Node, err = node.New(node.Config{Listen: "127.0.0.1:0", Games: []*games.Type{gomoku.Type()}}); err != nil {
 		t.Fatal(err)
 	}
 	s := New(cfg)
@@ -32,10 +32,10 @@ func serveLobby(t *testing.T, cfg Config) *Server {
 	return s
 }
 
-func serveGomoku(t *testing.T, options live.HostOptions) (*Server, *live.Room) {
+func serveGomoku(t *testing.T, options node.RoomConfig) (*Server, *node.Room) {
 	s := serveLobby(t, Config{})
 	options.Game = "gomoku"
-	r, err := s.cfg.Node.Host(options, live.Player{Name: "ann"})
+	r, err := s.cfg.Node.Host(options, node.Player{Name: "ann"})
 	must(t, err)
 	return s, r
 }
@@ -48,16 +48,14 @@ func must(t *testing.T, err error) {
 }
 
 // status reads until the room's status passes a test, and returns that state.
-func (c client) status(wanted func(*live.Status) bool) (last roomState) {
+func (c client) status(wanted func(*node.Status) bool) session.Status {
 	c.Helper()
-	c.until(func(_ page.Message, state roomState) bool {
-		last = state
-		return state.Status != nil && wanted(state.Status)
-	})
-	return last
+	return c.until(func(e told) bool { return e.Event == "status" && wanted(&e.Status.Status) }).Status
 }
 
-func playing(s *live.Status) bool { return s.Playing }
+func anyStatus(*node.Status) bool { return true }
+
+func playing(s *node.Status) bool { return s.Playing }
 
 func linkKey(s *Server) string {
 	_, key, _ := strings.Cut(s.GuestLink(), "#key=")
@@ -65,11 +63,11 @@ func linkKey(s *Server) string {
 }
 
 func TestHistoryIsForTheTokenAndARoomsMatchesForItsGuests(t *testing.T) {
-	s, r := serveGomoku(t, live.HostOptions{})
+	s, r := serveGomoku(t, node.RoomConfig{})
 	guest := dial(t, s, Hello{Source: "room", Guest: guestToken})
 	guest.status(playing)
 	must(t, r.Send(games.Packet{Op: room.OpEnd}))
-	guest.status(func(s *live.Status) bool { return !s.Playing })
+	guest.status(func(s *node.Status) bool { return !s.Playing })
 
 	source := store.File(filepath.Join(t.TempDir(), "results.db"))
 	results, err := store.Open(t.Context(), source)
@@ -81,7 +79,7 @@ func TestHistoryIsForTheTokenAndARoomsMatchesForItsGuests(t *testing.T) {
 	earlier, here := result(7, "Yesterday"), result(r.Matches()[0], "Tonight")
 	must(t, results.Add(t.Context(), earlier, here))
 	s.ShowStats(source, "")
-	s.LinkReplays(t.TempDir(), s.cfg.Node.Catalog)
+	s.LinkReplays(t.TempDir(), s.cfg.Node.Catalog())
 
 	for want, hello := range map[string]Hello{"": {Key: linkKey(s), Guest: "a-stranger-to-this-room"}, "Tonight": {Guest: guestToken}, "Yesterday Tonight": {Token: s.token}} {
 		body, _ := json.Marshal(hello)
@@ -91,9 +89,9 @@ func TestHistoryIsForTheTokenAndARoomsMatchesForItsGuests(t *testing.T) {
 			winner := match.Players[0].Name
 			hello.Source, hello.Args = "replay", fmt.Appendf(nil, `{"match":%q}`, match.ID)
 			// The folder has no replay, which only those who may see the match are told.
-			told := dial(t, s, hello).until(func(m page.Message, _ roomState) bool { return m.End != nil }).End.Message
-			if may := strings.Contains(want, winner); strings.Contains(answer.Body.String(), winner) != may || strings.Contains(told, "has no replay") != may {
-				t.Errorf("one who should see %q asks for %s, and gets %q and\n%s", want, winner, told, answer.Body)
+			why := dial(t, s, hello).until(isLeft).Message
+			if may := strings.Contains(want, winner); strings.Contains(answer.Body.String(), winner) != may || strings.Contains(why, "has no replay") != may {
+				t.Errorf("one who should see %q asks for %s, and gets %q and\n%s", want, winner, why, answer.Body)
 			}
 		}
 	}
@@ -104,22 +102,28 @@ func TestHistoryIsForTheTokenAndARoomsMatchesForItsGuests(t *testing.T) {
 }
 
 func TestVisitorsGetNoChat(t *testing.T) {
-	s, r := serveGomoku(t, live.HostOptions{})
+	s, r := serveGomoku(t, node.RoomConfig{})
 	must(t, r.Chat("between us"))
-	dial(t, s, Hello{Source: "room", Guest: guestToken}).status(func(s *live.Status) bool {
-		return slices.ContainsFunc(s.Chat, func(line live.ChatLine) bool { return line.Text == "between us" })
+	dial(t, s, Hello{Source: "room", Guest: guestToken}).status(func(s *node.Status) bool {
+		return slices.ContainsFunc(s.Chat, func(line node.Chat) bool { return line.Text == "between us" })
 	})
 	for _, hello := range []Hello{{Source: "room"}, {Source: "room", Screen: true}, {Source: "room", Device: guestToken}, {Source: "topology"}} {
-		if chat := dial(t, s, hello).status(playing).Status.Chat; len(chat) > 0 {
-			t.Errorf("%+v reads %v", hello, chat)
+		visitor := dial(t, s, hello)
+		chat := visitor.status(playing).Chat
+		must(t, errors.Join(r.Chat("and this"), r.Pause()))
+		heard := visitor.until(func(e told) bool { return e.Event == "chat" || e.Paused })
+		if len(chat) > 0 || !heard.Paused {
+			t.Errorf("%+v reads %v, and then %+v", hello, chat, heard)
 		}
+		must(t, r.Resume())
+		visitor.status(func(s *node.Status) bool { return !s.Paused })
 	}
 }
 
 func TestAnotherNetworkNeedsTheLinkUnlessTheRoomIsPublic(t *testing.T) {
 	const proxy = "127.0.0.1:1"
 	for _, public := range []bool{false, true} {
-		s, r := serveGomoku(t, live.HostOptions{Public: public})
+		s, r := serveGomoku(t, node.RoomConfig{Public: public})
 		for from, isNear := range map[string]bool{"192.168.1.9:1": true, "[fe80::1]:1": true, "203.0.113.9:1": false, "[2001:db8::9]:1": false, proxy: false} {
 			var bare Hello
 			request := &http.Request{RemoteAddr: from, Header: http.Header{}}
@@ -136,13 +140,13 @@ func TestAnotherNetworkNeedsTheLinkUnlessTheRoomIsPublic(t *testing.T) {
 }
 
 func TestRemovalChangesTheGuestsLink(t *testing.T) {
-	s, r := serveGomoku(t, live.HostOptions{Private: true})
+	s, r := serveGomoku(t, node.RoomConfig{Private: true})
 	old := linkKey(s)
 	// Loopback needs no link, so this page is opened as from another machine.
-	onlooker, err := s.openRoom(t.Context(), Hello{Key: old})
+	visitor, err := s.openRoom(t.Context(), Hello{Key: old})
 	must(t, err)
-	defer onlooker.Close()
-	_, err = onlooker.State()
+	defer visitor.Close()
+	_, err = visitor.Next(t.Context())
 	must(t, err)
 	guest := dial(t, s, Hello{Source: "room", Guest: guestToken})
 	must(t, r.Send(games.NewPacket(room.OpRemove, int(guest.status(playing).Status.You))))
@@ -153,55 +157,30 @@ func TestRemovalChangesTheGuestsLink(t *testing.T) {
 	if admit(r, Hello{Key: old, Guest: "a-new-key-of-the-same-phone"}) == nil || admit(r, Hello{Key: linkKey(s)}) != nil {
 		t.Error("only the new link should admit")
 	}
-	if state, err := onlooker.State(); err == nil {
-		t.Errorf("a page that has the old link is told %+v", state)
+	if lines, err := visitor.Next(t.Context()); err == nil {
+		t.Errorf("a page that has the old link is told %s", lines)
 	}
 }
 
 func TestANewDeviceWaitsAsAVisitor(t *testing.T) {
-	s, r := serveGomoku(t, live.HostOptions{})
+	s, r := serveGomoku(t, node.RoomConfig{})
 	first := dial(t, s, Hello{Source: "room", Guest: guestToken, Name: "Gil"})
 	id := first.status(playing).Status.You
 	_ = first.conn.CloseNow()
 	must(t, r.Await(first.ctx, func() bool { return r.Status().Players[1].Away }))
-	for _, c := range []struct {
-		answer games.Opcode
-		end    string
-	}{{room.OpTurnAway, "turned_away"}, {room.OpLetIn, "again"}} {
-		hello := Hello{Source: "room", Guest: "the key of another phone: " + c.end, Claims: id}
-		second := dial(t, s, hello)
-		if state := second.status(playing); !state.Knocking || len(state.Status.Chat) > 0 || second.refusal("pick", "{}") != "visitor" {
-			t.Fatalf("before the owner answers, the page has %+v", state)
+	for _, answer := range []games.Opcode{room.OpTurnAway, room.OpLetIn} {
+		second := dial(t, s, Hello{Source: "room", Guest: fmt.Sprint("the key of another phone: ", answer), Claims: id})
+		if status := second.status(playing); !status.Page.Knocking || len(status.Chat) > 0 || second.refusal("pick", "{}") != "visitor" {
+			t.Fatalf("before the owner answers, the page has %+v", status)
 		}
-		must(t, r.Send(games.NewPacket(c.answer, int(r.Status().Knocks[0].ID))))
-		if end := second.end(); end != c.end || end == "again" && dial(t, s, hello).status(playing).Status.You != id {
-			t.Errorf("the wait ended with %q, or led to another seat", end)
+		must(t, r.Send(games.NewPacket(answer, int(r.Status().Knocks[0].ID))))
+		if answer == room.OpLetIn {
+			second.status(func(s *node.Status) bool { return s.You == id })
+		} else if end := second.end(); end != "turned_away" {
+			t.Errorf("the wait ended with %q", end)
 		}
 	}
 }
-
-func TestADoubleClickIsOneMove(t *testing.T) {
-	s, r := serveGomoku(t, live.HostOptions{Choice: live.Choice{Options: map[string]string{"foul": "lose"}}})
-	dial(t, s, Hello{Source: "room", Guest: guestToken}).status(playing)
-	own := &stillSeat{Seat: r.Seat, at: r.Summary()}
-	var hands page.Hands
-	for _, x := range []int{7, 7, 8} {
-		must(t, hands.Do(own, "pick", page.Arguments{X: x}))
-	}
-	if len(own.sent) != 2 {
-		t.Errorf("three clicks on two points sent %v", own.sent)
-	}
-}
-
-// stillSeat is a player whose opponent answers at once, so that it is always its turn.
-type stillSeat struct {
-	*live.Seat
-	at   seat.Summary
-	sent []games.Packet
-}
-
-func (s *stillSeat) Summary() seat.Summary     { return s.at }
-func (s *stillSeat) Send(p games.Packet) error { s.sent = append(s.sent, p); return nil }
 
 func TestTheLobbyAsksForANameOnce(t *testing.T) {
 	kept := make(chan string, 4)

@@ -1,23 +1,22 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"strings"
 
-	"github.com/understudy/understudy/internal/ui/page"
-
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 const maxFollowedMessage = 8 << 20
 
-// Follow looks on at another server's room, as a visitor's page does, until
-// ctx ends or the stream fails. Either of what see gets may be nil.
-func Follow(ctx context.Context, url string, see func(view json.RawMessage, status *live.Status)) error {
+// Follow visits another server's room, as a page does, until ctx ends or the
+// stream fails. see gets either a screen's line or a status.
+func Follow(ctx context.Context, url string, see func(screen []byte, status *node.Status)) error {
 	origin, _, _ := strings.Cut(url, "/#")
 	conn, _, err := websocket.Dial(ctx, origin+"/ws", nil) //nolint:bodyclose // Dial closes it.
 	if err != nil {
@@ -26,12 +25,19 @@ func Follow(ctx context.Context, url string, see func(view json.RawMessage, stat
 	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(maxFollowedMessage)
 	for err = wsjson.Write(ctx, conn, Hello{Source: "room"}); err == nil; {
-		var state roomState
-		m := page.Message{State: &state}
-		if err = wsjson.Read(ctx, conn, &m); err == nil {
-			see(m.View, state.Status)
-			err = wsjson.Write(ctx, conn, struct{}{})
+		var lines []byte
+		if _, lines, err = conn.Read(ctx); err != nil {
+			break
 		}
+		for line := range bytes.Lines(lines) {
+			var status node.Status
+			if bytes.HasPrefix(line, []byte(`{"event":"screen"`)) {
+				see(line, nil)
+			} else if bytes.HasPrefix(line, []byte(`{"event":"status"`)) && json.Unmarshal(line, &status) == nil {
+				see(nil, &status)
+			}
+		}
+		err = wsjson.Write(ctx, conn, struct{}{})
 	}
 	return err
 }

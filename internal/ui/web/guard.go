@@ -1,7 +1,6 @@
 package web
 
 import (
-	"crypto/subtle"
 	"net"
 	"net/http"
 	"net/netip"
@@ -55,8 +54,6 @@ func (s *Server) knowsOrigin(r *http.Request) bool {
 	defer s.mu.Unlock()
 	return slices.Contains(s.members, origin)
 }
-
-func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
 func remoteIP(r *http.Request) netip.Addr {
 	addr, _ := netip.ParseAddrPort(r.RemoteAddr) // The server wrote it.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
 
 	"github.com/skip2/go-qrcode"
 
@@ -44,7 +44,7 @@ func (s *Server) allow(origins []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, origin := range origins {
-		if page.IsOrigin(origin) && !slices.Contains(s.members, origin) {
+		if session.IsOrigin(origin) && !slices.Contains(s.members, origin) {
 			s.members = append(s.members[max(len(s.members)-2*room.MaxMembers, 0):], origin)
 		}
 	}
@@ -52,7 +52,7 @@ func (s *Server) allow(origins []string) {
 
 func (s *Server) GuestLink() string {
 	if r := s.room(); r != nil {
-		return page.GuestLink(s.guestsAt(), r.GuestDoors())
+		return session.GuestLink(s.guestsAt(), r.GuestDoors())
 	}
 	return s.guestsAt()
 }
@@ -60,7 +60,7 @@ func (s *Server) GuestLink() string {
 // serveQR draws the guests' link for a page that knows it already. A shared screen's makes phones controllers.
 func (s *Server) serveQR(w http.ResponseWriter, r *http.Request) {
 	link := s.GuestLink()
-	if link == "" || !sameSecret(link, r.URL.Query().Get("link")) {
+	if link == "" || !session.SameSecret(link, r.URL.Query().Get("link")) {
 		http.NotFound(w, r)
 		return
 	}

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 type (
@@ -17,16 +17,16 @@ type (
 		Name  string      `json:"name"`
 		Rooms []foundJSON `json:"rooms"`
 		// Problem is why the last room ended.
-		Problem  *page.Problem  `json:"problem,omitempty"`
-		Fetching *live.Progress `json:"fetching,omitempty"`
+		Problem  *node.Problem  `json:"problem,omitempty"`
+		Fetching *node.Progress `json:"fetching,omitempty"`
 	}
 	foundJSON struct {
-		live.Found
+		node.Found
 		ID string `json:"id"`
 	}
 )
 
-func foundID(f live.Found) string { return strconv.FormatUint(f.ID, 36) }
+func foundID(f node.Found) string { return strconv.FormatUint(f.ID, 36) }
 
 // name returns the player's, after changing it to any that is given.
 func (s *Server) name(given string) string {
@@ -39,52 +39,67 @@ func (s *Server) name(given string) string {
 	return s.playerName
 }
 
-func (src *seatSource) lobby() *lobbyState {
-	cfg := &src.server.cfg
-	src.mu.Lock()
-	ending := src.ending
-	src.mu.Unlock()
-	return &lobbyState{
-		Problem: page.Describe(ending),
-		Name:    src.server.name(""), Fetching: src.progress.Load(),
-		Rooms: page.Each(cfg.Node.Browse(), func(f live.Found) foundJSON { return foundJSON{f, foundID(f)} }),
+func (src *roomSource) lobby() *lobbyState {
+	n := src.server.cfg.Node
+	state := &lobbyState{Name: src.server.name(""), Rooms: session.Each(n.Browse(), func(f node.Found) foundJSON { return foundJSON{f, foundID(f)} })}
+	if progress := n.Fetching(); progress.Total > 0 {
+		state.Fetching = &progress
 	}
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	if src.ending != nil {
+		state.Problem = new(session.Describe("failed", src.ending))
+	}
+	return state
 }
 
-func (src *seatSource) doInLobby(ctx context.Context, command string, args page.Arguments) (err error) {
-	node, player, options := src.server.cfg.Node, src.server.cfg.Player, src.server.cfg.Host
-	player.Name, player.Password = strings.TrimSpace(args.Name), cmp.Or(args.Password, player.Password)
-	if err := player.Check(); err != nil {
-		return err
+func (src *roomSource) doInLobby(ctx context.Context, c session.Command) (_ any, err error) {
+	var given struct {
+		session.Choice
+		Name, Room, Target, Password string
+		Internet                     bool
 	}
-	if command == "host" || command == "bots" || command == "join" {
-		if player.Name = src.server.name(player.Name); player.Name == "" {
-			return page.Refusal("name", "first type the name that other players should see")
-		}
+	if err := c.Decode(&given); err != nil {
+		return nil, err
 	}
-	player.OnProgress = func(p live.Progress) { src.progress.Store(&p) }
-	defer src.progress.Store(nil)
-	switch command {
-	case "host", "bots":
-		options.Room, options.Internet = cmp.Or(args.Room, options.Room), args.Internet
-		if options.Choice, err = page.Choice(src.hands.Catalog, args); err != nil {
-			return err
-		}
-		if command == "bots" {
-			_, err = node.PlayBots(args.Game, options, player)
-		} else {
-			_, err = node.Host(options, player)
-		}
-	case "join":
-		rooms := node.Browse()
-		if i := slices.IndexFunc(rooms, func(f live.Found) bool { return foundID(f) == args.Target }); i >= 0 {
-			_, err = node.JoinFound(ctx, rooms[i], player)
-		} else {
-			_, err = node.Join(ctx, args.Target, player)
-		}
-	case "key": // A release can come after the room has ended.
+	n, player, cfg := src.server.cfg.Node, src.server.cfg.Player, src.server.cfg.Host
+	switch c.Op {
+	case "HOST", "BOTS", "JOIN":
+	case "DESCRIBE":
+		return session.Rules(n.Catalog(), given.Game)
+	case "KEY": // A release can come after the room has ended.
+		return nil, nil
 	default:
-		err = page.Refusal("no_room", "this peer is in no room")
+		return nil, errNoRoom
+	}
+	player.Name, player.Password = strings.TrimSpace(given.Name), cmp.Or(given.Password, player.Password)
+	if err := player.Check(); err != nil {
+		return nil, err
+	}
+	if player.Name = src.server.name(player.Name); player.Name == "" {
+		return nil, session.Refusal("name", "first type the name that other players should see")
+	}
+	if c.Op == "JOIN" {
+		return nil, join(ctx, n, given.Target, player)
+	}
+	if err := session.CheckListed(n.Catalog(), given.Game); err != nil {
+		return nil, err
+	}
+	cfg.Game, cfg.Options, cfg.Players, cfg.Bots = given.Game, given.Set, given.Players, given.Bots
+	if cfg.Name, cfg.Internet = cmp.Or(given.Room, cfg.Name), given.Internet; c.Op == "BOTS" {
+		_, err = n.PlayBots(cfg, player)
+	} else {
+		_, err = n.Host(cfg, player)
+	}
+	return nil, err
+}
+
+func join(ctx context.Context, n *node.Node, target string, player node.Player) (err error) {
+	rooms := n.Browse()
+	if i := slices.IndexFunc(rooms, func(f node.Found) bool { return foundID(f) == target }); i >= 0 {
+		_, err = n.JoinFound(ctx, rooms[i], player)
+	} else {
+		_, err = n.Join(ctx, target, player)
 	}
 	return err
 }

@@ -23,7 +23,7 @@ import (
 
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/net/netlab"
-	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/internal/verify/cluster"
 	"github.com/understudy/understudy/node"
 )
@@ -188,7 +188,7 @@ func (f *phone) say(text string) string {
 
 func (p *party) awaitLaptop(what string, wanted func(*node.Status) bool) {
 	p.Helper()
-	var status jsonio.Status
+	var status session.Status
 	for start := time.Now(); time.Since(start) < cluster.Patience; <-time.After(50 * time.Millisecond) {
 		if status, _ = p.laptop.Status(context.Background()); len(status.Peers) > 0 && wanted(&status.Status) {
 			return
@@ -208,7 +208,7 @@ func (p *party) eventually(what string, met func() bool) {
 
 func coordinating(phones []*phone) int {
 	return slices.IndexFunc(phones, func(f *phone) bool {
-		return slices.ContainsFunc(f.status().Peers, func(p seat.PeerStatus) bool { return p.Self && p.Role == "coordinator" })
+		return slices.ContainsFunc(f.status().Peers, func(p seat.Peer) bool { return p.Self && p.Role == "coordinator" })
 	})
 }
 

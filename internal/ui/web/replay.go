@@ -3,14 +3,15 @@ package web
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/room"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/replay"
 )
@@ -22,16 +23,16 @@ func (s *Server) ShowReplay(recorded *replay.Replay, game *games.Type) {
 }
 
 // LinkReplays lets the page of results lead to the replays in a data folder.
-func (s *Server) LinkReplays(dataDir string, catalog live.Catalog) {
+func (s *Server) LinkReplays(dataDir string, catalog setup.Catalog) {
 	s.replayDir = dataDir
 	s.Handle("GET /replay", StaticPage("replay.html"))
 	s.playReplays(func(hello Hello, match string) (*replay.Replay, *games.Type, error) {
 		if sees := s.matchesFor(hello); sees == nil || !sees(match) {
-			return nil, nil, page.Refusal("replay", "only this peer's own player, or a guest of the room that played it, can watch that match")
+			return nil, nil, session.Refusal("replay", "only this peer's own player, or a guest of the room that played it, can watch that match")
 		}
 		recorded, err := archive.ListReplays(dataDir).Open(match)
 		if err != nil {
-			return nil, nil, page.Refusal("replay", "this peer has no replay of that match")
+			return nil, nil, session.Refusal("replay", "this peer has no replay of that match")
 		}
 		game, err := catalog.Recorded(room.GameRef{Name: recorded.Game, Rules: recorded.Rules, Digest: recorded.Digest})
 		return recorded, game, err
@@ -46,7 +47,7 @@ func (s *Server) playReplays(find func(hello Hello, match string) (*replay.Repla
 			Position *replay.Position
 		}
 		if len(hello.Args) > 0 && json.Unmarshal(hello.Args, &args) != nil {
-			return nil, page.ErrGarbled
+			return nil, session.ErrGarbled
 		}
 		recorded, game, err := find(hello, args.Match)
 		if err != nil {
@@ -54,13 +55,13 @@ func (s *Server) playReplays(find func(hello Hello, match string) (*replay.Repla
 		}
 		player, err := recorded.Play(game)
 		if err != nil {
-			return nil, page.Refusal("replay", "the replay "+err.Error())
+			return nil, session.Refusal("replay", "the replay "+err.Error())
 		}
 		deck := replay.NewDeck(player)
 		if args.Position != nil {
 			deck.Restore(*args.Position)
 		}
-		return &replaySource{deck: deck}, nil
+		return Watch(&replaySource{deck: deck}), nil
 	})
 }
 
@@ -85,7 +86,7 @@ func (src *replaySource) State() (any, error) {
 	src.mu.Lock()
 	defer src.mu.Unlock()
 	if src.err != nil {
-		return nil, page.Refusal("replay", "the replay "+src.err.Error())
+		return nil, session.Refusal("replay", "the replay "+src.err.Error())
 	}
 	d := src.deck
 	return map[string]any{
@@ -95,13 +96,13 @@ func (src *replaySource) State() (any, error) {
 	}, nil
 }
 
-func (src *replaySource) Do(_ context.Context, command string, args json.RawMessage) (any, error) {
+func (src *replaySource) Do(_ context.Context, c session.Command) (any, error) {
 	src.mu.Lock()
 	defer src.mu.Unlock()
 	var to struct{ Tick int }
-	if command != "seek" {
-		src.deck.Do(command)
-	} else if json.Unmarshal(args, &to) == nil {
+	if c.Op != "SEEK" {
+		src.deck.Do(strings.ToLower(c.Op))
+	} else if c.Decode(&to) == nil {
 		src.deck.Jump(to.Tick)
 	}
 	return nil, nil

@@ -5,7 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/core/bundle"
+	"github.com/understudy/understudy/internal/session"
 )
 
 // A game's own client came from another player. It runs inside this one fixed frame,
@@ -46,5 +47,5 @@ func serveSandbox(w http.ResponseWriter, _ *http.Request) {
 // HasClient reports whether the room's game brings a web client of its own.
 func (s *Server) HasClient() bool {
 	r := s.room()
-	return r != nil && new(page.Clients).Has(s.cfg.Node.Catalog.Catalog, r.Summary().Digest)
+	return r != nil && bundle.Client(session.Package(s.cfg.Node.Catalog(), r.Summary().Digest)) != nil
 }

@@ -13,19 +13,18 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/understudy/understudy/internal/core/ratelimit"
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/net/netutil"
 
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/listen"
+	"github.com/understudy/understudy/node"
 )
 
 //go:embed static
@@ -43,10 +42,10 @@ const (
 // Config says whose page a server shows.
 type Config struct {
 	// Node may be nil, for a server that has only sources added by AddSource.
-	Node *live.Node
+	Node *node.Node
 	// Player and Host are what the browser's lobby starts from.
-	Player live.Player
-	Host   live.HostOptions
+	Player node.Player
+	Host   node.RoomConfig
 	// KeepName, unless nil, is told the name that the player gives there. The lobby asks if Player has none.
 	KeepName func(string)
 	// Returns lets the browser peers of a room that the node was in draw it back, while it is in none.
@@ -56,14 +55,12 @@ type Config struct {
 
 // A Server serves the client. Add routes and sources before it listens.
 type Server struct {
-	helm helm
-
 	cfg     Config
 	token   string
 	mux     *http.ServeMux
 	http    *http.Server
 	sources map[string]Opener
-	pages   []page.Link
+	pages   []link
 	// replayDir is the data folder whose replays may be watched, or "".
 	replayDir string
 	ctx       context.Context
@@ -76,16 +73,21 @@ type Server struct {
 	guestOrigin string   // "" while closed to guests
 	names       []string // the host names that may be asked for
 	members     []string // origins at which members serve, or once served
-	guests      map[string]*seatSource
 	calls       ratelimit.Bucket
 	apartAt     time.Time // when a page last found that it cannot reach the others
+}
+
+// A link names another of the server's pages.
+type link struct {
+	Title string `json:"title"`
+	Path  string `json:"path"`
 }
 
 // New returns a server that does not listen yet.
 func New(cfg Config) *Server {
 	s := &Server{
 		cfg: cfg, playerName: cfg.Player.Name, token: rand.Text(), mux: http.NewServeMux(), sources: map[string]Opener{},
-		streams: make(chan struct{}, maxStreams), names: []string{"localhost"}, guests: map[string]*seatSource{},
+		streams: make(chan struct{}, maxStreams), names: []string{"localhost"},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.http = &http.Server{
@@ -121,7 +123,7 @@ func (s *Server) Handle(pattern string, handler http.Handler) { s.mux.Handle(pat
 // AddPage is Handle with a link in the page's header.
 func (s *Server) AddPage(title, path string, handler http.Handler) {
 	s.Handle("GET "+path, handler)
-	s.pages = append(s.pages, page.Link{Title: title, Path: path})
+	s.pages = append(s.pages, link{title, path})
 }
 
 // AddSource names something that pages can follow, in place of any of that name.
@@ -131,7 +133,7 @@ func (s *Server) AddSource(name string, open Opener) { s.sources[name] = open }
 func (s *Server) Listen(addr string) error {
 	host, port, err := net.SplitHostPort(addr)
 	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
-		return page.Refusal("option", fmt.Sprintf("%q is not an address; write IP:PORT, such as 127.0.0.1:%d", addr, defaultPort))
+		return session.Refusal("option", fmt.Sprintf("%q is not an address; write IP:PORT, such as 127.0.0.1:%d", addr, defaultPort))
 	}
 	listener, err := listen.TCP(addr)
 	if err != nil {
@@ -227,13 +229,12 @@ func (s *Server) Close() error {
 }
 
 // room returns the node's room, or nil while it is in none.
-func (s *Server) room() *live.Room {
+func (s *Server) room() *node.Room {
 	if s.cfg.Node == nil {
 		return nil
 	}
-	rooms := s.cfg.Node.Rooms()
-	if i := slices.IndexFunc(rooms, (*live.Room).Entered); i >= 0 {
-		return rooms[i]
+	if rooms := s.cfg.Node.Rooms(); len(rooms) > 0 {
+		return rooms[0]
 	}
 	return nil
 }

@@ -19,20 +19,20 @@ import (
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/internal/core/channel"
 	"github.com/understudy/understudy/internal/core/wire"
-	"github.com/understudy/understudy/internal/live"
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
+	"github.com/understudy/understudy/node"
 )
 
 const guestToken = "a-guest-of-the-tests"
 
-func serve(t testing.TB, password string) (*Server, *live.Room) {
-	node, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{bomber.Type()}})
+func serve(t testing.TB, password string) (*Server, *node.Room) {
+	n, err := node.New(node.Config{Listen: "127.0.0.1:0", Games: []*games.Type{bomber.Type()}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := New(Config{Node: node})
-	t.Cleanup(func() { _, _ = s.Close(), node.Close() })
-	r, err := node.Host(live.HostOptions{Choice: live.Choice{Game: "bomber", Players: 2}}, live.Player{Name: "ann", Password: password})
+	s := New(Config{Node: n})
+	t.Cleanup(func() { _, _ = s.Close(), n.Close() })
+	r, err := n.Host(node.RoomConfig{Game: "bomber", Players: 2}, node.Player{Name: "ann", Password: password})
 	if err == nil {
 		err = s.Listen("127.0.0.1:0")
 	}
@@ -44,8 +44,16 @@ func serve(t testing.TB, password string) (*Server, *live.Room) {
 
 type client struct {
 	*testing.T
-	ctx  context.Context
-	conn *websocket.Conn
+	ctx   context.Context
+	conn  *websocket.Conn
+	lines *[]byte // read, and not yet looked at
+}
+
+// told has the fields of the events that tests look at.
+type told struct {
+	session.Status
+	Event, Code, Message string
+	Ask                  int
 }
 
 func dial(t *testing.T, s *Server, hello any) client {
@@ -56,37 +64,49 @@ func dial(t *testing.T, s *Server, hello any) client {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = conn.CloseNow() })
-	c := client{t, ctx, conn}
+	c := client{t, ctx, conn, new([]byte)}
 	c.send(hello)
 	return c
 }
 
 func (c client) send(v any) { _ = wsjson.Write(c.ctx, c.conn, v) }
 
-func (c client) until(wanted func(page.Message, roomState) bool) page.Message {
+func (c client) until(wanted func(told) bool) told {
 	c.Helper()
 	for {
-		var state roomState
-		m := page.Message{State: &state}
-		if err := wsjson.Read(c.ctx, c.conn, &m); err != nil {
+		var line []byte
+		var event told
+		var err error
+		if line, *c.lines, _ = bytes.Cut(*c.lines, []byte("\n")); len(line) == 0 {
+			_, *c.lines, err = c.conn.Read(c.ctx)
+			c.send(struct{}{})
+		} else if _ = json.Unmarshal(line, &event); wanted(event) { // Other events use some of the names for other things.
+			return event
+		}
+		if err != nil {
 			c.Fatal(err)
 		}
-		if c.send(struct{}{}); wanted(m, state) {
-			return m
-		}
 	}
 }
 
-func (c client) end() string {
-	return c.until(func(m page.Message, _ roomState) bool { return m.End != nil }).End.Code
+func isLeft(e told) bool { return e.Event == "left" }
+
+func (c client) end() string { return c.until(isLeft).Code }
+
+func (c client) refusal(op, args string) string {
+	command := map[string]any{"op": op, "ask": 1}
+	_ = json.Unmarshal([]byte(args), &command)
+	c.send(command)
+	return c.until(func(e told) bool { return e.Ask == 1 }).Code
 }
 
-func (c client) refusal(command, args string) string {
-	c.send(page.Request{ID: 1, Do: command, Args: json.RawMessage(args)})
-	if m := c.until(func(m page.Message, _ roomState) bool { return m.Re == 1 }); m.Error != nil {
-		return m.Error.Code
+// admit opens the room as a page on another machine would.
+func admit(r *node.Room, hello Hello) error {
+	visit, err := r.Session(node.SessionOptions{Page: &hello})
+	if err == nil {
+		visit.Close()
 	}
-	return ""
+	return err
 }
 
 func TestHostAndOriginAreChecked(t *testing.T) {
@@ -114,8 +134,9 @@ func TestHostAndOriginAreChecked(t *testing.T) {
 }
 
 func TestAPageActsOnlyAsItself(t *testing.T) {
-	s, r := serve(t, "")
+	s, _ := serve(t, "")
 	visitor, guest := dial(t, s, Hello{Source: "room"}), dial(t, s, Hello{Source: "room", Guest: guestToken, Name: "bo"})
+	guest.status(anyStatus)
 	got := []string{
 		dial(t, s, Hello{Source: "room", Token: "stale"}).end(), dial(t, s, "nonsense").end(), dial(t, s, Hello{Source: "other"}).end(),
 		visitor.refusal("chat", `{"text":"hi"}`), guest.refusal("invite", "{}"), guest.refusal("guests", "{}"),
@@ -125,8 +146,8 @@ func TestAPageActsOnlyAsItself(t *testing.T) {
 	if want := []string{"token", "garbled", "source", "visitor", "command", "command", "game", "", ""}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	guest.until(func(page.Message, roomState) bool {
-		return slices.ContainsFunc(r.Status().Chat, func(l live.ChatLine) bool { return l.Name == "bo" && l.Text == "hi" })
+	guest.status(func(s *node.Status) bool {
+		return slices.ContainsFunc(s.Chat, func(l node.Chat) bool { return l.Name == "bo" && l.Text == "hi" })
 	})
 	dial(t, s, Hello{Source: "room", Guest: guestToken})
 	if code := guest.end(); code != "lost" {
@@ -153,36 +174,37 @@ func TestFloodingAndSilentPagesAreCutOff(t *testing.T) {
 		t.Errorf("a flood ended with %q", code)
 	}
 	silent, sent := dial(t, s, Hello{Source: "room", Guest: guestToken}), 0
-	for ; wsjson.Read(silent.ctx, silent.conn, &page.Message{}) == nil; sent++ {
+	for _, lines, err := silent.conn.Read(silent.ctx); err == nil; _, lines, err = silent.conn.Read(silent.ctx) {
+		sent += min(len(lines), 1)
 	}
-	if sent > maxUnread || silent.ctx.Err() != nil || !r.HasGuest(guestToken) {
+	if sent > 1+maxUnread || silent.ctx.Err() != nil || !r.HasGuest(guestToken) {
 		t.Errorf("a silent page got %d messages (%v); seat kept: %v", sent, silent.ctx.Err(), r.HasGuest(guestToken))
 	}
 }
 
 func TestCallNeedsASeatAndASignedOffer(t *testing.T) {
 	s, r := serve(t, "")
-	dial(t, s, Hello{Source: "room", Guest: guestToken}).until(func(_ page.Message, state roomState) bool { return state.Status != nil })
+	dial(t, s, Hello{Source: "room", Guest: guestToken}).status(anyStatus)
 	offer := channel.Seal(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), wire.Signal{SDP: "no description"})
 	forged := bytes.Replace(offer, []byte("no"), []byte("my"), 1)
-	here := page.RoomID(r.ID())
+	here := session.RoomID(r.ID())
 	for _, c := range []struct {
 		code string
-		call page.Call
+		call session.Call
 	}{
-		{"garbled", page.Call{Guest: guestToken, Room: here, Signal: forged}},
-		{"garbled", page.Call{Guest: guestToken, Room: here, Signal: make([]byte, maxCallBytes)}},
-		{"no_room", page.Call{Guest: guestToken, Room: "another", Signal: offer}},
-		{"lost", page.Call{Guest: "a-stranger-to-this-room", Room: here, Signal: offer}},
-		{"no_room", page.Call{Guest: "a-stranger-to-this-room", Room: here, Apart: true}},
-		{"failed", page.Call{Guest: guestToken, Room: here, Signal: offer}},
-		{"apart", page.Call{Guest: guestToken, Room: here, Apart: true}},
-		{"apart", page.Call{Guest: guestToken, Room: here, Signal: offer}},
+		{"garbled", session.Call{Guest: guestToken, Room: here, Signal: forged}},
+		{"garbled", session.Call{Guest: guestToken, Room: here, Signal: make([]byte, maxCallBytes)}},
+		{"no_room", session.Call{Guest: guestToken, Room: "another", Signal: offer}},
+		{"lost", session.Call{Guest: "a-stranger-to-this-room", Room: here, Signal: offer}},
+		{"no_room", session.Call{Guest: "a-stranger-to-this-room", Room: here, Apart: true}},
+		{"failed", session.Call{Guest: guestToken, Room: here, Signal: offer}},
+		{"apart", session.Call{Guest: guestToken, Room: here, Apart: true}},
+		{"apart", session.Call{Guest: guestToken, Room: here, Signal: offer}},
 	} {
 		body, _ := json.Marshal(c.call)
 		answer := httptest.NewRecorder()
 		s.serveCall(answer, httptest.NewRequest("POST", "/call", bytes.NewReader(body)))
-		var reply page.Reply
+		var reply session.Reply
 		if err := json.Unmarshal(answer.Body.Bytes(), &reply); err != nil || reply.Error == nil || reply.Error.Code != c.code || reply.Pass != nil {
 			t.Errorf("want %s, got %s", c.code, answer.Body)
 		}

@@ -1,26 +1,39 @@
 package web
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"encoding/json"
-	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/session"
 )
 
+// Hello is a page's first message.
+type Hello = session.Hello
+
 // A Source is what one page follows: a seat in a room, a replay, a topology.
-// Frame and State are called on one goroutine, and Do on another.
+// Next is called on one goroutine, and Do on another.
 type Source interface {
-	// Frame returns the view to draw, unless it is still that of tick shown.
-	// It is polled every few milliseconds. shown is -1 to ask in any case.
-	Frame(shown int64) (frame Frame, ok bool)
-	// State returns all else that the page shows, for JSON, a few times a
-	// second. Nil is nothing yet. An error ends the stream and is told to the page.
-	State() (any, error)
+	// Next waits for lines of events, which last until the next call. Once ctx has
+	// ended it returns those that it has. An error ends the stream and is told to the page.
+	Next(ctx context.Context) ([]byte, error)
 	// Do carries out one of the page's commands, in order, and may answer it.
-	Do(ctx context.Context, command string, args json.RawMessage) (answer any, err error)
+	Do(ctx context.Context, c session.Command) (answer any, err error)
+	Close()
+}
+
+// An Opener starts a source for a page. It may block. ctx ends with the stream.
+type Opener func(ctx context.Context, hello Hello) (Source, error)
+
+// A Picture is something to watch that is not a room, and so is looked at in turn.
+type Picture interface {
+	// Frame returns the view to draw, unless it is still that of tick shown.
+	Frame(shown int64) (frame Frame, ok bool)
+	// State returns all else that the page shows, as the fields of an event. Nil is nothing yet.
+	State() (any, error)
+	Do(ctx context.Context, c session.Command) (answer any, err error)
 	Close()
 }
 
@@ -30,44 +43,56 @@ type Frame struct {
 	Tick int64
 	// Run tells one match from the next. Sounds and sprites do not carry over.
 	Run int
-	// Encoded, unless nil, is a view from Follow or a client's scene, sent in place of View and Run.
-	Encoded json.RawMessage
+	// Line, unless nil, is a screen from Follow, sent in place of View and Run.
+	Line []byte
 }
 
-// An Opener starts a source for a page. It may block. ctx ends with the stream.
-type Opener func(ctx context.Context, hello Hello) (Source, error)
+const lookEvery = 20 * time.Millisecond
 
-// Hello is a page's first message.
-type Hello struct {
-	Source string `json:"source"`
-	// Token is that of the server's URL. Read Owner instead.
-	Token string `json:"token"`
-	// Guest is the secret key that the page has made, which holds its seat.
-	Guest string `json:"guest"`
-	Name  string `json:"name"`
-	// Device is the key that this browser keeps for all its tabs.
-	Device string `json:"device"`
-	// Claims is the id of an absent guest whose seat Guest asks for, or 0.
-	Claims uint32 `json:"claims"`
-	// Room is the id of the room in which Guest has been, or "" if it is new.
-	Room string `json:"room"`
-	// Key is from the guests' link.
-	Key string `json:"key"`
-	// Screen says that the page is a shared screen, which runs a game's client even as a visitor.
-	Screen bool `json:"screen"`
-	// Args are for added sources, such as a replay's name.
-	Args json.RawMessage `json:"args"`
+// Watch makes a source of a picture.
+func Watch(p Picture) Source { return &watcher{Picture: p, shown: -1} }
 
-	// Owner: the page has the token, and may control this peer.
-	Owner bool `json:"-"`
-	// Local: the browser is on this machine.
-	Local bool `json:"-"`
-	// Far: it is beyond this network.
-	Far bool `json:"-"`
-	// Address is the browser's IP address.
-	Address string `json:"-"`
+type watcher struct {
+	Picture
+	shown   int64
+	screen  []byte
+	stateAt time.Time
+	// changed: a command may have changed the view within its tick.
+	changed atomic.Bool
 }
 
-func (h *Hello) visitor() seat.Visitor {
-	return seat.Visitor{Key: h.Guest, Address: h.Address, Claims: h.Claims, Name: cmp.Or(strings.TrimSpace(h.Name), "guest")}
+func (w *watcher) Do(ctx context.Context, c session.Command) (any, error) {
+	defer w.changed.Store(true)
+	return w.Picture.Do(ctx, c)
+}
+
+func (w *watcher) Next(ctx context.Context) (lines []byte, err error) {
+	pause(ctx, lookEvery)
+	if w.changed.Swap(false) {
+		w.shown = -1
+	}
+	if frame, ok := w.Frame(w.shown); ok {
+		if w.shown = frame.Tick; frame.Line == nil {
+			frame.Line = session.AppendView(nil, &frame.View, frame.Run)
+		}
+		if !bytes.Equal(frame.Line, w.screen) {
+			lines, w.screen = bytes.Clone(frame.Line), frame.Line
+		}
+	}
+	if time.Since(w.stateAt) < session.StatusEvery && ctx.Err() == nil {
+		return lines, nil
+	}
+	w.stateAt = time.Now()
+	state, err := w.State()
+	if state != nil {
+		lines = session.AppendObject(lines, "state", state)
+	}
+	return lines, err
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
 }

@@ -2,18 +2,20 @@ package web
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
+	"io"
 	"sync"
 	"time"
 
-	"github.com/understudy/understudy/internal/ui/page"
+	"github.com/understudy/understudy/internal/session"
 
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // Topology is the state of the topology page.
 type Topology struct {
-	Status live.Status `json:"status"`
+	// Status is nil if the page gets that as an event of its own.
+	Status *node.Status `json:"status,omitempty"`
 	// Now is on the clock of Arrivals, which holds those since the last state.
 	Now      int64     `json:"now"`
 	Arrivals []Arrival `json:"arrivals"`
@@ -48,57 +50,59 @@ func (a *Arrivals) Add(at time.Time, tick uint32, from string) {
 }
 
 // Take empties the collection into a state.
-func (a *Arrivals) Take(status live.Status) Topology {
+func (a *Arrivals) Take() Topology {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	status.Chat = nil
-	state := Topology{Status: status, Now: time.Since(clockStart).Milliseconds(), Arrivals: append([]Arrival{}, a.list...)}
+	state := Topology{Now: time.Since(clockStart).Milliseconds(), Arrivals: append([]Arrival{}, a.list...)}
 	a.list = nil
 	return state
 }
 
-// topologySource shows the room as this peer sees it, and its game.
+// A topologySource is a visitor's session, with the arrivals of the frames.
 type topologySource struct {
-	*seatSource
-	room     *live.Room
-	frames   *live.Subscription
+	session  *node.Session
+	frames   *node.Subscription
 	arrivals Arrivals
+	stateAt  time.Time
 }
 
 func (s *Server) openTopology(ctx context.Context, hello Hello) (Source, error) {
 	r := s.room()
 	if r == nil {
-		return nil, page.Refusal("no_room", "this peer is in no room")
+		return nil, errNoRoom
 	}
-	if err := admit(r, hello); err != nil {
+	hello.Visits, hello.Screen = true, false
+	visit, err := r.Session(node.SessionOptions{Page: &hello})
+	if err != nil {
 		return nil, err
 	}
-	src := &topologySource{seatSource: &seatSource{server: s, hello: hello, role: asVisitor}, room: r, frames: r.Subscribe(live.KindFrame)}
+	src := &topologySource{session: visit, frames: r.Subscribe(node.KindFrame)}
 	go func() {
-		for {
-			event, err := src.frames.Next(ctx)
-			if err != nil {
-				return
+		for event, err := src.frames.Next(ctx); err == nil; event, err = src.frames.Next(ctx) {
+			if frame, ok := event.(node.Frame); ok {
+				src.arrivals.Add(time.Now(), frame.Tick, frame.From)
 			}
-			src.arrivals.Add(time.Now(), event.Tick, event.From)
 		}
 	}()
 	return src, nil
 }
 
-func (src *topologySource) State() (any, error) {
-	if err := admit(src.room, src.hello); err != nil {
-		return nil, err
+func (src *topologySource) Next(ctx context.Context) ([]byte, error) {
+	lines, err := src.session.Next(ctx)
+	if errors.Is(err, io.EOF) {
+		return nil, errNoRoom
 	}
-	status := src.room.Onlooker()
-	if len(status.Peers) == 0 {
-		return nil, page.Refusal("no_room", "this peer is in no room")
+	if time.Since(src.stateAt) >= session.StatusEvery {
+		lines, src.stateAt = session.AppendObject(lines, "state", src.arrivals.Take()), time.Now()
 	}
-	return src.arrivals.Take(status), nil
+	return lines, err
 }
 
-func (src *topologySource) Do(context.Context, string, json.RawMessage) (any, error) {
-	return nil, page.Refusal("command", "only understudy testnet --web can cause faults")
+func (src *topologySource) Do(context.Context, session.Command) (any, error) {
+	return nil, session.Refusal("command", "only understudy testnet --web can cause faults")
 }
 
-func (src *topologySource) Close() { src.frames.Close() }
+func (src *topologySource) Close() {
+	src.frames.Close()
+	src.session.Close()
+}

@@ -42,7 +42,7 @@ type Options struct {
 	Tmux *Tmux
 	// Faults apply to every peer once it is in the room.
 	Faults Faults
-	// FlagTicks is live.Config's.
+	// FlagTicks is node.Config's.
 	FlagTicks int
 	// ChatEvery is the time between a peer's numbered CHATs. Default: 200 ms. Negative: none.
 	ChatEvery time.Duration

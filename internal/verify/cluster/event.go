@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/node"
 )
 
 // Roles says who does what, by peer id.
-type Roles = jsonio.Roles
+type Roles = node.Roles
 
 // An Event is a line that a peer wrote, with the fields of its kind.
 type Event struct {
@@ -18,7 +18,7 @@ type Event struct {
 	At   time.Time `json:"-"`
 	Line []byte    `json:"-"`
 
-	jsonio.Ready
+	node.Arrival
 	Roles
 	Tick          uint32
 	From, Hash    string

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/session"
 )
 
 // Spec says how to start one peer.
@@ -181,7 +181,7 @@ func (p *Peer) Send(line string) {
 }
 
 // Status asks the peer for its status. It blocks while the peer is paused.
-func (p *Peer) Status(ctx context.Context) (status jsonio.Status, err error) {
+func (p *Peer) Status(ctx context.Context) (status session.Status, err error) {
 	err = p.ask(ctx, "status", &status)
 	return status, err
 }

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,8 +10,9 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/internal/ui/web"
+	"github.com/understudy/understudy/node"
 )
 
 // peerWeb lets the dashboard see a peer's game and status.
@@ -29,7 +29,7 @@ type Dashboard struct {
 	cut      []*Peer
 	witness  *Peer
 	unfollow context.CancelFunc
-	status   live.Status
+	status   node.Status
 	frame    web.Frame
 	pages    map[*dashboardPage]bool
 }
@@ -44,7 +44,7 @@ func NewDashboard(server *web.Server, opts *Options) *Dashboard {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.pages[page] = true
-		return page, nil
+		return web.Watch(page), nil
 	})
 	return d
 }
@@ -116,11 +116,11 @@ func (d *Dashboard) chooseWitness(spare *Peer) {
 
 func (d *Dashboard) follow(ctx context.Context, url string) {
 	for ctx.Err() == nil {
-		_ = web.Follow(ctx, url, func(view json.RawMessage, status *live.Status) { // It fails whenever its peer is broken.
+		_ = web.Follow(ctx, url, func(view []byte, status *node.Status) { // It fails whenever its peer is broken.
 			d.mu.Lock()
 			defer d.mu.Unlock()
 			if view != nil {
-				d.frame = web.Frame{Encoded: view, Tick: d.frame.Tick + 1}
+				d.frame = web.Frame{Line: view, Tick: d.frame.Tick + 1}
 			}
 			if status != nil {
 				d.status = *status
@@ -139,7 +139,7 @@ type dashboardPage struct {
 func (p *dashboardPage) Frame(shown int64) (web.Frame, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.frame, p.frame.Encoded != nil && p.frame.Tick != shown
+	return p.frame, p.frame.Line != nil && p.frame.Tick != shown
 }
 
 func (p *dashboardPage) State() (any, error) {
@@ -151,14 +151,15 @@ func (p *dashboardPage) State() (any, error) {
 	if p.net == nil || p.status.Peers == nil {
 		return nil, nil
 	}
-	state := p.arrivals.Take(p.status)
+	state := p.arrivals.Take()
+	state.Status = new(p.status)
 	state.Control, state.Faults = p.owner, map[string]string{}
 	state.Status.Peers = slices.Clone(state.Status.Peers)
 	for _, peer := range p.net.Peers() { // A restarted peer comes after its dead self.
 		now := peer.State()
-		listed := slices.ContainsFunc(state.Status.Peers, func(row seat.PeerStatus) bool { return row.ID == now.ID })
+		listed := slices.ContainsFunc(state.Status.Peers, func(row seat.Peer) bool { return row.ID == now.ID })
 		if now.ID != "" && !listed { // The room has let it go, but it keeps its buttons.
-			state.Status.Peers = append(state.Status.Peers, seat.PeerStatus{ID: now.ID, Name: peer.String(), Role: "away"})
+			state.Status.Peers = append(state.Status.Peers, seat.Peer{ID: now.ID, Name: peer.String(), Role: "away"})
 		}
 		switch {
 		case now.Ended:
@@ -179,9 +180,10 @@ func (p *dashboardPage) State() (any, error) {
 	return state, nil
 }
 
-func (p *dashboardPage) Do(ctx context.Context, command string, raw json.RawMessage) (any, error) {
+func (p *dashboardPage) Do(ctx context.Context, c session.Command) (any, error) {
+	command := strings.ToLower(c.Op)
 	var args struct{ Peer string }
-	if !p.owner || json.Unmarshal(raw, &args) != nil {
+	if !p.owner || c.Decode(&args) != nil {
 		return nil, errors.New("faults need the address that understudy testnet printed")
 	}
 	p.acting.Lock()

@@ -12,7 +12,7 @@ import (
 
 	"github.com/understudy/understudy/internal/net/netlab"
 	"github.com/understudy/understudy/internal/record/store"
-	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/internal/verify/cluster"
 )
 
@@ -230,7 +230,7 @@ func (r *rig) saw(p *peer, texts ...string) *event {
 	return r.awaitLine(p, time.Time{}, texts...)
 }
 
-func (r *rig) status(p *peer) jsonio.Status {
+func (r *rig) status(p *peer) session.Status {
 	r.t.Helper()
 	status, err := p.Status(r.t.Context())
 	r.must(err)

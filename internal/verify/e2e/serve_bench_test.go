@@ -8,7 +8,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/internal/live"
+	"github.com/understudy/understudy/node"
 )
 
 // BenchmarkServe has a real server keep 25 rooms of four on loopback, for a
@@ -26,12 +26,12 @@ func BenchmarkServe(b *testing.B) {
 		return values
 	}
 	empty := read()
-	var players []*live.Room
+	var players []*node.Room
 	for range 4 * rooms {
-		node, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{bomber.Type()}})
+		n, err := node.New(node.Config{Listen: "127.0.0.1:0", Games: []*games.Type{bomber.Type()}})
 		r.must(err)
-		b.Cleanup(func() { go node.Close() })
-		room, err := node.Join(b.Context(), server.Addr, live.Player{})
+		b.Cleanup(func() { go n.Close() })
+		room, err := n.Join(b.Context(), server.Addr, node.Player{})
 		r.must(err)
 		players = append(players, room)
 	}

@@ -9,10 +9,10 @@ import (
 
 	p2p "github.com/libp2p/go-libp2p/core/peer"
 
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/verify/cluster"
 	"github.com/understudy/understudy/internal/verify/memnet"
+	"github.com/understudy/understudy/node"
 )
 
 const killedStatus = -1
@@ -29,7 +29,7 @@ type standIn struct {
 	status int
 }
 
-func (n *standIn) listen(cfg transport.Config) (live.Transport, error) {
+func (n *standIn) listen(cfg transport.Config) (node.Transport, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.ended {

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/core/channel"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
+	"github.com/understudy/understudy/node"
 )
 
 // A Network joins ports. The zero value is ready, and has no delay.
@@ -27,7 +27,7 @@ type Network struct {
 }
 
 // Listen is Open as a node's configuration wants it.
-func (n *Network) Listen(cfg transport.Config) (live.Transport, error) { return n.Open(cfg), nil }
+func (n *Network) Listen(cfg transport.Config) (node.Transport, error) { return n.Open(cfg), nil }
 
 // Open adds a port at cfg.Listen or, if that names no port number, at a new address.
 func (n *Network) Open(cfg transport.Config) *Port {

@@ -12,7 +12,6 @@ import (
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -56,19 +55,27 @@ func (s *story) has(line string) func() bool {
 
 func follow(own *seat.Seat, kinds seat.Kind) *story {
 	told := &story{}
-	own.Follow(kinds, func(e seat.Event) {
-		line := map[seat.Kind]string{seat.KindCutOff: "cut off", seat.KindReconnected: "reconnected", seat.KindReset: "reset", seat.KindError: e.Code}[e.Kind]
-		switch e.Kind {
-		case seat.KindGame:
-			line = e.Op.Name
-		case seat.KindChat:
-			line = e.Chat.Name + ": " + e.Chat.Text
-		case seat.KindMatchStarted:
-			line = fmt.Sprint("start ", e.Match.Number)
-		case seat.KindMatchEnded:
-			line = fmt.Sprint("end ", e.Match.Number, ", result ", e.Match.Result != nil)
-		case seat.KindRoles:
-			line = "led by " + e.Roles.Coordinator
+	own.Follow(kinds, func(event seat.Event) {
+		var line string
+		switch e := event.(type) {
+		case seat.CutOff:
+			line = "cut off"
+		case seat.Reconnected:
+			line = "reconnected"
+		case seat.Reset:
+			line = "reset"
+		case seat.Problem:
+			line = e.Code
+		case seat.Message:
+			line = e.Name
+		case seat.Chat:
+			line = e.Name + ": " + e.Text
+		case seat.MatchStarted:
+			line = fmt.Sprint("start ", e.Match)
+		case seat.MatchEnded:
+			line = fmt.Sprint("end ", e.Match, ", result ", e.Result != nil)
+		case seat.Roles:
+			line = "led by " + e.Coordinator
 		}
 		*told = append(*told, line)
 	})
@@ -135,7 +142,7 @@ func TestSeatIsToldOfBeingCutOffAndOfAVoidFork(t *testing.T) {
 func TestGuestsAreReclaimedAfterTheirPeerWasCutOff(t *testing.T) {
 	s := newSeated(t)
 	peers := s.open(Room{Game: "bomber", Options: endless, Settings: room.Settings{Grace: time.Minute, Hold: time.Second}}, 3)
-	guest, err := peers[2].Carrier.Guest(peers[2].Local(), seat.Visitor{Key: "token", Name: "Gil"})
+	guest, err := peers[2].Carrier.Guest(peers[2].Local(), seat.Device{Key: "token", Name: "Gil"})
 	s.must(err)
 	s.await("the guest is in", time.Second, guest.Present)
 	s.Partition(peers[2].Machine)
@@ -148,23 +155,6 @@ func TestGuestsAreReclaimedAfterTheirPeerWasCutOff(t *testing.T) {
 	s.Run(3 * time.Second)
 	if peers[0].Carrier.HasGuest("token") {
 		t.Error("a guest that left was brought back")
-	}
-}
-
-func TestOffersSendTheLatestOnceATick(t *testing.T) {
-	s := newSeated(t, stateroom.Type())
-	peers := s.open(Room{Game: stateroom.Name}, 2)
-	most := 0
-	peers[0].Carrier.Own().Follow(seat.KindConfirmed, func(e seat.Event) { most = max(most, len(e.Inputs)) })
-	for i := range 200 {
-		peers[1].Carrier.Offer(seat.SeatSlot, stateroom.Publish([]byte{byte(i)}))
-		peers[1].Carrier.Offer(seat.SharedSlot, stateroom.Share([]byte("not the coordinator's"))...)
-		s.Run(5 * ms)
-	}
-	s.Run(time.Second)
-	scene, _ := peers[0].Carrier.Own().Confirmed()
-	if seats, shared := scene.Game.(*stateroom.Game).Latest(); most != 1 || !slices.Equal(seats[1], []byte{199}) || shared != nil {
-		t.Errorf("a tick had %d inputs, and the room ends with %v and %q", most, seats[1], shared)
 	}
 }
 
@@ -215,21 +205,5 @@ func TestWithdrawalHandsOverWithNoLostFrame(t *testing.T) {
 		if state := peers[1].State(); longest > 2*wire.TickPeriod || state.Branch != 0 || state.Epoch != 2 || len(state.Voters) != size-1 || len(s.Running()) != size-1 {
 			t.Errorf("of %d: a wait of %v, then epoch %d of branch %x with %d voters", size, longest, state.Epoch, state.Branch, len(state.Voters))
 		}
-	}
-}
-
-func TestSharedStateFillsTheFrame(t *testing.T) {
-	s := newSeated(t, stateroom.Type())
-	leader, most := s.open(Room{Game: stateroom.Name}, 2)[0], 0
-	leader.Carrier.Own().Follow(seat.KindConfirmed, func(e seat.Event) {
-		bytes := 0
-		for _, in := range e.Inputs {
-			bytes += len(in.Data)
-		}
-		most = max(most, bytes)
-	})
-	leader.Carrier.Offer(seat.SharedSlot, stateroom.Share(make([]byte, stateroom.MaxShared))...)
-	if s.Run(time.Second); most < 950 {
-		t.Errorf("the fullest frame had %d bytes", most)
 	}
 }

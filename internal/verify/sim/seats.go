@@ -63,7 +63,7 @@ func (p *Process) claimGuest() {
 		return
 	}
 	p.claimAt = now + time.Second/2
-	if guest, err := p.Carrier.Guest(p.Local(), seat.Visitor{Key: p.Machine.guestKey(), Name: p.Machine.Name}); err == nil && p.Seat == nil {
+	if guest, err := p.Carrier.Guest(p.Local(), seat.Device{Key: p.Machine.guestKey(), Name: p.Machine.Name}); err == nil && p.Seat == nil {
 		p.watch(guest)
 	}
 }
@@ -78,19 +78,19 @@ func (p *Process) watch(s *seat.Seat) {
 		}
 		*state = to
 	}
-	s.Follow(seat.AllKinds, func(e seat.Event) {
-		switch e.Kind {
-		case seat.KindMatchStarted:
+	s.Follow(seat.AllKinds, func(event seat.Event) {
+		switch e := event.(type) {
+		case seat.MatchStarted:
 			turn(&p.playing, true, "a match has started")
-		case seat.KindMatchEnded:
+		case seat.MatchEnded:
 			turn(&p.playing, false, "a match has ended")
-		case seat.KindCutOff:
+		case seat.CutOff:
 			turn(&p.cutOff, true, "it is cut off")
-		case seat.KindReconnected:
+		case seat.Reconnected:
 			turn(&p.cutOff, false, "it is back")
-		case seat.KindReset:
+		case seat.Reset:
 			p.toldTick = e.Tick
-		case seat.KindConfirmed:
+		case seat.Confirmed:
 			if e.Tick <= p.toldTick {
 				w.Failf("%s is told of tick %d after tick %d, with no reset", p.Machine.Name, e.Tick, p.toldTick)
 			}

@@ -60,7 +60,7 @@ const link = new Link('arena', {
     show(byId('forfeits'), forfeits, () => forfeits.map((text) => el('li', '', text)));
     byId('playing').hidden = ended;
     show(byId('live'), live, () => live.map(({ number, names, shown }) => (
-      button(`${number + 1}: ${names.join(' v ')}`, () => link.send('watch', number), shown ? 'small primary' : 'small'))));
+      button(`${number + 1}: ${names.join(' v ')}`, () => link.send('watch', { number }), shown ? 'small primary' : 'small'))));
     show(byId('recent'), recent, () => recent.map(result));
   },
   connected(up) {

@@ -1,4 +1,4 @@
-/** @import {Problem, View} from './types.js' */
+/** @import {Problem, Status, View} from './types.js' */
 import { credentials } from './memory.js';
 
 /** The server speaks eight times a second; this much silence means that it has gone. */
@@ -11,10 +11,15 @@ const RETRY_MS = 400;
 const STRANDED_MS = 2500;
 const NOT_CONNECTED = { code: 'closed', message: 'not connected; try again in a moment' };
 
+/** @param {string} lines @returns {any[]} */
+export const eventsIn = (lines) => lines.split('\n').filter(Boolean).map((line) => JSON.parse(line));
+
 /**
  * @template State
  * @typedef {object} Listener
  * @property {(state: State) => void} state
+ * @property {(status: Status) => void} [status]
+ * @property {(event: any) => void} [other] any other event of a session
  * @property {(view: View) => void} [view]
  * @property {(up: boolean) => void} [connected]
  * @property {(pages: {title: string, path: string}[]) => void} [pages]
@@ -68,15 +73,14 @@ export class Link {
     socket.onclose = () => this.#fail();
     socket.onmessage = (event) => {
       this.#heardAt = performance.now();
-      const message = JSON.parse(event.data);
-      if (!message.end) socket.send('{}');
-      this.receive(message);
+      socket.send('{}');
+      for (const told of eventsIn(event.data)) if (socket === this.#socket) this.receive(told);
     };
   }
 
-  /** Sends a command. A refusal goes to the listener. @param {string} command @param {unknown} [args] */
+  /** Sends a command. A refusal goes to the listener. @param {string} command @param {object} [args] */
   send(command, args, id = 0) {
-    if (this.up) this.transmit({ do: command, args, id });
+    if (this.up) this.transmit({ ...args, op: command, ask: id });
     else if (!id && command !== 'key') this.listener.problem(NOT_CONNECTED); // A new connection lets go of every key.
     return this.up;
   }
@@ -108,25 +112,27 @@ export class Link {
     });
   }
 
-  /** @param {any} message */
-  receive(message) {
-    if (message.end) {
-      this.#fail(message.end.code === 'no_room');
-      this.listener.ended(message.end);
-      return;
-    }
-    if (message.pages) this.listener.pages?.(message.pages);
-    if (message.state && !this.up) {
+  /** @param {any} event */
+  receive(event) {
+    const kind = event.event, asker = (kind === 'answer' || kind === 'error') && this.#waiting.get(event.ask);
+    if (asker) this.#waiting.delete(event.ask);
+    if ((kind === 'state' || kind === 'status') && !this.up) {
       this.up = true;
       this.#failures = 0;
       this.listener.connected?.(true);
     }
-    if (message.view) this.listener.view?.(message.view);
-    if (message.state) this.listener.state(message.state);
-    const asker = this.#waiting.get(message.re);
-    this.#waiting.delete(message.re);
-    if (message.error) (asker?.reject ?? this.listener.problem)(message.error);
-    else asker?.resolve(message.answer);
+    switch (kind) {
+      case 'left':
+        this.#fail(event.code === 'no_room');
+        return this.listener.ended(event);
+      case 'pages': return this.listener.pages?.(event.pages ?? []);
+      case 'screen': return this.listener.view?.(event);
+      case 'state': return this.listener.state(event);
+      case 'status': return this.listener.status?.(event);
+      case 'answer': return asker && asker.resolve(event.answer);
+      case 'error': return event.code === 'lagged' || (asker ? asker.reject : this.listener.problem)(event);
+      default: return this.listener.other?.(event);
+    }
   }
 
   #hangUp() {

@@ -89,9 +89,11 @@ export async function openGameForm(link, command, game, room) {
     ...rules.options.map(({ name, help }, i) => field(name, help, inputs[i])));
   onSubmit('game-form', () => link.ask(command, {
     game: choice.value, bots: Number(bots.value),
-    seats: Number(seats.value) === rules.max_seats ? 0 : Number(seats.value), // The first match need not wait for them all.
-    options: Object.fromEntries(rules.options.map(({ name }, i) => [name, inputs[i].value])),
-    name: inputById('own-name').value, room: inputById('room-name').value, password: inputById('room-password').value,
-    internet: inputById('room-internet').value === 'yes',
+    players: Number(seats.value) === rules.max_seats ? 0 : Number(seats.value), // The first match need not wait for them all.
+    set: Object.fromEntries(rules.options.map(({ name }, i) => [name, inputs[i].value])),
+    ...(command === 'host' && {
+      name: inputById('own-name').value, room: inputById('room-name').value, password: inputById('room-password').value,
+      internet: inputById('room-internet').value === 'yes',
+    }),
   }).then(() => dialog.close(), refuse));
 }

@@ -21,6 +21,8 @@ let rehoming = false;
 
 export const link = new PeerLink('room', {
   state: showState,
+  status: (status) => showState({ ...status.page, status }),
+  other: (event) => (event.event === 'refusal' ? toast(event.message, 'bad') : client.hear(event)),
   view(view) {
     client.showView(view);
     play.show(view.scene ? { ...view, cues: [] } : view); // A game's own client makes its own sounds.
@@ -47,7 +49,6 @@ function showState(next) {
   client.showState(next);
   link.spares = role === 'owner' ? [] : next.serving; // The token goes to no other peer.
   Object.assign(document.body.dataset, { role, screen: status ? 'room' : lobby ? 'lobby' : 'wait', seated: String(!!me && me.seat >= 0), playing: String(!!status?.playing) });
-  if (next.notice) toast(next.notice, 'bad');
   offerGames(next.games);
   if (lobby) showLobby(link, lobby, next.games);
   if (!status) {
@@ -81,9 +82,7 @@ function rehome() {
 /** @param {Problem} problem */
 function ended({ code, message }) {
   const secret = code === 'token' ? 'token' : UNSEATED.includes(code) ? 'guest' : '';
-  if (code === 'again') {
-    link.restart();
-  } else if (secret && tab.get(secret)) {
+  if (secret && tab.get(secret)) {
     toast(message, code === 'left' ? '' : 'bad');
     tab.set(secret, '');
     link.restart();

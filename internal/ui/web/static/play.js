@@ -102,11 +102,11 @@ export class Play {
 
   /** @param {string} name @param {boolean} down */
   #key(name, down) {
-    const view = this.view, help = view?.keys.find((key) => key.name === name)?.help;
+    const view = this.view, bound = view?.keys.find((key) => key.name === name);
     if (!down) this.link.send('key', { name, down });
     else if (name === 'action' && this.onIdleAction) this.onIdleAction();
     else if (name === 'action' && view?.pick && !this.binds(name)) this.#pick();
-    else if (!this.#step(name) && help !== undefined && (help !== 'give up' || confirm('Give up this match?'))) this.link.move('key', { name, down });
+    else if (!this.#step(name) && bound && (!bound.resigns || confirm('Give up this match?'))) this.link.move('key', { name, down });
   }
 
   /** Moves the cursor, unless the game wants the key. @param {string} name */

@@ -68,7 +68,7 @@ export class RoomPanel {
   #showKnocks(knocks) {
     show(byId('knocks'), knocks[0], () => knocks.slice(0, 1).map(({ id, name, why }) => el('div', 'card row',
       el('p', '', el('b', '', el('bdi', '', name)), ', on a new device, ', el('bdi', '', why)),
-      button('Let in', () => this.link.send('let_in', { player: id }), 'primary'), button('Turn away', () => this.link.send('turn_away', { player: id })))));
+      button('Let in', () => this.link.send('let_in', { knock: id }), 'primary'), button('Turn away', () => this.link.send('turn_away', { knock: id })))));
   }
 
   /** A result goes below the board, where it hides nothing. @param {RoomState} state @param {Status} status @param {Player} [me] */

@@ -21,12 +21,18 @@ const notes = [];
 let members = [];
 /** @type {Topology | undefined} */
 let before;
+/** A peer sends it apart from the rest. @type {Topology['status'] | undefined} */
+let status;
 /** The server's clock less this page's. */
 let offset = 0;
 
 /** @type {Link<Topology>} */
 const link = new Link('topology', {
-  state: showState,
+  status: (told) => (status = told),
+  state(state) {
+    status = state.status ?? status;
+    if (status) showState({ ...state, status });
+  },
   view: (view) => stage.show(view),
   problem: ({ message }) => toast(message, 'bad'),
   connected: (up) => document.body.classList.toggle('offline', !up),

@@ -1,11 +1,11 @@
-// What the server sends. The Go side is package page, lobby.go and seat.Status.
+// What the server sends. The Go side is package session, lobby.go and seat.Status.
 
 /**
  * @typedef {{glyph: string, colour: number, art: string}} Look
  * @typedef {{width: number, height: number, looks: Look[], cells: number[]}} Grid
  * @typedef {Look & {id: string, x: number, y: number, label: string, focus: boolean}} Sprite
  * @typedef {{run: number, grid: Grid, left: number, top: number, sprites: Sprite[], status: string,
- *   panel: {text: string, colour: number}[], minimap: Grid, keys: {name: string, help: string}[],
+ *   panel: {text: string, colour: number}[], minimap: Grid, keys: {name: string, help: string, resigns?: boolean}[],
  *   pick: boolean, cues: {id: string, sound: string}[], scene?: {digest: string}}} View
  *
  * @typedef {{id: number, name: string, peer: string, seat: number, team?: string, queue: number, ready: boolean, away: boolean, bot: boolean,
@@ -21,7 +21,7 @@
  *   removed: {id: number, name: string}[], knocks: {id: number, name: string, why: string}[],
  *   may: {start: boolean, end: boolean, choose: boolean, readmit: boolean, let_in: boolean},
  *   fetching: Progress, you: number, players: Player[], peers: Peer[],
- *   chat: {tick: number, name: string, text: string}[]}} Status
+ *   chat: {tick: number, name: string, text: string}[], page: RoomState}} Status
  *
  * @typedef {{id: string, name: string, game: string, addr: string, seated: number, seats: number,
  *   password: boolean, playing: boolean}} Found
@@ -29,8 +29,8 @@
  * @typedef {{min_seats: number, max_seats: number, options: {name: string, help: string, default: string,
  *   choices: string[] | null, min: number, max: number}[]}} Rules
  * @typedef {{name: string, rooms: Found[], fetching?: Progress, problem?: Problem}} Lobby
- * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, notice?: string, games: Game[],
- *   serving: string[], guest_link: string, room_id?: string, peer?: boolean, hash?: string, client?: string, mail?: object[],
+ * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, games: Game[],
+ *   serving: string[], guest_link: string, room_id?: string, peer?: boolean, hash?: string, client?: string,
  *   known?: {removed: boolean, player: number}, knocking?: boolean}} RoomState
  *
  * @typedef {{at: number, tick: number, from: string}} Arrival

@@ -3,16 +3,16 @@
 package control
 
 import (
-	"encoding/json"
 	"runtime"
 	"runtime/metrics"
 	"time"
 
 	p2p "github.com/libp2p/go-libp2p/core/peer"
 
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/internal/ui/jsonio"
+	"github.com/understudy/understudy/node"
 )
 
 // Faults spoil what a peer sends. As the input FAULTS they replace those before.
@@ -34,16 +34,18 @@ type Probe struct {
 }
 
 // Handlers carries out FAULTS and PROBE for a room.
-func Handlers(r *live.Room) map[string]jsonio.Handler {
+func Handlers(r *node.Room) map[string]jsonio.Handler {
 	return map[string]jsonio.Handler{
-		"FAULTS": func(line []byte) ([]byte, error) { return nil, setFaults(r.Node(), line) },
-		"PROBE":  func([]byte) ([]byte, error) { return jsonio.AppendObject(nil, "probe", probe(r)), nil },
+		"FAULTS": func(c session.Command) (session.Answer, error) { return session.Answer{}, setFaults(r.Node(), c) },
+		"PROBE": func(session.Command) (session.Answer, error) {
+			return session.Answer{Event: "probe", Fields: probe(r)}, nil
+		},
 	}
 }
 
-func setFaults(node *live.Node, line []byte) error {
+func setFaults(n *node.Node, c session.Command) error {
 	var f Faults
-	if err := json.Unmarshal(line, &f); err != nil {
+	if err := c.Decode(&f); err != nil {
 		return err
 	}
 	faults := transport.Faults{Delay: f.Delay, Jitter: f.Jitter, Loss: f.Loss}
@@ -54,11 +56,11 @@ func setFaults(node *live.Node, line []byte) error {
 		}
 		faults.Block = append(faults.Block, string(key))
 	}
-	node.Endpoint().SetFaults(faults)
+	n.Endpoint().SetFaults(faults)
 	return nil
 }
 
-func probe(r *live.Room) Probe {
+func probe(r *node.Room) Probe {
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(heap)
 	result := Probe{Goroutines: runtime.NumGoroutine(), HeapBytes: heap[0].Value.Uint64()}

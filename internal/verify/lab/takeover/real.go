@@ -10,8 +10,8 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/internal/live"
 	"github.com/understudy/understudy/internal/net/transport"
+	"github.com/understudy/understudy/node"
 )
 
 // runOnSockets gives each peer a node and a socket of its own, in this process.
@@ -19,18 +19,18 @@ import (
 func runOnSockets(ctx context.Context, t trial) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	rooms := make([]*live.Room, t.players)
+	rooms := make([]*node.Room, t.players)
 	var closing sync.WaitGroup
 	defer closing.Wait()
 	for i := range rooms {
-		n, err := live.Open(live.Config{Listen: "127.0.0.1:0", Games: []*games.Type{bomber.Type()}, FlagTicks: t.flagTicks})
+		n, err := node.New(node.Config{Listen: "127.0.0.1:0", Games: []*games.Type{bomber.Type()}, NoQueue: true, Hooks: node.Hooks{FlagTicks: t.flagTicks}})
 		if err != nil {
 			return 0, err
 		}
 		defer closing.Go(func() { _ = n.Close() })
-		player := live.Player{Name: fmt.Sprint("p", i+1)}
+		player := node.Player{Name: fmt.Sprint("p", i+1)}
 		if i == 0 {
-			rooms[i], err = n.Host(live.HostOptions{Choice: live.Choice{Game: "bomber", Players: t.players}, Failover: t.strategy.String()}, player)
+			rooms[i], err = n.Host(node.RoomConfig{Game: "bomber", Players: t.players, Failover: t.strategy.String()}, player)
 		} else {
 			rooms[i], err = n.Join(ctx, rooms[0].Invite(), player)
 		}
@@ -44,7 +44,7 @@ func runOnSockets(ctx context.Context, t trial) (time.Duration, error) {
 		if !pass(ctx, settling) {
 			return 0, errUnsettled
 		}
-		victim = slices.IndexFunc(rooms, func(r *live.Room) bool {
+		victim = slices.IndexFunc(rooms, func(r *node.Room) bool {
 			s := r.Summary()
 			return s.Leading && s.Steady && s.Voters == t.players
 		})
@@ -52,7 +52,7 @@ func runOnSockets(ctx context.Context, t trial) (time.Duration, error) {
 	return pullPlug(ctx, rooms[victim], slices.Delete(slices.Clone(rooms), victim, victim+1), t.phase)
 }
 
-func pullPlug(ctx context.Context, victim *live.Room, survivors []*live.Room, phase time.Duration) (time.Duration, error) {
+func pullPlug(ctx context.Context, victim *node.Room, survivors []*node.Room, phase time.Duration) (time.Duration, error) {
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	gaps := make([]time.Duration, len(survivors))
@@ -60,7 +60,7 @@ func pullPlug(ctx context.Context, victim *live.Room, survivors []*live.Room, ph
 	for i, r := range survivors {
 		watchers.Go(func() { gaps[i] = longestGap(watching, r) })
 	}
-	frames := victim.Subscribe(live.KindFrame)
+	frames := victim.Subscribe(node.KindFrame)
 	defer frames.Close()
 	for range 4 {
 		if _, err := frames.Next(ctx); err != nil {
@@ -83,8 +83,8 @@ func pullPlug(ctx context.Context, victim *live.Room, survivors []*live.Room, ph
 	return slices.Max(gaps), nil
 }
 
-func longestGap(ctx context.Context, r *live.Room) (longest time.Duration) {
-	frames := r.Subscribe(live.KindFrame)
+func longestGap(ctx context.Context, r *node.Room) (longest time.Duration) {
+	frames := r.Subscribe(node.KindFrame)
 	defer frames.Close()
 	for last := time.Now(); ; last = time.Now() {
 		_, err := frames.Next(ctx)

@@ -4,12 +4,12 @@ package peer
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/node"
 )
 
@@ -41,7 +41,7 @@ func Open(config string) (*Peer, error) {
 			given.DataDir = new(programFolder())
 		}
 		p.node, p.openErr = node.New(node.Config{
-			Games: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, Modules: true,
+			Games: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, Modules: true, NoQueue: true,
 			Listen: given.Listen, DataDir: *given.DataDir, Relays: given.Relays, Internet: given.Internet,
 		})
 	}()
@@ -71,27 +71,28 @@ type player struct {
 	Password string `json:"password"`
 }
 
+func (p player) toNode() node.Player {
+	return node.Player{Name: p.Name, Bot: p.Bot, Watch: p.Watch, Priority: p.Priority, Password: p.Password}
+}
+
 // Host begins to open a room.
 func (p *Peer) Host(options string) error {
 	given := struct {
 		player
-		Game    string         `json:"game"`
-		Set     map[string]any `json:"set"`
-		Room    string         `json:"room"`
-		Players int            `json:"players"`
-		Bots    int            `json:"bots"`
-		Private bool           `json:"private"`
+		Game    string           `json:"game"`
+		Set     session.Settings `json:"set"`
+		Room    string           `json:"room"`
+		Players int              `json:"players"`
+		Bots    int              `json:"bots"`
+		Private bool             `json:"private"`
 	}{Game: node.StateGame}
 	if err := decodeOptions(options, &given); err != nil {
 		return err
 	}
 	config := node.RoomConfig{
-		Game: given.Game, Options: map[string]string{}, Name: given.Room, Players: given.Players, Bots: given.Bots, Private: given.Private,
+		Game: given.Game, Options: given.Set, Name: given.Room, Players: given.Players, Bots: given.Bots, Private: given.Private,
 	}
-	for name, value := range given.Set {
-		config.Options[name] = fmt.Sprint(value)
-	}
-	return p.enter(func(context.Context) (*node.Room, error) { return p.node.Host(config, node.Player(given.player)) })
+	return p.enter(func(context.Context) (*node.Room, error) { return p.node.Host(config, given.toNode()) })
 }
 
 // Join begins to join one.
@@ -100,7 +101,7 @@ func (p *Peer) Join(target, options string) error {
 	if err := decodeOptions(options, &given); err != nil {
 		return err
 	}
-	return p.enter(func(ctx context.Context) (*node.Room, error) { return p.node.Join(ctx, target, node.Player(given)) })
+	return p.enter(func(ctx context.Context) (*node.Room, error) { return p.node.Join(ctx, target, given.toNode()) })
 }
 
 func (p *Peer) enter(open func(context.Context) (*node.Room, error)) error {

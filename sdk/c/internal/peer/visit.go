@@ -24,11 +24,15 @@ type visit struct {
 	// entered is closed once room is set, and over once err is. err is nil if the player left.
 	entered, over chan struct{}
 	room          *node.Room
+	session       *node.Session
 	err           error
 
 	// choosing has the outcome of a CHOOSE, until that is read. It is nil if there is none.
-	choosing            chan error
-	toldReady, toldLeft bool
+	choosing chan error
+	// arrival is nil once it has been told. lines are the events that are taken and not yet told.
+	arrival  *node.Arrival
+	lines    []byte
+	toldLeft bool
 }
 
 func startVisit(open func(context.Context) (*node.Room, error)) *visit {
@@ -37,13 +41,16 @@ func startVisit(open func(context.Context) (*node.Room, error)) *visit {
 	go func() {
 		defer close(v.over)
 		room, err := open(ctx)
+		if err == nil {
+			v.session, err = room.Session(node.SessionOptions{})
+		}
 		if err != nil {
 			if ctx.Err() == nil {
 				v.err = err
 			}
 			return
 		}
-		v.room = room
+		v.room, v.arrival = room, new(room.Arrival())
 		close(v.entered)
 		select {
 		case <-ctx.Done():

@@ -37,7 +37,7 @@ export class Exchanges {
       while (!this.stopped && (document.hidden || !this.link.up)) await sleep(REST_MS);
       if (this.stopped) return;
       this.#restUntil = performance.now() + Math.max(REST_MS, chars / CHARS_PER_MS);
-      answer = await this.link.ask('objects', { inputs, idle: idle === true, fresh: this.#fresh, onlooker: mode() === 'screen' });
+      answer = await this.link.ask('objects', { inputs, idle: idle === true, fresh: this.#fresh, visitor: mode() === 'screen' });
     } catch (error) {
       const { code = 'garbled', message } = /** @type {{code?: string, message: string}} */ (error);
       answer = { failed: { code, message } };

@@ -49,7 +49,7 @@ export class OwnClient {
   }
 
   /** @param {RoomState} state */
-  showState({ client: digest = '', status, mail, peer }) {
+  showState({ client: digest = '', status, peer }) {
     // While a page moves to its own core, that may still be fetching the package.
     const fetching = !digest && !!status?.fetching?.total;
     const changed = digest !== this.#digest && !fetching;
@@ -65,7 +65,14 @@ export class OwnClient {
     if (changed && digest && seat >= 0 && !status.playing && status.game === this.#played) this.link.send('ready');
     if (status.playing && digest) this.#played = mayMove ? status.game : '';
     const players = status.players.filter((player) => player.seat >= 0).map(({ seat, name, team = '', bot, away }) => ({ seat, name, team, bot, away }));
-    this.#post({ room: { seat, players, playing: status.playing, paused: status.paused, muted: this.speaker.muted, mode: mode() }, mail });
+    this.#post({ room: { seat, players, playing: status.playing, paused: status.paused, muted: this.speaker.muted, mode: mode() } });
+  }
+
+  /** Passes on the game's messages and results. @param {{event: string} & Record<string, any>} told */
+  hear({ event, ...fields }) {
+    if (event === 'game') this.#post({ message: fields });
+    const { outcome, places, scores } = fields;
+    if (event === 'match_ended') this.#post({ result: { outcome, places: places.length ? places : null, scores: scores.length ? scores : null } });
   }
 
   /** @param {View} view */

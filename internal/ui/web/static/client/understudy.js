@@ -122,5 +122,6 @@ port.onmessage = ({ data }) => {
   if (data.room) Object.assign(room, data.room);
   if (data.touch) tell('touch', data.touch);
   if (data.scene) takeScene(data.scene);
-  for (const { message, result } of data.mail ?? []) tell(message ? 'message' : 'result', message ?? result);
+  if (data.message) tell('message', data.message);
+  if (data.result) tell('result', data.result);
 };

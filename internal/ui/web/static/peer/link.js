@@ -32,7 +32,7 @@ export class PeerLink extends Link {
           this.#commandsPeer = true;
           this.#lastForServer = this.lastRequest;
         },
-        message: (message) => this.#hear(message),
+        event: (event) => this.#hear(event),
         ended: (problem) => this.#fallBack(problem),
       });
     } catch {
@@ -65,17 +65,17 @@ export class PeerLink extends Link {
     else super.connect();
   }
 
-  /** A slow core may have the seat for a while before it speaks, and the server calls that lost. @override @param {any} message */
-  receive(message) {
-    if (message.end?.code === 'lost' && this.#commandsPeer) this.park(this.#lastForServer);
-    else super.receive(message);
+  /** A slow core may have the seat for a while before it speaks, and the server calls that lost. @override @param {any} event */
+  receive(event) {
+    if (event.event === 'left' && event.code === 'lost' && this.#commandsPeer) return this.park(this.#lastForServer);
+    return super.receive(event);
   }
 
-  /** @param {any} message */
-  #hear(message) {
+  /** @param {any} event */
+  #hear(event) {
     this.obstacle = '';
     if (!this.parked) this.park(this.#lastForServer);
-    this.receive(message);
+    this.receive(event);
   }
 
   /** @param {Problem} problem */

@@ -1,8 +1,9 @@
 // Makes this page a peer: it starts the core in a worker, and does for it what a worker cannot.
 /** @import {Problem} from '../types.js' */
 /** @import {Envelope} from './protocol.js' */
+import { eventsIn } from '../link.js';
 import { Links } from './links.js';
-import { CHANNELS, CONTROL } from './protocol.js';
+import { CHANNELS, CONTROL, EVENTS } from './protocol.js';
 
 const CALL_MS = 1500;
 const WORKER = '/peer/worker.js';
@@ -13,7 +14,7 @@ export const canBePeer = () => ['RTCPeerConnection', 'WebAssembly', 'Worker'].ev
 /**
  * @typedef {object} Listener
  * @property {() => void} claiming the seat is moving to this page, so commands should too
- * @property {(message: any) => void} message one such as a server sends
+ * @property {(event: any) => void} event one such as a server sends
  * @property {(problem: Problem) => void} ended
  */
 
@@ -39,9 +40,9 @@ export class Peer {
     tellHidden();
   }
 
-  /** @param {object} request */
-  send(request) {
-    this.#tell({ request });
+  /** @param {object} command */
+  send(command) {
+    this.#tell({ command });
   }
 
   /** Ends it at once. The room finds out as it does of any crash. */
@@ -66,6 +67,7 @@ export class Peer {
   /** @param {Envelope} envelope */
   #receive([kind, link, data]) {
     if (typeof data !== 'string') return this.#links.channels.send(kind, link, data);
+    if (kind === EVENTS) return eventsIn(data).forEach((event) => (event.event === 'left' ? this.#end(event) : this.listener.event(event)));
     const order = JSON.parse(data), fail = () => this.#links.fail(link);
     if (order.open !== undefined) this.#links.open(link, order.open).catch(fail);
     else if (order.accept) this.#links.accept(link, order.accept).catch(fail);
@@ -75,8 +77,6 @@ export class Peer {
     else if (order.call) this.#call(order.call).catch(() => {}); // The core calls again.
     else if (order.claiming) this.listener.claiming();
     else if (order.load) this.load = order.load;
-    else if (order.end) this.#end(order.end);
-    else this.listener.message(order);
   }
 
   /** @param {object} call */

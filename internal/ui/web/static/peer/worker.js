@@ -2,7 +2,7 @@
 /** @import {Envelope} from './protocol.js' */
 import { Channels } from './channels.js';
 import { moduleHost } from './modules.js';
-import { CHANNELS, CONTROL, TIMER } from './protocol.js';
+import { CHANNELS, CONTROL, EVENTS, TIMER } from './protocol.js';
 import { wasi } from './wasi.js';
 
 /** @type {Record<string, any> | undefined} */
@@ -28,7 +28,7 @@ const channels = new Channels({
 /** @param {number} kind @param {number} link @param {number} at @param {number} size */
 function emit(kind, link, at, size) {
   const bytes = new Uint8Array(memory().buffer, at >>> 0, size);
-  if (kind === CONTROL) {
+  if (kind === CONTROL || kind === EVENTS) {
     postMessage([kind, link, decoder.decode(bytes)]);
   } else if (channels.has(link)) {
     channels.send(kind, link, bytes.slice().buffer);
@@ -76,7 +76,7 @@ async function load() {
 
 /** @param {unknown} error */
 function fail(error) {
-  postMessage([CONTROL, 0, JSON.stringify({ end: { code: 'failed', message: `${error} ${printed}` } })]);
+  postMessage([EVENTS, 0, JSON.stringify({ event: 'left', code: 'failed', message: `${error} ${printed}` })]);
 }
 
 onmessage = ({ data: [kind, link, data] }) => {
