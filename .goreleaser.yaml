@@ -5,6 +5,7 @@ project_name: understudy
 before:
   hooks:
     - sh packaging/manuals.sh
+    - sh packaging/library.sh
 
 builds:
   - main: ./cmd/understudy
@@ -23,8 +24,9 @@ archives:
     files:
       - LICENSE
       - README*
-      - { src: docs/party.md, strip_parent: true }
+      - { src: docs/playing.md, strip_parent: true }
       - { src: packaging/generated/*, dst: manuals, strip_parent: true }
+      - { src: "packaging/library/{{ .Os }}_{{ .Arch }}/*", dst: sdk, strip_parent: true }
       - { src: packaging/understudy.desktop, strip_parent: true }
 
 nfpms:

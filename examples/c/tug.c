@@ -1,5 +1,5 @@
 // Tug of war, as an Understudy module with no library: two players hammer a
-// key, and the first to drag the knot ten cells wins. docs/modules.md has the ABI.
+// key, and the first to drag the knot ten cells wins. docs/reference.md has the ABI.
 //
 //   clang --target=wasm32 -O2 -nostdlib -Wl,--no-entry -o tug.wasm tug.c
 //   understudy host ./tug.wasm

@@ -70,7 +70,7 @@ const understudy_error *understudy_state(understudy_peer peer, int32_t *state);
 
 /* ---- The lobby, and games with rules, in JSON ---- */
 
-/* Takes the next event, or NULL if none waits. They are those of --json (docs/cli.md): "ready"
+/* Takes the next event, or NULL if none waits. They are those of --json (docs/reference.md): "ready"
  * once inside, "roles", "game" (a confirmed message), "confirmed", "reset" and "error". And:
  *   {"event": "chat", "tick": 9, "name": "Ann", "text": "hi"}
  *   {"event": "match_started", "match": 1, "game": "gomoku"}
@@ -120,7 +120,7 @@ const understudy_error *understudy_parse(understudy_peer peer, const char *json,
  * UNDERSTUDY_NULL, so calls can be nested. */
 const understudy_value *understudy_member(const understudy_value *map, const char *key);
 
-/* ---- Live objects, in a room of the game "state". docs/objects.md has their rules and limits ---- */
+/* ---- Live objects, in a room of the game "state". docs/engines.md has their rules and limits ---- */
 
 enum { UNDERSTUDY_WATCHER = -1, UNDERSTUDY_EVERYONE = -2 }; /* In place of a seat. */
 

@@ -3,7 +3,7 @@ using System.Collections.Generic;
 
 namespace Understudy
 {
-    /// <summary>A room's live objects: see docs/objects.md. Call Poll on every frame.</summary>
+    /// <summary>A room's live objects: see docs/engines.md. Call Poll on every frame.</summary>
     /// <remarks>
     /// An object can be lost at any moment, so a refused change is no exception:
     /// the method returns false, and <see cref="LastError"/> says why.

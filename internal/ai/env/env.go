@@ -1,5 +1,5 @@
 // Package env steps games on request, with no network and no waiting, for
-// training AIs. docs/training.md has the protocol.
+// training AIs. docs/ais.md has the protocol.
 package env
 
 import (

@@ -21,7 +21,7 @@ import (
 	"github.com/understudy/understudy/games/gomoku/rules"
 )
 
-// Gomoku's opcodes, which docs/games.md fixes.
+// Gomoku's opcodes, which docs/reference.md fixes.
 const (
 	opGameBegin games.Opcode = 0x100
 	opTurn      games.Opcode = 0x101

@@ -85,10 +85,9 @@ func TestSGFInOtherEncodings(t *testing.T) {
 				t.Errorf("%s: got %q", charset, got)
 			}
 		}
-		undeclared, _ := encoding.NewEncoder().String(sgfHead + strings.ReplaceAll(body, "ｱ", ""))
-		if got := sgfReading(undeclared, 1); !strings.HasPrefix(got, "15 2 none") {
-			t.Errorf("%s, undeclared: got %q", charset, got)
-		}
+	}
+	if got := sgfReading(sgfHead+"PB[Jos\xe9];B[hh])", 1); got != "15 1 none José" {
+		t.Errorf("with no CA: got %q", got)
 	}
 }
 

@@ -87,12 +87,7 @@ func readLegacyTree(text string, start int) (sgfTree, error) {
 			return readTree(text, start, charset)
 		}
 	}
-	// SGF's default is Latin-1, but many files only fail to say. A wrong reading swallows nodes, or fails.
-	tree, err := readTree(text, start, charmap.Windows1252)
-	if wide, wideErr := readTree(text, start, simplifiedchinese.GBK); wideErr == nil && (err != nil || wide.end <= tree.end && len(wide.mainLine) > len(tree.mainLine)) {
-		return wide, nil
-	}
-	return tree, err
+	return readTree(text, start, charmap.Windows1252) // SGF's default is Latin-1.
 }
 
 // startsPair reports whether a byte is the first of two that make a character.

@@ -1,5 +1,5 @@
 // Package abi encodes what crosses between the host and a game module.
-// docs/modules.md specifies it. It uses only package games, because modules
+// docs/reference.md specifies it. It uses only package games, because modules
 // are built with it.
 package abi
 

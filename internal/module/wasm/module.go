@@ -1,6 +1,6 @@
 // Package wasm loads games from WebAssembly modules and runs them in a
 // sandbox: no files, network, real clock or real randomness, and limits on
-// size, memory and time. docs/modules.md specifies the ABI.
+// size, memory and time. docs/reference.md specifies the ABI.
 package wasm
 
 import (

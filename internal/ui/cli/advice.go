@@ -28,7 +28,7 @@ func withFlags(err error) error {
 			advice = "; use --" + refused.Setting + " " + refused.Allowed
 		}
 		return advised{err, strings.Replace(err.Error(), refused.Error(), refused.Problem+advice, 1)}
-	case codeOf(err) == node.CodePassword:
+	case node.Code(err) == node.CodePassword:
 		return advised{err, err.Error() + "; give it with --password"}
 	}
 	return err

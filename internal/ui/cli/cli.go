@@ -20,7 +20,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/transport"
@@ -93,7 +92,7 @@ func (e Embedded) Run(ctx context.Context, args []string) int {
 	return a.run(ctx, args)
 }
 
-func (a *app) run(ctx context.Context, args []string) int {
+func (a *app) root() *cobra.Command {
 	root := a.lobbyCommand()
 	root.AddCommand(a.commands()...)
 	root.Version = version()
@@ -102,6 +101,11 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.PersistentFlags().StringVar(&a.dataDir, "data-dir", "", "`folder` for the identity key and stored data (default: the per-user folder)")
 	root.PersistentFlags().StringVar(&a.configFile, "config", "", "`file` of settings (default: "+configName+" in the data folder)")
 	a.logs.addFlags(root.PersistentFlags())
+	return root
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
+	root := a.root()
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -180,14 +184,7 @@ func (e usageError) Unwrap() error { return e.error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-func isUsage(err error) bool { return errors.As(err, new(usageError)) || codeOf(err) == "option" }
-
-func codeOf(err error) string {
-	if coded := (*member.Error)(nil); errors.As(err, &coded) {
-		return coded.Code
-	}
-	return ""
-}
+func isUsage(err error) bool { return errors.As(err, new(usageError)) || node.Code(err) == "option" }
 
 // needsGame accepts one argument, the game.
 func (a *app) needsGame(cmd *cobra.Command, args []string) error {

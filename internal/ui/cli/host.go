@@ -51,7 +51,7 @@ func (a *app) hostCommand() *cobra.Command {
 					}
 				}
 				r, err := n.Host(options, f.player)
-				if codeOf(err) == "game" {
+				if node.Code(err) == "game" {
 					err = usageError{err}
 				}
 				if err == nil && dev {

@@ -1,4 +1,4 @@
-"""Understudy's games for reinforcement learning. docs/training.md is the manual.
+"""Understudy's games for reinforcement learning. docs/ais.md is the manual.
 
 The `understudy` program must be on the PATH, or named by the variable UNDERSTUDY.
 """

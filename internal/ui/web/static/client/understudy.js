@@ -1,5 +1,5 @@
 // All that a game's own client needs: import { onFrame, send } from 'understudy'.
-// docs/clients.md describes it.
+// docs/writing.md describes it.
 export { LiveObject, world } from './world.js';
 
 /**
