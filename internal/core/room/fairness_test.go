@@ -203,3 +203,14 @@ func TestAMatchThatAForkStartsWithoutAPlayerIsUnrated(t *testing.T) {
 		t.Errorf("the match is %+v", r.Match)
 	}
 }
+
+// A member checks this itself, but may not yet have heard of the removal.
+func TestNoMemberBringsARemovedGuestBack(t *testing.T) {
+	r := open(t, planOf("bomber", 4, 0), "bo")
+	guest := GuestInput(Caller{Owner: "hash", Name: "Gil"})
+	r.do("ann", guest)
+	r.send("ann", OpRemove, int(r.SessionOf(Guest, "hash").ID))
+	if r.refuses(r.do("bo", guest), "removed it"); r.SessionOf(Guest, "hash") != nil || len(r.Knocks) > 0 {
+		t.Error("it is back, or at the door")
+	}
+}
