@@ -66,8 +66,8 @@ func TestGuestsEveningOnAPhone(t *testing.T) {
 	r.await(`document.body.dataset.role === 'visitor'`)
 	// The second tap comes once the first has reached the room, but before the page has heard so.
 	eval[bool](r, `new Promise((resolve) => {
-		const form = document.getElementById('join'), state = link.listener.state;
-		link.listener.state = (next) => next.role === 'guest' && resolve((form.requestSubmit(), link.listener.state = state, true));
+		const form = document.getElementById('join'), status = link.listener.status;
+		link.listener.status = ({ page }) => page.role === 'guest' && resolve((form.requestSubmit(), link.listener.status = status, true));
 		form.requestSubmit();
 	})`)
 	rival, _, _ := r.peer("join", host.State().Addr)
