@@ -6,6 +6,8 @@ import "time"
 type coordinating struct {
 	sentTick Tick // the tick that was due at the last broadcast
 	announce bool // the epoch's first confirmation should not wait for a tick
+	// lacking is how many more acknowledgements, at least, the next confirmation needs.
+	lacking int
 	// idleFrom and idleThrough bound the ticks of a stall that lasted too long to count as play.
 	idleFrom, idleThrough Tick
 }
@@ -121,14 +123,24 @@ func (n *Node) appendFrame(toggle Member, idle bool) {
 // did, members would need a window's time to receive them, and would flag meanwhile.
 func (n *Node) endsBurst(t Tick) bool { return t >= TickAt(n.now.Room) || t >= n.log.confirmed+window }
 
+// noteAcknowledgement counts the voters only when that could confirm, since counting at every report costs their square.
+func (n *Node) noteAcknowledgement(held Tick) {
+	if held <= n.log.confirmed {
+		return
+	}
+	if n.lacking--; n.lacking <= 0 {
+		n.confirmHeld()
+	}
+}
+
 // confirmHeld confirms what a majority holds.
 func (n *Node) confirmHeld() {
 	for t := n.log.confirmed + 1; t <= n.log.last(); t++ {
-		held := n.log.voters.majority(func(m Member) bool {
+		n.lacking = n.log.voters.quorum() - n.log.voters.count(func(m Member) bool {
 			r := n.remotes[m]
 			return m == n.cfg.Self || r != nil && r.held >= t
 		})
-		if !held {
+		if n.lacking > 0 {
 			return
 		}
 		// Counting proves nothing about a frame of an earlier epoch (Raft, figure

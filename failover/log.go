@@ -27,14 +27,15 @@ func (v voterSet) toggled(m Member) voterSet {
 func (v voterSet) quorum() int { return len(v)/2 + 1 }
 
 // majority reports whether a quorum of the voters pass the test.
-func (v voterSet) majority(test func(Member) bool) bool {
-	count := 0
+func (v voterSet) majority(test func(Member) bool) bool { return v.count(test) >= v.quorum() }
+
+func (v voterSet) count(test func(Member) bool) (count int) {
 	for _, m := range v {
 		if test(m) {
 			count++
 		}
 	}
-	return count >= v.quorum()
+	return count
 }
 
 // position orders logs: the later epoch is better, then the later tick.

@@ -160,7 +160,7 @@ func (n *Node) takeReport(r *remote, m *Report) {
 	if inEpoch && possible && m.Held > r.held {
 		r.held = m.Held
 		if n.role == leading {
-			n.confirmHeld()
+			n.noteAcknowledgement(m.Held)
 		}
 	}
 }
