@@ -127,7 +127,7 @@ func fresh(old *Node) *Node {
 		copied.answered, copied.repairAt, copied.repairedTo = never, 0, 0
 		n.ranked, n.remotes[r.Member] = append(n.ranked, &copied), &copied
 	}
-	n.self = n.remotes[n.cfg.Self]
+	n.self, n.leader, n.lacking = n.remotes[n.cfg.Self], n.remotes[n.coordinator], 0
 	return &n
 }
 

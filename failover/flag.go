@@ -22,7 +22,10 @@ type watching struct {
 }
 
 func (n *Node) upstream() *remote {
-	return n.remotes[cmp.Or(n.delivery.Via(n.cfg.Self), n.coordinator)]
+	if via := n.delivery.Via(n.cfg.Self); via != 0 {
+		return n.remotes[via]
+	}
+	return n.leader
 }
 
 // noteFrame tells the detector of the last frame of an official message.

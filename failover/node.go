@@ -43,12 +43,12 @@ type Node struct {
 	outbox
 	decoder decoder
 
-	strategy   Strategy
-	frameBytes int
-	ranked     []*remote
-	remotes    map[Member]*remote
-	self       *remote
-	backup     *remote // or nil; chooseBackup keeps it current
+	strategy       Strategy
+	frameBytes     int
+	ranked         []*remote
+	remotes        map[Member]*remote
+	self           *remote
+	leader, backup *remote // or nil; chooseBackup keeps them current
 
 	role        role
 	epoch       Epoch
@@ -145,7 +145,7 @@ func (n *Node) SetRoster(roster Roster) {
 
 // chooseBackup follows every change of the roster, the voters or the coordinator.
 func (n *Node) chooseBackup() {
-	n.backup = nil
+	n.leader, n.backup = n.remotes[n.coordinator], nil
 	if n.strategy == Reelect {
 		return
 	}

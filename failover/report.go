@@ -38,7 +38,7 @@ func (n *Node) horizon() Tick { return max(n.reportTick, n.log.applied) + 1 }
 // spare frames then lack some inputs, which costs only a rollback at a takeover.
 func (n *Node) lead() time.Duration {
 	var oneWay time.Duration
-	if r := n.remotes[n.coordinator]; r != nil {
+	if r := n.leader; r != nil {
 		oneWay = r.RoundTrip / 2
 	}
 	if r := n.backup; r != nil && r.RoundTrip/2 <= max(oneWay, r.shortest/2)+tick/2 {

@@ -46,6 +46,12 @@ func (m *Machine) Stamp(now time.Duration) wire.Stamp {
 	return wire.Stamp{SentAt: now, SentBytes: uint64(m.Uplink().Sent())}
 }
 
+// Probing reports whether it is worth choosing a key for NextTrain.
+func (m *Machine) Probing(now time.Duration) bool {
+	defer m.Release()
+	return m.Uplink().Probing(now)
+}
+
 // NextTrain returns the probes to send a key now, if any are due.
 func (m *Machine) NextTrain(now time.Duration, via string) (train uplink.Train, due bool) {
 	defer m.Release()

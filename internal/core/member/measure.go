@@ -130,6 +130,9 @@ func (p *surveyor) tellPath(m wire.Member) {
 
 // probeUplink measures the uplink of a member that might come to lead, by way of its nearest member.
 func (p *surveyor) probeUplink() {
+	if !p.machine.Probing(p.local) {
+		return
+	}
 	if kbps, _ := p.machine.Kbps(); len(p.state.Members) > DirectRoom && !p.inTopThree() && kbps == p.machine.UplinkKbps {
 		return
 	}
@@ -202,7 +205,7 @@ func (p *surveyor) pingUpstream() {
 			break
 		}
 		l, every := p.linkTo(m.ID), upstreamPing
-		if p.trips(m.ID).Samples < 2 && l.pings < 8 && len(p.state.Grouping) == 0 {
+		if m.ID != p.self && l.pings < 8 && len(p.state.Grouping) == 0 && p.trips(m.ID).Samples < 2 {
 			every = quickly
 		} else {
 			every *= p.thrift()

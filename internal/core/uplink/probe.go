@@ -36,6 +36,9 @@ const (
 
 var trains = [...]Train{{4, 300}, {4, 1000}, {7, 1000}, {10, 1000}, {longestTrain, 1000}}
 
+// Probing reports whether NextTrain may have something to do.
+func (b *Budget) Probing(now time.Duration) bool { return !b.probe.done && now >= b.probe.dueAt }
+
 // NextTrain returns the train to send now, back to back, if one is due. Its
 // receiver says when each car arrived: give that to Arrived.
 func (b *Budget) NextTrain(now time.Duration) (Train, bool) {
@@ -43,7 +46,7 @@ func (b *Budget) NextTrain(now time.Duration) (Train, bool) {
 	if p.sentAt != 0 && now-p.sentAt > trainPatience {
 		b.conclude(now, 0, false)
 	}
-	if p.done || p.sentAt != 0 || now < p.dueAt || b.queue.standing(now) {
+	if !b.Probing(now) || p.sentAt != 0 || b.queue.standing(now) {
 		return Train{}, false
 	}
 	p.sentAt, p.arrivals = now, [longestTrain]time.Duration{}

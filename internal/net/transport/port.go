@@ -18,7 +18,7 @@ const maxBatch = 256
 // out of what quic-go reads, and sends ours in batches.
 type gamePort struct {
 	*faultyConn
-	batched *ipv4.PacketConn // of either family
+	batched batchConn
 	receive func(arrival)
 
 	count   atomic.Int32 // of waiting
@@ -42,7 +42,7 @@ type departures struct {
 var spareDepartures = sync.Pool{New: func() any { return new(departures) }}
 
 func newGamePort(udp *net.UDPConn, faults *faultInjector, receive func(arrival)) *gamePort {
-	return &gamePort{faultyConn: &faultyConn{udp, faults}, batched: ipv4.NewPacketConn(udp), receive: receive, waiting: new(departures)}
+	return &gamePort{faultyConn: &faultyConn{udp, faults}, batched: newBatchConn(udp), receive: receive, waiting: new(departures)}
 }
 
 // ReadBatch is how quic-go reads on Linux and macOS.
@@ -121,7 +121,7 @@ func (g *gamePort) flush() {
 		})
 	}
 	for len(messages) > 0 {
-		messages = messages[max(g.writeSome(messages), 1):]
+		messages = messages[max(g.batched.writeSome(messages), 1):]
 	}
 	d.messages, d.buffers, d.bytes = d.messages[:0], d.buffers[:0], d.bytes[:0]
 	spareDepartures.Put(d)
