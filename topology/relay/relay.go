@@ -87,13 +87,16 @@ func (r *Relay) Trusts(via, m member) bool {
 // Down implements failover.Delivery.
 func (r *Relay) Down(c failover.Carrier, to member, kind failover.Passing) (failover.Urgency, bool) {
 	way := r.routes[to]
+	if kind == failover.PassedSpare && way.deputy != r.self || kind == failover.PassedFrame && len(r.helpedAt) == 0 {
+		return failover.Newest, false
+	}
 	ago, wantsHelp := c.Asked(to)
 	reporting, goesRound := ago <= failover.VoterSilence, way.head != 0 && wantsHelp
 	switch kind {
 	case failover.OwnSpare:
 		return failover.Newest, reporting && (way.deputy == 0 || goesRound)
 	case failover.PassedSpare: // It keeps a group's screens moving when that loses its head or the coordinator.
-		return failover.Newest, reporting && way.deputy == r.self
+		return failover.Newest, reporting
 	}
 	// One that has gone round its head gets only what the uplink can spare. Serving
 	// all such in full would delay the heads, and bring more of them.

@@ -92,6 +92,12 @@ func (b batchConn) writeSome(messages []ipv4.Message) (n int) {
 	return n
 }
 
+// nap keeps its thread. After time.Sleep, the runtime's poller would still wake for every packet.
+func nap() {
+	length := unix.NsecToTimespec(int64(napTime))
+	_, _, _ = unix.RawSyscall(unix.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&length)), 0, 0)
+}
+
 // Both kinds of sockaddr start with the family and the port. Then come 4 bytes of IPv4, or 4 of flow, 16 of IPv6 and the zone.
 func sockaddr(a *net.UDPAddr) (name [unix.SizeofSockaddrInet6]byte) {
 	binary.BigEndian.PutUint16(name[2:], uint16(a.Port))

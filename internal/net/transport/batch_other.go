@@ -24,3 +24,6 @@ func (b batchConn) writeSome(messages []ipv4.Message) int {
 	}
 	return 1
 }
+
+// nap would gain nothing where packets are read one by one.
+func nap() {}

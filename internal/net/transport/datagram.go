@@ -103,6 +103,8 @@ func (q *datagramQueue) push(now time.Duration, b []byte) {
 func (q *datagramQueue) pop() queuedDatagram {
 	d := q.slots[q.head]
 	q.head = (q.head + 1) % len(q.slots)
-	q.count--
+	if q.count--; q.count == 0 {
+		q.head = 0 // One buffer then stays in the cache.
+	}
 	return d
 }

@@ -172,3 +172,18 @@ func TestWhoIsNearby(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReaderNapsOnlyInABurstAndNotForLong(t *testing.T) {
+	naps := func(gap time.Duration, moreWait bool) (count int) {
+		w, now := newBurstWatch(), time.Now()
+		for range 1000 {
+			if now = now.Add(gap); w.note(now, 1, moreWait) {
+				count++
+			}
+		}
+		return count
+	}
+	if sparse, behind, burst := naps(2*burstGap, false), naps(napTime, true), naps(napTime, false); sparse+behind > 0 || burst < 100 || burst > 100+napsAtOneTime {
+		t.Errorf("%d naps with no burst, %d while behind, and %d in a burst", sparse, behind, burst)
+	}
+}

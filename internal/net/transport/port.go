@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/net/ipv4"
 	"golang.org/x/net/ipv6"
@@ -20,6 +21,7 @@ type gamePort struct {
 	*faultyConn
 	batched batchConn
 	receive func(arrival)
+	burst   burstWatch // the reader's
 
 	count   atomic.Int32 // of waiting
 	mu      sync.Mutex
@@ -42,7 +44,7 @@ type departures struct {
 var spareDepartures = sync.Pool{New: func() any { return new(departures) }}
 
 func newGamePort(udp *net.UDPConn, faults *faultInjector, receive func(arrival)) *gamePort {
-	return &gamePort{faultyConn: &faultyConn{udp, faults}, batched: newBatchConn(udp), receive: receive, waiting: new(departures)}
+	return &gamePort{faultyConn: &faultyConn{udp, faults}, batched: newBatchConn(udp), receive: receive, burst: newBurstWatch(), waiting: new(departures)}
 }
 
 // ReadBatch is how quic-go reads on Linux and macOS.
@@ -52,7 +54,7 @@ func (g *gamePort) ReadBatch(messages []ipv4.Message, flags int) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		kept := 0
+		kept, gathers := 0, g.burst.note(time.Now(), n, n == len(messages))
 		for _, m := range messages[:n] {
 			packet := m.Buffers[0][:m.N]
 			if isSealed(packet) {
@@ -66,6 +68,9 @@ func (g *gamePort) ReadBatch(messages []ipv4.Message, flags int) (int, error) {
 		}
 		if kept > 0 {
 			return kept, nil
+		}
+		if gathers {
+			nap()
 		}
 	}
 }
