@@ -6,6 +6,10 @@ import "time"
 type coordinating struct {
 	sentTick Tick // the tick that was due at the last broadcast
 	announce bool // the epoch's first confirmation should not wait for a tick
+	// busyTick is that of the last frame with anything in it. resting: the last broadcast said that the next may skip a tick.
+	busyTick Tick
+	resting  bool
+	heldBack Tick // frames made since that broadcast
 	// lacking is how many more acknowledgements, at least, the next confirmation needs.
 	lacking int
 	// idleFrom and idleThrough bound the ticks of a stall that lasted too long to count as play.
@@ -112,6 +116,9 @@ func (n *Node) appendFrame(toggle Member, idle bool) {
 	if n.log.end().epoch != n.epoch {
 		f.Leader = n.cfg.Self
 	}
+	if len(f.Inputs) > 0 || f.Toggle != 0 || f.Leader != 0 {
+		n.busyTick = f.Tick
+	}
 	n.log.append(f)
 	n.matched = f.Tick
 	n.early.dropThrough(f.Tick)
@@ -157,6 +164,13 @@ func (n *Node) broadcast(due, made Tick) {
 	const callEvery = 8
 	onTick := due > n.sentTick
 	n.sentTick, n.announce = due, false
+	if n.skipsTick(made) {
+		for _, r := range n.ranked {
+			r.punctuality.tick(n.farBehind(r))
+		}
+		return
+	}
+	made, n.heldBack, n.resting = made+n.heldBack, 0, n.mayRest()
 	cache := frameCache{fresh: made, echo: made == 0 && n.windowFull() && n.pace.RepairBytes > 0}
 	for _, r := range n.ranked {
 		switch urgency, served := n.delivery.Down(Carrier{n}, r.Member, OwnFrame); {
@@ -174,6 +188,21 @@ func (n *Node) broadcast(due, made Tick) {
 	if onTick {
 		n.handOverIfOutranked()
 	}
+}
+
+// mayRest reports whether all that has happened was confirmed a while ago.
+func (n *Node) mayRest() bool {
+	const calm = 12
+	return n.restful && n.log.applied > n.busyTick+calm && n.log.last()-n.log.applied < calm
+}
+
+// skipsTick holds a frame back for the next, if members have been told to expect that.
+func (n *Node) skipsTick(made Tick) bool {
+	skips := n.resting && made == 1 && n.heldBack == 0 && n.mayRest()
+	if skips {
+		n.heldBack = made
+	}
+	return skips
 }
 
 // farBehind reports whether a member's acknowledgements are much older than its

@@ -11,6 +11,7 @@ type detector struct {
 
 	frameAt   time.Duration // when the last new frame came
 	frameTick Tick
+	skipping  Tick // how many ticks the upstream has said that it may skip next
 
 	lastDelay time.Duration // from a frame's tick to its arrival
 	delay     time.Duration // the same, smoothed
@@ -36,6 +37,8 @@ const (
 
 	// punctual is how late a frame may be on a link that is trusted.
 	punctual = 8 * time.Millisecond
+	// timerSlip is how late one is there before it is asked for, which costs only a packet.
+	timerSlip = 2 * time.Millisecond
 	// answerTime is how long a punctual upstream has to answer, besides the round trip.
 	answerTime = 16 * time.Millisecond
 
@@ -77,11 +80,11 @@ func (d *detector) noteFrame(now time.Duration, t Tick, firstOfEpoch bool) bool 
 		if t <= d.frameTick {
 			return false
 		}
-		for range min(t-d.frameTick-1, 8) {
+		for range min(max(t-d.frameTick-1, d.skipping)-d.skipping, 8) {
 			d.loss += (1 - d.loss) / 128
 		}
 		d.loss -= d.loss / 128
-		if now-d.frameAt > tick+punctual {
+		if now-d.frameAt > tick+d.skipping.Due()+punctual {
 			d.wariness = min(2*d.wariness, mostWariness)
 			d.waryUntil = now + d.wariness
 		}
@@ -109,7 +112,7 @@ func (d *detector) patience() time.Duration {
 			silence += tick
 		}
 	}
-	return silence + 4*d.jitter + slack/2
+	return silence + 2*d.skipping.Due() + 4*d.jitter + slack/2
 }
 
 // judge returns what to do now, and how long until that may change.
@@ -126,10 +129,11 @@ func (d *detector) judge(now, roundTrip time.Duration) (verdict, time.Duration) 
 	if d.fixed != 0 {
 		return keepWaiting, left
 	}
-	askAt, again := d.frameAt+tick+max(punctual, 4*d.jitter), tick
+	overdue, again := punctual, tick
 	if trusted {
-		again = answerTime / 2 // One lost packet must not decide it.
+		overdue, again = timerSlip, answerTime/2 // One lost packet must not decide it.
 	}
+	askAt := d.frameAt + tick + d.skipping.Due() + max(overdue, 4*d.jitter)
 	if d.asks > 0 {
 		askAt = d.lastAskAt + again
 	}

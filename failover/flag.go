@@ -29,7 +29,7 @@ func (n *Node) upstream() *remote {
 }
 
 // noteFrame tells the detector of the last frame of an official message.
-func (n *Node) noteFrame(from *remote, t Tick, fillsHole bool) {
+func (n *Node) noteFrame(from *remote, t Tick, fillsHole, rests bool) {
 	if t > n.newest {
 		n.detector.noteDelay(n.now.Room - t.Due())
 	}
@@ -44,7 +44,10 @@ func (n *Node) noteFrame(from *remote, t Tick, fillsHole bool) {
 	switch {
 	case !fromUpstream:
 	case n.detector.noteFrame(n.now.Ran, t, n.newest == 0):
-		n.flagging = false
+		n.flagging, n.detector.skipping = false, 0
+		if rests {
+			n.detector.skipping = 1
+		}
 	case fillsHole || n.epochDeservesTime():
 		n.detector.noteRepair(n.now.Ran)
 		n.flagging = false

@@ -59,7 +59,7 @@ func (n *Node) sendNewest(r *remote, urgency Urgency, cache *frameCache) {
 	deaf := n.role == leading && n.since(r.reported) > deafAfter+r.RoundTrip
 	if cache.data == nil || cache.after != after || cache.deaf != deaf {
 		n.fillFrames(official, after, n.matched, n.echoed, maxRepairBytes)
-		n.frames.deaf = deaf
+		n.frames.deaf, n.frames.rests = deaf, n.resting
 		if cache.echo {
 			n.frames.echoThrough = n.matched
 		}
@@ -143,7 +143,7 @@ func (n *Node) onOfficial(from *remote, maker Member, m *frames) {
 	showsNewHole := last > n.matched && n.newest <= before
 	wasRepair := n.matched > before+repeats+1 || n.matched > before && last < n.newest
 	n.reportNow = n.reportNow || opensEpoch || showsNewHole || wasRepair
-	n.noteFrame(from, last, n.matched > before)
+	n.noteFrame(from, last, n.matched > before, m.rests)
 	n.newest = max(n.newest, last)
 	if n.matched > before {
 		n.passOn(n.matched - before)

@@ -44,6 +44,7 @@ type Node struct {
 	decoder decoder
 
 	strategy       Strategy
+	restful        bool
 	frameBytes     int
 	ranked         []*remote
 	remotes        map[Member]*remote
@@ -126,7 +127,7 @@ func (n *Node) Keep(after Tick) { n.log.keep = after }
 // SetRoster takes the roster as of Status.Applied.
 func (n *Node) SetRoster(roster Roster) {
 	known := n.remotes
-	n.strategy = roster.Strategy
+	n.strategy, n.restful = roster.Strategy, roster.Restful
 	n.frameBytes = min(cmp.Or(roster.FrameBytes, MaxFrameBytes), MaxFrameBytes)
 	n.remotes = make(map[Member]*remote, len(roster.Places))
 	n.ranked = n.ranked[:0]

@@ -79,7 +79,10 @@ func (n *Node) sendReport() {
 	default:
 		data, backup := n.encode(&n.report), n.backup.member()
 		n.post(n.coordinator, Control, data)
-		n.post(backup, Control, data)
+		const restingEvery = 8
+		if !n.resting || len(n.report.Inputs) > 0 || n.reportTick%restingEvery == 0 {
+			n.post(backup, Control, data)
+		}
 		if n.coordinator == 0 && n.votedFor != backup {
 			n.post(n.votedFor, Control, data)
 		}

@@ -83,6 +83,9 @@ type Roster struct {
 	Places []Place
 	// FrameBytes limits a frame's inputs. Default: MaxFrameBytes.
 	FrameBytes int
+	// Restful lets the coordinator send frames two at a time while no inputs come.
+	// Only a hot backup keeps screens moving on the ticks between.
+	Restful bool
 }
 
 // A Place is one member's line in the roster.

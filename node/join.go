@@ -264,7 +264,7 @@ func (n *Node) locateAt(ctx context.Context, target string) (Found, error) {
 	case len(rooms) > 1:
 		return Found{}, &ManyRooms{rooms}
 	case slices.Contains(info.Pools, wanted):
-		return Found{}, errorf("full", "%s can open no more rooms of %s; try again later", addr, wanted)
+		return Found{}, errorf("full", "%s is full, and can open no more rooms of %s; try again later", addr, wanted)
 	case wanted != "" && len(info.Pools) > 0:
 		return Found{}, errorf("game", "%s has no room or game named %q; it serves %s", addr, wanted, plain.Text(strings.Join(info.Pools, ", ")))
 	case wanted != "":

@@ -26,3 +26,10 @@ func (r *Room) Vacancy(game, key string) (known, free bool) {
 func (r *Room) InUse(now time.Time) bool {
 	return get(r, func() bool { return r.carrier.InUse(now.Sub(r.node.started)) })
 }
+
+// UplinkFull reports whether the node's rooms take so much of its uplink that it should open no more.
+func (n *Node) UplinkFull() bool {
+	n.keyMu.Lock()
+	defer n.keyMu.Unlock()
+	return n.machine.Full(n.local())
+}

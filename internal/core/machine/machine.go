@@ -69,7 +69,7 @@ func (m *Machine) Wait(now time.Duration, class uplink.Class) time.Duration {
 	return m.Uplink().Wait(now, class)
 }
 
-// Clogged reports whether all that the machine sends has been queueing for some time. Ask about once a tick.
+// Clogged reports whether all that the machine sends has been queueing for some time, or badly. Ask about once a tick.
 func (m *Machine) Clogged(now time.Duration) bool {
 	defer m.Release()
 	if !m.Uplink().Congested(now) {
@@ -77,5 +77,11 @@ func (m *Machine) Clogged(now time.Duration) bool {
 	} else if m.cloggedAt == 0 {
 		m.cloggedAt = now
 	}
-	return m.cloggedAt != 0 && now-m.cloggedAt > time.Second
+	return m.cloggedAt != 0 && (now-m.cloggedAt > time.Second || m.budget.Choked(now))
+}
+
+// Full reports whether the uplink has no space for another room.
+func (m *Machine) Full(now time.Duration) bool {
+	defer m.Release()
+	return m.Uplink().Full(now)
 }

@@ -1,6 +1,7 @@
 package member
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -148,8 +149,16 @@ func (p *forks) stall() stall {
 	// A coordinator has no need to give up: it drops such voters and goes on.
 	s.hopeless = !p.Leading() && len(p.rivals) == 0 && p.deserted()
 	s.hearsMajority, s.bestSurvivor = p.hearsMajority(), p.bestSurvivor() == p.self
+	s.soleHeir = p.isSoleHeir()
 	s.onlyAsleep = p.state.Match.Over && p.missesOnlyBrowsers() && !p.wantsToGoOn()
 	return s
+}
+
+func (p *forks) isSoleHeir() bool {
+	log := p.node.Status()
+	host := cmp.Or(log.Coordinator, p.state.Coordinator)
+	silent := host != p.self && p.node.Member(host).Unheard > hostSilence+p.surveyor.roundTrip(host)
+	return silent && len(log.Voters) == 2 && p.state.Present() == 2 && p.objects.WouldInheritFrom(host)
 }
 
 // hearsMajority reports whether most of the voters have spoken lately. In groups

@@ -200,12 +200,13 @@ func (p *surveyor) thrift() time.Duration { return time.Duration(1 + len(p.state
 // pingUpstream keeps the paths to the top three warm, so that a takeover needs
 // no handshake.
 func (p *surveyor) pingUpstream() {
+	suspectsQueue := p.confirmsLate()
 	for i, m := range p.state.Members {
 		if i >= 3 && m.ID != p.Backup() {
 			break
 		}
 		l, every := p.linkTo(m.ID), upstreamPing
-		if m.ID != p.self && l.pings < 8 && len(p.state.Grouping) == 0 && p.trips(m.ID).Samples < 2 {
+		if suspectsQueue || m.ID != p.self && l.pings < 8 && len(p.state.Grouping) == 0 && p.trips(m.ID).Samples < 2 {
 			every = quickly
 		} else {
 			every *= p.thrift()
@@ -214,6 +215,13 @@ func (p *surveyor) pingUpstream() {
 			p.ping(m.ID)
 		}
 	}
+}
+
+// confirmsLate reports whether a coordinator's frames are acknowledged later than its path to the backup explains.
+func (p *surveyor) confirmsLate() bool {
+	log := p.node.Status()
+	unconfirmed := (log.Logged - log.Applied).Due()
+	return log.Leading && unconfirmed > 3*tick && len(p.state.Grouping) == 0 && unconfirmed > 3*tick+p.trips(log.Backup).Least
 }
 
 func (p *surveyor) pingRound() {

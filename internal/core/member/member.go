@@ -189,6 +189,10 @@ func (p *Member) loaded() {
 
 func (p *Member) reordered() {
 	roster := p.state.Places()
+	// A server's uplink is shared by many rooms, whose players mostly think.
+	if game, err := p.state.Type(); err == nil && !game.RealTime {
+		roster.Restful = p.state.Pooled && roster.Strategy == failover.Hot && len(p.state.Grouping) == 0
+	}
 	p.node.SetRoster(roster)
 	p.relay.SetRoutes(roster, p.state.Routes(), p.state.Coordinator)
 	for _, m := range p.state.Members {

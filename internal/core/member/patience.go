@@ -9,6 +9,8 @@ import (
 const (
 	// slowGraces is how many graces a member waits for a majority that it hears, but that may not hear it.
 	slowGraces = 4
+	// hostSilence is how long, besides a round trip, the other of two waits before it takes over the host's live objects.
+	hostSilence = 6 * tick
 	// turnTime is how long it leaves a fork to a better-ranked survivor.
 	turnTime = 2 * time.Second
 	// dozeAfter is a stall that no election explains.
@@ -30,7 +32,9 @@ type stall struct {
 	// outOfSpares: screens have stopped. hopeless: too many voters have gone for good to elect.
 	outOfSpares, hopeless bool
 	hearsMajority         bool
-	bestSurvivor          bool
+	// soleHeir: the host of two is silent, and its live objects stand still until this member owns them.
+	soleHeir     bool
+	bestSurvivor bool
 	// onlyAsleep: no match is on, all who are missing may just be locked phones, and nobody awake is ready to play.
 	onlyAsleep bool
 }
@@ -77,5 +81,5 @@ func (w *patience) isOver(now time.Duration, s stall) bool {
 	justWoken := w.dozedAt != 0 && now-w.dozedAt < slowGraces*s.grace
 	onlySlow := s.hearsMajority && (s.lasted < slowGraces*s.grace || justWoken)
 	myTurn := s.bestSurvivor || s.lasted >= s.grace+turnTime && now-w.dozedAt > turnTime
-	return myTurn && (graceIsOver && !onlySlow || s.hopeless)
+	return myTurn && (graceIsOver && !onlySlow || s.hopeless) || s.soleHeir
 }

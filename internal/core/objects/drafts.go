@@ -239,7 +239,14 @@ func (e *Engine) adopt() {
 			e.heirlooms = append(e.heirlooms, h)
 		default:
 			_ = e.askOnce(stateroom.Command{Verb: stateroom.MarkBlank, ID: o.ID}, !o.Blank) // A stale mark does little harm.
-			r.update(o, func(s *state) { s.write(version{o.Grant, s.at}, s.data) })
+			r.update(o, func(s *state) {
+				if s.resting(r.stamp()) {
+					s.inherit(o.Grant)
+				} else {
+					s.replace(version{o.Grant, s.at}, s.data)
+				}
+				s.written = true
+			})
 		}
 	}
 }

@@ -5,8 +5,12 @@ import (
 	"slices"
 )
 
-// maxParcels is how many changes of one object may be under way in pieces, on one link.
-const maxParcels = 3
+const (
+	// maxParcels is how many changes of one object may be under way in pieces, on one link.
+	maxParcels = 3
+	// mostNamedLosses ends the naming of a state that the receiver may not have. One that has not does not acknowledge it.
+	mostNamedLosses = 3
+)
 
 // A flow is one object on one link.
 type flow struct {
@@ -14,7 +18,10 @@ type flow struct {
 	// has is what the other end is known to hold. sent is the newest that is not known to be lost.
 	has, sent version
 	parcels   []*parcel // oldest first
+	// guessedAt dates a state that was at rest when the hubs changed.
+	guessedAt int64
 
+	losses uint8 // since has last changed
 	queued bool
 	turn   uint64
 }
@@ -31,16 +38,43 @@ type parcel struct {
 // behind reports whether there is something to send now.
 func (f *flow) behind() bool {
 	hasNews := f.object.after(f.sent) && len(f.parcels) < maxParcels
-	return hasNews || slices.ContainsFunc(f.parcels, func(p *parcel) bool { return len(p.unsent) > 0 })
+	return hasNews || f.hasUnsent()
+}
+
+func (f *flow) patchable(from version) bool {
+	return f.object.patchable(from) && (from.grant == f.object.grant || f.losses < mostNamedLosses)
+}
+
+// guessing reports whether to name the state in place of sending it, since the other end most likely has it.
+func (f *flow) guessing() bool {
+	return f.guessedAt == f.object.at && f.object.grant != 0 && f.has == version{} && f.losses < mostNamedLosses
+}
+
+// startsWhole reports whether the flow's next record is the first of many, of a whole state.
+func (f *flow) startsWhole() bool {
+	return len(f.parcels) == 0 && len(f.object.data) > pieceBytes && !f.patchable(f.has) && !f.guessing()
+}
+
+func (f *flow) hasUnsent() bool {
+	return slices.ContainsFunc(f.parcels, func(p *parcel) bool { return len(p.unsent) > 0 })
 }
 
 // changeFrom returns the shorter of a patch and the whole state.
 func (f *flow) changeFrom(from version) (change, []byte) {
 	o := f.object
 	c, body := change{handle: o.Handle, version: o.version}, o.data
-	if o.patchable(from) {
-		if patch := o.patch(from); len(patch) < len(body) {
+	if f.guessing() {
+		if from = o.version; o.heirOf.at == o.at {
+			from = o.heirOf
+		}
+		c.base, c.baseGrant, body = from.at, from.grant, o.patch(from)
+	} else if f.patchable(from) {
+		switch patch := o.patch(from); {
+		case len(patch) >= len(body):
+		case from.grant == o.grant:
 			c.base, body = from.at, patch
+		case len(patch) <= pieceBytes:
+			c.base, c.baseGrant, body = from.at, from.grant, patch
 		}
 	}
 	c.pieces = max(1, (len(body)+pieceBytes-1)/pieceBytes)
@@ -104,14 +138,14 @@ func (d delivery) lose() {
 	if f := d.flow; d.parcel != nil {
 		d.parcel.unsent = append(d.parcel.unsent, d.index)
 	} else if f.sent == d.version {
-		f.sent = f.has
+		f.sent, f.losses = f.has, min(f.losses+1, mostNamedLosses)
 	}
 }
 
 // holds notes that the other end has a version.
 func (f *flow) holds(v version) {
 	if v.after(f.has) {
-		f.has = v
+		f.has, f.losses = v, 0
 	}
 	if v.after(f.sent) {
 		f.sent = v

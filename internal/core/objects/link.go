@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"slices"
 	"time"
 
 	"github.com/understudy/understudy/games"
@@ -10,8 +11,10 @@ import (
 const (
 	// ackDelay is how long one small packet waits for its acknowledgement to have company.
 	ackDelay = 10 * time.Millisecond
-	// burst is the most packets that a link sends in a millisecond. The transport's queue is short, and frames share it.
+	// burst is the most packets that a link sends in a millisecond. Frames share the queues on the way.
 	burst = 8
+	// mostWholes is how many large states are sent side by side, and so wait half-made at the receiver.
+	mostWholes = 8
 )
 
 // A link is all that passes between this peer and one member.
@@ -22,8 +25,11 @@ type link struct {
 	life    uint32
 	greeted bool
 
-	flows  map[*object]*flow
-	line   line
+	flows map[*object]*flow
+	line  line
+	// wholes are the flows that are part of the way through a whole state, and parked those that wait to be.
+	wholes []*flow
+	parked line
 	window window
 	nextAt time.Duration // for the next packet
 	burst  int           // packets sent without a pause
@@ -64,18 +70,26 @@ func (l *link) landed(f flight, arrived bool) {
 // wantsToSend is also true of a link that has yet to say that this replica is a new one.
 func (l *link) wantsToSend() bool {
 	mustGreet := !l.greeted && l.window.used == 0
-	return l.scope != nothing && l.window.open() && (l.line.Len() > 0 || mustGreet)
+	return l.scope != nothing && l.window.open() && (l.line.Len()+l.parked.Len() > 0 || mustGreet)
 }
 
 // fill adds records to a packet, the front of the line first, and reports whether more wait.
 func (l *link) fill(w *games.Writer, at int64, wanted func(*object) bool) (deliveries []delivery, more bool) {
 	var last record
 	last.at = at
-	for l.line.Len() > 0 {
+	for l.unpark(); l.line.Len() > 0; l.unpark() {
 		f := l.line.flows[0]
 		if f.object.removed || !f.behind() || !wanted(f.object) {
 			l.line.leave()
 			continue
+		}
+		if f.startsWhole() && !slices.Contains(l.wholes, f) {
+			if len(l.wholes) >= mostWholes {
+				l.line.leave()
+				l.parked.join(f)
+				continue
+			}
+			l.wholes = append(l.wholes, f)
 		}
 		c, parcel := f.next()
 		before := len(w.Data)
@@ -88,6 +102,16 @@ func (l *link) fill(w *games.Writer, at int64, wanted func(*object) bool) (deliv
 		l.enqueue(f)
 	}
 	return deliveries, false
+}
+
+func (l *link) unpark() {
+	l.wholes = slices.DeleteFunc(l.wholes, func(f *flow) bool { return !f.queued || !f.hasUnsent() && !f.startsWhole() })
+	for len(l.wholes) < mostWholes && l.parked.Len() > 0 {
+		f := l.parked.flows[0]
+		l.parked.leave()
+		l.line.join(f)
+		l.wholes = append(l.wholes, f)
+	}
 }
 
 // noteReceipt has a packet acknowledged: at once if the sender's window may be waiting for that.

@@ -31,7 +31,7 @@ func TestAPatchFitsItsBaseAndEveryLaterState(t *testing.T) {
 	for at := int64(1); at < 20_000; at++ {
 		data := slices.Clone(owner.data)
 		if at == 1 || rand.Below(20) == 0 {
-			data = make([]byte, 30+rand.Below(40))
+			data = make([]byte, 30+rand.Below(3*pageBytes))
 			copy(data, owner.data)
 		}
 		data[rand.Below(len(data))] = byte(rand.Below(2))
@@ -56,8 +56,8 @@ func FuzzPatch(f *testing.F) {
 		before := make([]byte, 50)
 		s.replace(version{1, 1}, before)
 		s.applyPatch(version{1, 2}, patch)
-		if len(s.data) > MaxObjectBytes || !bytes.Equal(before, make([]byte, 50)) || s.changedAt != nil && len(s.changedAt) != len(s.data) {
-			t.Errorf("it has %d bytes and %d marks, and the last state became %v", len(s.data), len(s.changedAt), before)
+		if len(s.data) > MaxObjectBytes || !bytes.Equal(before, make([]byte, 50)) || len(s.marks.times) > 0 && len(s.marks.pages)*pageBytes < len(s.data) {
+			t.Errorf("it has %d bytes and %d marks, and the last state became %v", len(s.data), len(s.marks.pages)*pageBytes, before)
 		}
 	})
 }

@@ -75,8 +75,10 @@ type change struct {
 	handle uint32
 	version
 	// base dates the state that the change is a patch of, or is 0 if it is a whole state.
-	base   int64
-	pieces int
+	base int64
+	// baseGrant is 0 unless the patch fits that one state alone: an earlier grant's, or the very one that it leads to.
+	baseGrant uint32
+	pieces    int
 }
 
 // A record is one piece of a change.
@@ -104,6 +106,10 @@ func (c *record) write(w *games.Writer, last *record) {
 		w.Int64(last.at - c.at)
 		w.Count(len(c.data))
 	}
+	if c.baseGrant != 0 {
+		w.Int64(0)
+		codec.Put(w, c.baseGrant)
+	}
 	if c.base != 0 {
 		w.Int64(c.at - c.base)
 	}
@@ -121,13 +127,19 @@ func readRecord(r *games.Reader, last *record) record {
 		c.grant, c.at, size = codec.Get[uint32](r), last.at-r.Int64(), r.Count(pieceBytes)
 	}
 	if head&isPatch != 0 {
-		c.base = c.at - r.Int64()
+		if c.base = c.at - r.Int64(); c.base == c.at {
+			c.baseGrant, c.base = codec.Get[uint32](r), c.at-r.Int64()
+		}
 	}
 	if head&isPiece != 0 {
 		c.pieces = r.IntIn(2, maxPieces)
 		c.index = r.IntIn(0, c.pieces-1)
 	}
-	if size > len(r.Data) || c.at <= 0 || c.at > maxStamp || c.base < 0 || c.base >= c.at {
+	baseFits := c.base >= 0 && c.base < c.at
+	if c.baseGrant != 0 {
+		baseFits = c.base > 0 && c.base <= c.at && (c.baseGrant < c.grant || c.version == version{c.baseGrant, c.base}) && c.pieces == 1
+	}
+	if size > len(r.Data) || c.at <= 0 || c.at > maxStamp || !baseFits {
 		r.Fail()
 		return c
 	}

@@ -100,8 +100,13 @@ func (r *Replica) take(l *link, c record) bool {
 			return true
 		}
 	}
-	if !l.inbox.keep(c) {
+	o := r.byHandle[c.handle]
+	inherits := c.baseGrant != 0
+	if inherits && (o == nil || !o.isBaseOf(c.change) || !r.isHub(l.member)) || !l.inbox.keep(c) {
 		return false
+	}
+	if inherits {
+		o.nextGrant = max(o.nextGrant, c.grant)
 	}
 	r.retry(l, c.handle)
 	return true
@@ -120,6 +125,8 @@ func (r *Replica) judge(from wire.Member, c change) verdict {
 	switch {
 	case o == nil && c.handle <= r.directory.LastHandle(), o != nil && !c.after(o.version), c.at > r.stamp()+farFuture:
 		return obsolete
+	case o != nil && c.grant < o.nextGrant:
+		return obsolete
 	case o == nil || c.grant > o.Grant:
 		return premature
 	}
@@ -135,12 +142,16 @@ func (r *Replica) judge(from wire.Member, c change) verdict {
 	default:
 		entitled = entitled || o.Grant > 1
 	}
-	hasBase := c.base == 0 || c.grant == o.grant && c.base <= o.at
 	fits := o.held() || r.bytes+c.cost() <= mostHeld
-	if entitled && hasBase && fits {
+	if entitled && o.isBaseOf(c) && fits {
 		return applicable
 	}
 	return premature
+}
+
+// isBaseOf reports whether a change can be applied to the state.
+func (s *state) isBaseOf(c change) bool {
+	return c.base == 0 || c.grant == s.grant && c.base <= s.at || c.baseGrant != 0 && s.version == version{c.baseGrant, c.base}
 }
 
 func (r *Replica) apply(l *link, c change, body []byte) {

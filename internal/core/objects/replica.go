@@ -50,7 +50,9 @@ type object struct {
 	stateroom.Entry
 	state
 	listedAt time.Duration
-	removed  bool
+	// nextGrant, unless 0, is that of a waiting patch that needs the present state, so no earlier grant may replace it.
+	nextGrant uint32
+	removed   bool
 }
 
 func (o *object) awaited() bool { return !o.held() && !o.Blank }
@@ -137,7 +139,7 @@ func (r *Replica) restart(now setting, hadMatch bool) {
 			continue
 		}
 		r.count(o, -1)
-		o.Entry, o.grant, o.written = *r.directory.Find(id), 0, false
+		o.Entry, o.grant, o.nextGrant, o.written = *r.directory.Find(id), 0, 0, false
 		r.count(o, +1)
 	}
 	for _, e := range r.engines {

@@ -47,6 +47,12 @@ func (r *Replica) route() {
 	if hubs == r.hubs && !r.rerouted {
 		return
 	}
+	for _, l := range r.links {
+		isHubLink := slices.Contains(hubs[:], self) || slices.Contains(hubs[:], l.member)
+		if hubs != r.hubs && isHubLink && l.scope != everything {
+			r.guessHoldings(l)
+		}
+	}
 	r.hubs, r.rerouted = hubs, false
 	r.links = slices.DeleteFunc(r.links, func(l *link) bool { return confirmed.Member(l.member) == nil })
 	for _, m := range confirmed.Members {
@@ -58,6 +64,15 @@ func (r *Replica) route() {
 			r.setScope(r.linkTo(m.ID), writtenHere)
 		default:
 			r.setScope(r.linkTo(m.ID), nothing)
+		}
+	}
+}
+
+// guessHoldings keeps a change of hubs from sending the whole world again.
+func (r *Replica) guessHoldings(l *link) {
+	for _, o := range r.byID {
+		if o.resting(r.stamp()) {
+			l.flowOf(o).guessedAt = o.at
 		}
 	}
 }

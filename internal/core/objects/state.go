@@ -2,7 +2,6 @@ package objects
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/understudy/understudy/games"
 )
@@ -32,9 +31,11 @@ func (v version) after(other version) bool {
 type state struct {
 	version
 	data []byte
-	// wholeAt is when all of it last changed. changedAt has, for each byte, how much later that did.
-	wholeAt   int64
-	changedAt []uint32
+	// wholeAt is the oldest time from which marks has every change.
+	wholeAt int64
+	marks   marks
+	// heirOf, unless zero, is a version of an earlier grant that had the bytes of wholeAt.
+	heirOf version
 	// written: a seat of this peer made it.
 	written bool
 
@@ -44,15 +45,28 @@ type state struct {
 
 func (s *state) held() bool { return s.at != 0 }
 
+// resting reports whether a state is worth naming in place of sending. Peers seldom differ over one that has stayed the same.
+func (s *state) resting(now int64) bool {
+	const millis = 500
+	return len(s.data) > smallObject && now-s.at > millis
+}
+
 // patchable reports whether a patch can lead from a version to this one.
 func (s *state) patchable(from version) bool {
-	return from.grant == s.grant && s.grant != 0 && from.at >= s.wholeAt && s.changedAt != nil
+	return from.grant != 0 && (from == s.heirOf || from.grant == s.grant && from.at >= s.wholeAt)
 }
 
 // replace takes a whole state.
 func (s *state) replace(v version, data []byte) {
 	s.advance(v, data)
-	s.wholeAt, s.changedAt = v.at, nil
+	s.wholeAt, s.marks, s.heirOf = v.at, marks{}, version{}
+}
+
+// inherit puts the same bytes under a later grant. Whoever has them need not be sent them again.
+func (s *state) inherit(grant uint32) {
+	earlier := s.version
+	s.replace(version{grant, s.at}, s.data)
+	s.heirOf = earlier
 }
 
 func (s *state) advance(v version, data []byte) {
@@ -62,13 +76,14 @@ func (s *state) advance(v version, data []byte) {
 	s.version, s.data, s.written = v, data, false
 }
 
-// startMarking readies changedAt for a next state, and reports whether it is worth it.
+// startMarking readies the marks for a next state, and reports whether that is worth it.
 func (s *state) startMarking(v version, size int) bool {
-	if size <= smallObject || v.grant != s.grant || v.at-s.wholeAt > math.MaxUint32 {
+	if size <= smallObject || v.grant != s.grant {
 		return false
 	}
-	kept := min(len(s.changedAt), size)
-	s.changedAt = append(s.changedAt[:kept], make([]uint32, size-kept)...)
+	if forgotten := s.marks.begin(v.at, size); forgotten != 0 {
+		s.wholeAt, s.heirOf = forgotten, version{}
+	}
 	return true
 }
 
@@ -77,7 +92,7 @@ func (s *state) write(v version, data []byte) {
 	if s.startMarking(v, len(data)) {
 		for i, b := range data {
 			if i >= len(s.data) || b != s.data[i] {
-				s.changedAt[i] = uint32(v.at - s.wholeAt)
+				s.marks.mark(i)
 			}
 		}
 		s.advance(v, data)
@@ -91,20 +106,16 @@ func (s *state) write(v version, data []byte) {
 func (s *state) patch(from version) []byte {
 	var w games.Writer
 	w.Int(len(s.data))
-	since, written := uint32(from.at-s.wholeAt), 0
-	for start := 0; start < len(s.data); start++ {
-		if s.changedAt[start] <= since {
-			continue
-		}
+	since, size := s.marks.upTo(from.at), len(s.data)
+	for start, written := s.marks.next(0, size, since), 0; start < size; {
 		end := start + 1
-		for i := end; i < len(s.data) && i <= end+bridgedGap; i++ {
-			if s.changedAt[i] > since {
-				end = i + 1
-			}
+		next := s.marks.next(end, size, since)
+		for ; next < size && next <= end+bridgedGap; next = s.marks.next(end, size, since) {
+			end = next + 1
 		}
 		w.Uint64(uint64(start - written))
 		w.Bytes(s.data[start:end])
-		start, written = end, end
+		start, written = next, end
 	}
 	return w.Data
 }
@@ -114,8 +125,11 @@ func (s *state) applyPatch(v version, patch []byte) {
 	type run struct{ start, end int }
 	var runs []run
 	r := games.Reader{Data: patch}
-	data := make([]byte, r.IntIn(0, MaxObjectBytes))
-	copy(data, s.data)
+	data, size := s.data, r.IntIn(0, MaxObjectBytes)
+	if size != len(data) || len(r.Data) > 0 {
+		data = make([]byte, size)
+		copy(data, s.data)
+	}
 	for at := 0; len(r.Data) > 0; {
 		skip, changed := r.Uint64(), r.Bytes(MaxObjectBytes)
 		if skip > MaxObjectBytes || at+int(skip)+len(changed) > len(data) {
@@ -128,13 +142,18 @@ func (s *state) applyPatch(v version, patch []byte) {
 	if r.Err() != nil {
 		return
 	}
+	if v.grant != s.grant {
+		if s.inherit(v.grant); v.at == s.at {
+			return
+		}
+	}
 	if !s.startMarking(v, len(data)) {
 		s.replace(v, data)
 		return
 	}
 	for _, run := range runs {
 		for i := run.start; i < run.end; i++ {
-			s.changedAt[i] = uint32(v.at - s.wholeAt)
+			s.marks.mark(i)
 		}
 	}
 	s.advance(v, data)

@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"slices"
 	"time"
 
 	"github.com/understudy/understudy/failover"
@@ -59,4 +60,17 @@ func (r *Replica) passOrphans() {
 		r.peer.SubmitFor(me.Session, stateroom.Pass(heir, silent))
 		r.nextPassAt = now + passAgain
 	}
+}
+
+// WouldInheritFrom reports whether an engine runs here, and a member's seats own objects.
+func (r *Replica) WouldInheritFrom(m wire.Member) bool {
+	if r.directory == nil || !slices.ContainsFunc(r.engines, func(e *Engine) bool { return e.seat >= 0 && r.directory.Seat(e.seat).Attending }) {
+		return false
+	}
+	for _, o := range r.byID {
+		if r.carries(m, o.Seat) {
+			return true
+		}
+	}
+	return false
 }

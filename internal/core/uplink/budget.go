@@ -59,6 +59,7 @@ type Budget struct {
 	// shareAt is, by class, when its sure share is next free.
 	shareAt [Bulk + 1]time.Duration
 
+	load  load
 	queue queueWatch
 	probe probe
 }
@@ -119,7 +120,9 @@ func (b *Budget) Take(now time.Duration, class Class, size int) bool {
 	if b.Kbps() != 0 {
 		b.shareAt[class] = now + sureShare*b.timeToSend(size+HeaderBytes)
 	}
-	b.charge(now, size+HeaderBytes)
+	if b.charge(now, size+HeaderBytes); class <= Repeat {
+		b.load.add(now, size+HeaderBytes)
+	}
 	if class == Bulk && b.Kbps() != 0 {
 		b.bulkAt = b.drainedAt + b.timeToSend(size)/bulkHeadroom
 	}

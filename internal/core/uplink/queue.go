@@ -53,9 +53,11 @@ type Sample struct {
 // so what they have in common is this peer's own uplink.
 type queueWatch [4]Sample
 
-func (q *queueWatch) standing(now time.Duration) bool {
+func (q *queueWatch) standing(now time.Duration) bool { return q.atLeast(now, standingQueue) }
+
+func (q *queueWatch) atLeast(now, queueing time.Duration) bool {
 	for _, s := range q {
-		if s.Queueing < standingQueue {
+		if s.Queueing < queueing {
 			return false
 		}
 	}
@@ -96,3 +98,6 @@ func (b *Budget) Observe(now time.Duration, s Sample) {
 
 // Congested reports whether all that this peer sends is waiting in a queue, whoever has filled it.
 func (b *Budget) Congested(now time.Duration) bool { return b.queue.standing(now) }
+
+// Choked reports whether that queue is longer than any frame is worth waiting.
+func (b *Budget) Choked(now time.Duration) bool { return b.queue.atLeast(now, longestWait[Newest]) }

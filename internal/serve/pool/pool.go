@@ -123,7 +123,7 @@ func (p *Pool) Place(game, key string) *node.Room {
 
 func (p *Pool) open(game string) *instance {
 	options, pooled := p.cfg.Games[game]
-	if !pooled || len(p.instances) >= p.cfg.MaxRooms {
+	if !pooled || len(p.instances) >= p.cfg.MaxRooms || p.node.UplinkFull() {
 		return nil
 	}
 	p.opened++

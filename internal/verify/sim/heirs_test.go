@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/stateroom"
+	"github.com/understudy/understudy/internal/core/wire"
 )
 
 func (s *stage) spawn(p *Process, prefix string, count, size int) {
@@ -120,4 +122,65 @@ func TestTwoSeatsTogetherCannotPassTheLimits(t *testing.T) {
 			t.Errorf("%s: %d objects of %d bytes, and told: %v", name, left, bytes, told)
 		}
 	}
+}
+
+func TestTheOtherOfTwoSoonOwnsTheHostsObjects(t *testing.T) {
+	for _, returnsAfter := range []time.Duration{0, time.Second, 8 * time.Second} {
+		s := newStage(t, 2, 10*ms)
+		host, other := s.Coordinator(), s.Backup()
+		s.spawn(host, "host", 50, 20)
+		s.spawn(other, "other", 5, 20)
+		s.agree(time.Second)
+		s.Partition(host.Machine)
+		if !s.RunUntil(500*ms, func() bool { return len(s.news[other].Gained) == 50 }) {
+			t.Fatalf("it has gained %d objects", len(s.news[other].Gained))
+		}
+		if returnsAfter == 0 {
+			host.Crash()
+		}
+		for _, p := range s.Running() {
+			s.must(p.Engine().Set("host0", []byte(p.Machine.Name)))
+		}
+		s.Run(returnsAfter)
+		s.Heal()
+		s.agree(5 * time.Second)
+		if !s.Settled() || len(other.Engine().World) != 55 {
+			t.Errorf("after %v apart: settled %v, with %d objects", returnsAfter, s.Settled(), len(other.Engine().World))
+		}
+	}
+}
+
+func TestAnHeirSendsNothingThatIsUnchanged(t *testing.T) {
+	const count, size = 100, 20_000
+	for victim := range 3 {
+		s := newStage(t, 4, 10*ms)
+		s.spawn(s.peers[victim], "o", count, size)
+		s.agree(20 * time.Second)
+		var sent int
+		s.OnSend = func(_, _ *Machine, packet []byte) {
+			if wire.Kind(packet[0]) == wire.KindObjects {
+				sent += len(packet)
+			}
+		}
+		s.peers[victim].Crash()
+		if s.agree(5 * time.Second); sent >= size {
+			t.Errorf("after peer %d died, the others sent %d bytes of objects", victim, sent)
+		}
+	}
+}
+
+// The owner's last change reaches only some peers, so the heir names a state that the others no longer have.
+func TestPeersThatDifferFromTheHeirAreSentItsState(t *testing.T) {
+	s := newStage(t, 4, ms)
+	owner, heir := s.Coordinator(), s.Backup()
+	s.spawn(owner, "o", 3, 500)
+	s.agree(2 * time.Second)
+	s.Cut(owner.Machine, heir.Machine)
+	s.must(owner.Engine().Set("o1", make([]byte, 500)))
+	s.Run(10 * ms)
+	if bytes.Equal(s.peers[3].Engine().World["o1"].Data, heir.Engine().World["o1"].Data) {
+		t.Fatal("they do not differ")
+	}
+	owner.Crash()
+	s.agree(5 * time.Second)
 }

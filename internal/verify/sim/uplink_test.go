@@ -178,8 +178,34 @@ func TestACoordinatorWithAFullUplinkHandsOver(t *testing.T) {
 	homes(t, w, "bulky", 1000, 1000, 1000)
 	old := w.Coordinator()
 	old.Machine.Upload(45 * time.Second)
-	w.Run(7500 * ms) // Each ping and frame that it takes waits for a second.
+	w.Run(3 * time.Second) // Each ping and frame that it takes waits for a second.
 	if verify(t, w); w.Coordinator() == old {
 		t.Error("it still coordinates")
+	}
+}
+
+func TestAServersIdleRoomRestsAndStillOutlivesIt(t *testing.T) {
+	for _, loss := range []float64{0, 0.05} {
+		w := New(1, BuiltIn()...)
+		server := w.Add("server", 10*ms).Host(Room{Game: "gomoku", Seats: 2, Settings: room.Settings{Pooled: true}}, Role{Watch: true, Priority: 9})
+		player := w.Add("ann", 10*ms).Join(Role{}, server.Machine)
+		w.Add("bo", 10*ms).Join(Role{}, server.Machine)
+		w.Run(15 * time.Second)
+		var longest, last time.Duration
+		w.OnFrame = func(p *Process, _ uint32) {
+			if p == player {
+				longest, last = max(longest, w.Now-cmp.Or(last, w.Now)), w.Now
+			}
+		}
+		w.Loss, server.Machine.SentBytes = loss, 0
+		w.Run(time.Minute)
+		if kbps := server.Machine.SentBytes * 8 / 60_000; kbps > 25 || w.Epochs > 0 || !server.Leading() {
+			t.Errorf("at %v loss it sends %d kbit/s, and there were %d takeovers", loss, kbps, w.Epochs)
+		}
+		server.Crash()
+		w.Run(400 * ms)
+		if verify(t, w); w.Epochs != 1 || player.Stalled() > 100*ms || loss == 0 && longest > 65*ms {
+			t.Errorf("at %v loss: %d takeovers, stalled for %v, and a wait of %v for a frame", loss, w.Epochs, player.Stalled(), longest)
+		}
 	}
 }
