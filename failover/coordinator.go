@@ -10,6 +10,8 @@ type coordinating struct {
 	busyTick Tick
 	resting  bool
 	heldBack Tick // frames made since that broadcast
+	// urgent: the frame that takes the last of this node's inputs should be acknowledged at once.
+	urgent bool
 	// lacking is how many more acknowledgements, at least, the next confirmation needs.
 	lacking int
 	// idleFrom and idleThrough bound the ticks of a stall that lasted too long to count as play.
@@ -40,6 +42,10 @@ func (n *Node) becomeCoordinator() {
 		}
 	}
 }
+
+// Expedite has a coordinator's waiting inputs confirmed a round trip after their
+// frame, and not with the next tick's reports. It costs a report from every member.
+func (n *Node) Expedite() { n.urgent = n.role == leading }
 
 func (n *Node) takeCharge() {
 	n.role, n.coordinator, n.flagging = leading, n.cfg.Self, false
@@ -171,7 +177,9 @@ func (n *Node) broadcast(due, made Tick) {
 		return
 	}
 	made, n.heldBack, n.resting = made+n.heldBack, 0, n.mayRest()
-	cache := frameCache{fresh: made, echo: made == 0 && n.windowFull() && n.pace.RepairBytes > 0}
+	urges := n.urgent && made > 0 && len(n.unlogged()) == 0
+	n.urgent = n.urgent && !urges
+	cache := frameCache{fresh: made, urges: urges, echo: made == 0 && n.windowFull() && n.pace.RepairBytes > 0}
 	for _, r := range n.ranked {
 		switch urgency, served := n.delivery.Down(Carrier{n}, r.Member, OwnFrame); {
 		case r == n.self:

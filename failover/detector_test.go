@@ -48,12 +48,12 @@ func TestTheVerdictFollowsTheLink(t *testing.T) {
 		want time.Duration
 		asks bool
 	}{
-		"punctual":                 {watch(0).frames(11*time.Second, 0), 64 * ms, true},
+		"punctual":                 {watch(0).frames(11*time.Second, 0), 58 * ms, true},
 		"not known for long":       {watch(0).frames(5*time.Second, 0), 122 * ms, true},
 		"5% loss":                  {watch(0).frames(time.Minute, 20), 122 * ms, true},
 		"33% loss":                 {watch(0).frames(time.Minute, 3), 282 * ms, true},
 		"lossy five minutes ago":   {watch(0).frames(time.Minute, 20).frames(5*time.Minute, 0), 122 * ms, true},
-		"lossy a long time ago":    {watch(0).frames(time.Minute, 20).frames(11*time.Minute, 0), 64 * ms, true},
+		"lossy a long time ago":    {watch(0).frames(time.Minute, 20).frames(11*time.Minute, 0), 58 * ms, true},
 		"paper A's rule, one tick": {watch(1).frames(time.Minute, 0), 42 * ms, false},
 	} {
 		if took, asks := c.link.silence(func() {}); took != c.want || (asks > 1) != c.asks {

@@ -34,6 +34,7 @@ func (n *Node) fillFrames(source source, after, through, echoThrough Tick, space
 type frameCache struct {
 	fresh Tick // how many frames have never been sent
 	echo  bool // all have been, again and again, so their inputs are left out
+	urges bool
 	after Tick
 	deaf  bool
 	data  []byte
@@ -59,7 +60,7 @@ func (n *Node) sendNewest(r *remote, urgency Urgency, cache *frameCache) {
 	deaf := n.role == leading && n.since(r.reported) > deafAfter+r.RoundTrip
 	if cache.data == nil || cache.after != after || cache.deaf != deaf {
 		n.fillFrames(official, after, n.matched, n.echoed, maxRepairBytes)
-		n.frames.deaf, n.frames.rests = deaf, n.resting
+		n.frames.deaf, n.frames.rests, n.frames.urges = deaf, n.resting, cache.urges
 		if cache.echo {
 			n.frames.echoThrough = n.matched
 		}
@@ -142,7 +143,7 @@ func (n *Node) onOfficial(from *remote, maker Member, m *frames) {
 	opensEpoch := n.newest == 0
 	showsNewHole := last > n.matched && n.newest <= before
 	wasRepair := n.matched > before+repeats+1 || n.matched > before && last < n.newest
-	n.reportNow = n.reportNow || opensEpoch || showsNewHole || wasRepair
+	n.reportNow = n.reportNow || opensEpoch || showsNewHole || wasRepair || m.urges && n.matched > before
 	n.noteFrame(from, last, n.matched > before, m.rests)
 	n.newest = max(n.newest, last)
 	if n.matched > before {

@@ -30,6 +30,7 @@ type frames struct {
 	maker     Member // the coordinator or backup, if the sender only repeats them
 	deaf      bool   // the coordinator does not hear the receiver
 	rests     bool   // the next message may come a tick late, with two frames
+	urges     bool   // the receiver should report at once
 	confirmed Tick   // the sender has applied this much
 	hash      uint32 // of the state at confirmed; with official frames only
 	run       []Frame
@@ -170,7 +171,7 @@ func getInput(r *games.Reader) Input {
 func (*frames) kind() kind { return kindFrames }
 
 func (m *frames) write(w *games.Writer) {
-	w.Byte(codec.Bits(m.source == spare, m.source == settled, m.maker != 0, m.deaf, m.rests))
+	w.Byte(codec.Bits(m.source == spare, m.source == settled, m.maker != 0, m.deaf, m.rests, m.urges))
 	codec.Put(w, m.epoch)
 	if m.maker != 0 {
 		codec.Put(w, m.maker)
@@ -185,7 +186,7 @@ func (m *frames) write(w *games.Writer) {
 func (m *frames) read(r *games.Reader) {
 	*m = frames{run: m.run, echoes: m.echoes}
 	var isSpare, isSettled, repeated bool
-	codec.GetBits(r, &isSpare, &isSettled, &repeated, &m.deaf, &m.rests)
+	codec.GetBits(r, &isSpare, &isSettled, &repeated, &m.deaf, &m.rests, &m.urges)
 	if isSpare {
 		m.source = spare
 	} else if isSettled {

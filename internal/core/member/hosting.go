@@ -117,7 +117,9 @@ func (p *host) admit(a wire.Applicant) {
 	_, waiting := p.admitting[a.Key]
 	if !waiting && p.Unconfirmed() < failover.MaxPending/2 && p.admissions.Take(p.local, admitRate) {
 		p.admitting[a.Key] = p.now.Ran
-		p.submit(room.AdmitInput(a))
+		if p.submit(room.AdmitInput(a)) && len(p.state.Members) <= DirectRoom {
+			p.node.Expedite()
+		}
 	}
 }
 

@@ -157,7 +157,9 @@ func (d *Download) straggler(now time.Duration) wire.Want {
 	const slow = 100 * time.Millisecond
 	for _, s := range d.sources {
 		for _, f := range s.flights {
-			for i := f.offset / block; now-f.sentAt > slow && i < min((f.offset+f.size)/block, len(d.blocks)); i++ {
+			// A member learns of a joiner a tick after the coordinator, and until then ignores it.
+			isSlow := now-f.sentAt > slow || s.answered == 0 && d.packed != nil
+			for i := f.offset / block; isSlow && i < min((f.offset+f.size)/block, len(d.blocks)); i++ {
 				if d.blocks[i] == asked {
 					return wire.Want{Parcel: d.id, Offset: i * block, Size: block}
 				}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -78,4 +79,29 @@ func BenchmarkPhoneLoad(b *testing.B) {
 		b.ReportMetric(last.MemoryBytes/1e6, "MB-core")
 	}
 	b.Logf("MB in the core and in the page's heap: %v", memory)
+}
+
+// BenchmarkLockedPhones stops two of three phones for a minute, and times them from waking until the room confirms with them again.
+func BenchmarkLockedPhones(b *testing.B) {
+	var samples []float64
+	for b.Loop() {
+		p := newParty(b, "bomber", "--players", "6", "--set", "time=600")
+		phones := p.joinAsPeers(3)
+		for _, f := range phones[1:] {
+			f.lock()
+		}
+		phones[0].until(`s.waiting.includes('phones to wake')`)
+		phones[0].command("chat", `{text: 'wake up'}`)
+		<-time.After(time.Minute)
+		woken := time.Now()
+		for _, f := range phones[1:] {
+			f.signal(syscall.SIGCONT)
+		}
+		all(phones, `s.peer && !s.cut_off && s.players.every((p) => !p.away && p.seat >= 0) && s.chat.some((line) => line.text === 'wake up')`)
+		samples = append(samples, float64(time.Since(woken).Milliseconds()))
+		for _, f := range phones {
+			_ = chromedp.Cancel(f.ctx)
+		}
+	}
+	report(b, samples)
 }

@@ -22,7 +22,9 @@ import (
 // message with "{}", so that one that has stopped reading is sent nothing to catch up on.
 const (
 	// patience is how long a page may be silent, or take over a message.
-	patience   = 10 * time.Second
+	patience = 10 * time.Second
+	// lifeEvery is how often a quiet page is shown life, so that it soon knows when its server has gone.
+	lifeEvery  = 60 * time.Millisecond
 	maxUnread  = 24
 	maxRequest = 8 << 10
 	maxUndone  = 256
@@ -207,7 +209,7 @@ func (st *stream) speak(ctx context.Context, source Source) error {
 // showLife sends an empty message whenever the source has had nothing to say for a while.
 func (st *stream) showLife(ctx context.Context) {
 	for ctx.Err() == nil {
-		if pause(ctx, 2*session.StatusEvery); !st.wrote.Swap(false) && len(st.unread) < maxUnread {
+		if pause(ctx, lifeEvery); !st.wrote.Swap(false) && len(st.unread) < maxUnread {
 			_ = st.write(nil) // listen fails too.
 			st.wrote.Store(false)
 		}

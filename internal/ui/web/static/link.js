@@ -2,10 +2,12 @@
 import { credentials } from './memory.js';
 
 /** The server speaks eight times a second; this much silence means that it has gone. */
-const SILENCE_MS = 900;
+const SILENCE_MS = 280;
+/** A new connection has longer, and longer still after each failure. */
+const OPENING_MS = 900;
 /** With nowhere else to go, a slow server is better than none. */
 const LONE_SILENCE_MS = 4000;
-const WATCH_MS = 100;
+const WATCH_MS = 30;
 const RETRY_MS = 400;
 /** How long every server must have failed before the page says that they are gone. */
 const STRANDED_MS = 2500;
@@ -59,7 +61,7 @@ export class Link {
     this.connect();
     setInterval(() => this.#watch(), WATCH_MS);
     document.addEventListener('visibilitychange', () => {
-      if (!this.parked && !document.hidden && performance.now() - this.#heardAt > SILENCE_MS) this.connect();
+      if (!this.parked && !document.hidden && performance.now() - this.#heardAt > OPENING_MS) this.connect();
     });
   }
 
@@ -176,9 +178,10 @@ export class Link {
     const stalled = now - this.#watchedAt > 3 * WATCH_MS;
     this.#watchedAt = now;
     const alone = this.spares.every((origin) => origin === this.origin);
+    const patience = alone ? LONE_SILENCE_MS : this.up ? SILENCE_MS : OPENING_MS * (1 + this.#failures / 4);
     if (!this.#socket) {
       if (now >= this.#retryAt) this.connect();
-    } else if (!stalled && now - this.#heardAt > (alone ? LONE_SILENCE_MS : SILENCE_MS * (1 + this.#failures / 4))) {
+    } else if (!stalled && now - this.#heardAt > patience) {
       this.#fail();
     }
   }
