@@ -4,24 +4,14 @@ package main
 
 import (
 	"context"
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
 	"fmt"
-	"math/big"
 	"net"
 	"net/netip"
 	"time"
-
-	"github.com/quic-go/quic-go"
 )
 
-// The bare systems move a coordinator's datagrams and do nothing else.
-var (
-	bareFrame, bareReport = make([]byte, 100), make([]byte, 30)
-	bareQUIC              = &quic.Config{EnableDatagrams: true, DisablePathMTUDiscovery: true}
-)
+// The bare system moves a coordinator's datagrams and does nothing else.
+var bareFrame, bareReport = make([]byte, 100), make([]byte, 30)
 
 // reportAfter puts a report just ahead of the next frame, where ours is.
 const reportAfter = tick - 4*time.Millisecond
@@ -59,40 +49,5 @@ func dialUDP(ctx context.Context, addr string) {
 				time.AfterFunc(reportAfter, report)
 			}
 		}
-	}()
-}
-
-func serveQUIC(clients int) {
-	public, private, err := ed25519.GenerateKey(nil)
-	check(err)
-	template := &x509.Certificate{SerialNumber: big.NewInt(1)}
-	certificate := tls.Certificate{Certificate: [][]byte{must(x509.CreateCertificate(rand.Reader, template, template, public, private))}, PrivateKey: private}
-	listener := must(quic.ListenAddr("127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"bare"}}, bareQUIC))
-	fmt.Println(listener.Addr())
-	var conns []*quic.Conn
-	for range clients {
-		conn := must(listener.Accept(context.Background()))
-		conns = append(conns, conn)
-		go func() {
-			for {
-				must(conn.ReceiveDatagram(context.Background()))
-			}
-		}()
-	}
-	for range time.Tick(tick) {
-		for _, conn := range conns {
-			check(conn.SendDatagram(bareFrame))
-		}
-	}
-}
-
-func dialQUIC(ctx context.Context, addr string) {
-	// The server is our own child, and its certificate a throw-away one.
-	conn := must(quic.DialAddr(ctx, addr, &tls.Config{InsecureSkipVerify: true, NextProtos: []string{"bare"}}, bareQUIC))
-	go func() {
-		for _, err := conn.ReceiveDatagram(ctx); err == nil; _, err = conn.ReceiveDatagram(ctx) {
-			time.AfterFunc(reportAfter, func() { _ = conn.SendDatagram(bareReport) })
-		}
-		_ = conn.CloseWithError(0, "")
 	}()
 }

@@ -16,7 +16,7 @@ const paperKbps = 600
 func wireBytes(l *lab) string {
 	rooms := []roomOptions{
 		{"bomber", "hot", 8, plentyKbps}, {"bomber", "standby", 8, plentyKbps}, {"bomber", "reelect", 8, plentyKbps},
-		{"bomber", "hot", 21, plentyKbps}, {"bomber", "hot", 31, plentyKbps}, {"bomber", "hot", 31, paperKbps},
+		{"bomber", "hot", 25, plentyKbps}, {"bomber", "hot", 31, plentyKbps}, {"bomber", "hot", 31, paperKbps},
 		{"tally", "hot", 62, paperKbps},
 	}
 	rows := make([][]any, len(rooms))

@@ -18,11 +18,8 @@ const loopback = "127.0.0.1"
 
 // serve is a coordinator in a process of its own. It prints where to join it.
 func serve(kind string, peers int) {
-	switch kind {
-	case "bare UDP":
+	if kind == "bare UDP" {
 		serveUDP(peers - 1)
-	case "bare quic-go":
-		serveQUIC(peers - 1)
 	}
 	host := enter(roomOptions{"tally", "hot", peers, plentyKbps}, 1, loopback, "")
 	fmt.Println(host.Invite())
@@ -48,8 +45,8 @@ func joinStar(o roomOptions, invite string) []member {
 }
 
 func cpu(l *lab) string {
-	systems := []string{"Understudy", "bare quic-go", "bare UDP", "Colyseus"}
-	t := newTable("peers", systems[0], systems[1], systems[2], systems[3], "over bare quic-go", "for each link")
+	systems := []string{"Understudy", "bare UDP", "Colyseus"}
+	t := newTable("peers", systems[0], systems[1], systems[2], "over bare UDP", "over Colyseus")
 	var bars []bar
 	for _, peers := range []int{8, 32, 128} {
 		cells, costs := []any{peers}, []time.Duration{}
@@ -59,7 +56,7 @@ func cpu(l *lab) string {
 			cells, costs = append(cells, cost), append(costs, cost)
 			bars = append(bars, bar{fmt.Sprint(peers, " peers"), system, millis(cost)})
 		}
-		t.row(append(cells, fmt.Sprintf("%.2f×", float64(costs[0])/float64(costs[1])), fmt.Sprintf("%d µs", costs[0].Microseconds()/int64(peers-1)))...)
+		t.row(append(cells, fmt.Sprintf("%.2f×", float64(costs[0])/float64(costs[1])), fmt.Sprintf("%.2f×", float64(costs[0])/float64(costs[2])))...)
 	}
 	return t.String() + l.plot("cpu", "The coordinator's CPU time for one tick (ms)", bars)
 }
@@ -78,8 +75,6 @@ func cpuPerTick(system string, peers int, length time.Duration) time.Duration {
 	switch system {
 	case "bare UDP":
 		inLanes(peers-1, 1, func(int) { dialUDP(ctx, addr) })
-	case "bare quic-go":
-		inLanes(peers-1, 8, func(int) { dialQUIC(ctx, addr) })
 	case "Colyseus":
 		players := start(command("node", "colyseus/players.js", addr, fmt.Sprint(peers-1), "60000"))
 		defer players.kill()

@@ -28,7 +28,7 @@ type experiment struct {
 
 var experiments = []experiment{
 	{"takeover", takeover}, {"latency", latency}, {"objects", liveObjects}, {"cpu", cpu}, {"bytes", wireBytes},
-	{"join", join}, {"processes", processes}, {"rollback", rollback},
+	{"join", join}, {"processes", processes}, {"rollback", rollback}, {"others", others},
 }
 
 // lab is what experiments share.
@@ -52,7 +52,7 @@ func main() {
 	quick := flag.Bool("quick", false, "make fewer and shorter runs, to try a change")
 	programs := flag.String("programs", "", "internal: the `folder` of built programs, inside the namespace")
 	server := flag.String("server", "", "internal: be this `kind` of coordinator")
-	peers := flag.Int("peers", 0, "internal: the coordinator's room size")
+	peers := flag.Int("peers", 0, "internal: the coordinator's room size, or the peer's number")
 	flag.Parse()
 	log.SetFlags(log.Ltime)
 
@@ -62,12 +62,14 @@ func main() {
 		for name := range strings.SplitSeq(*only, ",") {
 			i := slices.IndexFunc(experiments, func(e experiment) bool { return e.name == name })
 			if i < 0 {
-				log.Fatalf("no experiment %q; choose from takeover, latency, objects, cpu, bytes, join, processes and rollback", name)
+				log.Fatalf("no experiment %q; choose from takeover, latency, objects, cpu, bytes, join, processes, rollback and others", name)
 			}
 			chosen = append(chosen, experiments[i])
 		}
 	}
 	switch {
+	case *server == "large world":
+		holdLargeWorld(*peers, flag.Arg(0), flag.Arg(1))
 	case *server != "":
 		serve(*server, *peers)
 	case *programs == "":
@@ -78,10 +80,11 @@ func main() {
 			log.Print(e.name)
 			began, load := time.Now(), loadAverage()
 			text := e.run(l)
-			text += fmt.Sprintf("\n<sub>%s. Took %.0f s; load average %s before and %s after.</sub>\n", machine(), time.Since(began).Seconds(), load, loadAverage())
+			log.Printf("took %.0f s; load average %s before and %s after", time.Since(began).Seconds(), load, loadAverage())
 			fmt.Println(text)
 			check(l.replaceBlock(e.name, text))
 		}
+		check(l.replaceBlock("machine", machine()+".\n"))
 	}
 }
 
@@ -96,17 +99,19 @@ func buildAndEnter(chosen []experiment) error {
 		return err
 	}
 	defer os.RemoveAll(programs)
-	steps := map[string][]string{
-		"join":      {"go", "build", "-C", "..", "-o", filepath.Join(programs, "understudy"), "./cmd/understudy"},
-		"processes": {"go", "test", "-C", "..", "-c", "-o", programs, "./internal/verify/e2e"},
-		"rollback":  {"go", "test", "-C", "..", "-c", "-o", programs, "./internal/module/wasm"},
+	program := []string{"go", "build", "-C", "..", "-o", filepath.Join(programs, "understudy"), "./cmd/understudy"}
+	tests := func(packages ...string) []string {
+		return append([]string{"go", "test", "-C", "..", "-tags", "lab", "-c", "-o", programs}, packages...)
 	}
-	if _, err := os.Stat("colyseus/node_modules"); err != nil {
-		steps["latency"] = []string{"npm", "ci", "--prefix", "colyseus"}
-		steps["cpu"], steps["objects"] = steps["latency"], steps["latency"]
+	steps := map[string][][]string{
+		"join": {program}, "processes": {tests("./internal/verify/e2e")}, "rollback": {tests("./internal/module/wasm")},
+		"others": {program, tests("./internal/verify/sim", "./internal/ui/web")},
 	}
 	for _, e := range chosen {
-		if step := steps[e.name]; step != nil {
+		if _, err := os.Stat("colyseus/node_modules"); err != nil && slices.Contains([]string{"latency", "cpu", "objects"}, e.name) {
+			output(command("npm", "ci", "--prefix", "colyseus"))
+		}
+		for _, step := range steps[e.name] {
 			output(command(step[0], step[1:]...))
 		}
 	}

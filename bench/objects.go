@@ -63,9 +63,12 @@ func liveObjects(l *lab) string {
 		{"100 at rest, LAN", world{Count: 100, Bytes: 20}, lan, 0},
 		{"10,000 at rest, LAN", world{Count: 10_000, Bytes: 20}, lan, 0},
 	}
-	length := scaled(l, 12*time.Second)
 	t := newTable("objects", "system", "updates a second", "age: p50", "p99", "worst", "of the important, p99", "bytes a tick on the busiest link", "takeovers")
 	for _, c := range cases {
+		length := scaled(l, 12*time.Second)
+		if c.Changed == 0 {
+			length /= 3
+		}
 		systems := []struct {
 			name  string
 			watch func(*network, world, time.Duration) sight

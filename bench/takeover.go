@@ -42,7 +42,7 @@ func (c ourCluster) leadersLost() int { return int(c.members[2].Status().Epoch) 
 func (c ourCluster) close()           { c.stop(); closeAll(c.members) }
 
 func ours(strategy string) contender {
-	return contender{"Understudy " + strategy, 5, func(n *network, logs []*arrivals) cluster {
+	return contender{"Understudy " + strategy, 10, func(n *network, logs []*arrivals) cluster {
 		ctx, stop := context.WithCancel(context.Background())
 		c := ourCluster{openRoom(n, roomOptions{"tally", strategy, len(logs), plentyKbps}), stop}
 		for i, m := range c.members {

@@ -85,14 +85,19 @@ func (b batch) write(w *games.Writer) {
 	}
 }
 
-// Receive implements failover.Delivery.
-func (r *Relay) Receive(c failover.Carrier, via member, body *games.Reader) {
+func readBatch(body *games.Reader) (batch, bool) {
 	reports := codec.GetList(body, failover.MaxMembers, func(body *games.Reader) forwarded {
 		f := forwarded{from: codec.Get[member](body)}
 		f.Read(body)
 		return f
 	})
-	for i := 0; i < len(reports) && body.End() == nil; i++ {
+	return reports, body.End() == nil
+}
+
+// Receive implements failover.Delivery.
+func (r *Relay) Receive(c failover.Carrier, via member, body *games.Reader) {
+	reports, ok := readBatch(body)
+	for i := 0; ok && i < len(reports); i++ {
 		c.Deliver(via, reports[i].from, &reports[i].Report)
 	}
 }

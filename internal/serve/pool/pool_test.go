@@ -1,11 +1,14 @@
 package pool
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/understudy/understudy/games"
@@ -13,6 +16,7 @@ import (
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/core/uplink"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/verify/memnet"
@@ -39,7 +43,7 @@ func newRig(t testing.TB, cfg node.Config, maxRooms int) *rig {
 }
 
 func (r *rig) open(cfg node.Config) *node.Node {
-	cfg.Games, cfg.Hooks.Transport, cfg.UplinkKbps = []*games.Type{gomoku.Type(), bomber.Type()}, r.Listen, room.MaxMeasure
+	cfg.Games, cfg.Hooks.Transport, cfg.UplinkKbps = []*games.Type{gomoku.Type(), bomber.Type()}, r.Listen, cmp.Or(cfg.UplinkKbps, room.MaxMeasure)
 	n, err := node.New(cfg)
 	if err != nil {
 		r.Fatal(err)
@@ -113,6 +117,34 @@ func TestACrowdIsSeatedInAsFewRoomsAsWillDo(t *testing.T) {
 	}
 	leave(players)
 	r.await("every room is freed", func() bool { return len(r.server.Rooms()) == 0 })
+}
+
+func TestRoomsShareOneUplinkAndNewcomersAreToldWhenItIsFull(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const kbps, most = 200, 12 // No one room takes a quarter of it.
+		r := newRig(t, node.Config{UplinkKbps: kbps}, 100)
+		var players []*node.Room
+		var refusal error
+		for refusal == nil && len(players) < 2*most {
+			n := r.open(node.Config{})
+			defer n.Close()
+			var player *node.Room
+			if player, refusal = n.Join(t.Context(), r.server.Addr()+"/gomoku", node.Player{}); refusal == nil {
+				players = append(players, player)
+			}
+			time.Sleep(2 * time.Second)
+		}
+		var sent atomic.Int64
+		r.Tap(func(from, _ string, packet []byte) {
+			if transport.KeyText(from) == r.server.ID() {
+				sent.Add(int64(len(packet) + uplink.HeaderBytes))
+			}
+		})
+		time.Sleep(time.Second)
+		if used := sent.Load() * 8 / 1000; node.Code(refusal) != "full" || len(players)%2 != 0 || used < kbps/2 || used > kbps {
+			t.Errorf("after %d players, on %d kbit/s: %v", len(players), used, refusal)
+		}
+	})
 }
 
 // An echoing transport precedes each probe with a plain one, as a slow link does with a repeat of the last.

@@ -24,7 +24,7 @@ const (
 	// patience is how long a page may be silent, or take over a message.
 	patience = 10 * time.Second
 	// lifeEvery is how often a quiet page is shown life, so that it soon knows when its server has gone.
-	lifeEvery  = 60 * time.Millisecond
+	lifeEvery  = 50 * time.Millisecond
 	maxUnread  = 24
 	maxRequest = 8 << 10
 	maxUndone  = 256

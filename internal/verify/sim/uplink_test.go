@@ -19,7 +19,7 @@ func home(w *World, name string, kbps int) *Machine {
 	return m
 }
 
-func homes(t *testing.T, w *World, game string, kbps ...int) []*Process {
+func homes(t testing.TB, w *World, game string, kbps ...int) []*Process {
 	t.Helper()
 	home(w, "p1", kbps[0]).Host(Room{Game: game, Seats: len(kbps)}, Role{})
 	for i, rate := range kbps[1:] {
@@ -208,4 +208,19 @@ func TestAServersIdleRoomRestsAndStillOutlivesIt(t *testing.T) {
 			t.Errorf("at %v loss: %d takeovers, stalled for %v, and a wait of %v for a frame", loss, w.Epochs, player.Stalled(), longest)
 		}
 	}
+}
+
+func BenchmarkFullUplinkHandover(b *testing.B) {
+	var took time.Duration
+	for b.Loop() {
+		w := New(1, Bulky(0))
+		homes(b, w, "bulky", 1000, 1000, 1000)
+		old, start := w.Coordinator(), w.Now
+		old.Machine.Upload(45 * time.Second)
+		if !w.RunUntil(time.Minute, func() bool { return w.Coordinator() != old }) {
+			b.Fatal("it still coordinates")
+		}
+		took = w.Now - start
+	}
+	b.ReportMetric(float64(took.Milliseconds()), "virtual-ms")
 }

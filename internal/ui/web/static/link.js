@@ -2,7 +2,7 @@
 import { credentials } from './memory.js';
 
 /** The server speaks eight times a second; this much silence means that it has gone. */
-const SILENCE_MS = 280;
+const SILENCE_MS = 250;
 /** A new connection has longer, and longer still after each failure. */
 const OPENING_MS = 900;
 /** With nowhere else to go, a slow server is better than none. */
