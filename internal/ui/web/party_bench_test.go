@@ -81,12 +81,12 @@ func BenchmarkPhoneLoad(b *testing.B) {
 	b.Logf("MB in the core and in the page's heap: %v", memory)
 }
 
-// BenchmarkLockedPhones stops two of three phones for a minute, and times them from waking until the room confirms with them again.
+// BenchmarkLockedPhones stops three of four phones for a minute, and times them from waking until the room confirms with them again.
 func BenchmarkLockedPhones(b *testing.B) {
 	var samples []float64
 	for b.Loop() {
 		p := newParty(b, "bomber", "--players", "6", "--set", "time=600")
-		phones := p.joinAsPeers(3)
+		phones := p.joinAsPeers(4)
 		for _, f := range phones[1:] {
 			f.lock()
 		}
