@@ -17,7 +17,7 @@ import (
 
 var memorySpan = flag.Duration("memory-span", 10*time.Minute, "how long BenchmarkPhoneLoad plays")
 
-const watchFrames = `(window.waits = [], link.listener.state = ((show) => (state) => (waits.push(state.longest_wait_ns / 1e6), show(state)))(link.listener.state), true)`
+const watchFrames = `(window.waits = [], link.listener.status = ((show) => (state) => (waits.push(state.page.longest_wait_ns / 1e6), show(state)))(link.listener.status), true)`
 
 // The baseline for the wait at the unplugging is the same pages' longest wait in as long a span before it.
 func BenchmarkUnplugTheLaptop(b *testing.B) {
