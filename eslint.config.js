@@ -4,7 +4,7 @@ import globals from 'globals';
 const markup = ['innerHTML', 'outerHTML', 'insertAdjacentHTML'];
 
 export default [
-  { ignores: ['**/*', '!internal/', '!internal/ui/', '!internal/ui/web/', '!internal/ui/web/static/**', '!internal/ui/scaffold/', '!internal/ui/scaffold/web/**', '!examples/', '!examples/hockey/**', '!examples/boulders/**'] },
+  { ignores: ['**/*', '!internal/', '!internal/ui/', '!internal/ui/web/', '!internal/ui/web/static/**', '!internal/ui/scaffold/', '!internal/ui/scaffold/web/**', '!sdk/', '!sdk/js/**', '!examples/', '!examples/hockey/**', '!examples/boulders/**'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

@@ -76,6 +76,8 @@ type Type struct {
 	Teams []string
 	// DropIn games accept OpSeated during a match.
 	DropIn bool
+	// KnowsPlayers games get OpIdentity.
+	KnowsPlayers bool
 	// HasObjects marks the game of a state room, which has live objects in place of rules. Leave it false.
 	HasObjects bool
 	// Options are what --set may change.
@@ -173,4 +175,7 @@ type Result struct {
 	Scores []int
 	// Reason is a short phrase, such as "five in a row".
 	Reason string
+	// Failed says that the rules broke down, as Reason tells. The match is then
+	// stopped, with no places. A module cannot say so.
+	Failed bool
 }

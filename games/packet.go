@@ -19,6 +19,9 @@ const (
 	// OpDelay: the seat's lag was measured. Data: its maximum and its 95th
 	// percentile in milliseconds, each as Int.
 	OpDelay Opcode = 0x05
+	// OpIdentity: who has the seat. Only a Type that KnowsPlayers is told, as a match
+	// starts or resumes, before OpSeated, and when another runs the room. Data: an Identity.
+	OpIdentity Opcode = 0x06
 )
 
 // MaxInputBytes limits the data of a packet that a player sends.
@@ -73,4 +76,5 @@ const (
 	Text             // Writer.Text
 	Enum             // Writer.Int, an index into Choices
 	List             // Writer.Count, then the elements
+	JSON             // Writer.Text, holding any JSON value. A module's fields cannot be of this kind.
 )

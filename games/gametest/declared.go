@@ -62,7 +62,7 @@ func checkSignals(t *games.Type) error {
 
 func checkFields(fields []games.Field) error {
 	for _, f := range fields {
-		if f.Kind > games.List || f.Kind == games.Enum && len(f.Choices) == 0 || f.Kind == games.List && len(f.Item) == 0 {
+		if f.Kind > games.JSON || f.Kind == games.Enum && len(f.Choices) == 0 || f.Kind == games.List && len(f.Item) == 0 {
 			return fmt.Errorf("field %q needs a known kind, with Choices for an Enum and Item for a List", f.Name)
 		}
 		if err := checkFields(f.Item); err != nil {
@@ -93,7 +93,7 @@ func skipFields(r *games.Reader, fields []games.Field) {
 			r.Int()
 		case games.Bool:
 			r.Bool()
-		case games.Text:
+		case games.Text, games.JSON:
 			r.Bytes(len(r.Data))
 		case games.Enum:
 			r.IntIn(0, len(f.Choices)-1)
@@ -113,6 +113,9 @@ func checkOutput(t *games.Type, seats int, out *games.Output) error {
 		if err := checkPackets("Step", t.Outputs, m.Packet); err != nil {
 			return err
 		}
+	}
+	if r := out.Result; r != nil && r.Failed {
+		return errors.New(r.Reason)
 	}
 	if r := out.Result; r != nil && (len(r.Places) != seats || r.Scores != nil && len(r.Scores) != seats) {
 		return fmt.Errorf("the result has %d places and %d scores; give one for each of %d seats", len(r.Places), len(r.Scores), seats)

@@ -1,6 +1,7 @@
 package gametest
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -95,6 +96,8 @@ func (c crowd) writeFields(w *games.Writer, fields []games.Field) {
 			w.Bool(c.oneIn(2))
 		case games.Text:
 			w.Text(c.text())
+		case games.JSON:
+			w.Text(fmt.Sprint(float64(c.number()) / 2))
 		case games.Enum:
 			w.Int(c.random.Below(len(f.Choices)))
 		case games.List:

@@ -38,6 +38,14 @@ type match struct {
 	hash    uint64
 }
 
+// An explainer is a game whose state is data, such as one in JavaScript. It can say more than that copies differ.
+type explainer interface {
+	// Unfit says what is wrong with the state, or with the last view of it.
+	Unfit() string
+	// Explain says where a copy that should be the same differs, and why.
+	Explain(copy games.Game) string
+}
+
 func (m *match) play(ticks int) (problem error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -154,6 +162,9 @@ func (m *match) advance(late bool) (over bool, err error) {
 	if err := checkOutput(m.kind, len(m.setup.Players), &out); err != nil {
 		return false, err
 	}
+	if e, ok := m.plain.(explainer); ok && e.Unfit() != "" {
+		return false, errors.New(e.Unfit())
+	}
 	before := m.saved
 	m.saved = m.save(m.plain)
 	if m.saveErr != nil {
@@ -184,10 +195,10 @@ func (m *match) compare(inputs []games.Input, want games.Output) error {
 	}
 	for _, c := range copies {
 		if !reflect.DeepEqual(m.step(c.game, inputs, true), want) {
-			return m.blame(c.problem, "output")
+			return m.blame(c.game, c.problem, "output")
 		}
 		if !bytes.Equal(m.save(c.game), m.saved) {
-			return m.blame(c.problem, "saved state")
+			return m.blame(c.game, c.problem, "saved state")
 		}
 		if r, ok := c.game.(games.Rewinder); ok && r.Hash() != m.hash {
 			return fmt.Errorf(c.problem, "hash")
@@ -195,6 +206,9 @@ func (m *match) compare(inputs []games.Input, want games.Output) error {
 	}
 
 	view, packets := m.watch(m.watched, seat)
+	if e, ok := m.watched.(explainer); ok && e.Unfit() != "" {
+		return errors.New(e.Unfit())
+	}
 	if err := checkView(m.kind, view); err != nil {
 		return err
 	}
@@ -210,7 +224,7 @@ func (m *match) compare(inputs []games.Input, want games.Output) error {
 	}
 	for _, c := range copies[1:] {
 		if v, p := m.watch(c.game, seat); !sameView(v, view) || !reflect.DeepEqual(p, packets) {
-			return m.blame(c.problem, "view or observation")
+			return m.blame(c.game, c.problem, "view or observation")
 		}
 		if !reflect.DeepEqual(m.perceive(c.game, seat), percept) {
 			return fmt.Errorf(c.problem, "what it perceives")
@@ -220,7 +234,10 @@ func (m *match) compare(inputs []games.Input, want games.Output) error {
 }
 
 // blame prefers the name of an unsaved field to a list of likely causes.
-func (m *match) blame(problem, part string) error {
+func (m *match) blame(other games.Game, problem, part string) error {
+	if e, ok := m.plain.(explainer); ok {
+		return errors.New(e.Explain(other))
+	}
 	if err := m.audit(); err != nil && strings.HasPrefix(problem, "the snapshot") {
 		return err
 	}
@@ -246,7 +263,8 @@ func (m *match) watch(g games.Game, seat int) (view games.View, packets []games.
 
 // disturb now and then restores and rolls back the copies meant for that.
 func (m *match) disturb() error {
-	if m.crowd.oneIn(10) {
+	// Such a game could keep state beside its data, which only a new copy would lack.
+	if _, always := m.plain.(explainer); m.crowd.oneIn(10) || always {
 		g, err := m.fresh()
 		if err != nil {
 			return err

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/opjson"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/setup"
-	"github.com/understudy/understudy/internal/session/opjson"
 )
 
 // A Command is a line that has been read as far as its op.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/member"
+	"github.com/understudy/understudy/internal/core/opjson"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/session/opjson"
 )
 
 type fields = map[string]any

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/core/objects"
+	"github.com/understudy/understudy/internal/core/opjson"
 	"github.com/understudy/understudy/internal/core/seat"
-	"github.com/understudy/understudy/internal/session/opjson"
 )
 
 // This file gives a game's own client the live objects. Its side is static/client/world.js in package web.

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/opjson"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/session/controls"
-	"github.com/understudy/understudy/internal/session/opjson"
 )
 
 const maxBatch = 16

@@ -9,7 +9,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/ai/subprocess"
-	"github.com/understudy/understudy/internal/session/opjson"
+	"github.com/understudy/understudy/internal/core/opjson"
 )
 
 // MaxInputs is the most inputs in one answer.

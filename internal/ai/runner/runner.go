@@ -95,6 +95,9 @@ func (m *Match) Step() {
 		return
 	}
 	m.timeline.Confirm(m.waiting, &m.Output)
+	if err := m.timeline.Err(); err != nil {
+		panic(err) // Contain makes it the game's failure.
+	}
 	if m.recorder != nil {
 		hash, mixer := m.timeline.Hash(), games.Rand(m.Course)
 		m.recorder.Step(m.waiting, hash)

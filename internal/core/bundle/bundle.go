@@ -19,7 +19,9 @@ import (
 
 // The files that mean something to a room.
 const (
-	ModuleFile   = "game.wasm"
+	ModuleFile = "game.wasm"
+	// EngineFile is the QuickJS that runs rules in JavaScript.
+	EngineFile   = "quickjs.wasm"
 	PageFile     = "index.html"
 	ManifestFile = "understudy.json"
 )
@@ -128,37 +130,69 @@ func sharedFolder(files []*zip.File) string {
 	return top + "/"
 }
 
-// Module checks every file of a package, and returns its module, or nil if it has only a client.
-func Module(data []byte) ([]byte, error) {
+// Rules are a package's, with what it calls itself.
+type Rules struct {
+	Name, Summary string
+	// Module is the rules or, if there is a Script, its engine. It is nil in a game of live objects.
+	Module, Script []byte
+}
+
+// ReadRules checks every file of a package, and returns its rules.
+func ReadRules(data []byte) (Rules, error) {
 	files, _, err := open(data)
 	if err != nil {
-		return nil, err
+		return Rules{}, err
 	}
-	var module bytes.Buffer
+	m := manifestIn(files)
+	content := map[string]*bytes.Buffer{m.moduleFile(): {}, m.Rules: {}}
 	for _, f := range files {
 		to := io.Discard
-		if f.Name == ModuleFile {
-			to = &module
+		if kept := content[f.Name]; kept != nil {
+			to = kept
 		}
 		from, err := f.Open()
 		if err == nil {
 			_, err = io.Copy(to, from) // It fails past the size that open has checked.
 		}
 		if err != nil {
-			return nil, damaged(f.Name)
+			return Rules{}, damaged(f.Name)
 		}
 	}
+	rules, file := Rules{Name: m.Name, Summary: m.Summary, Module: content[m.moduleFile()].Bytes()}, m.moduleFile()
 	switch {
-	case !has(files, ModuleFile) && has(files, PageFile):
-		return nil, nil
-	case !has(files, ModuleFile):
-		return nil, ErrNoGame
-	case module.Len() == 0:
-		return nil, fmt.Errorf("its %s is empty; build the game's rules into it", ModuleFile)
-	case module.Len() > wire.MaxModule:
-		return nil, fmt.Errorf("its %s is over the limit of %d MB", ModuleFile, wire.MaxModule>>20)
+	case m.Rules != "" && !has(files, m.Rules):
+		return rules, fmt.Errorf("its %s names the rules %.80q, which it lacks; build the game first", ManifestFile, m.Rules)
+	case file == EngineFile && !has(files, file):
+		return rules, fmt.Errorf("it has rules in JavaScript and no %s; build it with the Vite plugin of understudy new --ts", file)
+	case !has(files, file) && has(files, PageFile):
+		return rules, nil
+	case !has(files, file):
+		return rules, ErrNoGame
+	case len(rules.Module) == 0:
+		return rules, fmt.Errorf("its %s is empty; build the game's rules into it", file)
+	case len(rules.Module) > wire.MaxModule:
+		return rules, fmt.Errorf("its %s is over the limit of %d MB", file, wire.MaxModule>>20)
+	case file == EngineFile:
+		rules.Script = append([]byte{}, content[m.Rules].Bytes()...)
 	}
-	return module.Bytes(), nil
+	return rules, nil
+}
+
+// manifestIn takes one that cannot be read for none. Packing refuses it, but a stored package may have any file of that name.
+func manifestIn(files []*zip.File) manifest {
+	i := slices.IndexFunc(files, func(f *zip.File) bool { return strings.EqualFold(f.Name, ManifestFile) })
+	if i < 0 {
+		return manifest{}
+	}
+	from, err := files[i].Open()
+	if err != nil {
+		return manifest{}
+	}
+	text, _ := io.ReadAll(io.LimitReader(from, maxManifestBytes+1)) // What is cut short is no JSON.
+	if m, err := parseManifest(text); err == nil {
+		return m
+	}
+	return manifest{}
 }
 
 // Client lists the files of a package's client. It returns nil if there is none, as for a bare module.
@@ -170,8 +204,9 @@ func Client(data []byte) (client []File) {
 	if !has(files, PageFile) {
 		return nil
 	}
+	m := manifestIn(files)
 	for _, f := range files {
-		if offset, err := f.DataOffset(); err == nil && f.Name != ModuleFile {
+		if offset, err := f.DataOffset(); err == nil && f.Name != m.moduleFile() && f.Name != m.Rules {
 			client = append(client, File{f.Name, offset, int64(min(f.CompressedSize64, uint64(len(data)))), f.Method == zip.Deflate})
 		}
 	}

@@ -36,14 +36,14 @@ func TestZipsAsPeopleMakeThem(t *testing.T) {
 		{"./game.wasm", "./index.html", "./art/a.png"},
 	} {
 		data := zipOf(names...)
-		if _, err := Module(data); err != nil || fmt.Sprint(paths(data)) != "[index.html art/a.png]" {
+		if _, err := ReadRules(data); err != nil || fmt.Sprint(paths(data)) != "[index.html art/a.png]" {
 			t.Fatalf("%q: %q, %v", names, paths(data), err)
 		}
 		if f := Client(data)[1]; !bytes.HasSuffix(data[f.Offset:][:f.Size], []byte("a.png")) || f.Deflated {
 			t.Errorf("%q: the picture is not at %+v", names, f)
 		}
 	}
-	if module, err := Module(zipOf("index.html")); module != nil || err != nil {
+	if rules, err := ReadRules(zipOf("index.html")); rules.Module != nil || err != nil {
 		t.Errorf("a package with only a page: %q, %v", module, err)
 	}
 	if Client(zipOf("game.wasm", "a.js")) != nil {
@@ -65,7 +65,7 @@ func TestBadPackagesAreRefused(t *testing.T) {
 		`"/a"`: zipOf("game.wasm", "/a"), "255 bytes": zipOf("game.wasm", strings.Repeat("a", 256)), "twice": zipOf("game.wasm", "Game.wasm"),
 		"2000 files": zipOf(many...), "64 MB": claims.Bytes(), "damaged": bytes.Replace(whole, []byte("wasmgame"), []byte("wasmGAME"), 1),
 	} {
-		if _, err := Module(data); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := ReadRules(data); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -75,7 +75,7 @@ func FuzzModule(f *testing.F) {
 	f.Add(zipOf("g/game.wasm", "g/index.html"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _, _ = Repack(data)
-		if _, err := Module(data); err != nil {
+		if _, err := ReadRules(data); err != nil {
 			return
 		}
 		for _, file := range Client(data) {

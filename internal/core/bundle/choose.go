@@ -113,7 +113,7 @@ func holdsKey(content []byte) bool {
 }
 
 func (s *selection) takeModule() error {
-	return s.take(func(name string) bool { return strings.EqualFold(name, ModuleFile) })
+	return s.take(func(name string) bool { return strings.EqualFold(name, s.moduleFile()) || name == s.Rules })
 }
 
 func (s *selection) takeManifest() (err error) {

@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,7 +23,11 @@ const (
 // A manifest is what an author says of a package, in ManifestFile. Each key is
 // optional, and one that this release does not know is passed over.
 type manifest struct {
-	Version int `json:"version"`
+	Version int    `json:"version"`
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+	// Rules is the file that has them: a module, or a script. Default: ModuleFile, if there is one.
+	Rules string `json:"rules"`
 	// Files has paths, folders and patterns, to send beside what the page is seen to use.
 	Files []string `json:"files"`
 }
@@ -41,6 +46,11 @@ func parseManifest(text []byte) (m manifest, err error) {
 		return m, fmt.Errorf("line %d of its %s is not JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), ManifestFile, err)
 	case err != nil || m.Version < 0:
 		return m, fmt.Errorf(`its %s must look like {"version": 1, "files": ["levels", "*.dat"]}`, ManifestFile)
+	}
+	if m.Rules != "" {
+		if m.Rules = path.Clean(strings.ReplaceAll(m.Rules, `\`, "/")); path.Ext(m.Rules) != ".js" && path.Ext(m.Rules) != ".wasm" {
+			return m, fmt.Errorf(`its %s has "rules": %.80q; name the built file, which ends in .js or .wasm`, ManifestFile, m.Rules)
+		}
 	}
 	for i, given := range m.Files {
 		m.Files[i] = path.Clean(strings.ReplaceAll(strings.TrimSpace(given), `\`, "/"))
@@ -66,4 +76,12 @@ func covers(pattern, name string) bool {
 // spellsOut reports whether Files has that very path.
 func (m manifest) spellsOut(name string) bool {
 	return slices.ContainsFunc(m.Files, func(listed string) bool { return strings.EqualFold(listed, name) })
+}
+
+// moduleFile is the WebAssembly that runs the rules: a module, or a script's engine.
+func (m manifest) moduleFile() string {
+	if path.Ext(m.Rules) == ".js" {
+		return EngineFile
+	}
+	return cmp.Or(m.Rules, ModuleFile)
 }

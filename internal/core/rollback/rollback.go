@@ -61,6 +61,10 @@ func (t *Timeline) Confirm(inputs []games.Input, out *games.Output) {
 	game, steps := t.Confirmed(), t.rate.In(t.tick)
 	for step := range steps {
 		game.Step(t.deal(inputs, step, steps), out)
+		if out.Result != nil && out.Result.Failed {
+			t.err, out.Result = errors.New(out.Result.Reason), nil
+			break
+		}
 		if out.Result != nil {
 			if slices.ContainsFunc(out.Result.Scores, func(score int) bool { return int(int32(score)) != score }) {
 				t.err = errWideScore
@@ -118,8 +122,8 @@ func (t *Timeline) Save() []byte {
 	return t.saved.Data
 }
 
-// Err says why the match cannot go on, if a state that was hashed could not be
-// saved as it was, or a score is too wide to be.
+// Err says why the match cannot go on: its rules have failed, a state that was hashed
+// could not be saved as it was, or a score is too wide to be.
 func (t *Timeline) Err() error { return t.err }
 
 // Hash summarises the confirmed state.

@@ -77,6 +77,7 @@ func (s *State) Apply(f *wire.Frame) (*Applied, error) {
 		GameInputs: a.GameInputs[:0], Messages: a.Messages[:0], Output: games.Output{Messages: a.Output.Messages[:0]},
 	}
 	s.Tick = f.Tick
+	runner := s.Runner
 	if f.Idle {
 		s.idleAt = f.Tick
 	}
@@ -102,6 +103,10 @@ func (s *State) Apply(f *wire.Frame) (*Applied, error) {
 	}
 	if s.unsorted {
 		s.arrange()
+	}
+	if s.Runner != runner {
+		s.tellIdentity(s.Session(runner))
+		s.tellIdentity(s.Session(s.Runner))
 	}
 	return a, s.startIfReady()
 }

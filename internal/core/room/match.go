@@ -184,6 +184,7 @@ func (s *Play) begin(match Match, game games.Game) {
 	s.gameHash = s.timeline.Hash()
 	s.Played++
 	for _, x := range s.Sessions {
+		s.tellIdentity(x)
 		s.tellDelay(x)
 		if x.Seat >= 0 {
 			s.Match.Entrants[x.Seat].started = !x.Away || x.notBack()

@@ -106,6 +106,7 @@ func (s *Play) seat(x *Session, seating []*Session) {
 	var name games.Writer
 	name.Text(x.Name)
 	s.Match.Entrants[x.Seat] = x.entrant()
+	s.tellIdentity(x)
 	s.tell(games.Input{Packet: games.Packet{Op: games.OpSeated, Data: name.Data}, Seat: x.Seat})
 	s.tellDelay(x)
 	s.applied.Seated = append(s.applied.Seated, x.ID)

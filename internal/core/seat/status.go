@@ -87,19 +87,21 @@ type Takeover struct {
 
 // A Participant is a player, a guest, a bot or a watcher.
 type Participant struct {
-	ID     uint32 `json:"id"`
-	Name   string `json:"name"`
-	Peer   string `json:"peer"` // "" for a house bot
-	Seat   int    `json:"seat"` // or -1
-	Team   string `json:"team,omitempty"`
-	Queue  int    `json:"queue"` // its place in the queue from 1, or 0
-	Ready  bool   `json:"ready"`
-	Away   bool   `json:"away"`
-	Bot    bool   `json:"bot"`
-	Guest  bool   `json:"guest"`
-	Owner  bool   `json:"owner"` // or its stand-in, while the owner is away
-	Wins   int    `json:"wins"`
-	Played int    `json:"played"`
+	ID   uint32 `json:"id"`
+	Name string `json:"name"`
+	// Identity outlasts a reload, a return and a change of game or room.
+	Identity string `json:"identity"`
+	Peer     string `json:"peer"` // "" for a house bot
+	Seat     int    `json:"seat"` // or -1
+	Team     string `json:"team,omitempty"`
+	Queue    int    `json:"queue"` // its place in the queue from 1, or 0
+	Ready    bool   `json:"ready"`
+	Away     bool   `json:"away"`
+	Bot      bool   `json:"bot"`
+	Guest    bool   `json:"guest"`
+	Owner    bool   `json:"owner"` // or its stand-in, while the owner is away
+	Wins     int    `json:"wins"`
+	Played   int    `json:"played"`
 	// KeptFor is how much longer the place of one who is away is kept.
 	KeptFor time.Duration `json:"kept_ns"`
 	// Removable says that the player who asks may remove this one.
@@ -218,7 +220,7 @@ func (c *Carrier) players(state *room.State, me *room.Session) []Participant {
 	players := make([]Participant, len(order))
 	for i, x := range order {
 		players[i] = Participant{
-			ID: uint32(x.ID), Name: plain.Text(x.Name), Peer: c.memberID(x.Carrier), Seat: x.Seat, Team: plain.Text(state.TeamOf(x.Seat)), Queue: slices.Index(queue, x) + 1,
+			ID: uint32(x.ID), Name: plain.Text(x.Name), Identity: x.Identity(), Peer: c.memberID(x.Carrier), Seat: x.Seat, Team: plain.Text(state.TeamOf(x.Seat)), Queue: slices.Index(queue, x) + 1,
 			Ready: x.Ready || x.Bot, Away: x.Away, Bot: x.Bot, Guest: x.Kind == room.Guest, Owner: x.ID == state.Runner,
 			Wins: x.Wins, Played: x.Played, KeptFor: state.KeptFor(x), Removable: me != nil && state.RemoveProblem(me, x) == "",
 		}

@@ -25,6 +25,11 @@ var sections = []section{
 		},
 	},
 	{tag: 3, present: hasPlay, put: putPlay, get: getPlay},
+	// So is this one.
+	{
+		tag: 4, present: func(t *games.Type) bool { return t.KnowsPlayers }, put: func(*games.Writer, *games.Type) {},
+		get: func(_ *games.Reader, t *games.Type) { t.KnowsPlayers = true },
+	},
 }
 
 // PutSections writes what SectionsExport answers.

@@ -49,10 +49,15 @@ func replaceNaN(c code, scratch uint64, nan code, equal byte) code {
 }
 
 // isVersion2 looks for the export by which a module says so before it has run.
-func isVersion2(exports []byte) bool {
+func isVersion2(exports []byte) bool { return lists(exports, abi.Version2Export) }
+
+// isEngine tells QuickJS from a game.
+func isEngine(exports []byte) bool { return lists(exports, exportNames[jsEval]) }
+
+func lists(exports []byte, name string) bool {
 	r := games.Reader{Data: exports}
 	for range r.Count(len(exports)) {
-		if r.Text(len(exports)) == abi.Version2Export {
+		if r.Text(len(exports)) == name {
 			return true
 		}
 		r.Byte()

@@ -61,7 +61,7 @@ func (m *module) instantiate() (*instance, error) {
 // call runs an export, and explains its failure.
 func (in *instance) call(f export, a, b uint32) (uint64, error) {
 	in.output.text = in.output.text[:0]
-	result, err := in.run(f, a, b)
+	result, err := in.run(f, arguments{a, b})
 	if err == nil {
 		return result, nil
 	}

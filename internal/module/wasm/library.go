@@ -190,7 +190,7 @@ func checkFolder(path string) error {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), file) })
 	}
 	switch {
-	case err != nil || has(bundle.ModuleFile):
+	case err != nil || has(bundle.ModuleFile) || has(bundle.EngineFile):
 		return err
 	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return bundle.IsSource(e.Name()) }):
 		return fmt.Errorf("it has Go source but no %s; build the game's rules into it, or host it with --dev", bundle.ModuleFile)
@@ -218,7 +218,7 @@ func (l *Library) Find(digest string) *games.Type { return l.find(digest).gameTy
 // to agree with, and may have been recorded before there was a limit.
 func (l *Library) ForReplay(digest string) *games.Type {
 	h := l.find(digest)
-	if h.module == nil {
+	if h.module == nil || h.module.gameType == nil {
 		return h.gameType
 	}
 	deep, gameType := *h.module, *h.gameType

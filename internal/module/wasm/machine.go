@@ -20,7 +20,7 @@ var (
 	errTooDeep = fmt.Errorf("its calls went over %d deep, perhaps in endless recursion", maxDepth)
 )
 
-// An export is one of the functions that the ABI names.
+// An export is one of the functions that the ABI names, or one of QuickJS's.
 type export uint32
 
 const (
@@ -29,9 +29,30 @@ const (
 	exportCall
 	exportInitialize
 	exportSections
+
+	jsInit
+	jsSetInterruptHandler
+	jsSetMaxStackSize
+	jsEval
+	jsCall
+	jsNewString
+	jsGetString
+	jsFreeString
+	jsIsException
+	jsGetException
+	jsFreeValue
+	jsMalloc
+	jsFree
 )
 
-var exportNames = [...]string{"understudy_abi", "understudy_buffer", "understudy_call", "_initialize", abi.SectionsExport}
+var exportNames = [...]string{
+	"understudy_abi", "understudy_buffer", "understudy_call", "_initialize", abi.SectionsExport,
+	"qjs_init", "qjs_set_interrupt_handler", "qjs_set_max_stack_size", "qjs_eval", "qjs_call", "qjs_new_string", "qjs_get_string_len",
+	"qjs_free_cstring", "qjs_is_exception", "qjs_get_exception", "qjs_free_value", "wasm_malloc", "wasm_free",
+}
+
+// arguments are an export's, as many as it takes.
+type arguments [4]uint32
 
 // A program is a compiled module, with its meter.
 type program interface {
@@ -45,10 +66,16 @@ type program interface {
 type machine interface {
 	has(export) bool
 	// run returns errTooLong if the call outlasts callPatience, and errTooDeep past maxDepth.
-	run(f export, a, b uint32) (uint64, error)
+	run(export, arguments) (uint64, error)
+	// allowPolls says how often QuickJS may ask whether to stop before it is told to.
+	allowPolls(int)
 	// read returns bytes that are valid until the next call of any method.
 	read(at, size uint32) ([]byte, bool)
+	// copyOut fills a buffer from the start of the memory, which is at least as large.
+	copyOut(into []byte)
 	write(at uint32, data []byte) bool
 	memoryBytes() uint32
+	// growTo makes the memory at least so large.
+	growTo(bytes uint32) bool
 	close()
 }

@@ -3,6 +3,7 @@
 package wasm
 
 import (
+	"crypto/sha256"
 	"errors"
 	"io"
 	"time"
@@ -27,7 +28,13 @@ func hostClose(handle uint32)
 func hostHas(instance uint32, name string) bool
 
 //go:wasmimport modules run
-func hostRun(instance uint32, name string, a, b, slices uint32, result *uint64) (outcome uint32)
+func hostRun(instance uint32, name string, a, b, c, d, slices uint32, result *uint64) (outcome uint32)
+
+//go:wasmimport modules allow
+func hostAllow(instance, polls, memoryBytes uint32)
+
+//go:wasmimport modules grow
+func hostGrow(instance, pages uint32) bool
 
 //go:wasmimport modules copy
 func hostCopy(instance, at uint32, ours unsafe.Pointer, size uint32, intoInstance bool) bool
@@ -46,9 +53,18 @@ const (
 	overflowed
 )
 
+// compiled is by content, so that packages which differ only in their scripts or clients share a module.
+var compiled = map[[sha256.Size]byte]*module{}
+
 // Compile checks and readies a module or a package, under the same limits as on any peer.
 func Compile(source []byte) (*games.Type, error) {
-	return gameOf(source, func(binary []byte) (*module, error) { return loadWith(binary, compileInBrowser) })
+	return gameOf(source, func(binary []byte) (_ *module, err error) {
+		digest := sha256.Sum256(binary)
+		if compiled[digest] == nil {
+			compiled[digest], err = loadWith(binary, compileInBrowser)
+		}
+		return compiled[digest], err
+	})
 }
 
 func compileInBrowser(metered []byte) (program, error) {
@@ -81,9 +97,15 @@ func (m *browserMachine) has(f export) bool   { return hostHas(m.handle, exportN
 func (m *browserMachine) memoryBytes() uint32 { return hostSize(m.handle) }
 func (m *browserMachine) close()              { hostClose(m.handle) }
 
+func (m *browserMachine) allowPolls(polls int) { hostAllow(m.handle, uint32(polls), maxScriptMemory) }
+
+func (m *browserMachine) growTo(bytes uint32) bool {
+	return hostGrow(m.handle, (max(bytes, m.memoryBytes())-m.memoryBytes())/pageBytes)
+}
+
 // run has no second thread to stop a call, so it allows as much fuel as a tight loop burns in that time.
-func (m *browserMachine) run(f export, a, b uint32) (result uint64, err error) {
-	switch hostRun(m.handle, exportNames[f], a, b, uint32(callPatience/time.Millisecond), &result) {
+func (m *browserMachine) run(f export, a arguments) (result uint64, err error) {
+	switch hostRun(m.handle, exportNames[f], a[0], a[1], a[2], a[3], uint32(callPatience/time.Millisecond), &result) {
 	case returned:
 		return result, nil
 	case stopped:
@@ -106,4 +128,8 @@ func (m *browserMachine) read(at, size uint32) ([]byte, bool) {
 
 func (m *browserMachine) write(at uint32, data []byte) bool {
 	return hostCopy(m.handle, at, unsafe.Pointer(unsafe.SliceData(data)), uint32(len(data)), true)
+}
+
+func (m *browserMachine) copyOut(into []byte) {
+	hostCopy(m.handle, 0, unsafe.Pointer(unsafe.SliceData(into)), uint32(len(into)), false)
 }

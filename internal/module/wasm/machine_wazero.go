@@ -37,8 +37,33 @@ func newRuntime(cacheDir string) wazero.Runtime {
 	}
 	r := wazero.NewRuntimeWithConfig(context.Background(), config)
 	wasi_snapshot_preview1.MustInstantiate(context.Background(), r)
+	addEngineImports(r)
 	return r
 }
+
+// addEngineImports gives QuickJS the functions that it expects of its host. Only the poll does anything.
+func addEngineImports(r wazero.Runtime) {
+	const i32 = api.ValueTypeI32
+	env := r.NewHostModuleBuilder("env")
+	for name, f := range engineImports {
+		answer := func(_ context.Context, _ api.Module, stack []uint64) { clear(stack) }
+		if name == pollImport {
+			answer = func(ctx context.Context, _ api.Module, stack []uint64) {
+				m := ctx.Value(machineKey{}).(*wazeroMachine)
+				if stack[0], m.polls = 0, m.polls-1; m.polls < 0 || m.memoryBytes() > maxScriptMemory {
+					stack[0] = 1
+				}
+			}
+		}
+		types := []api.ValueType{i32, i32, i32, i32, i32}
+		env.NewFunctionBuilder().WithGoModuleFunction(api.GoModuleFunc(answer), types[:f.parameters], types[:f.results]).Export(name)
+	}
+	if _, err := env.Instantiate(context.Background()); err != nil {
+		panic(err) // Only the table could cause it.
+	}
+}
+
+type machineKey struct{}
 
 func compile(r wazero.Runtime, source []byte) (*module, error) {
 	return loadWith(source, func(metered []byte) (program, error) {
@@ -58,6 +83,9 @@ func compile(r wazero.Runtime, source []byte) (*module, error) {
 func checkExports(compiled wazero.CompiledModule) error {
 	const i32, i64 = api.ValueTypeI32, api.ValueTypeI64
 	exports := compiled.ExportedFunctions()
+	if exports[exportNames[jsEval]] != nil {
+		return nil
+	}
 	for _, want := range []struct {
 		name            string
 		params, results []api.ValueType
@@ -100,9 +128,7 @@ func (p wazeroProgram) start(stderr io.Writer, anyDepth bool) (machine, error) {
 		return nil, errors.New(firstLine(err.Error()))
 	}
 	m := &wazeroMachine{module: module}
-	for f, name := range exportNames {
-		m.exports[f] = module.ExportedFunction(name)
-	}
+	m.ctx = context.WithValue(context.Background(), machineKey{}, m)
 	if anyDepth {
 		module.ExportedGlobal(depthExport).(api.MutableGlobal).Set(math.MaxInt32)
 	}
@@ -116,21 +142,45 @@ func (p wazeroProgram) start(stderr io.Writer, anyDepth bool) (machine, error) {
 type wazeroMachine struct {
 	module  api.Module
 	exports [len(exportNames)]api.Function
-	stack   [2]uint64
+	ctx     context.Context // by which an import finds its machine
+	stack   [len(arguments{})]uint64
+	polls   int
 	guard   guard
 }
 
-func (m *wazeroMachine) has(f export) bool                   { return m.exports[f] != nil }
+func (m *wazeroMachine) has(f export) bool {
+	if m.exports[f] == nil {
+		m.exports[f] = m.module.ExportedFunction(exportNames[f])
+	}
+	return m.exports[f] != nil
+}
+
+func (m *wazeroMachine) growTo(bytes uint32) bool {
+	_, ok := m.module.Memory().Grow((max(bytes, m.memoryBytes()) - m.memoryBytes()) / pageBytes)
+	return ok
+}
+
+func (m *wazeroMachine) copyOut(into []byte) {
+	memory, _ := m.read(0, uint32(len(into)))
+	copy(into, memory)
+}
+
+func (m *wazeroMachine) allowPolls(polls int)                { m.polls = polls }
 func (m *wazeroMachine) read(at, size uint32) ([]byte, bool) { return m.module.Memory().Read(at, size) }
 func (m *wazeroMachine) write(at uint32, data []byte) bool   { return m.module.Memory().Write(at, data) }
 func (m *wazeroMachine) memoryBytes() uint32                 { return m.module.Memory().Size() }
 func (m *wazeroMachine) close()                              { _ = m.module.Close(context.Background()) }
 
-func (m *wazeroMachine) run(f export, a, b uint32) (uint64, error) {
-	m.stack = [2]uint64{uint64(a), uint64(b)}
+func (m *wazeroMachine) run(f export, given arguments) (uint64, error) {
+	if !m.has(f) {
+		return 0, fmt.Errorf("it does not export %s", exportNames[f])
+	}
+	for i, a := range given {
+		m.stack[i] = uint64(a)
+	}
 	m.guard.checks.Store(0)
 	m.guard.timer.Reset(patienceStep)
-	err := m.exports[f].CallWithStack(context.Background(), m.stack[:])
+	err := m.exports[f].CallWithStack(m.ctx, m.stack[:])
 	checks := m.guard.checks.Swap(-1)
 	m.guard.timer.Stop()
 	if err != nil && checks >= patienceChecks {

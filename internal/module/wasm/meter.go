@@ -80,7 +80,8 @@ func addMeter(module []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	imported, err := countImports(sections[importSection])
+	engine := isEngine(sections[exportSection])
+	imported, err := countImports(sections[importSection], engine)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +90,7 @@ func addMeter(module []byte) ([]byte, error) {
 	}
 	globals := entries(sections[globalSection])
 	m := meter{fuel: globals, stop: globals + 1, scratch: globals + 2, refill: imported + entries(sections[functionSection])}
-	m.scratch32, m.scratch64, m.canonicalNaNs = globals+3, globals+4, isVersion2(sections[exportSection])
+	m.scratch32, m.scratch64, m.canonicalNaNs = globals+3, globals+4, engine || isVersion2(sections[exportSection])
 	m.depth, m.functions = globals+5, listFunctions(sections, imported)
 	if sections[codeSection], err = m.rewriteCode(sections[codeSection]); err != nil {
 		return nil, err
@@ -155,7 +156,7 @@ func sized(content []byte) []byte {
 	return append(binary.AppendUvarint(nil, uint64(len(content))), content...)
 }
 
-func countImports(section []byte) (uint64, error) {
+func countImports(section []byte, engine bool) (uint64, error) {
 	r := games.Reader{Data: section}
 	count := r.Uint64()
 	for range count {
@@ -163,7 +164,8 @@ func countImports(section []byte) (uint64, error) {
 		if r.Uint64(); r.Err() != nil {
 			return 0, errDamaged
 		}
-		if from != "wasi_snapshot_preview1" || kind != 0 {
+		_, known := engineImports[name]
+		if from != "wasi_snapshot_preview1" && (!engine || from != "env" || !known) || kind != 0 {
 			return 0, fmt.Errorf("it imports %q from %q; a game may import only WASI functions", name, from)
 		}
 	}

@@ -4,6 +4,7 @@
 package wasm
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/module/abi"
+	"github.com/understudy/understudy/internal/module/script"
 )
 
 // MaxMemory limits the memory of one instance, in bytes.
@@ -21,7 +23,7 @@ const pageBytes = 64 << 10
 
 var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
 
-// module is a compiled game.
+// module is a compiled game or, with no gameType, the engine of scripts.
 type module struct {
 	program  program
 	name     string
@@ -30,21 +32,35 @@ type module struct {
 	gameType *games.Type
 }
 
-// gameOf returns the game of a module or a package. A package with no module is a state room.
+// gameOf returns the game of a module or a package. A package with no rules is a state room.
 func gameOf(source []byte, load func(binary []byte) (*module, error)) (*games.Type, error) {
-	binary, err := source, error(nil)
+	rules, err := bundle.Rules{Module: source}, error(nil)
 	if bundle.Is(source) {
-		if binary, err = bundle.Module(source); err != nil {
+		if rules, err = bundle.ReadRules(source); err != nil {
 			return nil, err
-		} else if binary == nil {
+		} else if rules.Module == nil {
 			return stateroom.Type(), nil
 		}
 	}
-	m, err := load(binary)
+	m, err := load(rules.Module)
+	switch {
+	case err != nil:
+		return nil, err
+	case (m.gameType == nil) != (rules.Script != nil):
+		return nil, fmt.Errorf("it has a JavaScript engine in place of a module, or the reverse; name the rules in %s", bundle.ManifestFile)
+	case rules.Script == nil:
+		return m.gameType, nil
+	}
+	loaded, err := m.loadScript(rules.Script)
+	if err != nil {
+		return nil, script.Explain(rules.Script, err)
+	}
+	t, err := script.Describe(loaded, rules.Script)
 	if err != nil {
 		return nil, err
 	}
-	return m.gameType, nil
+	t.Name, t.Summary = cmp.Or(rules.Name, "game"), plain.Text(rules.Summary)
+	return t, tidy(t)
 }
 
 // loadWith meters a module, has it compiled, and asks it to describe its game.
@@ -57,6 +73,9 @@ func loadWith(binary []byte, compile func(metered []byte) (program, error)) (*mo
 	m := &module{version2: isVersion2(sections[exportSection])}
 	if m.program, err = compile(metered); err != nil {
 		return nil, err
+	}
+	if isEngine(sections[exportSection]) {
+		return m, nil
 	}
 	if err := m.describe(); err != nil {
 		m.program.close()
@@ -79,19 +98,10 @@ func (m *module) describe() error {
 	if err := in.describeSections(t); err != nil {
 		return err
 	}
-	if err := t.CheckPlay(); err != nil {
+	if err := tidy(t); err != nil {
 		return err
 	}
-	if !validName.MatchString(t.Name) {
-		return fmt.Errorf("its name is %q; use lower-case letters, digits and hyphens", t.Name)
-	}
-	m.name, t.Summary, t.New = t.Name, plain.Text(t.Summary), m.newGame
-	for i, o := range t.Options {
-		t.Options[i].Name, t.Options[i].Help, t.Options[i].Default = plain.Text(o.Name), plain.Text(o.Help), plain.Text(o.Default)
-		for j, choice := range o.Choices {
-			o.Choices[j] = plain.Text(choice)
-		}
-	}
+	m.name, t.New = t.Name, m.newGame
 	if t.Spaces != nil {
 		t.Spaces = m.spaces
 	}
@@ -114,6 +124,24 @@ func (in *instance) describeSections(t *games.Type) error {
 	abi.GetSections(&r, t)
 	if r.End() != nil {
 		return fmt.Errorf("its answer to %s is malformed, or past a limit", abi.SectionsExport)
+	}
+	return nil
+}
+
+// tidy checks what a game says of itself, and makes its words safe to show.
+func tidy(t *games.Type) error {
+	if err := t.CheckPlay(); err != nil {
+		return err
+	}
+	if !validName.MatchString(t.Name) {
+		return fmt.Errorf("its name is %q; use lower-case letters, digits and hyphens", t.Name)
+	}
+	t.Summary = plain.Text(t.Summary)
+	for i, o := range t.Options {
+		t.Options[i].Name, t.Options[i].Help, t.Options[i].Default = plain.Text(o.Name), plain.Text(o.Help), plain.Text(o.Default)
+		for j, choice := range o.Choices {
+			o.Choices[j] = plain.Text(choice)
+		}
 	}
 	return nil
 }

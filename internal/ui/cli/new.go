@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) newCommand() *cobra.Command {
-	var withClient bool
+	var withClient, inTypeScript bool
 	cmd := &cobra.Command{
 		Use:   "new NAME",
 		Short: "Start a game of your own in the folder NAME",
@@ -21,6 +21,9 @@ func (a *app) newCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
+			if inTypeScript {
+				return a.newInTypeScript(args[0])
+			}
 			name, err := scaffold.Write(args[0], a.sdk)
 			if errors.Is(err, scaffold.ErrName) {
 				return usageError{err}
@@ -40,7 +43,25 @@ func (a *app) newCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&withClient, "web", false, "give it a web client of its own")
+	cmd.Flags().BoolVar(&inTypeScript, "ts", false, "write it in TypeScript, with Node and no Go")
 	return cmd
+}
+
+func (a *app) newInTypeScript(dir string) error {
+	if err := scaffold.WriteTypeScript(dir, a.sdk); errors.Is(err, scaffold.ErrName) {
+		return usageError{err}
+	} else if err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(a.stdout, `%s has a small game: its rules and bot in src/rules.ts, its client and a test. In that folder:
+
+  npm install
+  npm test
+  understudy host . --dev --players 2 --bots 1 --web 0.0.0.0:8747
+
+--dev builds it whenever you save a file. npm run build leaves a package in dist.
+`, dir)
+	return err
 }
 
 func (a *app) addClient(dir string) error {

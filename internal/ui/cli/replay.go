@@ -15,12 +15,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/opjson"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/net/identity"
 	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/replay"
-	"github.com/understudy/understudy/internal/session/opjson"
 	"github.com/understudy/understudy/internal/ui/tui"
 	"github.com/understudy/understudy/internal/ui/web"
 )
@@ -156,6 +156,7 @@ var seatNews = []games.Op{
 	{Code: games.OpSeated, Name: "SEATED", Fields: []games.Field{{Name: "name", Kind: games.Text}}},
 	{Code: games.OpAway, Name: "AWAY"}, {Code: games.OpBack, Name: "BACK"}, {Code: games.OpLeft, Name: "LEFT"},
 	{Code: games.OpDelay, Name: "DELAY", Fields: []games.Field{{Name: "max_ms"}, {Name: "usual_ms"}}},
+	{Code: games.OpIdentity, Name: "IDENTITY", Fields: []games.Field{{Name: "id", Kind: games.Text}, {Name: "owner", Kind: games.Bool}}},
 }
 
 func (a *app) printReplay(r *replay.Replay, game *games.Type, verified bool, problem error) error {

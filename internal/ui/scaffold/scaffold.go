@@ -19,6 +19,9 @@ var template embed.FS
 //go:embed web
 var web embed.FS
 
+//go:embed ts
+var typeScript embed.FS
+
 const sdkFolder = "understudy-sdk"
 
 var usableName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
@@ -26,41 +29,76 @@ var usableName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
 // ErrName says that a folder's name cannot be a game's.
 var ErrName = errors.New("use up to 64 letters, digits and hyphens")
 
-// Write makes a folder, or fills an empty one, and returns the game's name. sdk
-// holds the sources that a game is built against, by their paths in our module.
-func Write(dir string, sdk fs.FS) (name string, err error) {
+// jsSDK is where sdk has the npm package.
+const jsSDK = "sdk/js/"
+
+// A project is a folder that is being filled.
+type project struct{ dir, name string }
+
+// start takes a new folder, or an empty one.
+func start(dir string) (project, error) {
 	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return project{}, err
+	}
+	p := project{dir, strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(filepath.Base(absolute)))}
+	if !usableName.MatchString(p.name) {
+		return p, fmt.Errorf("a game cannot be named %q: %w", filepath.Base(absolute), ErrName)
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		return p, fmt.Errorf("the folder %q exists and is not empty; choose another name", dir)
+	}
+	return p, nil
+}
+
+func (p project) write(file, text string) error {
+	target := filepath.Join(p.dir, filepath.FromSlash(file))
+	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(target, []byte(text), 0o644)
+}
+
+// fill copies a template, whose files end in .txt where our own tools would otherwise take them for ours.
+func (p project) fill(template fs.FS) error {
+	rename := strings.NewReplacer(`"paint"`, `"`+p.name+`"`, "example.com/paint", "example.com/"+p.name)
+	return eachFile(template, func(file, text string) error {
+		_, file, _ = strings.Cut(strings.TrimSuffix(file, ".txt"), "/")
+		return p.write(strings.Replace(file, "gitignore", ".gitignore", 1), rename.Replace(text))
+	})
+}
+
+// Write starts a game in Go, and returns its name. sdk holds the sources that a
+// game is built against, by their paths in our module.
+func Write(dir string, sdk fs.FS) (name string, err error) {
+	p, err := start(dir)
 	if err != nil {
 		return "", err
 	}
-	name = strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(filepath.Base(absolute)))
-	if !usableName.MatchString(name) {
-		return "", fmt.Errorf("a game cannot be named %q: %w", filepath.Base(absolute), ErrName)
-	}
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
-		return "", fmt.Errorf("the folder %q exists and is not empty; choose another name", dir)
-	}
-	write := func(file, text string) error {
-		target := filepath.Join(dir, filepath.FromSlash(file))
-		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
-			return err
-		}
-		return os.WriteFile(target, []byte(text), 0o644)
-	}
-	rename := strings.NewReplacer(`"paint"`, `"`+name+`"`, "example.com/paint", "example.com/"+name)
-	err = errors.Join(
-		eachFile(template, func(file, text string) error {
-			return write(strings.TrimSuffix(path.Base(file), ".txt"), rename.Replace(text))
-		}),
+	return p.name, errors.Join(
+		p.fill(template),
 		eachFile(sdk, func(file, text string) error {
-			if strings.HasSuffix(file, "_test.go") {
+			if strings.HasSuffix(file, "_test.go") || strings.HasPrefix(file, jsSDK) {
 				return nil
 			}
-			return write(path.Join(sdkFolder, file), text)
+			return p.write(path.Join(sdkFolder, file), text)
 		}),
-		write(path.Join(sdkFolder, "go.mod"), "module github.com/understudy/understudy\n\ngo 1.26.0\n"),
+		p.write(path.Join(sdkFolder, "go.mod"), "module github.com/understudy/understudy\n\ngo 1.26.0\n"),
 	)
-	return name, err
+}
+
+// WriteTypeScript is Write for a Vite project.
+func WriteTypeScript(dir string, sdk fs.FS) error {
+	p, err := start(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(p.fill(typeScript), eachFile(sdk, func(file, text string) error {
+		if inner, ours := strings.CutPrefix(file, jsSDK); ours || file == "LICENSE" {
+			return p.write(path.Join(sdkFolder, inner), text)
+		}
+		return nil
+	}))
 }
 
 // AddClient puts the game's own web client in a folder that Write has made.

@@ -27,12 +27,16 @@ export const link = new PeerLink('room', {
     client.showView(view);
     play.show(view.scene ? { ...view, cues: [] } : view); // A game's own client makes its own sounds.
   },
-  problem: ({ message }) => toast(message, 'bad'),
+  problem({ message }) {
+    toast(message, 'bad');
+    client.drop(message);
+  },
   ended,
   stranded: () => showOnly(state?.lobby?.problem?.message ?? 'The room has closed, or cannot be reached.'),
   connected(up) {
     document.body.classList.toggle('offline', !up);
     if (up) play.resume();
+    else client.drop('the connection was lost');
   },
   pages: (pages) => show(byId('pages'), pages, () => pages.map(({ title, path }) => Object.assign(el('a', '', title), { href: path }))),
 });

@@ -9,6 +9,12 @@ import { poster } from './poster.js';
 /** @param {Status} status */
 export const meIn = (status) => status.players.find((player) => player.id === status.you);
 
+/** Teammates have the colour of their team's first seat. @param {Player} player @param {Status} status */
+export function colourOf(player, status) {
+  const first = Math.min(player.seat, ...status.players.filter(({ team }) => team && team === player.team).map((mate) => mate.seat));
+  return PALETTE[player.seat >= 0 ? 2 + (first & 7) : 1];
+}
+
 /** @param {Peer} peer */
 export const roundTrip = (peer) => `${(peer.round_trip_ns / 1e6).toFixed(peer.round_trip_ns < 1e7 ? 1 : 0)} ms`;
 
@@ -131,9 +137,7 @@ export class RoomPanel {
   /** @param {Player} player @param {Status} status @param {Player} [me] */
   #player(player, status, me) {
     const seat = el('span', 'seat', player.seat >= 0 ? String(player.seat + 1) : '·');
-    // Teammates have the colour of their team's first seat.
-    const first = Math.min(player.seat, ...status.players.filter(({ team }) => team && team === player.team).map((mate) => mate.seat));
-    seat.style.background = PALETTE[player.seat >= 0 ? 2 + (first & 7) : 1];
+    seat.style.background = colourOf(player, status);
     const marks = [
       player.team, player === me && 'you', player.owner && 'owner', player.bot && 'bot', player.guest && 'guest', player.away && 'away',
       player.queue > 0 && `next ${player.queue}`, player.seat < 0 && !player.queue && 'watching',

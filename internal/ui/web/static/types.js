@@ -8,7 +8,7 @@
  *   panel: {text: string, colour: number}[], minimap: Grid, keys: {name: string, help: string, resigns?: boolean}[],
  *   pick: boolean, cues: {id: string, sound: string}[], scene?: {digest: string}}} View
  *
- * @typedef {{id: number, name: string, peer: string, seat: number, team?: string, queue: number, ready: boolean, away: boolean, bot: boolean,
+ * @typedef {{id: number, identity: string, name: string, peer: string, seat: number, team?: string, queue: number, ready: boolean, away: boolean, bot: boolean,
  *   guest: boolean, owner: boolean, wins: number, played: number, kept_ns: number, removable: boolean}} Player
  * @typedef {{id: string, name: string, self: boolean, role: string, voter: boolean, browser: boolean, group: number, reason: string,
  *   path: string, round_trip_ns: number, loss: number, clock_offset_ns: number, sent_kbps: number,

@@ -99,7 +99,8 @@ function mendPage() {
   /** @type {Record<string, string>} */
   const imports = { understudy: blobOf(api.replace('./world.js', blobOf(world, 'text/javascript')), 'text/javascript') };
   for (const path of files.keys()) if (typeOf(path) === 'text/javascript') imports[`package/${path}`] = locate(encodeURI(path));
-  page.head.prepend(Object.assign(page.createElement('script'), { type: 'importmap', textContent: JSON.stringify({ imports }) }));
+  page.head.prepend(Object.assign(page.createElement('script'), { type: 'importmap', textContent: JSON.stringify({ imports }) }),
+    Object.assign(page.createElement('script'), { type: 'module', textContent: "import * as api from 'understudy'; globalThis.understudy = api;" }));
   // eslint-disable-next-line no-restricted-properties -- This markup is meant to run, here in the sandbox.
   return `<!doctype html>${page.documentElement.outerHTML}`;
 }

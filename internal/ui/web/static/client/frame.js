@@ -1,8 +1,9 @@
 // The page's side of a game's own client. That is someone else's code: it is told only what its seat may draw, and heard only for that seat's moves.
 /** @import {Link} from '../link.js' */
-/** @import {Problem, RoomState, View} from '../types.js' */
+/** @import {Player, Problem, RoomState, View} from '../types.js' */
 import { byId, el, toast } from '../dom.js';
 import { mode } from '../modes.js';
+import { colourOf } from '../room.js';
 import { Exchanges } from './exchange.js';
 import { Sandbox } from './sandbox.js';
 import { TouchControls } from './touch.js';
@@ -16,6 +17,9 @@ const MAX_UNREAD = 256;
 const FLOOD = 5000;
 
 /** @typedef {{path: string, offset: number, size: number, deflated: boolean}} Entry */
+
+/** @param {Player} player */
+const forClient = ({ identity, seat, name, team = '', owner, bot, away }) => ({ id: identity, seat, name, team, owner, bot, away });
 
 export class OwnClient {
   /** Of the package that is running or being fetched, or "". */
@@ -64,8 +68,14 @@ export class OwnClient {
     // A new version of the game that was being played goes on with the same players.
     if (changed && digest && seat >= 0 && !status.playing && status.game === this.#played) this.link.send('ready');
     if (status.playing && digest) this.#played = mayMove ? status.game : '';
-    const players = status.players.filter((player) => player.seat >= 0).map(({ seat, name, team = '', bot, away }) => ({ seat, name, team, bot, away }));
-    this.#post({ room: { seat, players, playing: status.playing, paused: status.paused, muted: this.speaker.muted, mode: mode() } });
+    const players = status.players.filter((player) => player.seat >= 0)
+      .map((player) => ({ ...forClient(player), colour: colourOf(player, status) }));
+    this.#post({ room: { seat, players, playing: status.playing, paused: status.paused, muted: this.speaker.muted, mode: mode(), analogue: this.#analogue } });
+  }
+
+  /** Tells the client that its moves may be lost. @param {string} reason */
+  drop(reason) {
+    this.#post({ dropped: reason });
   }
 
   /** Passes on the game's messages and results. @param {{event: string} & Record<string, any>} told */

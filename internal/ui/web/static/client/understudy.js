@@ -5,8 +5,8 @@ export { LiveObject, world } from './world.js';
 /**
  * @typedef {{op: string, [field: string]: any}} Packet one of the game's Inputs or Outputs, by its names
  * @typedef {Record<string, Packet>} State what the game's Observe gives this seat, by opcode name
- * @typedef {{seat: number, name: string, team: string, bot: boolean, away: boolean}} Player
- * @typedef {{seat: number, players: Player[], playing: boolean, paused: boolean, muted: boolean, mode: 'own' | 'screen' | 'controller'}} Room a watcher's seat is -1
+ * @typedef {{id: string, seat: number, name: string, colour: string, team: string, owner: boolean, bot: boolean, away: boolean}} Player its id outlasts a reload, a return and a change of game
+ * @typedef {{seat: number, players: Player[], playing: boolean, paused: boolean, muted: boolean, mode: 'own' | 'screen' | 'controller', analogue: string[]}} Room a watcher's seat is -1
  * @typedef {{x: number, y: number, pressed: string[]}} Controls a stick, within 1 of its middle, and the labels of the buttons that are down
  * @typedef {{state: State, previous: State, fraction: number, seat: number, step: number}} Frame
  * @typedef {{outcome: string, places: number[] | null, scores: number[] | null}} Result
@@ -32,7 +32,7 @@ let newest;
 let before;
 
 /** The room as it stands. It is updated in place. @type {Room} */
-export const room = { seat: -1, players: [], playing: false, paused: false, muted: false, mode: 'own' };
+export const room = { seat: -1, players: [], playing: false, paused: false, muted: false, mode: 'own', analogue: [] };
 
 /** Makes a move for this seat. An analogue one may be sent as often as it changes. @param {Packet} packet */
 export function send(packet) {
@@ -52,6 +52,27 @@ export function onFrame(draw) {
     draw({ state: newest.state, previous: before.state, fraction: (steps - 1 + inStep) / steps, seat: newest.seat, step: newest.step });
   });
 }
+
+/** Tells of each new predicted state, starting with the latest. @param {(scene: Scene) => void} listener */
+export function onScene(listener) {
+  listen('scene', listener);
+  if (newest) listener(newest);
+}
+
+/** Tells of each change in the room. @param {(room: Room) => void} listener */
+export const onRoom = (listener) => listen('room', listener);
+
+/** Tells of each player who takes a seat, starting with those who have one. @param {(player: Player) => void} listener */
+export function onJoin(listener) {
+  listen('join', listener);
+  room.players.forEach((player) => listener(player));
+}
+
+/** Tells of each player who gives up a seat. @param {(player: Player) => void} listener */
+export const onLeave = (listener) => listen('leave', listener);
+
+/** Tells why moves that were sent may not have been played. @param {(reason: string) => void} listener */
+export const onDropped = (listener) => listen('dropped', listener);
 
 /** Tells of each of the view's Cues once, however often a rollback repeats it. @param {(name: string) => void} listener */
 export const onEffect = (listener) => listen('effect', listener);
@@ -109,6 +130,7 @@ function takeScene(given) {
     before = newest;
   }
   newest = scene;
+  tell('scene', scene);
   for (const { id, sound } of given.cues) {
     if (!fired.has(id)) tell('effect', sound);
     fired.delete(id);
@@ -117,9 +139,21 @@ function takeScene(given) {
   }
 }
 
+/** @param {Room} next */
+function takeRoom(next) {
+  const was = { ...room };
+  Object.assign(room, next);
+  /** @param {Room} a @param {Room} b */
+  const onlyIn = (a, b) => a.players.filter(({ id, seat }) => !b.players.some((other) => other.id === id && other.seat === seat));
+  for (const player of onlyIn(was, room)) tell('leave', player);
+  for (const player of onlyIn(room, was)) tell('join', player);
+  if (JSON.stringify(was) !== JSON.stringify(room)) tell('room', room);
+}
+
 port.onmessage = ({ data }) => {
   port.postMessage(''); // The page stops sending to a client that has stopped reading.
-  if (data.room) Object.assign(room, data.room);
+  if (data.room) takeRoom(data.room);
+  if (data.dropped) tell('dropped', data.dropped);
   if (data.touch) tell('touch', data.touch);
   if (data.scene) takeScene(data.scene);
   if (data.message) tell('message', data.message);

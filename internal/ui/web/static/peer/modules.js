@@ -5,7 +5,10 @@ import { wasi } from './wasi.js';
 const RETURNED = 0, TRAPPED = 1, STOPPED = 2, OVERFLOWED = 3;
 const KEPT_OUTPUT = 2048;
 
-/** @typedef {{exports: Record<string, any>, printed: number[]}} Instance */
+/** @typedef {{exports: Record<string, any>, printed: number[], polls: number, mostMemory: number}} Instance */
+
+/** @param {Instance} instance @returns {number} */
+const sizeOf = ({ exports }) => exports.understudy_memory.buffer.byteLength;
 
 /** Returns the core's imports named "modules". @param {() => WebAssembly.Memory} coreMemory */
 export function moduleHost(coreMemory) {
@@ -35,9 +38,11 @@ export function moduleHost(coreMemory) {
   /** @param {WebAssembly.Module} module @returns {Instance} */
   function instantiate(module) {
     /** @type {Instance} */
-    const instance = { exports: {}, printed: [] };
+    const instance = { exports: {}, printed: [], polls: 0, mostMemory: 0 };
     let fakeClock = 0;
     instance.exports = new WebAssembly.Instance(module, {
+      // These are for QuickJS, which asks now and then whether to stop. The rest do nothing.
+      env: new Proxy({}, { get: (_, name) => () => Number(name === 'host_interrupt' && (--instance.polls < 0 || sizeOf(instance) > instance.mostMemory)) }),
       wasi_snapshot_preview1: wasi({
         memory: () => instance.exports.understudy_memory,
         now: () => ++fakeClock,
@@ -54,13 +59,21 @@ export function moduleHost(coreMemory) {
     start: (module) => keep(instances, () => instantiate(/** @type {WebAssembly.Module} */ (modules.get(module)))),
     close: (handle) => void (modules.delete(handle) || instances.delete(handle)),
     has: (handle, name, nameSize) => text(name, nameSize) in find(handle).exports,
-    size: (handle) => find(handle).exports.understudy_memory.buffer.byteLength,
-    run(handle, name, nameSize, a, b, slices, resultAt) {
+    size: (handle) => sizeOf(find(handle)),
+    allow: (handle, polls, mostMemory) => void Object.assign(find(handle), { polls, mostMemory }),
+    grow(handle, pages) {
+      try {
+        return pages === 0 || find(handle).exports.understudy_memory.grow(pages) >= 0;
+      } catch {
+        return false;
+      }
+    },
+    run(handle, name, nameSize, a, b, c, d, slices, resultAt) {
       const { exports, printed } = find(handle);
       exports.understudy_stop.value = slices;
       printed.length = 0;
       try {
-        const result = BigInt(exports[text(name, nameSize)](a, b) ?? 0);
+        const result = BigInt(exports[text(name, nameSize)](a, b, c, d) ?? 0);
         new DataView(coreMemory().buffer).setBigInt64(resultAt >>> 0, result, true);
         return RETURNED;
       } catch {

@@ -2,7 +2,9 @@
 package opjson
 
 import (
+	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"math"
 	"strconv"
 	"unicode/utf8"
@@ -43,6 +45,11 @@ func appendValue(dst []byte, f *games.Field, r *games.Reader) []byte {
 		return strconv.AppendBool(dst, r.Bool())
 	case games.Text:
 		return AppendString(dst, string(r.Bytes(math.MaxInt32)))
+	case games.JSON:
+		line := bytes.NewBuffer(dst)
+		if json.Compact(line, bytes.ToValidUTF8(r.Bytes(math.MaxInt32), nil)) == nil {
+			return line.Bytes()
+		}
 	case games.Enum:
 		if i := r.IntIn(0, len(f.Choices)-1); r.Err() == nil {
 			return AppendString(dst, f.Choices[i])
@@ -107,4 +114,14 @@ func AppendString(dst []byte, s string) []byte {
 		}
 	}
 	return append(dst, '"')
+}
+
+// Fits reports whether data has just the fields of op.
+func Fits(op *games.Op, data []byte) bool {
+	r := games.Reader{Data: data}
+	var scratch []byte
+	for i := range op.Fields {
+		scratch = appendValue(scratch[:0], &op.Fields[i], &r)
+	}
+	return r.End() == nil
 }

@@ -126,6 +126,8 @@ func writeValue(w *games.Writer, f *games.Field, value json.RawMessage) error {
 			return errors.New("must be a string")
 		}
 		w.Text(text)
+	case games.JSON:
+		w.Bytes(value)
 	case games.Enum:
 		ok := is(&text)
 		i := slices.IndexFunc(f.Choices, func(choice string) bool { return strings.EqualFold(choice, text) })

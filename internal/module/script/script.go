@@ -1,0 +1,102 @@
+// Package script makes a game of rules in JavaScript. Their side of it is
+// sdk/js/runtime.js, which is bundled with them. The two exchange JSON, and the
+// version of that is part of a package's format.
+package script
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/understudy/understudy/internal/core/plain"
+)
+
+const (
+	version = 1
+	// Entry is the global function that takes a request and returns the answer.
+	Entry = "understudyRules"
+	// FileName is what stacks call the script.
+	FileName = "rules.js"
+)
+
+// A Program is a script that an engine has read.
+type Program interface {
+	// Start returns a new engine, with a memory that one had, or with nil as it was after reading.
+	Start(memory []byte) Engine
+}
+
+// An Engine runs a script.
+type Engine interface {
+	// Call returns an answer that lasts until the next, or a Failure, after which the
+	// engine must be closed. It may run for so many polls, of 10,000 jumps and calls each.
+	Call(request []byte, polls int) ([]byte, error)
+	// Memory copies all that the engine holds, and Restore puts that back.
+	Memory(into []byte) []byte
+	Restore(memory []byte)
+	Close()
+}
+
+// A Failure is an exception, or the end of an engine's time or memory.
+type Failure struct {
+	Text, Stack string
+	// Exhausted: it may depend on the engine's history, and so not happen on every peer.
+	Exhausted bool
+}
+
+func (f *Failure) Error() string { return f.Text }
+
+// A lineTable says where each line of a script was written. The build puts it in the script's last line.
+type lineTable struct {
+	Files []string
+	// Lines has a file's index and a line for each, or nothing for one that is not the author's.
+	Lines [][]int
+}
+
+func linesOf(source []byte) (table lineTable) {
+	const mark = "\n//# lines="
+	if i := bytes.LastIndex(source, []byte(mark)); i >= 0 {
+		_ = json.Unmarshal(source[i+len(mark):], &table) // Errors then name no line.
+	}
+	return table
+}
+
+var stackLine = regexp.MustCompile(regexp.QuoteMeta(FileName) + `:(\d+)`)
+
+// explain words a failure, with the innermost of the author's lines.
+func (t lineTable) explain(err error) error {
+	failure, ok := err.(*Failure) //nolint:errorlint // Engines return it bare.
+	if !ok {
+		return err
+	}
+	text := plain.Cut(plain.Text(failure.Text), 300)
+	for _, frame := range stackLine.FindAllStringSubmatch(failure.Stack, -1) {
+		n, _ := strconv.Atoi(frame[1])
+		if n < 1 || n > len(t.Lines) {
+			continue
+		}
+		if at := t.Lines[n-1]; len(at) == 2 && at[0] >= 0 && at[0] < len(t.Files) {
+			return fmt.Errorf("%s:%d: %s", plain.Cut(plain.Text(t.Files[at[0]]), 100), at[1], text)
+		}
+	}
+	return fmt.Errorf("the rules: %s", text)
+}
+
+// Explain words a failure to read a script.
+func Explain(source []byte, err error) error { return linesOf(source).explain(err) }
+
+// ask makes a call, and decodes its answer.
+func ask(e Engine, request []byte, polls int, into any) error {
+	answer, err := e.Call(request, polls)
+	if err == nil && json.Unmarshal(answer, into) != nil {
+		return &Failure{Text: fmt.Sprintf("an answer is malformed: %.200s", answer)}
+	}
+	return err
+}
+
+// request is a call's name and its arguments, as a list.
+func request(parts ...any) []byte {
+	text, _ := json.Marshal(parts) // They hold nothing that JSON lacks.
+	return text
+}

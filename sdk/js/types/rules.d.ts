@@ -1,0 +1,144 @@
+/** What an action's field holds. A list of words means one of them. */
+export type FieldKind = 'int' | 'number' | 'bool' | 'text' | 'int[]' | readonly string[];
+export type Fields = Record<string, FieldKind>;
+
+type ValueOf<Kind> = Kind extends 'int' | 'number' ? number
+  : Kind extends 'bool' ? boolean
+  : Kind extends 'text' ? string
+  : Kind extends 'int[]' ? number[]
+  : Kind extends readonly (infer Choice)[] ? Choice
+  : never;
+
+/** The values of some fields. */
+export type Values<F> = { -readonly [Name in keyof F]: ValueOf<F[Name]> };
+
+/** An action with its fields, as bots, keys and --json give it: { op: 'add', n: 2 }. */
+export type Move<A> = { [Name in keyof A]: { op: Name } & Values<A[Name]> }[keyof A];
+
+export interface Player {
+  /** It outlasts a reload, a return and a change of game. Keep what belongs to a player under it: a seat may pass to another. */
+  id: string;
+  seat: number;
+  name: string;
+  /** As CSS, and the same as in the room's list. */
+  colour: string;
+  team: string;
+  /** The player runs the room. */
+  owner: boolean;
+  away: boolean;
+}
+
+export interface Chance {
+  /** From 0 up to 1. Math.random is the same source. */
+  random(): number;
+  /** A whole number from 0 to n - 1. */
+  below(n: number): number;
+  /** Shuffles a list in place, and returns it. */
+  shuffle<T>(list: T[]): T[];
+}
+
+/** What a match knows besides its state. */
+export interface Facts {
+  /** Those who have seats, in the order of their seats. */
+  readonly players: readonly Player[];
+  /** A choice is text, and any other option a number. */
+  readonly options: Record<string, any>;
+  /** The seconds that the match has run. It stands still in a pause. Date.now() follows it. */
+  readonly time: number;
+  /** The seconds in one step. */
+  readonly dt: number;
+  /** How many matches of this game the room has played before. */
+  readonly match: number;
+}
+
+/** How a match ends. With no winner and no scores it is a draw. */
+export interface Ending {
+  /** A seat or several. Their teammates win too. */
+  winner?: number | number[];
+  /** Whole numbers, by seat or by player's id. With no winner, the highest wins. */
+  scores?: number[] | Record<string, number>;
+  reason?: string;
+}
+
+export interface Context extends Facts, Chance {
+  end(ending?: Ending): void;
+  /** Runs one of the game's timers, some seconds from now. */
+  after(seconds: number, timer: string, data?: unknown): void;
+  /** Forgets every timer of a name. */
+  cancel(timer: string): void;
+  /** Has clients play a sound or an effect: at once, and once, whatever is rolled back. */
+  effect(name: string): void;
+  /** Sends an event to a seat's client, or to all, once no failure can undo it. Any peer could read it. */
+  send(name: string, data?: unknown, seat?: number): void;
+}
+
+export interface PlayerContext extends Context {
+  readonly seat: number;
+  readonly player: Player;
+}
+
+export interface ActionContext extends PlayerContext {
+  /** Undoes all that the action has done, and tells its player why. */
+  refuse(reason: string): void;
+}
+
+export interface Action<State, F> {
+  fields?: F;
+  /** Only the newest matters, as with a pointer or a stick. It is not confirmed to the client. */
+  analogue?: boolean;
+  /** It may be taken out of turn. */
+  anytime?: boolean;
+  apply(state: State, fields: Values<F>, ctx: ActionContext): void;
+}
+
+/** One of choices or, with none, a whole number from min to max. */
+export type Option = { help?: string } & ({ choices: string[]; default?: string } | { min: number; max: number; default?: number });
+
+export type Colour = 'plain' | 'dim' | 'red' | 'blue' | 'green' | 'yellow' | 'magenta' | 'cyan' | 'orange' | 'white' | 'brown';
+/** A glyph fills two columns of a terminal. A number as colour is that seat's. */
+export type Cell = string | { glyph: string; colour?: Colour | number };
+
+/** What terminals, replays and visitors draw. */
+export interface View<A> {
+  status?: string;
+  panel?: (string | { text: string; colour?: Colour | number })[];
+  rows?: Cell[][];
+  /** x and y are in cells, and need not be whole. */
+  sprites?: { id: number; x: number; y: number; glyph: string; colour?: Colour | number; label?: string; focus?: boolean }[];
+  /** A key is up, down, left, right, action, or one letter. */
+  keys?: { key: string; help: string; press: Move<A>; release?: Move<A> }[];
+  /** An action with the fields x and y, which a click on a cell takes. */
+  pick?: keyof A;
+}
+
+export interface Game<State = any, A = any> {
+  /** The least and the most players. */
+  seats: readonly [number, number];
+  teams?: string[];
+  options?: Record<string, Option>;
+  /** Returns the state: plain objects, lists, numbers, text, booleans and null. Keep nothing anywhere else. */
+  setup(ctx: Context): State;
+  actions: { [Name in keyof A]: Action<State, A[Name]> };
+  /** Whose turn it is. Others' actions are then refused, and only these seats' bots are asked. */
+  turn?(state: State): number | number[];
+  /** Makes the game real-time. It runs rate times a second: from 25, the default, to 120. */
+  update?(state: State, ctx: Context): void;
+  rate?: number;
+  timers?: Record<string, (state: State, ctx: Context, data: any) => void>;
+  /** Lets players drop in during a match. It is not called for those who start it. */
+  joined?(state: State, ctx: PlayerContext): void;
+  /** With neither this nor joined, a match ends when a player leaves. */
+  left?(state: State, ctx: PlayerContext): void;
+  /** A watcher's seat is -1. */
+  view?(state: State, ctx: Facts & { readonly seat: number }): View<NoInfer<A>>;
+  /** Returns a seat's next move, if it has one. */
+  bot?(state: State, ctx: Chance & { readonly seat: number }): Move<NoInfer<A>> | Move<NoInfer<A>>[] | undefined;
+}
+
+/** Makes a game. Export it as the default of src/rules.ts. */
+export function defineGame<State, const A extends Record<string, unknown>>(game: Game<State, A>): Game<State, A>;
+
+export type StateOf<G> = G extends Game<infer State, any> ? State : never;
+export type ActionsOf<G> = G extends Game<any, infer A> ? A : never;
+/** An action's arguments: its fields, unless it has none. */
+export type ArgumentsOf<F> = keyof F extends never ? [] : [fields: Values<F>];

@@ -1,0 +1,76 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { SourceMap, createRequire } from 'node:module';
+import path from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+const OURS = path.dirname(fileURLToPath(import.meta.url));
+const ENTRY = '\0understudy-entry';
+/** The entry leaves this call for us to fill in, once the bundler has named the rules' variables. */
+const OUTSIDE = '__understudyOutside()';
+
+/** @param {string} file @returns {Record<string, any>} */
+const readJSON = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) : {});
+
+/**
+ * Lists the author's own variables, so that a check can name one that changes, and adds a table of the author's
+ * lines, so that every peer names the same one in an error. The source map itself goes nowhere.
+ * @param {{code: string, map: any}} chunk @param {string} root @param {string} outDir
+ */
+function annotate({ code, map }, root, outDir) {
+  const places = new SourceMap(JSON.parse(map.toString()));
+  /** @type {string[]} */
+  const files = [];
+  /** @type {string[]} */
+  const variables = [];
+  const lines = code.split('\n').map((text, row) => {
+    const found = places.findEntry(row, text.length);
+    if (!('originalSource' in found) || found.generatedLine !== row) return [];
+    const source = path.resolve(outDir, found.originalSource), file = path.relative(root, source).replaceAll('\\', '/');
+    if (source.startsWith(OURS + path.sep) || file.includes('node_modules/') || !existsSync(source)) return [];
+    const name = file.startsWith('..') ? path.basename(file) : file;
+    variables.push(...text.match(/^(?:let|var|const) ([\w$]+)/)?.slice(1) ?? []);
+    if (!files.includes(name)) files.push(name);
+    return [files.indexOf(name), found.originalLine + 1];
+  });
+  // The bundler marks each part with its path, which is no player's business.
+  const bare = code.replace(/^\/\/#(region| sourceMappingURL).*/gm, '').replace(OUTSIDE, () => `({ ${variables.join(', ')} })`);
+  return `${bare}\n//# lines=${JSON.stringify({ files, lines })}`;
+}
+
+/** Bundles the rules as one script. @param {string} root @param {string} outDir @param {string} rules */
+async function buildRules(root, outDir, rules) {
+  const { build } = await import(pathToFileURL(createRequire(path.join(root, 'package.json')).resolve('vite')).href);
+  const entry = `import { serve } from ${JSON.stringify(path.join(OURS, 'runtime.js'))};
+    import game from ${JSON.stringify(path.resolve(root, rules))};
+    globalThis.understudyRules = serve(game, () => ${OUTSIDE});`;
+  const { output: [chunk, ...others] } = await build({
+    root, configFile: false, logLevel: 'silent', publicDir: false,
+    plugins: [{ name: 'understudy-entry', resolveId: (/** @type {string} */ id) => (id === ENTRY ? id : null), load: (/** @type {string} */ id) => (id === ENTRY ? entry : null) }],
+    build: { outDir, write: false, minify: false, sourcemap: 'hidden', modulePreload: false, target: 'es2023', rollupOptions: { input: ENTRY, output: { entryFileNames: 'rules.js' } } },
+  });
+  if (others.some((/** @type {{type: string}} */ other) => other.type === 'chunk')) throw new Error(`${rules} cannot import anything lazily`);
+  return { script: annotate(chunk, root, outDir), sources: /** @type {string[]} */ (chunk.moduleIds).filter((id) => existsSync(id)) };
+}
+
+export default function understudy({ rules = 'src/rules.ts' } = {}) {
+  let root = '', outDir = '';
+  return {
+    name: 'understudy',
+    apply: 'build',
+    config: () => ({ build: { target: 'es2022', chunkSizeWarningLimit: 32_000 } }),
+    /** @param {{root: string, build: {outDir: string}}} config */
+    configResolved(config) {
+      root = config.root;
+      outDir = path.resolve(root, config.build.outDir);
+    },
+    /** @this {{emitFile(file: object): void, addWatchFile(path: string): void}} */
+    async buildStart() {
+      const { script, sources } = await buildRules(root, outDir, rules), own = path.join(root, 'understudy.json');
+      const manifest = { version: 1, name: readJSON(path.join(root, 'package.json')).name, ...readJSON(own), rules: 'rules.js' };
+      const engine = readFileSync(createRequire(path.join(root, 'package.json')).resolve('quickjs-wasi/quickjs.wasm'));
+      const files = { 'rules.js': script, 'quickjs.wasm': engine, 'understudy.json': JSON.stringify(manifest, null, 2) };
+      for (const [fileName, source] of Object.entries(files)) this.emitFile({ type: 'asset', fileName, source });
+      for (const source of [...sources, own]) this.addWatchFile(source);
+    },
+  };
+}
