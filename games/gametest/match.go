@@ -328,7 +328,9 @@ func (m *match) askBots() (inputs []games.Input, err error) {
 func (m *match) audit() error {
 	m.doing = "Save or Load"
 	var field string
-	if module, ok := m.plain.(interface{ Unsaved() string }); ok {
+	if _, ok := m.plain.(explainer); ok {
+		return nil // It is looked at on every tick.
+	} else if module, ok := m.plain.(interface{ Unsaved() string }); ok {
 		field = module.Unsaved()
 	} else {
 		field = abi.Unsaved(m.kind, m.setup, m.plain)

@@ -68,6 +68,7 @@ type machine interface {
 	// run returns errTooLong if the call outlasts callPatience, and errTooDeep past maxDepth.
 	run(export, arguments) (uint64, error)
 	// allowPolls says how often QuickJS may ask whether to stop before it is told to.
+	// Its calls then have scriptPatience.
 	allowPolls(int)
 	// read returns bytes that are valid until the next call of any method.
 	read(at, size uint32) ([]byte, bool)

@@ -84,20 +84,24 @@ func (p browserProgram) start(stderr io.Writer, _ bool) (machine, error) {
 	if handle == 0 {
 		return nil, errors.New("this browser cannot start it")
 	}
-	return &browserMachine{handle: handle, stderr: stderr}, nil
+	return &browserMachine{handle: handle, stderr: stderr, patience: callPatience}, nil
 }
 
 type browserMachine struct {
-	handle uint32
-	stderr io.Writer
-	answer []byte
+	handle   uint32
+	stderr   io.Writer
+	answer   []byte
+	patience time.Duration
 }
 
 func (m *browserMachine) has(f export) bool   { return hostHas(m.handle, exportNames[f]) }
 func (m *browserMachine) memoryBytes() uint32 { return hostSize(m.handle) }
 func (m *browserMachine) close()              { hostClose(m.handle) }
 
-func (m *browserMachine) allowPolls(polls int) { hostAllow(m.handle, uint32(polls), maxScriptMemory) }
+func (m *browserMachine) allowPolls(polls int) {
+	m.patience = scriptPatience
+	hostAllow(m.handle, uint32(polls), maxScriptMemory)
+}
 
 func (m *browserMachine) growTo(bytes uint32) bool {
 	return hostGrow(m.handle, (max(bytes, m.memoryBytes())-m.memoryBytes())/pageBytes)
@@ -105,7 +109,7 @@ func (m *browserMachine) growTo(bytes uint32) bool {
 
 // run has no second thread to stop a call, so it allows as much fuel as a tight loop burns in that time.
 func (m *browserMachine) run(f export, a arguments) (result uint64, err error) {
-	switch hostRun(m.handle, exportNames[f], a[0], a[1], a[2], a[3], uint32(callPatience/time.Millisecond), &result) {
+	switch hostRun(m.handle, exportNames[f], a[0], a[1], a[2], a[3], uint32(m.patience/time.Millisecond), &result) {
 	case returned:
 		return result, nil
 	case stopped:

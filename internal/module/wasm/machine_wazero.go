@@ -22,10 +22,7 @@ import (
 
 // A call is stopped after patienceChecks checks. Counting checks, not time,
 // spares a call during which the process was suspended.
-const (
-	patienceChecks = 8
-	patienceStep   = callPatience / patienceChecks
-)
+const patienceChecks = 8
 
 // newRuntime keeps compiled code in cacheDir, if that is set and usable.
 func newRuntime(cacheDir string) wazero.Runtime {
@@ -136,6 +133,7 @@ func (p wazeroProgram) start(stderr io.Writer, anyDepth bool) (machine, error) {
 	m.guard.stop = module.ExportedGlobal(stopExport).(api.MutableGlobal)
 	m.guard.timer = time.AfterFunc(time.Hour, m.guard.check)
 	m.guard.timer.Stop()
+	m.guard.step = callPatience / patienceChecks
 	return m, nil
 }
 
@@ -165,7 +163,11 @@ func (m *wazeroMachine) copyOut(into []byte) {
 	copy(into, memory)
 }
 
-func (m *wazeroMachine) allowPolls(polls int)                { m.polls = polls }
+func (m *wazeroMachine) allowPolls(polls int) {
+	if m.polls = polls; m.guard.step != scriptPatience/patienceChecks { // The guard's timer reads it.
+		m.guard.step = scriptPatience / patienceChecks
+	}
+}
 func (m *wazeroMachine) read(at, size uint32) ([]byte, bool) { return m.module.Memory().Read(at, size) }
 func (m *wazeroMachine) write(at uint32, data []byte) bool   { return m.module.Memory().Write(at, data) }
 func (m *wazeroMachine) memoryBytes() uint32                 { return m.module.Memory().Size() }
@@ -179,7 +181,7 @@ func (m *wazeroMachine) run(f export, given arguments) (uint64, error) {
 		m.stack[i] = uint64(a)
 	}
 	m.guard.checks.Store(0)
-	m.guard.timer.Reset(patienceStep)
+	m.guard.timer.Reset(m.guard.step)
 	err := m.exports[f].CallWithStack(m.ctx, m.stack[:])
 	checks := m.guard.checks.Swap(-1)
 	m.guard.timer.Stop()
@@ -194,7 +196,8 @@ func (m *wazeroMachine) run(f export, given arguments) (uint64, error) {
 // guard stops a call that runs too long.
 type guard struct {
 	timer      *time.Timer
-	checks     atomic.Int32 // -1 between calls
+	step       time.Duration // between checks
+	checks     atomic.Int32  // -1 between calls
 	fuel, stop api.MutableGlobal
 }
 
@@ -207,5 +210,5 @@ func (g *guard) check() {
 		g.stop.Set(1)
 		g.fuel.Set(0) // For a loop that spends its time in WASI calls.
 	}
-	g.timer.Reset(patienceStep)
+	g.timer.Reset(g.step)
 }

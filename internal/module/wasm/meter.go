@@ -95,7 +95,11 @@ func addMeter(module []byte) ([]byte, error) {
 	if sections[codeSection], err = m.rewriteCode(sections[codeSection]); err != nil {
 		return nil, err
 	}
-	if sections[memorySection], err = limitMemory(sections[memorySection]); err != nil {
+	mostMemory := uint64(MaxMemory)
+	if engine {
+		mostMemory = engineMemory
+	}
+	if sections[memorySection], err = limitMemory(sections[memorySection], mostMemory); err != nil {
 		return nil, err
 	}
 	const f32, f64, mutable, functionType, memoryKind, globalKind = 0x7d, 0x7c, 1, 0x60, 2, 3
@@ -187,11 +191,12 @@ func checkTables(section []byte) error {
 	return nil
 }
 
-// limitMemory writes MaxMemory into the module, since a browser has no other way to hold it to that.
-func limitMemory(section []byte) ([]byte, error) {
-	const hasMaximum, mostPages = 1, MaxMemory / pageBytes
+// limitMemory writes a limit into the module, since a browser has no other way to hold it to that.
+func limitMemory(section []byte, limit uint64) ([]byte, error) {
+	const hasMaximum = 1
+	mostPages := limit / pageBytes
 	r := games.Reader{Data: section}
-	count, flags, least, most := r.Uint64(), r.Byte(), r.Uint64(), uint64(mostPages)
+	count, flags, least, most := r.Uint64(), r.Byte(), r.Uint64(), mostPages
 	if flags == hasMaximum {
 		most = min(r.Uint64(), most)
 	}
@@ -199,7 +204,7 @@ func limitMemory(section []byte) ([]byte, error) {
 	case count != 1 || flags > hasMaximum || r.End() != nil:
 		return nil, errors.New("it must have one memory of its own, which is not shared")
 	case least > mostPages:
-		return nil, fmt.Errorf("it starts with more memory than the limit of %d MB", MaxMemory>>20)
+		return nil, fmt.Errorf("it starts with more memory than the limit of %d MB", limit>>20)
 	}
 	return binary.AppendUvarint(binary.AppendUvarint([]byte{1, hasMaximum}, least), most), nil
 }

@@ -16,8 +16,10 @@ import (
 // in the game's package, and is metered as any module is. A JavaScript value is a pointer.
 
 const (
-	// maxScriptMemory is far enough below MaxMemory that a script is stopped before it could catch a failed allocation.
-	maxScriptMemory = 64 << 20
+	// A script can catch a failed allocation. By then it is past maxScriptMemory, and has failed anyway.
+	maxScriptMemory, engineMemory = 64 << 20, 96 << 20
+	// scriptPatience is a last resort, for built-in functions that poll seldom.
+	scriptPatience = 5 * callPatience
 	// scriptStack is where QuickJS throws a RangeError, with a line. It must come before maxDepth.
 	scriptStack = 96 << 10
 	loadPolls   = 1000
@@ -99,7 +101,7 @@ func (e *engine) do(f export, given ...uint32) uint32 {
 	result, err := e.run(f, a)
 	switch {
 	case errors.Is(err, errTooLong):
-		panic(fmt.Errorf("the rules ran for over %v in one call", callPatience)) // That is this machine's finding alone.
+		panic(fmt.Errorf("the rules ran for over %v in one call", scriptPatience)) // That is this machine's finding alone.
 	case err != nil:
 		e.err = &script.Failure{Text: firstLine(err.Error()), Exhausted: true}
 	}
