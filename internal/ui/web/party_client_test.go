@@ -1,4 +1,4 @@
-//go:build linux
+//go:build lab && linux
 
 package web_test
 
@@ -37,8 +37,8 @@ const phaserLoaded = `heard.includes('7,0.25')`
 
 func hockeyWithPhaser(t *testing.T) string {
 	phaser, err := os.ReadFile("../../../node_modules/phaser/dist/phaser.min.js")
-	if !*withPhones || err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs Phaser and the machine to itself; run npm ci, and then with -phones")
+	if err != nil && os.Getenv("CI") != "true" {
+		t.Skip("needs Phaser; run npm ci")
 	} else if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build lab && linux
 
 package web_test
 
@@ -6,7 +6,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,8 +26,6 @@ import (
 	"github.com/understudy/understudy/internal/verify/cluster"
 	"github.com/understudy/understudy/node"
 )
-
-var withPhones = flag.Bool("phones", false, "run the tests in which several browsers are peers")
 
 // phoneLeeway is added to each wait, since all the browsers share one machine's processor.
 const phoneLeeway = 90 * time.Second
@@ -64,9 +61,6 @@ type pageStatus struct {
 }
 
 func newParty(t testing.TB, host ...string) *party {
-	if !*withPhones {
-		t.Skip("needs the machine to itself; run with -phones")
-	}
 	p := &party{TB: t, lan: netlab.New(t).LAN()}
 	p.machine = p.lan.Host()
 	p.url = "http://" + p.machine.IP + ":8747"
@@ -376,7 +370,7 @@ func TestPartyHashesAgreeAcrossBrowsers(t *testing.T) {
 		{"gomoku"}, {"bomber", "--players", "4", "--bots", "4"}, {"relic", "--players", "2", "--bots", "2", "--set", "size=128", "--set", "objects=500"}, {"module", "--players", "2", "--bots", "2"},
 	} {
 		t.Run(host[0], func(t *testing.T) {
-			if host[0] == "module" && *withPhones {
+			if host[0] == "module" {
 				host[0] = buildModule(t)
 			}
 			p := newParty(t, append(host, "--watch")...)

@@ -51,8 +51,13 @@ type rig struct {
 
 // newRig returns a browser that is too old to be a peer, so it stays a guest and sends nothing beyond loopback.
 func newRig(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
-	r := newBrowser(t, extra...)
+	r := newRigWithWebRTC(t, extra...)
 	r.dropWebRTC()
+	return r
+}
+
+func newRigWithWebRTC(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
+	r := newBrowser(t, extra...)
 	var err error
 	r.net, err = cluster.New(cluster.Options{ChatEvery: -1, OnEvent: func(p *cluster.Peer, e *cluster.Event) {
 		if e.Kind == "ready" {
@@ -194,7 +199,9 @@ func script(expression string) string {
 
 func eval[T any](r *rig, expression string) T {
 	r.Helper()
-	value, err := chromedp.Run(r.ctx, chromedp.Evaluate[T](script(expression), chromedp.EvalAwaitPromise))
+	ctx, cancel := context.WithTimeout(r.ctx, cluster.Patience+r.leeway) // A promise may never settle.
+	defer cancel()
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](script(expression), chromedp.EvalAwaitPromise))
 	r.must(err)
 	return value
 }
