@@ -17,8 +17,8 @@ type results map[string]map[string]float64
 
 var resultLine = regexp.MustCompile(`(?m)^Benchmark(\S+?)(?:-\d+)?\s+\d+\s+(.*)$`)
 
-func (l *lab) benchmark(pkg, pattern, length string, flags ...string) results {
-	cmd := command(filepath.Join(l.programs, filepath.Base(pkg)+".test"), append(flags, "-test.run=^$", "-test.bench="+pattern, "-test.benchtime="+length)...)
+func (l *lab) benchmark(pkg, pattern, length string) results {
+	cmd := command(filepath.Join(l.programs, filepath.Base(pkg)+".test"), "-test.run=^$", "-test.bench="+pattern, "-test.benchtime="+length)
 	cmd.Dir = filepath.Join("..", "internal", pkg)
 	return parseResults(output(cmd))
 }

@@ -19,7 +19,7 @@ func others(l *lab) string {
 	t.row("a coordinator behind another upload hands over, simulated", simulated.duration("FullUplinkHandover", "virtual-ms", time.Millisecond))
 	t.row("the simulator, against real time", fmt.Sprintf("%.0f times", simulated["RoomOfFive/idle"]["×real-time"]))
 	inBrowser := func(name, runs string) any {
-		got := l.benchmark("ui/web", name, runs, "-phones")
+		got := l.benchmark("ui/web", name, runs)
 		if got[name] == nil {
 			return "needs Chromium"
 		}
