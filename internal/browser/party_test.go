@@ -115,6 +115,7 @@ type phone struct {
 	// atLaptop is its guest there, until the core speaks and the page closes its socket.
 	atLaptop *seat.Seat
 
+	told        []byte
 	status      session.Status
 	longestWait time.Duration
 	// left is the code with which its core ended.
@@ -146,6 +147,7 @@ func (f *phone) inlet(link int) func(Kind, []byte) {
 func (f *phone) obey(kind Kind, link int, data []byte) {
 	switch kind {
 	case Events:
+		f.told = append(f.told, data...)
 		f.read(data)
 	case Control:
 		var o order
