@@ -44,7 +44,7 @@ func TestZipsAsPeopleMakeThem(t *testing.T) {
 		}
 	}
 	if rules, err := ReadRules(zipOf("index.html")); rules.Module != nil || err != nil {
-		t.Errorf("a package with only a page: %q, %v", module, err)
+		t.Errorf("a package with only a page: %q, %v", rules.Module, err)
 	}
 	if Client(zipOf("game.wasm", "a.js")) != nil {
 		t.Error("a package with no page has a client")

@@ -149,7 +149,7 @@ func TestRemovalChangesTheGuestsLink(t *testing.T) {
 	_, err = visitor.Next(t.Context())
 	must(t, err)
 	guest := dial(t, s, Hello{Source: "room", Guest: guestToken})
-	must(t, r.Send(games.NewPacket(room.OpRemove, int(guest.status(playing).Status.You))))
+	must(t, r.Send(games.NewPacket(room.OpRemove, int(guest.status(playing).You))))
 	if code := guest.end(); code != "removed" {
 		t.Errorf("the guest ended with %q", code)
 	}
@@ -165,7 +165,7 @@ func TestRemovalChangesTheGuestsLink(t *testing.T) {
 func TestANewDeviceWaitsAsAVisitor(t *testing.T) {
 	s, r := serveGomoku(t, node.RoomConfig{})
 	first := dial(t, s, Hello{Source: "room", Guest: guestToken, Name: "Gil"})
-	id := first.status(playing).Status.You
+	id := first.status(playing).You
 	_ = first.conn.CloseNow()
 	must(t, r.Await(first.ctx, func() bool { return r.Status().Players[1].Away }))
 	for _, answer := range []games.Opcode{room.OpTurnAway, room.OpLetIn} {
