@@ -156,7 +156,9 @@ func (p *host) reviewMembers() {
 		presence, changed := p.presenceOf(m)
 		if changed && (presence != r.presence || p.since(r.presenceAt) > time.Second) {
 			r.presence, r.presenceAt = presence, p.now.Ran
-			p.submit(room.PresenceInput(m.ID, presence))
+			if p.submit(room.PresenceInput(m.ID, presence)); m.ID == p.self && presence == room.Stalled {
+				p.stepAside(m)
+			}
 		}
 		if p.since(r.delayAt) < 2*time.Second || m.Away {
 			continue
@@ -165,6 +167,13 @@ func (p *host) reviewMembers() {
 			r.delayAt = p.now.Ran
 			p.submit(room.DelayInput(m.ID, most, most-delayStep))
 		}
+	}
+}
+
+// stepAside hands over from behind a full uplink, without waiting there for the room to confirm why.
+func (p *host) stepAside(me *room.Member) {
+	if backup := p.state.Member(p.Backup()); backup != nil && backup.StalledUntil == 0 && !backup.Resting && me.StalledUntil == 0 {
+		p.rankLast()
 	}
 }
 

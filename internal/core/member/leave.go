@@ -79,7 +79,7 @@ func (p *Member) pursueWithdrawal() {
 	}
 }
 
-// rankLast tells the log what the state would have, had it applied the leaving.
+// rankLast tells the log what the state would have, had it applied why this member is unfit to lead.
 func (p *Member) rankLast() {
 	roster := p.state.Places()
 	if i := slices.IndexFunc(roster.Places, func(place failover.Place) bool { return place.Member == p.self }); i >= 0 {

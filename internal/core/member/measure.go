@@ -219,9 +219,12 @@ func (p *surveyor) pingUpstream() {
 
 // confirmsLate reports whether a coordinator's frames are acknowledged later than its path to the backup explains.
 func (p *surveyor) confirmsLate() bool {
+	if p.state.Coordinator != p.self || len(p.state.Grouping) > 0 {
+		return false
+	}
 	log := p.node.Status()
 	unconfirmed := (log.Logged - log.Applied).Due()
-	return log.Leading && unconfirmed > 3*tick && len(p.state.Grouping) == 0 && unconfirmed > 3*tick+p.trips(log.Backup).Least
+	return unconfirmed > 3*tick && unconfirmed > 3*tick+p.trips(log.Backup).Least
 }
 
 func (p *surveyor) pingRound() {

@@ -80,6 +80,11 @@ func (p *Member) Done() {
 	if p.node != nil {
 		p.node.Done()
 	}
-	p.out.Reset()
-	p.out = Output{Outbox: p.out.Outbox, Arrivals: p.out.Arrivals[:0], Events: p.out.Events[:0], Contacts: p.out.Contacts[:0]}
+	o := &p.out
+	o.Reset()
+	o.Arrivals, o.Events, o.Contacts = o.Arrivals[:0], o.Events[:0], o.Contacts[:0]
+	o.Foreseen, o.TimeFrom, o.budgeted = false, "", 0
+	if o.Needs.Name != "" || o.Needs.Digest != "" || o.Fetched.Bytes != nil {
+		o.Needs, o.Fetched = room.GameRef{}, Module{}
+	}
 }

@@ -173,14 +173,25 @@ func TestNobodyWaitsOnABadBackup(t *testing.T) {
 	}
 }
 
+// slowestHandover starts another upload at several moments. The links have jitter, or members would soon depose the coordinator.
+func slowestHandover(t testing.TB) (slowest time.Duration) {
+	for seed := range uint64(8) {
+		w := New(seed, Bulky(0))
+		homes(t, w, "bulky", 1000, 1000, 1000)
+		w.Jitter = 10 * ms
+		w.Run(time.Second + w.Between(0, time.Second))
+		old, start := w.Coordinator(), w.Now
+		old.Machine.Upload(45 * time.Second)
+		w.RunUntil(time.Minute, func() bool { return w.Coordinator() != old })
+		verify(t, w)
+		slowest = max(slowest, w.Now-start)
+	}
+	return slowest
+}
+
 func TestACoordinatorWithAFullUplinkHandsOver(t *testing.T) {
-	w := New(1, Bulky(0))
-	homes(t, w, "bulky", 1000, 1000, 1000)
-	old := w.Coordinator()
-	old.Machine.Upload(45 * time.Second)
-	w.Run(3 * time.Second) // Each ping and frame that it takes waits for a second.
-	if verify(t, w); w.Coordinator() == old {
-		t.Error("it still coordinates")
+	if took := slowestHandover(t); took > 3*time.Second { // Each ping and frame that it takes waits for a second.
+		t.Errorf("it took %v", took)
 	}
 }
 
@@ -213,14 +224,7 @@ func TestAServersIdleRoomRestsAndStillOutlivesIt(t *testing.T) {
 func BenchmarkFullUplinkHandover(b *testing.B) {
 	var took time.Duration
 	for b.Loop() {
-		w := New(1, Bulky(0))
-		homes(b, w, "bulky", 1000, 1000, 1000)
-		old, start := w.Coordinator(), w.Now
-		old.Machine.Upload(45 * time.Second)
-		if !w.RunUntil(time.Minute, func() bool { return w.Coordinator() != old }) {
-			b.Fatal("it still coordinates")
-		}
-		took = w.Now - start
+		took = slowestHandover(b)
 	}
 	b.ReportMetric(float64(took.Milliseconds()), "virtual-ms")
 }
