@@ -41,10 +41,11 @@ func newTable(headings ...string) *table {
 	return t
 }
 
+// row writes durations in milliseconds.
 func (t *table) row(cells ...any) {
 	for _, cell := range cells {
 		if d, ok := cell.(time.Duration); ok {
-			cell = figure(millis(d)) + " ms"
+			cell = figure(millis(d))
 		}
 		fmt.Fprintf(t, "| %v ", cell)
 	}

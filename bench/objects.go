@@ -55,15 +55,15 @@ func liveObjects(l *lab) string {
 		uplinkKbps int
 	}{
 		{"200 moving, LAN", moving, lan, 0},
-		{"the same, a player's", atPlayer, lan, 0},
+		{"a player's", atPlayer, lan, 0},
 		{"200 moving, 5% loss", moving, lossy, 0},
-		{"the same, a player's", atPlayer, lossy, 0},
-		{"200 moving, 5% loss, 600 kbit/s", ranked, lossy, 600},
+		{"a player's", atPlayer, lossy, 0},
+		{"5% loss, 600 kbit/s", ranked, lossy, 600},
 		{"64 kB, a tenth changing, LAN", world{Count: 1, Bytes: 65536, Changed: 6552}, lan, 0},
 		{"100 at rest, LAN", world{Count: 100, Bytes: 20}, lan, 0},
 		{"10,000 at rest, LAN", world{Count: 10_000, Bytes: 20}, lan, 0},
 	}
-	t := newTable("objects", "system", "updates a second", "age: p50", "p99", "worst", "of the important, p99", "bytes a tick on the busiest link", "takeovers")
+	t := newTable("objects", "system", "updates a second", "age: p50", "p99", "worst", "p99 of the important", "bytes a tick", "takeovers")
 	for _, c := range cases {
 		length := scaled(l, 12*time.Second)
 		if c.Changed == 0 {
@@ -87,6 +87,9 @@ func liveObjects(l *lab) string {
 			}
 			if c.Important > 0 {
 				cells[6] = quantile(s.ImportantAges, .99)
+			}
+			if s.name == "Colyseus" {
+				cells[0] = ""
 			}
 			t.row(cells...)
 		}

@@ -14,7 +14,7 @@ import (
 // others has the figures that need no table of their own.
 func others(l *lab) string {
 	t := newTable("measure", "figure")
-	t.row("the host of two dies, until the other owns its live objects", quantile(soleHeirWaits(l), .5))
+	t.row("the host of two dies, until the other owns its objects", quantile(soleHeirWaits(l), .5))
 	simulated := l.benchmark("verify/sim", "FullUplinkHandover|RoomOfFive/idle", "1s")
 	t.row("a coordinator behind another upload hands over, simulated", simulated.duration("FullUplinkHandover", "virtual-ms", time.Millisecond))
 	t.row("the simulator, against real time", fmt.Sprintf("%.0f times", simulated["RoomOfFive/idle"]["×real-time"]))

@@ -199,13 +199,12 @@ func medianConfirm(runs []waits) time.Duration {
 func takeover(l *lab) string {
 	t := newTable("network", "system", "wait for a frame: median", "worst", "ticks missed", "wait for a confirmation: median", "worst")
 	var bars []bar
-	var searches string
 	for _, path := range []struct {
 		name string
 		conditions
 	}{{"LAN", lan}, {"internet", internet}} {
 		tuned, tunedRuns, tried := tunedRaft(l, path.conditions)
-		searches += fmt.Sprintf("\nStability, %s: raft at %s; Understudy %s.\n", path.name, strings.Join(tried, ", "), verdict(ours("hot").stable(l, path.conditions)))
+		log.Printf("stability, %s: raft at %s; Understudy %s", path.name, strings.Join(tried, ", "), verdict(ours("hot").stable(l, path.conditions)))
 		for i, c := range []contender{ours("hot"), ours("reelect"), tuned, raftAt(0)} {
 			runs := tunedRuns
 			if c.name != tuned.name {
@@ -227,5 +226,5 @@ func takeover(l *lab) string {
 			bars = append(bars, bar{path.name, c.name, millis(quantile(frames, .5))})
 		}
 	}
-	return t.String() + searches + l.plot("takeover", "Longest wait for a frame when the leader is unplugged, median (ms)", bars)
+	return t.String() + l.plot("takeover", "Longest wait for a frame when the leader is unplugged, median (ms)", bars)
 }

@@ -27,7 +27,7 @@ const (
 
 const (
 	// HeaderBytes is what a datagram costs besides its payload: IPv4, UDP and the seal.
-	HeaderBytes = 50
+	HeaderBytes = 46
 	// Plenty stands for an uplink in which a probe found no limit, in kbit/s.
 	Plenty = 10_000
 	// leastKbps bounds an estimate, since no room works on less.

@@ -2,7 +2,7 @@ package transport
 
 // On a QUIC path, a datagram travels beside QUIC in a sealed packet:
 //
-//	first u8 | link u16 | counter u24 | the datagram, encrypted | tag, 16 B
+//	first u8 | link u16 | counter u24 | the datagram, encrypted | tag, 12 B
 //
 // first is 4, or 5 to ask for an answer; no other protocol on the port starts
 // so (RFC 9443). link is the receiver's number for the path. The cipher is
@@ -20,8 +20,10 @@ import (
 const (
 	firstPlain, firstAsking = 4, 5
 
+	// tagSize is the shortest that NIST SP 800-38D allows for any use. Each byte costs a full room 5 kbit/s.
+	tagSize        = 12
 	sealedHeader   = 6
-	sealedOverhead = sealedHeader + 16
+	sealedOverhead = sealedHeader + tagSize
 
 	exporterLabel = "EXPORTER-understudy-datagram"
 	// lastCounter is well within what one key may seal (RFC 9001, appendix B.1).
@@ -59,7 +61,7 @@ func cipherOf(export exporter, sender string) (cipher.AEAD, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cipher.NewGCM(block)
+	return cipher.NewGCMWithTagSize(block, tagSize)
 }
 
 func isSealed(packet []byte) bool {

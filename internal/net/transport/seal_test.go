@@ -42,7 +42,7 @@ func FuzzSealedPacket(f *testing.F) {
 	genuine := a.seal(nil, 7, true, []byte("move"))
 	f.Add(genuine)
 	f.Add(genuine[:sealedHeader])
-	f.Add(append([]byte{firstPlain, 0, 7, 0xFF, 0xFF, 0xFF}, make([]byte, 16)...))
+	f.Add(append([]byte{firstPlain, 0, 7, 0xFF, 0xFF, 0xFF}, make([]byte, tagSize)...))
 	f.Fuzz(func(t *testing.T, packet []byte) {
 		_, b := sealers(t, "secret")
 		isGenuine := bytes.Equal(packet, genuine)
