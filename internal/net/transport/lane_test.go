@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+
+	"github.com/libp2p/go-libp2p/core/network"
 )
 
 // onPath calls look with the path in use toward a peer, if there is one.
@@ -55,10 +57,13 @@ func TestOnlyAGenuinePacketHasAnEffect(t *testing.T) {
 	t.Parallel()
 	a, b := pair(t)
 	awaitLanes(t, a, b)
-	earlier := sealedBy(a, b, "of an earlier connection")
-	old := a.stack.swarm.Conns()
+	var earlier sealer
+	onPath(a, b, func(p *path) { earlier = sealer{out: p.lane.out, next: 300} })
+	oldAtA, oldAtB := a.stack.swarm.Conns(), b.stack.swarm.Conns()
 	_ = a.stack.swarm.ClosePeer(b.stack.host.ID())
-	eventually(t, "it has closed", func() bool { return a.pathOf(old[0]) == nil && !b.Link(a.Key()).Connected })
+	eventually(t, "it has closed", func() bool {
+		return !slices.ContainsFunc(append(oldAtA, oldAtB...), func(c network.Conn) bool { return a.pathOf(c) != nil || b.pathOf(c) != nil })
+	})
 	awaitLanes(t, a, b)
 
 	// The counter of each bad packet is one that b would take, and its link is b's.
@@ -67,8 +72,7 @@ func TestOnlyAGenuinePacketHasAnEffect(t *testing.T) {
 	onPath(b, a, func(p *path) { p.lane.next += 200 })
 	var reflected []byte
 	onPath(b, a, func(p *path) { reflected = p.lane.seal(nil, p.lane.ownLink, false, []byte("reflected")) })
-	copy(earlier[1:3], genuine[1:3])
-	bad := [][]byte{used, reflected, earlier, append(slices.Clone(genuine), 0)}
+	bad := [][]byte{used, reflected, earlier.seal(nil, linkOf(genuine), false, []byte("earlier")), append(slices.Clone(genuine), 0)}
 	for i := range genuine {
 		forged := slices.Clone(genuine)
 		forged[i] ^= 1
@@ -94,21 +98,6 @@ func TestOnlyAGenuinePacketHasAnEffect(t *testing.T) {
 	expect(genuine, "genuine")
 	if b.reaches(a.Key(), addrPort(stranger.LocalAddr())) {
 		t.Error("the stranger's address was taken for the peer's")
-	}
-}
-
-func TestAnEarlierConnectionHasOtherKeys(t *testing.T) {
-	t.Parallel()
-	a, b := pair(t)
-	var sealed [2]string
-	for i := range sealed {
-		awaitLanes(t, a, b)
-		onPath(a, b, func(p *path) { sealed[i] = string(p.lane.out.Seal(nil, make([]byte, 12), nil, nil)) })
-		_ = a.stack.swarm.ClosePeer(b.stack.host.ID())
-		eventually(t, "it has closed", func() bool { return !a.Link(b.Key()).Connected && !b.Link(a.Key()).Connected })
-	}
-	if sealed[0] == sealed[1] {
-		t.Error("two connections seal alike")
 	}
 }
 
@@ -206,11 +195,15 @@ func TestACopyFromElsewhereDrawsNoPlayThere(t *testing.T) {
 	for string(receive(t, b.datagrams)) != "raced" {
 	}
 	b.SendDatagram(a.Key(), []byte("play"))
-	buf := make([]byte, 1500)
-	if n, _ := elsewhere.Read(buf); n == 0 || buf[0]&0x80 == 0 {
-		t.Errorf("got %x, want a handshake", buf[:n])
-	}
 	awaitLanes(t, a, b)
+	const end = "\x00"
+	_, _ = elsewhere.WriteTo([]byte(end), elsewhere.LocalAddr())
+	buf := make([]byte, 1500)
+	for n, _ := elsewhere.Read(buf); n > 0 && string(buf[:n]) != end; n, _ = elsewhere.Read(buf) {
+		if isSealed(buf[:n]) {
+			t.Fatal("a sealed packet went there")
+		}
+	}
 }
 
 func TestAWornPathIsReplaced(t *testing.T) {

@@ -169,18 +169,25 @@ func TestAnHeirSendsNothingThatIsUnchanged(t *testing.T) {
 	}
 }
 
-// The owner's last change reaches only some peers, so the heir names a state that the others no longer have.
+// The owner's last change reaches only one peer, so the heir names a state which that one no longer has.
 func TestPeersThatDifferFromTheHeirAreSentItsState(t *testing.T) {
-	s := newStage(t, 4, ms)
-	owner, heir := s.Coordinator(), s.Backup()
+	s := newStage(t, 5, ms)
+	owner, heir, ahead := s.Coordinator(), s.Backup(), s.peers[4]
 	s.spawn(owner, "o", 3, 500)
 	s.agree(2 * time.Second)
-	s.Cut(owner.Machine, heir.Machine)
+	for _, p := range s.peers[:4] {
+		s.Cut(owner.Machine, p.Machine)
+		s.Cut(ahead.Machine, p.Machine)
+	}
 	s.must(owner.Engine().Set("o1", make([]byte, 500)))
 	s.Run(10 * ms)
-	if bytes.Equal(s.peers[3].Engine().World["o1"].Data, heir.Engine().World["o1"].Data) {
+	if bytes.Equal(ahead.Engine().World["o1"].Data, heir.Engine().World["o1"].Data) {
 		t.Fatal("they do not differ")
 	}
 	owner.Crash()
+	if !s.RunUntil(time.Second, func() bool { return len(s.news[heir].Gained) == 3 }) {
+		t.Fatal("there is no heir")
+	}
+	s.Heal()
 	s.agree(5 * time.Second)
 }
