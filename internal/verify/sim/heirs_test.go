@@ -191,3 +191,18 @@ func TestPeersThatDifferFromTheHeirAreSentItsState(t *testing.T) {
 	s.Heal()
 	s.agree(5 * time.Second)
 }
+
+func TestANewHubSendsWhatAPeerTurnsOutToLack(t *testing.T) {
+	s := newStage(t, 5, ms)
+	hubs, owner, behind := []*Process{s.Coordinator(), s.Backup()}, s.peers[3], s.peers[4]
+	s.spawn(owner, "o", 3, 500)
+	s.agree(2 * time.Second)
+	s.Partition(behind.Machine)
+	s.must(owner.Engine().Set("o1", make([]byte, 500)))
+	s.Run(700 * ms)
+	for _, hub := range hubs {
+		hub.Crash()
+	}
+	s.Heal()
+	s.agree(5 * time.Second)
+}
