@@ -201,7 +201,7 @@ func (e *Engine) publish(d *draft) {
 	} else if o.grant == v.grant {
 		v.at = max(v.at, o.at+1)
 	}
-	if v.after(o.version) {
+	if v.after(o.version) && v.grant >= o.nextGrant {
 		e.replica.update(o, func(s *state) { s.write(v, data) })
 	}
 }
@@ -252,5 +252,5 @@ func (e *Engine) adopt() {
 }
 
 func (e *Engine) mustAdopt(o *object) bool {
-	return !o.removed && o.Seat == e.seat && !o.Orphan && o.grant < o.Grant
+	return !o.removed && o.Seat == e.seat && !o.Orphan && o.grant < o.Grant && o.Grant >= o.nextGrant
 }

@@ -93,7 +93,7 @@ func (f *flow) next() (record, *parcel) {
 	if c.pieces == 1 {
 		return record{change: c, data: body}, nil
 	}
-	if len(f.parcels) > 0 {
+	if len(f.parcels) > 0 && f.sent.grant == f.object.grant {
 		c, body = f.changeFrom(f.sent) // That parcel is sure to arrive.
 	}
 	p := &parcel{change: c, body: body, unacked: c.pieces}

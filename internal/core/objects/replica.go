@@ -139,7 +139,8 @@ func (r *Replica) restart(now setting, hadMatch bool) {
 			continue
 		}
 		r.count(o, -1)
-		o.Entry, o.grant, o.nextGrant, o.written = *r.directory.Find(id), 0, 0, false
+		o.Entry, o.written = *r.directory.Find(id), false
+		o.grant, o.nextGrant, o.heirOf = 0, 0, version{}
 		r.count(o, +1)
 	}
 	for _, e := range r.engines {

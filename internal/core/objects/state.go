@@ -66,7 +66,9 @@ func (s *state) replace(v version, data []byte) {
 func (s *state) inherit(grant uint32) {
 	earlier := s.version
 	s.replace(version{grant, s.at}, s.data)
-	s.heirOf = earlier
+	if earlier.grant != 0 {
+		s.heirOf = earlier
+	}
 }
 
 func (s *state) advance(v version, data []byte) {

@@ -206,3 +206,10 @@ func TestANewHubSendsWhatAPeerTurnsOutToLack(t *testing.T) {
 	s.Heal()
 	s.agree(5 * time.Second)
 }
+
+// In these, an object is granted anew while its last state is on its way in pieces.
+func TestSeedsThatOnceLeftAnObjectBehind(t *testing.T) {
+	for _, seed := range []uint64{13640, 13880, 26700} {
+		verify(t, Soak(seed))
+	}
+}

@@ -24,6 +24,7 @@ func BuiltIn() []*games.Type { return []*games.Type{gomoku.Type(), bomber.Type()
 // must come together again.
 type soak struct {
 	*World
+	pooled     bool
 	room       Room
 	longest    time.Duration // link
 	stormy     bool
@@ -41,12 +42,13 @@ func Soak(seed uint64) *World { return runSoak(seed, false) }
 // SoakCrowd is Soak for the rare room in which a stall is hardest to end: over 20 members in groups, on narrow uplinks.
 func SoakCrowd(seed uint64) *World { return runSoak(seed, true) }
 
-// phonesEvery is how many seeds there are for each that has browser peers.
-const phonesEvery = 7
+// phonesEvery is how many seeds there are for each that has browser peers, and pooledEvery for each room that is a server's.
+const phonesEvery, pooledEvery = 7, 11
 
 func runSoak(seed uint64, crowded bool) (w *World) {
 	s := &soak{World: New(seed, BuiltIn()...), stormy: true, crowded: crowded, hasObjects: seed%stateRoomEvery == 0}
 	s.hasPhones = seed%phonesEvery == 0 && !crowded && !s.hasObjects
+	s.pooled = seed%pooledEvery == 0
 	s.Seats = seed%phonesEvery <= 1
 	w = s.World
 	defer func() {
@@ -104,8 +106,9 @@ func (s *soak) open() {
 	s.room.Settings = room.Settings{
 		Strategy: pick(s.World, room.Strategies...),
 		// A short grace lets a short run reach forks. It must outlast an election.
-		Grace: pick(s.World, 2*time.Second, 2*time.Second, 2*time.Second, 5*time.Second) + 20*s.longest,
-		Hold:  pick(s.World, 500*ms, 3*time.Second, 90*time.Second),
+		Pooled: s.pooled,
+		Grace:  pick(s.World, 2*time.Second, 2*time.Second, 2*time.Second, 5*time.Second) + 20*s.longest,
+		Hold:   pick(s.World, 500*ms, 3*time.Second, 90*time.Second),
 	}
 	s.room.Secret = pick(s.World, "", "", "sesame")
 	if size >= 6 && s.Chance(0.5) {
