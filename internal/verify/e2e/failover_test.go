@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/verify/cluster"
 )
 
@@ -35,11 +36,13 @@ func TestKilledCoordinatorIsReplaced(t *testing.T) {
 		if now := r.settle(4); (now.Backup == "") != (strategy == "reelect") {
 			t.Errorf("the backup is %q", now.Backup)
 		}
-		if v := r.pass(); v.Failovers != 1 || strategy == "reelect" && v.TicksMissed == 0 {
+		v := r.pass()
+		if v.Failovers != 1 || strategy == "reelect" && v.TicksMissed == 0 {
 			t.Errorf("the takeover was not seen:\n%v", v)
 		}
-		if strategy == "hot" {
-			r.noTickMissed()
+		// A peer has the frames that it makes itself one path sooner than another's.
+		if strategy == "hot" && (v.TicksMissed > 0 || v.LongestGap > float64((wire.TickPeriod+oneWay).Milliseconds())) {
+			t.Errorf("the screens had to wait:\n%v", v)
 		}
 	})
 }
