@@ -30,6 +30,14 @@ func eachStrategy(t *testing.T, peers int, test func(t *testing.T, r *rig, strat
 	}
 }
 
+// screensNeverWaited allows a tick and one path, since a peer has its own frames that much sooner than another's.
+func screensNeverWaited(t *testing.T, v cluster.Verdict) {
+	t.Helper()
+	if v.TicksMissed > 0 || v.LongestGap > float64((wire.TickPeriod+oneWay).Milliseconds()) {
+		t.Errorf("the screens had to wait:\n%v", v)
+	}
+}
+
 func TestKilledCoordinatorIsReplaced(t *testing.T) {
 	eachStrategy(t, 5, func(t *testing.T, r *rig, strategy string) {
 		r.find("coordinator").Kill()
@@ -40,9 +48,8 @@ func TestKilledCoordinatorIsReplaced(t *testing.T) {
 		if v.Failovers != 1 || strategy == "reelect" && v.TicksMissed == 0 {
 			t.Errorf("the takeover was not seen:\n%v", v)
 		}
-		// A peer has the frames that it makes itself one path sooner than another's.
-		if strategy == "hot" && (v.TicksMissed > 0 || v.LongestGap > float64((wire.TickPeriod+oneWay).Milliseconds())) {
-			t.Errorf("the screens had to wait:\n%v", v)
+		if strategy == "hot" {
+			screensNeverWaited(t, v)
 		}
 	})
 }
@@ -74,11 +81,10 @@ func TestSignalHandsOver(t *testing.T) {
 			}
 			r.settle(3 - i)
 		}
-		r.pass()
+		screensNeverWaited(t, r.pass())
 		// A peer that vanished would have its seat kept.
 		survivor := r.Running()[0]
 		r.await("the leavers' seats are free", func() bool { return len(r.status(survivor).Players) == 2 })
-		r.noTickMissed()
 	})
 }
 
