@@ -80,7 +80,7 @@ func (c *Core) Handle(local time.Duration, kind Kind, link int, data []byte) (wa
 		}
 	}()
 	m := &c.mesh
-	m.ran, m.local = m.ran+min(max(local-m.local, 0), 4*wire.TickPeriod), max(local, m.local)
+	m.setTime(local)
 	switch kind {
 	case Datagram, Piece:
 		m.receive(kind, link, data)

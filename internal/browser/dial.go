@@ -37,13 +37,13 @@ func (m *mesh) pendingTo(key string) *link {
 
 // dial starts a link, which answers an offer if it is given one.
 func (m *mesh) dial(key string, serial uint64, offer string) *link {
-	if len(m.links) >= maxLinks {
+	if len(m.links) >= maxLinks || key != m.origin && m.ran < m.originFirstUntil {
 		return nil
 	}
 	m.lastID++
 	l := &link{id: m.lastID, key: key, dialling: dialling{serial: serial, answering: offer != "", exchanged: offer != "", exchangedAt: m.ran}}
 	m.links, m.wantedAt[key] = append(m.links, l), m.ran
-	m.page.order(l.id, order{Open: &offer})
+	m.page.order(l.id, order{Open: &offer, ToOrigin: key == m.origin})
 	return l
 }
 

@@ -21,6 +21,8 @@ const (
 	deadAfter = 1500 * time.Millisecond
 	// wantedFor is how long after a packet for a key a link to it is sought.
 	wantedFor = 10 * time.Second
+	// originFirst is how long a page that wakes makes no other link, since each costs processor time that the room is waiting for.
+	originFirst = time.Second
 )
 
 var packetRate = ratelimit.Rate{Every: time.Second / 2000, Burst: 1000}
@@ -44,7 +46,8 @@ type mesh struct {
 	key     string
 	rand    games.Rand
 	// local is the page's time. ran leaves out the spans in which it was frozen.
-	local, ran time.Duration
+	local, ran       time.Duration
+	originFirstUntil time.Duration
 
 	links    []*link
 	lastID   int
@@ -58,6 +61,13 @@ type mesh struct {
 	// failed is told of a key that has described its end of a link, which then did not open.
 	failed  func(key string)
 	deliver func(from string, packet []byte)
+}
+
+func (m *mesh) setTime(local time.Duration) {
+	if local-m.local > deadAfter && m.alive(m.openTo(m.origin)) {
+		m.originFirstUntil = m.ran + originFirst
+	}
+	m.ran, m.local = m.ran+min(max(local-m.local, 0), 4*wire.TickPeriod), max(local, m.local)
 }
 
 func (m *mesh) find(test func(*link) bool) *link {

@@ -51,9 +51,11 @@ type order struct {
 	Claiming bool `json:"claiming,omitempty"`
 
 	// Open makes a link, which answers the offer given or, if that is "", makes one.
-	Open   *string `json:"open,omitempty"`
-	Accept string  `json:"accept,omitempty"`
-	Close  bool    `json:"close,omitempty"`
+	Open *string `json:"open,omitempty"`
+	// ToOrigin says that the other end needs no addresses of this one's.
+	ToOrigin bool   `json:"to_origin,omitempty"`
+	Accept   string `json:"accept,omitempty"`
+	Close    bool   `json:"close,omitempty"`
 }
 
 func (p Page) order(link int, o order) {

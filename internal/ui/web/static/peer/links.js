@@ -31,8 +31,8 @@ export class Links {
     this.listener = listener;
   }
 
-  /** Makes a link, and describes this end of it. @param {number} id @param {string} offer to answer, or "" to make one */
-  async open(id, offer) {
+  /** Makes a link, and describes this end of it. @param {number} id @param {string} offer to answer, or "" to make one @param {boolean} [toOrigin] */
+  async open(id, offer, toOrigin) {
     const connection = new RTCPeerConnection({ iceServers: [] });
     const channels = {
       [DATAGRAM]: connection.createDataChannel('', { negotiated: true, id: 0, ordered: false, maxRetransmits: 0 }),
@@ -52,7 +52,7 @@ export class Links {
     });
     if (offer) await connection.setRemoteDescription({ type: 'offer', sdp: offer });
     await connection.setLocalDescription();
-    await gathered;
+    if (!toOrigin) await gathered;
     this.listener.news(id, { described: connection.localDescription?.sdp });
   }
 

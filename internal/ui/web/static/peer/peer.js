@@ -69,7 +69,7 @@ export class Peer {
     if (typeof data !== 'string') return this.#links.channels.send(kind, link, data);
     if (kind === EVENTS) return eventsIn(data).forEach((event) => (event.event === 'left' ? this.#end(event) : this.listener.event(event)));
     const order = JSON.parse(data), fail = () => this.#links.fail(link);
-    if (order.open !== undefined) this.#links.open(link, order.open).catch(fail);
+    if (order.open !== undefined) this.#links.open(link, order.open, order.to_origin).catch(fail);
     else if (order.accept) this.#links.accept(link, order.accept).catch(fail);
     else if (order.close) this.#links.close(link);
     else if (order.opened) this.#links.noteOpened(link);
