@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -22,40 +24,43 @@ type dashboardPage struct {
 }
 
 type dashboardMessage struct {
-	State *web.Topology
-	Re    int
-	Error json.RawMessage
+	Event string
+	// state is set if that is the event.
+	state web.Topology
 }
 
 func (p dashboardPage) until(wanted func(dashboardMessage) bool) {
 	p.t.Helper()
-	p.await("the page is as wanted", func() bool {
-		for range 40 { // Some seconds of states. With all peers dead, no event asks again.
+	ctx, cancel := context.WithTimeout(p.t.Context(), cluster.Patience)
+	defer cancel()
+	for met := false; !met; {
+		_, lines, err := p.conn.Read(ctx)
+		p.must(err)
+		p.must(wsjson.Write(ctx, p.conn, struct{}{}))
+		for line := range bytes.Lines(bytes.TrimSpace(lines)) {
 			var m dashboardMessage
-			p.must(wsjson.Read(p.t.Context(), p.conn, &m))
-			p.must(wsjson.Write(p.t.Context(), p.conn, struct{}{}))
-			if m.Error != nil {
-				p.t.Fatalf("the page was told %s", m.Error)
+			if p.must(json.Unmarshal(line, &m)); m.Event == "error" || m.Event == "left" {
+				p.t.Fatalf("the page was told %s", line)
 			}
-			if wanted(m) {
-				return true
+			if m.Event == "state" {
+				p.must(json.Unmarshal(line, &m.state))
 			}
+			met = met || wanted(m)
 		}
-		return false
-	})
+	}
 }
 
 func (p dashboardPage) do(command string, target *peer) {
 	p.t.Helper()
-	p.must(wsjson.Write(p.t.Context(), p.conn, map[string]any{"id": 1, "do": command, "args": map[string]string{"peer": target.State().ID}}))
-	p.until(func(m dashboardMessage) bool { return m.Re == 1 })
+	p.must(wsjson.Write(p.t.Context(), p.conn, map[string]any{"ask": 1, "op": command, "peer": target.State().ID}))
+	p.until(func(m dashboardMessage) bool { return m.Event == "answer" })
 }
 
 // shows waits for that many rows, of which that many are away.
 func (p dashboardPage) shows(rows, away int) {
 	p.t.Helper()
 	p.until(func(m dashboardMessage) bool {
-		return m.State != nil && len(m.State.Status.Peers) == rows && strings.Count(fmt.Sprint(m.State.Status.Peers), " away ") >= away
+		return m.Event == "state" && len(m.state.Status.Peers) == rows && strings.Count(fmt.Sprint(m.state.Status.Peers), " away ") >= away
 	})
 }
 

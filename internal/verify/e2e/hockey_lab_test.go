@@ -61,7 +61,10 @@ func TestTutorialsHockey(t *testing.T) {
 			t.Fatalf("%s: %v\n%s", line, err, out)
 		}
 		if words[0] == "sed" {
-			r.await("the new rules are played", func() bool { return r.status(host).Match == 2 })
+			r.await("the new rules are played", func() bool {
+				r.play(5, host) // A status is an event too, and asking without a rest would starve the build.
+				return r.status(host).Match == 2
+			})
 			host.Kill()
 		}
 	}
