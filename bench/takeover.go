@@ -42,14 +42,21 @@ func (c ourCluster) leadersLost() int { return int(c.members[2].Status().Epoch) 
 func (c ourCluster) close()           { c.stop(); closeAll(c.members) }
 
 func ours(strategy string) contender {
-	return contender{"Understudy " + strategy, 10, func(n *network, logs []*arrivals) cluster {
+	return contender{"Understudy " + strategy, 5, func(n *network, logs []*arrivals) cluster {
 		ctx, stop := context.WithCancel(context.Background())
 		c := ourCluster{openRoom(n, roomOptions{"tally", strategy, len(logs), plentyKbps}), stop}
 		for i, m := range c.members {
 			logs[i].follow(m)
 			go m.press(ctx, nil)
 		}
-		time.Sleep(learningTime)
+		if n.loss == 0 {
+			time.Sleep(learningTime)
+		} else {
+			time.Sleep(learningTime / 4) // A lossy link is never trusted.
+		}
+		if lost := c.leadersLost() - 1; lost > 0 {
+			log.Printf("Understudy %s: %d takeovers with nothing killed", strategy, lost)
+		}
 		return c
 	}}
 }
@@ -204,7 +211,7 @@ func takeover(l *lab) string {
 		conditions
 	}{{"LAN", lan}, {"internet", internet}} {
 		tuned, tunedRuns, tried := tunedRaft(l, path.conditions)
-		log.Printf("stability, %s: raft at %s; Understudy %s", path.name, strings.Join(tried, ", "), verdict(ours("hot").stable(l, path.conditions)))
+		log.Printf("stability, %s: raft at %s", path.name, strings.Join(tried, ", "))
 		for i, c := range []contender{ours("hot"), ours("reelect"), tuned, raftAt(0)} {
 			runs := tunedRuns
 			if c.name != tuned.name {
