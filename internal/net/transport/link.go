@@ -99,19 +99,18 @@ func (p *path) write() {
 	buf := make([]byte, 0, frameHeader+maxFrame)
 	for {
 		frame := p.nextFrame(buf)
-		switch {
-		case frame == nil:
+		if frame == nil {
 			select {
 			case <-p.work:
+				continue
 			case <-p.ctx.Done():
 				return
 			}
-		default:
-			if _, err := link.Write(frame); err != nil && p.quic == nil {
-				return
-			}
-			p.streamSent.Add(uint64(len(frame)))
 		}
+		if _, err := link.Write(frame); err != nil && p.quic == nil {
+			return
+		}
+		p.streamSent.Add(uint64(len(frame)))
 	}
 }
 
