@@ -135,6 +135,8 @@ type Arrival struct {
 	InviteFor string `json:"invite_for"`
 	// Web is the browser client's address, if it is served.
 	Web string `json:"web,omitempty"`
+	// PackagePort is then the TCP port on which packages' clients are served.
+	PackagePort int `json:"package_port,omitempty"`
 }
 
 // Arrival says how others can join.

@@ -43,6 +43,8 @@ type Core struct {
 	guest   start
 	modules modules
 	catalog setup.Catalog
+	// wanted are the games whose rules the page is fetching, which it does in order.
+	wanted []room.GameRef
 	// welcome is the origin's reply. The peer is made once the link that it answers has opened.
 	welcome *session.Reply
 	peer    *member.Member
@@ -86,6 +88,8 @@ func (c *Core) Handle(local time.Duration, kind Kind, link int, data []byte) (wa
 		m.receive(kind, link, data)
 	case Control:
 		c.onNews(link, data)
+	case Rules:
+		c.onRules(data)
 	}
 	if c.guest.Guest != "" && m.local >= c.meshAt {
 		c.meshAt = m.local + wire.TickPeriod
@@ -161,7 +165,7 @@ func (c *Core) join() {
 	c.peer = member.Join(member.Config{
 		Machine:   machine.New(machine.Config{Key: c.mesh.key}),
 		Applicant: wire.Applicant{Contact: wire.Contact{Key: c.mesh.key}, Name: c.guest.Name, Browser: true},
-		Catalog:   c.findGame, ModuleBytes: c.modules.Bytes, Seed: binary.BigEndian.Uint64(c.cfg.Seed[ed25519.SeedSize+8:]),
+		Catalog:   c.findGame, ModuleBytes: c.modules.whole, Seed: binary.BigEndian.Uint64(c.cfg.Seed[ed25519.SeedSize+8:]),
 		Entropy: sha256.Sum256(c.cfg.Seed[:]),
 	}, nobody{}, c.mesh.local, id, c.welcome.Pass, []wire.Contact{{Key: c.mesh.origin}})
 	c.carrier = seat.Carry(c.peer, (*driver)(c))
@@ -220,14 +224,31 @@ func (c *Core) flush() {
 	}
 	needs, fetched := out.Needs, out.Fetched
 	c.peer.Done()
-	if fetched.Bytes != nil {
-		if err := c.modules.Add(fetched.Game.Digest, fetched.Bytes); err != nil {
-			c.leave(session.Refusal("game", "the room's game cannot be loaded in this browser: "+err.Error()))
-		}
-	} else if needs.Digest != "" {
-		c.peer.Fetch(needs)
-	} else if needs.Name != "" {
+	switch {
+	case fetched.Bytes != nil:
+		c.loaded(c.modules.Add(fetched.Game.Digest, fetched.Bytes))
+	case slices.Contains(c.wanted, needs): // The peer asks every second.
+	case needs.Digest != "":
+		c.wanted = append(c.wanted, needs)
+		c.cfg.Page.order(0, order{Rules: needs.Digest})
+	case needs.Name != "":
 		c.leave(session.ErrLinkedGame)
+	}
+}
+
+// onRules takes them from the page's origin, which spares it a second copy of the client. Failing that, a member sends the whole package.
+func (c *Core) onRules(rules []byte) {
+	game := c.wanted[0]
+	if c.wanted = c.wanted[1:]; len(rules) > 0 {
+		c.loaded(c.modules.add(game.Digest, rules))
+	} else {
+		c.peer.Fetch(game)
+	}
+}
+
+func (c *Core) loaded(err error) {
+	if err != nil {
+		c.leave(session.Refusal("game", "the room's game cannot be loaded in this browser: "+err.Error()))
 	}
 }
 

@@ -17,6 +17,8 @@ type module struct {
 	digest string
 	bytes  []byte
 	game   *games.Type
+	// isWhole is false if bytes are only the rules of a package.
+	isWhole bool
 }
 
 // modules are those that the room has played. It implements setup.Modules.
@@ -55,15 +57,30 @@ func (m *modules) Open(name string) (*games.Type, string, error) {
 }
 
 func (m *modules) Add(digest string, bytes []byte) error {
-	if sum := sha256.Sum256(bytes); hex.EncodeToString(sum[:]) != digest {
+	if !matches(digest, bytes) {
 		return errors.New("it does not match its hash")
 	}
+	return m.add(digest, bytes)
+}
+
+func matches(digest string, bytes []byte) bool {
+	sum := sha256.Sum256(bytes)
+	return hex.EncodeToString(sum[:]) == digest
+}
+
+// whole returns a module that other members may fetch, or nil.
+func (m *modules) whole(digest string) []byte {
+	return m.first(func(x module) bool { return x.digest == digest && x.isWhole }).bytes
+}
+
+// add trusts the bytes, as the page trusts its origin for the core itself.
+func (m *modules) add(digest string, bytes []byte) error {
 	if len(m.loaded) == maxModules {
 		return fmt.Errorf("%d modules are loaded, which is the limit; reload the page", maxModules)
 	}
 	game, err := m.compile(bytes)
 	if err == nil {
-		m.loaded = slices.Insert(m.loaded, 0, module{digest, bytes, game})
+		m.loaded = slices.Insert(m.loaded, 0, module{digest, bytes, game, matches(digest, bytes)})
 	}
 	return err
 }

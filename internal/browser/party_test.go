@@ -165,6 +165,8 @@ func (f *phone) carryOut(link int, o order) {
 	switch {
 	case o.Call != nil:
 		p.later(func() { p.laptop.onCall(f, o.Call) })
+	case o.Rules != "":
+		p.later(func() { f.inlet(0)(Rules, nil) })
 	case o.Open != nil:
 		f.tell(link, news{Described: fmt.Sprint(f.number, link)})
 	case o.Close:

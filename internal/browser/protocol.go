@@ -10,13 +10,14 @@ import (
 type Kind uint32
 
 // Datagram and Piece are a link's bytes. Control is JSON: news inward, an order outward.
-// Events are the lines of the guest's session.
+// Events are the lines of the guest's session. Rules answers an order for them, and is empty if there are none to be had.
 const (
 	Timer Kind = iota
 	Datagram
 	Piece
 	Control
 	Events
+	Rules
 )
 
 // A Page carries out what the core asks. link is 0 where none is concerned. It must not keep data.
@@ -47,6 +48,8 @@ type start struct {
 type order struct {
 	// Call is to be posted to the page's origin.
 	Call *session.Call `json:"call,omitempty"`
+	// Rules is the digest of a game whose rules are to be fetched from there.
+	Rules string `json:"rules,omitempty"`
 	// Claiming says that the seat is moving here, so commands should too.
 	Claiming bool `json:"claiming,omitempty"`
 

@@ -1,18 +1,11 @@
 package session
 
 import (
-	"time"
-
 	"github.com/understudy/understudy/internal/core/bundle"
 	"github.com/understudy/understudy/internal/core/setup"
 )
 
-// This file serves a game's own client. The page's side is static/client in package web.
-
-// chunkBytes of a package go in one answer.
-const chunkBytes = 256 << 10
-
-// clients remembers whether the latest game has a client of its own.
+// clients remembers whether the latest game has a client of its own that the page can run.
 type clients struct {
 	digest string
 	has    bool
@@ -26,7 +19,7 @@ func (s *Session) hasClient(digest string) bool {
 		if data == nil {
 			return false
 		}
-		c.digest, c.has = digest, bundle.Client(data) != nil
+		c.digest, c.has = digest, bundle.HasClient(data)
 	}
 	return c.has && s.runsClients()
 }
@@ -37,33 +30,4 @@ func Package(catalog setup.Catalog, digest string) []byte {
 		return nil
 	}
 	return catalog.Modules.Bytes(digest)
-}
-
-type filesJSON struct {
-	Files      []bundle.File `json:"files"`
-	ChunkBytes int           `json:"chunk_bytes"`
-	Analogue   []string      `json:"analogue"`
-}
-
-// readClient answers FILES with a client's list of them, and CHUNK with a numbered part of its zip.
-func (s *Session) readClient(local time.Duration, op string, f pageFields) (any, error) {
-	data := Package(s.catalog, f.Digest)
-	switch {
-	case !s.plays() && f.Digest != s.summary(local).Digest:
-		return nil, Refusal("game", "the room has changed its game")
-	case !bundle.Is(data):
-		return nil, Refusal("game", "this peer has no such package")
-	case op == "CHUNK" && (f.Chunk < 0 || f.Chunk > len(data)/chunkBytes):
-		return nil, ErrGarbled
-	case op == "CHUNK":
-		rest := data[f.Chunk*chunkBytes:]
-		return rest[:min(len(rest), chunkBytes)], nil
-	}
-	answer := filesJSON{Files: bundle.Client(data), ChunkBytes: chunkBytes, Analogue: []string{}}
-	for _, op := range s.catalog.Modules.Find(f.Digest).Inputs {
-		if op.Analogue {
-			answer.Analogue = append(answer.Analogue, op.Name)
-		}
-	}
-	return answer, nil
 }

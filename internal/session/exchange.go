@@ -9,7 +9,7 @@ import (
 	"github.com/understudy/understudy/internal/core/seat"
 )
 
-// This file gives a game's own client the live objects. Its side is static/client/world.js in package web.
+// This file gives a game's own client the live objects. Its side is static/site/world.js in package web.
 // Only the client starts an exchange, so the engine shows life just as long as the client does.
 
 const (

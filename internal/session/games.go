@@ -40,6 +40,7 @@ type (
 		MinSeats int          `json:"min_seats"`
 		MaxSeats int          `json:"max_seats"`
 		Options  []optionJSON `json:"options"`
+		Bots     bool         `json:"bots"`
 	}
 )
 
@@ -52,5 +53,5 @@ func Rules(catalog setup.Catalog, name string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rulesJSON{t.MinSeats, t.MaxSeats, Each(t.Options, func(o games.Option) optionJSON { return optionJSON(o) })}, nil
+	return rulesJSON{t.MinSeats, t.MaxSeats, Each(t.Options, func(o games.Option) optionJSON { return optionJSON(o) }), t.NewBot != nil}, nil
 }

@@ -18,7 +18,7 @@ const maxBatch = 16
 type pageFields struct {
 	Name, Game, Digest string
 	Down               bool
-	X, Y, Chunk        int
+	X, Y               int
 	Inputs             []json.RawMessage
 	// Fresh asks for the whole world, Idle is World.SetIdle, and a Visitor only reads.
 	Fresh, Idle, Visitor bool
@@ -32,8 +32,8 @@ func (s *Session) doForPage(local time.Duration, c Command) (answer Answer, err 
 	}
 	s.page.screen.stale = true // The player's own move goes out at once.
 	switch {
-	case (c.Op == "FILES" || c.Op == "CHUNK") && s.runsClients():
-		answer.Fields, err = s.readClient(local, c.Op, f)
+	case c.Op == "PLAIN": // The page cannot load this client, and wants the plain view.
+		s.page.clients = clients{digest: f.Digest}
 	case c.Op == ExchangeOp && s.runsClients():
 		answer.Fields, err = s.exchange(local, f)
 	case !s.plays():

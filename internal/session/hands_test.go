@@ -87,7 +87,7 @@ func FuzzCommands(f *testing.F) {
 	program, page := newTable(f, session.Options{Objects: true}), newTable(f, session.Options{Page: &session.Hello{Owner: true}})
 	for _, seed := range []string{
 		`{"op":"CHOOSE","game":"gomoku","set":{"size":9},"players":2}`, `{"op":"REMOVE","peer":"x"}`, `{"op":"GIVE","id":"ball","seat":1}`,
-		`{"op":"OBJECTS","inputs":[{"op":"TAKE","id":"a"}]}`, `{"op":"CHUNK","chunk":-1}`, `{"op":"MOVE","inputs":[1]}`,
+		`{"op":"OBJECTS","inputs":[{"op":"TAKE","id":"a"}]}`, `{"op":"PLAIN","digest":"a"}`, `{"op":"MOVE","inputs":[1]}`,
 	} {
 		f.Add(seed)
 	}

@@ -11,6 +11,9 @@ const OUTSIDE = '__understudyOutside()';
 /** @param {string} file @returns {Record<string, any>} */
 const readJSON = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) : {});
 
+/** Set by understudy host --dev. */
+const DEVELOPING = !!process.env.UNDERSTUDY_DEV;
+
 /**
  * Lists the author's own variables, so that a check can name one that changes, and adds a table of the author's
  * lines, so that every peer names the same one in an error. The source map itself goes nowhere.
@@ -57,7 +60,7 @@ export default function understudy({ rules = 'src/rules.ts' } = {}) {
   return {
     name: 'understudy',
     apply: 'build',
-    config: () => ({ build: { target: 'es2022', chunkSizeWarningLimit: 32_000 } }),
+    config: () => ({ build: { target: 'es2022', chunkSizeWarningLimit: 32_000, ...(DEVELOPING && { minify: false, sourcemap: 'hidden', reportCompressedSize: false }) } }),
     /** @param {{root: string, build: {outDir: string}}} config */
     configResolved(config) {
       root = config.root;
@@ -71,6 +74,18 @@ export default function understudy({ rules = 'src/rules.ts' } = {}) {
       const files = { 'rules.js': script, 'quickjs.wasm': engine, 'understudy.json': JSON.stringify(manifest, null, 2) };
       for (const [fileName, source] of Object.entries(files)) this.emitFile({ type: 'asset', fileName, source });
       for (const source of [...sources, own]) this.addWatchFile(source);
+    },
+    /** Gives the client's scripts their tables too, while they are being written. */
+    generateBundle: {
+      order: 'post',
+      /** @param {unknown} _ @param {Record<string, {type: string, fileName: string, code: string, map: any, moduleIds: string[]}>} bundle */
+      handler(_, bundle) {
+        for (const chunk of DEVELOPING ? Object.values(bundle) : []) {
+          const isAuthors = chunk.type === 'chunk' && chunk.map && chunk.moduleIds.some((id) => !id.includes('node_modules/'));
+          if (isAuthors) chunk.code = annotate(chunk, root, path.join(outDir, path.dirname(chunk.fileName)));
+          if (chunk.fileName.endsWith('.map')) delete bundle[chunk.fileName];
+        }
+      },
     },
   };
 }

@@ -48,14 +48,6 @@ var ErrNoGame = fmt.Errorf("it has no %s and no %s; a package needs one or both"
 // Is reports whether the bytes start as a zip does.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte("PK")) }
 
-// A File is one of a client's, and where a page finds it in the zip.
-type File struct {
-	Path     string `json:"path"`
-	Offset   int64  `json:"offset"`
-	Size     int64  `json:"size"` // in the zip
-	Deflated bool   `json:"deflated"`
-}
-
 // IsLitter reports whether a path is hidden, or is one that a tool or an editor left behind.
 func IsLitter(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
@@ -132,7 +124,7 @@ func sharedFolder(files []*zip.File) string {
 
 // Rules are a package's, with what it calls itself.
 type Rules struct {
-	Name, Summary string
+	About
 	// Module is the rules or, if there is a Script, its engine. It is nil in a game of live objects.
 	Module, Script []byte
 }
@@ -158,10 +150,12 @@ func ReadRules(data []byte) (Rules, error) {
 			return Rules{}, damaged(f.Name)
 		}
 	}
-	rules, file := Rules{Name: m.Name, Summary: m.Summary, Module: content[m.moduleFile()].Bytes()}, m.moduleFile()
+	rules, file := Rules{About: m.About, Module: content[m.moduleFile()].Bytes()}, m.moduleFile()
 	switch {
 	case m.Rules != "" && !has(files, m.Rules):
 		return rules, fmt.Errorf("its %s names the rules %.80q, which it lacks; build the game first", ManifestFile, m.Rules)
+	case m.Rules == "" && has(files, PageFile) && isEnginesOwn(rules.Module):
+		return Rules{About: m.About}, nil
 	case file == EngineFile && !has(files, file):
 		return rules, fmt.Errorf("it has rules in JavaScript and no %s; build it with the Vite plugin of understudy new --ts", file)
 	case !has(files, file) && has(files, PageFile):
@@ -195,20 +189,7 @@ func manifestIn(files []*zip.File) manifest {
 	return manifest{}
 }
 
-// Client lists the files of a package's client. It returns nil if there is none, as for a bare module.
-func Client(data []byte) (client []File) {
-	if !Is(data) {
-		return nil
-	}
-	files, _, _ := open(data) // With an error there are none.
-	if !has(files, PageFile) {
-		return nil
-	}
-	m := manifestIn(files)
-	for _, f := range files {
-		if offset, err := f.DataOffset(); err == nil && f.Name != m.moduleFile() && f.Name != m.Rules {
-			client = append(client, File{f.Name, offset, int64(min(f.CompressedSize64, uint64(len(data)))), f.Method == zip.Deflate})
-		}
-	}
-	return client
+// isEnginesOwn reports whether a file is WebAssembly that lacks the call which all rules export.
+func isEnginesOwn(module []byte) bool {
+	return bytes.HasPrefix(module, []byte("\x00asm")) && !bytes.Contains(module, []byte("understudy_"))
 }

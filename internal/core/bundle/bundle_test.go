@@ -3,6 +3,7 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -22,8 +23,8 @@ func zipOf(names ...string) []byte {
 }
 
 func paths(data []byte) (names []string) {
-	for _, f := range Client(data) {
-		names = append(names, f.Path)
+	for _, f := range cmp.Or(ReadClient(data), &Client{}).Files {
+		names = append(names, f.Name)
 	}
 	return names
 }
@@ -39,14 +40,18 @@ func TestZipsAsPeopleMakeThem(t *testing.T) {
 		if _, err := ReadRules(data); err != nil || fmt.Sprint(paths(data)) != "[index.html art/a.png]" {
 			t.Fatalf("%q: %q, %v", names, paths(data), err)
 		}
-		if f := Client(data)[1]; !bytes.HasSuffix(data[f.Offset:][:f.Size], []byte("a.png")) || f.Deflated {
-			t.Errorf("%q: the picture is not at %+v", names, f)
+		if picture, err := Read(ReadClient(data).Files[1]); !bytes.HasSuffix(picture, []byte("a.png")) {
+			t.Errorf("%q: the picture is %q, %v", names, picture, err)
+		}
+		slim := RulesOnly(data)
+		if rules, err := ReadRules(slim); len(rules.Module) == 0 || fmt.Sprint(paths(slim)) != "[index.html]" {
+			t.Errorf("%q: its rules alone are %q, %v, with %q", names, rules.Module, err, paths(slim))
 		}
 	}
 	if rules, err := ReadRules(zipOf("index.html")); rules.Module != nil || err != nil {
 		t.Errorf("a package with only a page: %q, %v", rules.Module, err)
 	}
-	if Client(zipOf("game.wasm", "a.js")) != nil {
+	if HasClient(zipOf("game.wasm", "a.js")) {
 		t.Error("a package with no page has a client")
 	}
 }
@@ -78,8 +83,8 @@ func FuzzModule(f *testing.F) {
 		if _, err := ReadRules(data); err != nil {
 			return
 		}
-		for _, file := range Client(data) {
-			if !fs.ValidPath(file.Path) {
+		for _, file := range paths(data) {
+			if !fs.ValidPath(file) {
 				t.Errorf("it has %+v", file)
 			}
 		}

@@ -130,6 +130,9 @@ func (s *selection) takeListed() error {
 			return fmt.Errorf("its %s lists %.80q, and it has no such file that may be sent; keys, hidden files, Go source and data folders never are", ManifestFile, pattern)
 		}
 	}
+	if s.Picture != "" && (s.find(s.Picture) == "" || !isKind(s.Picture, mediaKinds)) {
+		return fmt.Errorf("its %s names the picture %.80q, and it has no such picture", ManifestFile, s.Picture)
+	}
 	return s.take(func(name string) bool {
 		return slices.ContainsFunc(s.Files, func(pattern string) bool { return covers(pattern, name) })
 	})

@@ -95,6 +95,15 @@ func Pack(folder fs.FS) ([]byte, Contents, error) {
 
 // Repack is Pack for a zip. One that has nothing to leave out keeps its bytes, and so its hash.
 func Repack(data []byte) ([]byte, Contents, error) {
+	return repack(data, func(shelf) (string, error) { return "", nil })
+}
+
+// Unwrap is Repack for a zip as its author handed it over, in which the package must first be found.
+func Unwrap(data []byte) ([]byte, Contents, error) {
+	return repack(data, func(s shelf) (string, error) { return s.locate("") })
+}
+
+func repack(data []byte, locate func(shelf) (string, error)) ([]byte, Contents, error) {
 	files, all, err := open(data)
 	if err != nil {
 		return nil, Contents{}, err
@@ -103,8 +112,18 @@ func Repack(data []byte) ([]byte, Contents, error) {
 	for _, f := range files {
 		all, byName[f.Name] = append(all, f.Name), f
 	}
-	packed, contents, err := pack(all, func(name string) (io.ReadCloser, error) { return byName[name].Open() })
-	if err == nil && len(contents.LeftOut) == 0 {
+	folder, err := locate(slices.DeleteFunc(slices.Clone(all), IsLitter))
+	if err != nil {
+		return nil, Contents{}, err
+	}
+	var inside []string
+	for _, name := range all {
+		if inner, found := strings.CutPrefix(name, folder); found {
+			inside = append(inside, inner)
+		}
+	}
+	packed, contents, err := pack(inside, func(name string) (io.ReadCloser, error) { return byName[folder+name].Open() })
+	if err == nil && folder == "" && len(contents.LeftOut) == 0 {
 		packed = data
 	}
 	return packed, contents, err

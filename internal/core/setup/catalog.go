@@ -33,6 +33,8 @@ type Modules interface {
 type storedModules interface {
 	// Resend returns the digest under which a module that is ready may go to players.
 	Resend(digest string) (string, error)
+	// Has reports whether a name is that of a file or a folder.
+	Has(name string) bool
 	// ForReplay is Find for a game that only this machine plays.
 	ForReplay(digest string) *games.Type
 }
@@ -71,7 +73,8 @@ func (c Catalog) Game(name string) (*games.Type, room.GameRef, error) {
 		}
 	}
 	modules := c.Modules
-	if modules == nil || !isPath(name) && !slices.Contains(modules.Names(), strings.ToLower(name)) {
+	stored, isStored := modules.(storedModules)
+	if modules == nil || !isPath(name) && !slices.Contains(modules.Names(), strings.ToLower(name)) && (!isStored || !stored.Has(name)) {
 		return nil, room.GameRef{}, errorf("game", "unknown game %q; use %s, state, a .wasm file, or a package such as ./mygame", name, strings.Join(c.Games(), ", "))
 	}
 	t, digest, err := modules.Open(name)

@@ -92,7 +92,7 @@ func Describe(program Program, source []byte) (*games.Type, error) {
 		}
 		t.Inputs = append(t.Inputs, op)
 	}
-	return t, checkLimits(t)
+	return t, CheckLimits(t)
 }
 
 func isReserved(name string) bool {
@@ -100,8 +100,8 @@ func isReserved(name string) bool {
 	return name == "CHOOSE" || name == "STATUS" || slices.ContainsFunc(room.Ops, func(op games.Op) bool { return op.Name == name })
 }
 
-// checkLimits holds a script's description to the limits of a module's.
-func checkLimits(t *games.Type) error {
+// CheckLimits holds a description to the limits of a module's.
+func CheckLimits(t *games.Type) error {
 	asModule := *t
 	asModule.Outputs, asModule.Inputs = nil, slices.Clone(t.Inputs)
 	for i, op := range t.Inputs {

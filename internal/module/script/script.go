@@ -4,12 +4,12 @@
 package script
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
 
+	"github.com/understudy/understudy/internal/core/bundle"
 	"github.com/understudy/understudy/internal/core/plain"
 )
 
@@ -47,20 +47,9 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Text }
 
-// A lineTable says where each line of a script was written. The build puts it in the script's last line.
-type lineTable struct {
-	Files []string
-	// Lines has a file's index and a line for each, or nothing for one that is not the author's.
-	Lines [][]int
-}
+type lineTable struct{ bundle.Lines }
 
-func linesOf(source []byte) (table lineTable) {
-	const mark = "\n//# lines="
-	if i := bytes.LastIndex(source, []byte(mark)); i >= 0 {
-		_ = json.Unmarshal(source[i+len(mark):], &table) // Errors then name no line.
-	}
-	return table
-}
+func linesOf(source []byte) lineTable { return lineTable{bundle.LinesOf(source)} }
 
 var stackLine = regexp.MustCompile(regexp.QuoteMeta(FileName) + `:(\d+)`)
 
@@ -73,11 +62,8 @@ func (t lineTable) explain(err error) error {
 	text := plain.Cut(plain.Text(failure.Text), 300)
 	for _, frame := range stackLine.FindAllStringSubmatch(failure.Stack, -1) {
 		n, _ := strconv.Atoi(frame[1])
-		if n < 1 || n > len(t.Lines) {
-			continue
-		}
-		if at := t.Lines[n-1]; len(at) == 2 && at[0] >= 0 && at[0] < len(t.Files) {
-			return fmt.Errorf("%s:%d: %s", plain.Cut(plain.Text(t.Files[at[0]]), 100), at[1], text)
+		if place := t.Place(n); place != "" {
+			return fmt.Errorf("%s: %s", place, text)
 		}
 	}
 	return fmt.Errorf("the rules: %s", text)

@@ -8,8 +8,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,6 +19,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/bundle"
+	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/core/wire"
 )
 
@@ -47,6 +46,7 @@ type Library struct {
 
 	loaded sync.Map // from digest to held
 	opened sync.Map // from a game's name to the path by which it was opened
+	latest sync.Map // from a game's name to the digest that was last readied
 	told   sync.Map // from a package's path to what Packed was last told
 
 	compiling sync.Mutex
@@ -76,8 +76,7 @@ func (l *Library) path(parts ...string) string {
 	return filepath.Join(append([]string{l.dataDir}, parts...)...)
 }
 
-// files returns the path of each of the user's modules and packages, by name.
-// One that was opened from elsewhere is among them, so that its room can choose it again.
+// files returns the path of each of the user's modules and packages, by its file's name.
 func (l *Library) files() map[string]string {
 	files := map[string]string{}
 	entries, _ := os.ReadDir(l.path("modules")) // With no folder there are none.
@@ -87,32 +86,48 @@ func (l *Library) files() map[string]string {
 		case strings.HasPrefix(name, "."):
 		case !entry.IsDir() && (kind == ".wasm" || kind == ".zip"):
 			files[strings.TrimSuffix(name, kind)] = path
-		case name != "played" && checkFolder(path) == nil:
+		case name != "played" && holdsPackage(path):
 			files[name] = path
 		}
 	}
-	listed := slices.Collect(maps.Values(files))
+	return files
+}
+
+// menu is files with those that were opened under their games' names, which is how a room knows them.
+func (l *Library) menu() map[string]string {
+	files := l.files()
 	for name, path := range l.opened.Range {
-		if !slices.Contains(listed, path.(string)) {
+		if name != stateroom.Name || !slices.Contains(slices.Collect(maps.Values(files)), path.(string)) {
+			maps.DeleteFunc(files, func(_, listed string) bool { return listed == path })
 			files[name.(string)] = path.(string)
 		}
 	}
 	return files
 }
 
-// Names lists the user's modules.
+// Names lists the user's modules, and those that rooms have played since the start.
 func (l *Library) Names() []string {
-	var names []string
-	for name := range l.files() {
-		names = append(names, name)
+	names := slices.Collect(maps.Keys(l.menu()))
+	for name := range l.latest.Range {
+		names = append(names, name.(string))
 	}
 	slices.Sort(names)
-	return names
+	return slices.Compact(names)
+}
+
+// Has reports whether there is something to open by a name, though Names may not list it.
+func (l *Library) Has(name string) bool {
+	_, err := os.Stat(l.Path(name))
+	return err == nil
 }
 
 // Open readies a module, by one of Names or by the path of a module or a package.
 func (l *Library) Open(nameOrPath string) (*games.Type, string, error) {
 	path := l.Path(nameOrPath)
+	if played, ok := l.latest.Load(strings.ToLower(nameOrPath)); ok && !l.Has(nameOrPath) {
+		digest, err := l.Resend(played.(string))
+		return l.Find(digest), digest, err
+	}
 	source, contents, err := readToSend(path)
 	if err == nil {
 		err = l.Add(digestOf(source), source)
@@ -147,57 +162,8 @@ func (l *Library) Resend(digest string) (string, error) {
 }
 
 // Path returns the file of a module that Names lists, in any letter case, or else the name as it is.
-func (l *Library) Path(name string) string { return cmp.Or(l.files()[strings.ToLower(name)], name) }
-
-// readToSend reads a module, or what players need of a package.
-func readToSend(path string) (source []byte, contents bundle.Contents, err error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if err := checkFolder(path); err != nil {
-			return nil, contents, err
-		}
-		return bundle.Pack(os.DirFS(path))
-	}
-	if source, err = readFile(path); err != nil || !bundle.Is(source) {
-		return source, contents, err
-	}
-	return bundle.Repack(source)
-}
-
-func readFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, errors.New("there is no such file")
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a file")
-	case info.Size() > wire.MaxModule:
-		return nil, fmt.Errorf("it is over the limit of %d MB", wire.MaxModule>>20)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, wire.MaxModule))
-}
-
-// checkFolder looks before anything is read, since the folder may be any at all.
-func checkFolder(path string) error {
-	entries, err := os.ReadDir(path)
-	has := func(file string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), file) })
-	}
-	switch {
-	case err != nil || has(bundle.ModuleFile) || has(bundle.EngineFile):
-		return err
-	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return bundle.IsSource(e.Name()) }):
-		return fmt.Errorf("it has Go source but no %s; build the game's rules into it, or host it with --dev", bundle.ModuleFile)
-	case !has(bundle.PageFile):
-		return bundle.ErrNoGame
-	}
-	return nil
+func (l *Library) Path(name string) string {
+	return cmp.Or(l.menu()[strings.ToLower(name)], l.files()[strings.ToLower(name)], name)
 }
 
 func digestOf(source []byte) string {
@@ -238,7 +204,7 @@ func (l *Library) Load(digest string) (bool, error) {
 		return false, errors.New("its hash is malformed")
 	}
 	paths := []string{l.playedPath(digest)}
-	for _, path := range l.files() {
+	for _, path := range l.menu() {
 		paths = append(paths, path)
 	}
 	for _, path := range paths {
@@ -276,6 +242,9 @@ func (l *Library) Add(digest string, source []byte) error {
 	}
 	l.heldBytes += int64(len(source))
 	l.loaded.Store(digest, held{source, gameType, m})
+	if gameType.Name != stateroom.Name { // That means the room with no package.
+		l.latest.Store(gameType.Name, digest)
+	}
 	l.keep(digest, source)
 	return nil
 }

@@ -30,7 +30,7 @@ func TestPackagesAreListedAndOneWithNoModuleIsAStateRoom(t *testing.T) {
 	library := NewLibrary(dir)
 	for _, name := range []string{"folder", "zipped", filepath.Join(dir, "elsewhere")} {
 		game, digest, err := library.Open(name)
-		if err != nil || game.Name != stateroom.Name || bundle.Client(library.Bytes(digest)) == nil {
+		if err != nil || game.Name != stateroom.Name || !bundle.HasClient(library.Bytes(digest)) {
 			t.Fatalf("%s: %+v, %v", name, game, err)
 		}
 		if kept, err := NewLibrary(dir).Load(digest); !kept || err != nil {

@@ -4,16 +4,12 @@
 package wasm
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/internal/core/bundle"
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/core/stateroom"
 	"github.com/understudy/understudy/internal/module/abi"
-	"github.com/understudy/understudy/internal/module/script"
 )
 
 // MaxMemory limits the memory of one instance, in bytes.
@@ -30,37 +26,6 @@ type module struct {
 	version2 bool
 	anyDepth bool
 	gameType *games.Type
-}
-
-// gameOf returns the game of a module or a package. A package with no rules is a state room.
-func gameOf(source []byte, load func(binary []byte) (*module, error)) (*games.Type, error) {
-	rules, err := bundle.Rules{Module: source}, error(nil)
-	if bundle.Is(source) {
-		if rules, err = bundle.ReadRules(source); err != nil {
-			return nil, err
-		} else if rules.Module == nil {
-			return stateroom.Type(), nil
-		}
-	}
-	m, err := load(rules.Module)
-	switch {
-	case err != nil:
-		return nil, err
-	case (m.gameType == nil) != (rules.Script != nil):
-		return nil, fmt.Errorf("it has a JavaScript engine in place of a module, or the reverse; name the rules in %s", bundle.ManifestFile)
-	case rules.Script == nil:
-		return m.gameType, nil
-	}
-	loaded, err := m.loadScript(rules.Script)
-	if err != nil {
-		return nil, script.Explain(rules.Script, err)
-	}
-	t, err := script.Describe(loaded, rules.Script)
-	if err != nil {
-		return nil, err
-	}
-	t.Name, t.Summary = cmp.Or(rules.Name, "game"), plain.Text(rules.Summary)
-	return t, tidy(t)
 }
 
 // loadWith meters a module, has it compiled, and asks it to describe its game.

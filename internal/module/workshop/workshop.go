@@ -1,5 +1,5 @@
 // Package workshop follows the folder of a game that is being written, and
-// rebuilds its module when its Go source changes.
+// builds it again, with Go or npm, when its source changes.
 package workshop
 
 import (
@@ -8,17 +8,15 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/understudy/understudy/internal/core/bundle"
 )
 
 const (
-	lookEvery = 150 * time.Millisecond
+	lookEvery = 80 * time.Millisecond
 	// maxEntries keeps a look at some vast folder short. A package has far fewer.
 	maxEntries = 100_000
 )
@@ -35,16 +33,20 @@ func (l listing) sources() listing {
 // A Folder is a package's.
 type Folder struct {
 	dir string
+	// isProject: npm builds the package, into a folder of its own.
+	isProject bool
+	// failure is the last build's. It stands until the source changes.
+	failure error
 	// handled is what has been built and loaded, and latest what the last look found.
 	handled, latest listing
 }
 
-// Open builds a folder's module, if it has Go source.
+// Open builds a folder, if it has source.
 func Open(ctx context.Context, dir string) (*Folder, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%q is not a folder", dir)
 	}
-	f := &Folder{dir: dir}
+	f := &Folder{dir: dir, isProject: bundle.IsProject(os.DirFS(dir))}
 	f.latest = f.list()
 	return f, f.update(ctx)
 }
@@ -75,22 +77,21 @@ func (f *Folder) changed() bool {
 func (f *Folder) update(ctx context.Context) error {
 	sources := f.latest.sources()
 	isProgram := slices.ContainsFunc(slices.Collect(maps.Keys(sources)), func(name string) bool { return path.Dir(name) == "." && path.Ext(name) == ".go" })
-	stale := isProgram && !maps.Equal(sources, f.handled.sources())
+	changed := !maps.Equal(sources, f.handled.sources())
 	f.handled = maps.Clone(f.latest)
-	if !stale {
-		return nil
+	switch {
+	case f.isProject:
+		f.failure = buildProject(ctx, f.dir)
+	case !isProgram:
+		f.failure = nil
+	case changed:
+		f.failure = buildModule(ctx, f.dir)
+		// What was saved during the build is still a change. The module is not.
+		if built, exists := f.list()[bundle.ModuleFile]; exists {
+			f.handled[bundle.ModuleFile] = built
+		}
 	}
-	// Without -trimpath, every player would get the names of the author's folders.
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared", "-o", bundle.ModuleFile, ".")
-	build.Dir = f.dir
-	build.Env = append(build.Environ(), "GOOS=wasip1", "GOARCH=wasm")
-	if out, err := build.CombinedOutput(); err != nil {
-		complaints := slices.DeleteFunc(strings.Split(strings.TrimSpace(string(out)), "\n"), func(line string) bool { return line == "" || line[0] == '#' })
-		return fmt.Errorf("the rules do not build: %s", append(complaints, err.Error())[0])
-	}
-	// What was saved during the build is still a change. The module is not.
-	f.handled[bundle.ModuleFile] = f.list()[bundle.ModuleFile]
-	return nil
+	return f.failure
 }
 
 // list passes over what it cannot read: packing the folder says what is wrong with that.
@@ -102,7 +103,7 @@ func (f *Folder) list() listing {
 		case entries > maxEntries:
 			return fs.SkipAll
 		case err != nil:
-		case entry.IsDir() && bundle.IsLitter(name):
+		case entry.IsDir() && (bundle.IsLitter(name) || f.isProject && name == bundle.BuiltFolder):
 			return fs.SkipDir
 		case !entry.IsDir() && !bundle.IsLitter(name):
 			if info, err := entry.Info(); err == nil {

@@ -39,7 +39,7 @@ func TestSavingRebuildsOrReloads(t *testing.T) {
 	}
 	for _, step := range []struct{ name, text, failure, module string }{
 		{"main.go", fmt.Sprintf(program, "oops"), "main.go:2:23: undefined: oops", "the first rules"},
-		{"index.html", "a page", "<nil>", "the first rules"},
+		{"index.html", "a page", "main.go:2:23: undefined: oops", "the first rules"},
 		{"main.go", fmt.Sprintf(program, `"the second rules"`), "<nil>", "the second rules"},
 	} {
 		save(step.name, step.text)

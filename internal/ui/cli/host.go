@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/understudy/understudy/internal/module/workshop"
 	"github.com/understudy/understudy/node"
 )
 
@@ -31,9 +30,8 @@ func (a *app) hostCommand() *cobra.Command {
 			if f.host, err = room.options(cmd.Flags(), strings.Join(args, "")); err != nil {
 				return a.refused(&f, err)
 			}
-			var folder *workshop.Folder
 			if dev {
-				if folder, err = workshop.Open(cmd.Context(), f.host.Game); err != nil {
+				if f.dev, err = startDevLoop(cmd.Context(), f.host.Choice()); err != nil {
 					return a.refused(&f, usagef("--dev: %v", err))
 				}
 			}
@@ -54,9 +52,6 @@ func (a *app) hostCommand() *cobra.Command {
 				if node.Code(err) == "game" {
 					err = usageError{err}
 				}
-				if err == nil && dev {
-					go develop(cmd.Context(), folder, r, f.host.Choice())
-				}
 				return r, err
 			})
 		},
@@ -65,7 +60,7 @@ func (a *app) hostCommand() *cobra.Command {
 	f.addJSON(cmd.Flags())
 	room.add(cmd.Flags())
 	saved.add(cmd.Flags())
-	cmd.Flags().BoolVar(&dev, "dev", false, "GAME is a folder: build it, and play it afresh whenever a file in it is saved")
+	cmd.Flags().BoolVar(&dev, "dev", false, "GAME is a folder: build it, and play each version that is saved")
 	return cmd
 }
 

@@ -33,6 +33,7 @@ type peerFlags struct {
 	// returns lets the phones of the last run's room draw this peer back.
 	returns bool
 	engine  engineFlags
+	dev     *devLoop // nil without --dev
 }
 
 func (f *peerFlags) add(flags *pflag.FlagSet) {
@@ -99,6 +100,17 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*node.Node) 
 		return a.showScreen(ctx, f, n, nil)
 	}
 	f.player.AwaitsPage = f.webAddr != "" && !f.playedByProgram()
+	if f.json || report == nil && !a.hasTerminal() {
+		a.stdout = kept.archive.Reporter(a.stdout)
+	}
+	if f.dev != nil {
+		return a.develop(ctx, f, func() error { return a.playRoom(ctx, f, n, enter, report) })
+	}
+	return a.playRoom(ctx, f, n, enter, report)
+}
+
+// playRoom enters a room, and plays there until it ends. report is a testnet's, or nil.
+func (a *app) playRoom(ctx context.Context, f *peerFlags, n *node.Node, enter func(*node.Node) (*node.Room, error), report net.Conn) error {
 	stopBar := func() {}
 	if a.hasTerminal() && !f.json {
 		stopBar = showFetching(a.stderr, n)
@@ -109,6 +121,9 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*node.Node) 
 	if err == nil {
 		a.tellWeb(f.web)
 	}
+	if err == nil && f.dev != nil {
+		defer f.dev.follow(ctx, room)()
+	}
 	switch {
 	case err != nil && ctx.Err() != nil && !isUsage(err):
 		return nil
@@ -118,14 +133,13 @@ func (a *app) runPeer(ctx context.Context, f *peerFlags, enter func(*node.Node) 
 		if a.ownsProcess {
 			allowBackground()
 		}
-		return playJSON(ctx, f, room, a.stdin, kept.archive.Reporter(a.stdout))
+		return playJSON(ctx, f, room, a.stdin, a.stdout)
 	case report != nil:
 		go func() { _ = playJSON(ctx, f, room, report, report) }() // The screen has the same error.
 		return a.showScreen(ctx, f, n, room)
 	case a.hasTerminal():
 		return a.showScreen(ctx, f, n, room)
 	}
-	a.stdout = kept.archive.Reporter(a.stdout)
 	return a.playPlain(ctx, room)
 }
 
@@ -140,7 +154,7 @@ func (a *app) refused(f *peerFlags, err error) error {
 func playJSON(ctx context.Context, f *peerFlags, room *node.Room, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	opts := jsonio.Options{Web: f.web.URL()}
+	opts := jsonio.Options{Web: f.web.URL(), PackagePort: f.web.SitePort()}
 	if f.tethered {
 		opts.OnEnd = cancel
 	}

@@ -22,6 +22,9 @@ func (a *app) openWeb(f *peerFlags, kept *keptNode) (*web.Server, error) {
 	server := web.New(web.Config{Node: kept.Node, Player: f.player, Host: f.host, KeepName: a.keepName, Returns: f.returns, Log: a.logs.Logger})
 	server.LinkReplays(a.storeFolder(), kept.Catalog())
 	server.ShowStats(kept.source, "")
+	if f.dev != nil {
+		f.dev.bench = server.Develop(f.dev.say)
+	}
 	if f.webAddr == "" {
 		return server, nil
 	}

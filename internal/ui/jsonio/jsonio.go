@@ -29,8 +29,9 @@ type Options struct {
 	Extra map[string]Handler
 	// OnEnd is called when the input has ended.
 	OnEnd func()
-	// Web is the browser client's address, if it is served.
-	Web string
+	// Web is the browser client's address, if it is served, and PackagePort where packages' clients are.
+	Web         string
+	PackagePort int
 }
 
 type pipes struct {
@@ -60,7 +61,7 @@ func Serve(ctx context.Context, r *node.Room, in io.Reader, out io.Writer, opts 
 	go func() {
 		defer close(drained)
 		arrival := r.Arrival()
-		arrival.Web = opts.Web
+		arrival.Web, arrival.PackagePort = opts.Web, opts.PackagePort
 		s.write(session.AppendObject(nil, "ready", arrival))
 		go s.writeReplies(ctx)
 		s.writeEvents(own)

@@ -12,6 +12,7 @@ type pageWithClient struct{ Web }
 
 func (pageWithClient) Open() (string, error) { return "http://127.0.0.1:8747/#token=T", nil }
 func (pageWithClient) GuestLink() string     { return "" }
+func (pageWithClient) Problem() string       { return "rules.ts:3: oops" }
 func (pageWithClient) HasClient() bool       { return true }
 
 func TestAGameWithNoViewGivesItsPagesAddress(t *testing.T) {
@@ -31,4 +32,5 @@ func TestAGameWithNoViewGivesItsPagesAddress(t *testing.T) {
 	a := &app{ctx: t.Context(), node: n, options: Options{Web: pageWithClient{}}, width: 100, height: 30}
 	a.room = newRoomScreen(a, room)
 	user{a, t}.sees("http://127.0.0.1:8747/#token=T")
+	user{a, t}.sees("rules.ts:3: oops")
 }

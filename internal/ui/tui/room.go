@@ -37,6 +37,8 @@ type notice struct {
 
 // roomScreen is all that is shown while in a room.
 type roomScreen struct {
+	// problem is that of a game that is being written.
+	problem string
 	*app
 	room    *node.Room
 	events  *node.Subscription
@@ -147,6 +149,9 @@ func (s *roomScreen) renewLink(removed bool) {
 // findClient serves the page if the game has a client there, and no view.
 func (s *roomScreen) findClient() {
 	s.clientLink = ""
+	if web := s.options.Web; web != nil {
+		s.problem = strings.Join(strings.Fields(web.Problem()), " ")
+	}
 	if web := s.options.Web; web != nil && len(s.view.Cells) == 0 && web.HasClient() {
 		link, err := web.Open()
 		if s.report(err); err == nil {

@@ -87,6 +87,8 @@ func (s *roomScreen) news(width int) string {
 		return " " + bad(plain.Text(refusal.text))
 	case s.chat != nil:
 		return " " + accent("say ") + inputLine(s.chat, width-6)
+	case s.problem != "":
+		return " " + bad(s.problem)
 	case status.May.LetIn:
 		knock := status.Knocks[0]
 		return " " + alarm("+ lets in, - turns away: "+knock.Name+", who "+knock.Why)

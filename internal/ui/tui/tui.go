@@ -32,6 +32,8 @@ type Web interface {
 	GuestLink() string
 	// HasClient reports whether the room's game brings a web client of its own.
 	HasClient() bool
+	// Problem is what is wrong with a game that is being written, or "".
+	Problem() string
 }
 
 // Lobby runs the lobby, and the rooms entered from it, until the player quits or ctx ends.

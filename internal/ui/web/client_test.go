@@ -182,7 +182,7 @@ func TestAClientHasItsFilesAndNothingElse(t *testing.T) {
 	r.do(chromedp.MouseClickXY(r.centre("#client", "")))
 	r.await(`heard.includes('gone')`)
 	r.do(chromedp.Reload())
-	r.await(`heard.some(Number.isFinite) && !frames[0].frames[0].postMessage(0, '*')`)
+	r.await(`heard.some(Number.isFinite) && !frames[0].postMessage(0, '*')`)
 	// Chromium may end the client's process before it has told of the failure.
 	r.await(`heard.includes('call failed') || Date.now() - heard.findLast(Number.isFinite) > 3000`)
 	if caught.Load() > 0 {

@@ -5,18 +5,19 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // policy allows only the server's own files. Sockets may go anywhere, because
 // a member to fall back on may start serving after the page has loaded.
-const policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self' ws:; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types worker"
+const policy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self' ws:; " +
+	"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types worker"
 
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		header.Set("Content-Security-Policy", policy+framePolicy(r.Host))
+		header.Set("Content-Security-Policy", policy+s.framePolicy(r))
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
@@ -30,6 +31,27 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// framePolicy lets a page hold a package's site, and keeps that from navigating anywhere else.
+func (s *Server) framePolicy(r *http.Request) string {
+	frames, ancestors := originAt(r, strconv.Itoa(s.sitePortFor(r))), "'none'"
+	if s.bench != nil {
+		ancestors = "'self'"
+	}
+	if r.URL.Path == "/seats" {
+		frames = "'self'"
+	}
+	return "; frame-src " + frames + "; frame-ancestors " + ancestors
+}
+
+// originAt names another port of a request's host in a policy. That cannot name an IPv6 address.
+func originAt(r *http.Request, port string) string {
+	host, _, _ := strings.Cut(r.Host, ":")
+	if strings.ContainsAny(host, "[;,*'") {
+		return "'none'"
+	}
+	return "http://" + host + ":" + port
 }
 
 // knowsHost refuses names, since a stranger's DNS can point one at this machine.

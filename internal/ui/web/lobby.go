@@ -47,7 +47,9 @@ func (src *roomSource) lobby() *lobbyState {
 	}
 	src.mu.Lock()
 	defer src.mu.Unlock()
-	if src.ending != nil {
+	if _, problem := src.server.bench.report(""); problem != "" {
+		state.Problem = &node.Problem{Code: "game", Message: problem}
+	} else if src.ending != nil {
 		state.Problem = new(session.Describe("failed", src.ending))
 	}
 	return state

@@ -88,7 +88,7 @@ func TestPartyClientsThatHangCostOnlyTheirPages(t *testing.T) {
 	all(phones, `s.playing && s.game === 'state' && s.players.every((p) => !p.away)`)
 	for _, f := range phones {
 		f.await(`heard.length && !document.getElementById('client').hidden`)
-		_, err := chromedp.Run(f.ctx, chromedp.Evaluate[bool](`!frames[0].frames[0].postMessage(0, '*')`))
+		_, err := chromedp.Run(f.ctx, chromedp.Evaluate[bool](`!frames[0].postMessage(0, '*')`))
 		f.must(err)
 	}
 	p.awaitLaptop("both clients hang", func(*node.Status) bool {

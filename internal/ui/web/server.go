@@ -15,15 +15,16 @@ import (
 	"net/netip"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/understudy/understudy/internal/core/ratelimit"
-	"github.com/understudy/understudy/internal/session"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/net/netutil"
 
+	"github.com/understudy/understudy/internal/core/ratelimit"
 	"github.com/understudy/understudy/internal/net/listen"
+	"github.com/understudy/understudy/internal/session"
+	"github.com/understudy/understudy/internal/ui/web/site"
 	"github.com/understudy/understudy/node"
 )
 
@@ -55,20 +56,24 @@ type Config struct {
 
 // A Server serves the client. Add routes and sources before it listens.
 type Server struct {
-	cfg     Config
-	token   string
-	mux     *http.ServeMux
-	http    *http.Server
-	sources map[string]Opener
-	pages   []link
+	cfg         Config
+	token       string
+	mux         *http.ServeMux
+	http, sites *http.Server
+	sources     map[string]Opener
+	pages       []link
 	// replayDir is the data folder whose replays may be watched, or "".
 	replayDir string
 	ctx       context.Context
 	cancel    context.CancelFunc
-	streams   chan struct{} // one element for each open page
+	streams   chan struct{}             // one element for each open page
+	site      atomic.Pointer[site.Site] // the latest that was asked for
+	bench     *Workbench
 
-	mu          sync.Mutex
-	origin      string // for this machine's own browser
+	mu     sync.Mutex
+	origin string // for this machine's own browser
+	// sitePorts has the port for packages beside each address of the page.
+	sitePorts   map[string]int
 	playerName  string
 	guestOrigin string   // "" while closed to guests
 	names       []string // the host names that may be asked for
@@ -87,13 +92,17 @@ type link struct {
 func New(cfg Config) *Server {
 	s := &Server{
 		cfg: cfg, playerName: cfg.Player.Name, token: rand.Text(), mux: http.NewServeMux(), sources: map[string]Opener{},
-		streams: make(chan struct{}, maxStreams), names: []string{"localhost"},
+		streams: make(chan struct{}, maxStreams), names: []string{"localhost"}, sitePorts: map[string]int{},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.http = &http.Server{
-		Handler: s.guard(s.mux), ErrorLog: log.New(cfg.Log, "", 0), MaxHeaderBytes: 32 << 10,
-		ReadHeaderTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 30 * time.Second,
+	serverOf := func(handler http.Handler) *http.Server {
+		return &http.Server{
+			Handler: handler, ErrorLog: log.New(cfg.Log, "", 0), MaxHeaderBytes: 32 << 10,
+			ReadHeaderTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 30 * time.Second,
+		}
 	}
+	s.http, s.sites = serverOf(s.guard(s.mux)), serverOf(http.HandlerFunc(s.serveSite))
+	s.sites.WriteTimeout = 10 * time.Minute // A roomful of phones may share weak Wi-Fi.
 	// The Windows registry may name a type for these that browsers refuse.
 	_ = mime.AddExtensionType(".js", "text/javascript; charset=utf-8")
 	_ = mime.AddExtensionType(".css", "text/css; charset=utf-8")
@@ -103,7 +112,8 @@ func New(cfg Config) *Server {
 	s.mux.HandleFunc("GET /qr.png", s.serveQR)
 	if cfg.Node != nil {
 		s.mux.HandleFunc("GET /core.wasm", serveCore)
-		s.mux.HandleFunc("GET "+sandboxPath, serveSandbox)
+		s.mux.HandleFunc("POST /site", s.servePass)
+		s.mux.HandleFunc("POST /rules", s.serveRules)
 		s.mux.HandleFunc("POST /call", s.serveCall)
 		s.AddSource("room", s.openRoom)
 		s.AddSource("topology", s.openTopology)
@@ -144,6 +154,9 @@ func (s *Server) Listen(addr string) error {
 		return fmt.Errorf("the page cannot be served on %s (%w); use another address or port", addr, err)
 	}
 	bound := listener.Addr().(*net.TCPAddr).AddrPort()
+	if err := s.serveSitesBeside(bound, host); err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	own, public := bound.Addr().Unmap(), bound.Addr().Unmap()
 	if own.IsUnspecified() {
 		own, public = netip.AddrFrom4([4]byte{127, 0, 0, 1}), s.nodeIP()
@@ -215,7 +228,7 @@ func (s *Server) guestsAt() string {
 // Close stops serving. Guests' pages move to another member.
 func (s *Server) Close() error {
 	s.cancel()
-	err := s.http.Close()
+	err := errors.Join(s.http.Close(), s.sites.Close())
 	// Each open page holds a slot until it has had its last message.
 	overdue := time.After(farewellTime)
 	for range maxStreams {

@@ -28,7 +28,7 @@ setInterval(() => {
 
 func (r *rig) inClient(script string) {
 	r.Helper()
-	eval[bool](r, fmt.Sprintf(`(heard = [], !frames[0].frames[0].postMessage(%q, '*'))`, script))
+	eval[bool](r, fmt.Sprintf(`(heard = [], !frames[0].postMessage(%q, '*'))`, script))
 }
 
 func (r *rig) hears(pattern string) {

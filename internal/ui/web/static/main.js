@@ -13,6 +13,7 @@ import { RoomPanel, meIn } from './room.js';
 const IDLE_MS = 8000;
 /** Refusals after which a guest is a visitor again. */
 const UNSEATED = ['lost', 'removed', 'full', 'password', 'garbled', 'room_closed', 'left', 'turned_away'];
+const MOVE_APART_MS = 2000;
 const MAX_CHAT_BYTES = 500;
 
 /** @type {RoomState | undefined} */
@@ -41,7 +42,7 @@ export const link = new PeerLink('room', {
   pages: (pages) => show(byId('pages'), pages, () => pages.map(({ title, path }) => Object.assign(el('a', '', title), { href: path }))),
 });
 export const play = new Play(link);
-const client = new OwnClient(link, play.speaker);
+const client = new OwnClient(link, play.speaker, moveAway);
 const room = new RoomPanel(link);
 const door = new Door(() => link.restart());
 
@@ -61,12 +62,13 @@ function showState(next) {
     return;
   }
   link.considerPeer(next);
+  room.about = client.site?.digest === next.client ? client.site : undefined;
   room.show(next, status, link.obstacle);
   play.stage.overview = !me || me.seat < 0;
   play.onIdleAction = status.playing ? undefined : () => me && me.seat >= 0 && room.resultWasSeen && link.send('ready');
   door.show(next, status);
   // To move would end a core, and lose its key.
-  if (link.origin !== location.origin && !link.peer && isCalm(status.playing)) rehome();
+  if (link.origin !== location.origin && !link.peer && isCalm(status.playing)) rehome(link.origin);
 }
 
 /** @param {boolean} playing */
@@ -76,11 +78,19 @@ function isCalm(playing) {
   return document.hidden || performance.now() - usedAt > (playing ? IDLE_MS : IDLE_MS / 4);
 }
 
-/** The connection moved at once. The address follows at a quiet moment, so that a reload works too. */
-function rehome() {
+/** The connection moved at once. The address follows at a quiet moment, so that a reload works too. @param {string} origin */
+function rehome(origin) {
   if (rehoming) return;
   rehoming = true;
-  location.replace(`${link.origin}/#${new URLSearchParams({ guest: tab.get('guest'), name: tab.get('name'), key: tab.get('key'), room: tab.get('room'), mode: tab.get('mode') })}`);
+  location.replace(`${origin}/#${new URLSearchParams({ guest: tab.get('guest'), name: tab.get('name'), key: tab.get('key'), room: tab.get('room'), mode: tab.get('mode') })}`);
+}
+
+/** Goes to a member who can serve a game's client. Pages that are peers go in turn, since each loses its vote. */
+function moveAway() {
+  const origin = state?.serving.find((other) => other !== location.origin);
+  const turn = state?.status?.peers.filter(({ browser }) => browser).findIndex(({ self }) => self) ?? 0;
+  if (origin) setTimeout(rehome, Math.max(turn, 0) * MOVE_APART_MS, origin);
+  return !!origin;
 }
 
 /** @param {Problem} problem */
@@ -149,7 +159,7 @@ addEventListener('leave', () => link.ask('leave').then(() => {
 }, () => {})); // A peer with no lobby ends with its room.
 
 addEventListener('beforeunload', (event) => {
-  if (link.parked && state?.peer && !state.serving.includes(location.origin)) event.preventDefault(); // Nobody could serve it again.
+  if (!rehoming && link.parked && state?.peer && !state.serving.includes(location.origin)) event.preventDefault(); // Nobody could serve it again.
 });
 
 Object.assign(window, {

@@ -1,14 +1,14 @@
 // What a page remembers. Secrets arrive in the address's fragment, and are taken out of it at once.
 
 /** @param {'sessionStorage' | 'localStorage'} kind */
-function store(kind) {
+function store(kind, prefix = '') {
   /** @type {Map<string, string>} */
   const fallback = new Map(); // for browsers that forbid storage
   return {
     /** @param {string} name */
     get(name) {
       try {
-        return window[kind].getItem(name) ?? '';
+        return window[kind].getItem(prefix + name) ?? '';
       } catch {
         return fallback.get(name) ?? '';
       }
@@ -16,7 +16,7 @@ function store(kind) {
     /** @param {string} name @param {string} value */
     set(name, value) {
       try {
-        window[kind].setItem(name, value);
+        window[kind].setItem(prefix + name, value);
       } catch {
         fallback.set(name, value);
       }
@@ -24,10 +24,14 @@ function store(kind) {
   };
 }
 
+/** On an author's page of seats, each frame stands for a phone. */
+const phone = window === top ? '' : window.name;
 /** This tab's: it outlasts a reload. */
-export const tab = store('sessionStorage');
+export const tab = store('sessionStorage', phone);
 /** The browser's: it outlasts the tab. */
-export const device = store('localStorage');
+export const browser = store('localStorage');
+/** What is the player's own, and outlasts the tab. */
+export const device = phone ? store('sessionStorage', `${phone}:device:`) : browser;
 
 const NAMES = ['token', 'guest', 'name', 'key', 'room'];
 

@@ -34,6 +34,8 @@ export class RoomPanel {
   #heardTick = -1;
   #unread = 0;
   #guestLink = '';
+  /** What the game's package says of it. @type {{summary: string, help: string, poster: string} | undefined} */
+  about;
 
   /** @param {Link<RoomState>} link */
   constructor(link) {
@@ -84,7 +86,7 @@ export class RoomPanel {
     if (curtain.parentElement !== home) home.append(curtain);
     curtain.hidden = isResult && this.#dismissed === status.match;
     const facts = [playing, paused, cutOff && Math.ceil(status.fork_in_ns / 1e9), outcome, fetching, status.game, status.options, status.waiting, status.may, status.pending];
-    show(curtain, [facts, me?.seat, me?.ready, state.guest_link, mode(), !playing && this.resultWasSeen], () => this.#curtain(state, status, me));
+    show(curtain, [facts, this.about?.help, this.about?.summary, this.about?.poster, me?.seat, me?.ready, state.guest_link, mode(), !playing && this.resultWasSeen], () => this.#curtain(state, status, me));
   }
 
   /** @param {RoomState} state @param {Status} status @param {string} obstacle why a guest's page is not a peer */
@@ -179,7 +181,8 @@ export class RoomPanel {
     }
     const options = Object.entries(status.options).map(([name, value]) => `${name}\u00a0${value}`);
     return [
-      poster(status.game), el('h2', '', status.game), el('p', 'dim', options.join(' · ')), el('p', '', status.waiting), el('div', 'row', ready, start),
+      this.about?.poster ? Object.assign(el('img', 'poster'), { src: this.about.poster, alt: '' }) : poster(status.game), el('h2', '', status.game),
+      this.about?.summary && el('p', '', this.about.summary), this.about?.help && el('p', 'dim', this.about.help), el('p', 'dim', options.join(' · ')), el('p', '', status.waiting), el('div', 'row', ready, start),
       ...(state.guest_link && mode() !== 'screen' && matchMedia('(pointer: fine)').matches ? this.#qr(state) : []),
     ];
   }

@@ -62,6 +62,7 @@ export type Room = {
     muted: boolean;
     mode: "own" | "screen" | "controller";
     analogue: string[];
+    options: Record<string, string>;
 };
 /**
  * a stick, within 1 of its middle, and the labels of the buttons that are down

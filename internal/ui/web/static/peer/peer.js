@@ -1,11 +1,12 @@
 // Makes this page a peer: it starts the core in a worker, and does for it what a worker cannot.
 /** @import {Problem} from '../types.js' */
 /** @import {Envelope} from './protocol.js' */
+import { askServer } from '../client/site.js';
 import { eventsIn } from '../link.js';
 import { Links } from './links.js';
-import { CHANNELS, CONTROL, EVENTS } from './protocol.js';
+import { CHANNELS, CONTROL, EVENTS, RULES } from './protocol.js';
 
-const CALL_MS = 1500;
+const CALL_MS = 1500, RULES_MS = 30_000;
 const WORKER = '/peer/worker.js';
 const policy = /** @type {any} */ (globalThis).trustedTypes?.createPolicy('worker', { createScriptURL: () => WORKER });
 
@@ -28,6 +29,8 @@ export class Peer {
     handOver: (link, pair) => this.#worker.postMessage([CHANNELS, link, pair], Object.values(pair ?? {})),
   });
   #over = new AbortController();
+  /** The core is answered in the order in which it asks. */
+  #rules = Promise.resolve();
 
   /** @param {{guest: string, name: string, room: string}} guest @param {Listener} listener */
   constructor(guest, listener) {
@@ -75,8 +78,20 @@ export class Peer {
     else if (order.opened) this.#links.noteOpened(link);
     else if (order.broken) fail();
     else if (order.call) this.#call(order.call).catch(() => {}); // The core calls again.
+    else if (order.rules) this.#rules = this.#rules.then(() => this.#fetchRules(order.rules));
     else if (order.claiming) this.listener.claiming();
     else if (order.load) this.load = order.load;
+  }
+
+  /** Without them, the core asks the other peers. @param {string} digest */
+  async #fetchRules(digest) {
+    const none = new ArrayBuffer(0), stop = new AbortController(), silent = setTimeout(() => stop.abort(), CALL_MS);
+    const rules = await askServer('/rules', { digest }, stop.signal).then((answer) => {
+      clearTimeout(silent);
+      setTimeout(() => stop.abort(), RULES_MS);
+      return answer.ok ? answer.arrayBuffer() : none;
+    }).catch(() => none);
+    this.#worker.postMessage([RULES, 0, rules], [rules]);
   }
 
   /** @param {object} call */

@@ -6,7 +6,7 @@ export { LiveObject, world } from './world.js';
  * @typedef {{op: string, [field: string]: any}} Packet one of the game's Inputs or Outputs, by its names
  * @typedef {Record<string, Packet>} State what the game's Observe gives this seat, by opcode name
  * @typedef {{id: string, seat: number, name: string, colour: string, team: string, owner: boolean, bot: boolean, away: boolean}} Player its id outlasts a reload, a return and a change of game
- * @typedef {{seat: number, players: Player[], playing: boolean, paused: boolean, muted: boolean, mode: 'own' | 'screen' | 'controller', analogue: string[]}} Room a watcher's seat is -1
+ * @typedef {{seat: number, players: Player[], playing: boolean, paused: boolean, muted: boolean, mode: 'own' | 'screen' | 'controller', analogue: string[], options: Record<string, string>}} Room a watcher's seat is -1
  * @typedef {{x: number, y: number, pressed: string[]}} Controls a stick, within 1 of its middle, and the labels of the buttons that are down
  * @typedef {{state: State, previous: State, fraction: number, seat: number, step: number}} Frame
  * @typedef {{outcome: string, places: number[] | null, scores: number[] | null}} Result
@@ -32,7 +32,7 @@ let newest;
 let before;
 
 /** The room as it stands. It is updated in place. @type {Room} */
-export const room = { seat: -1, players: [], playing: false, paused: false, muted: false, mode: 'own', analogue: [] };
+export const room = { seat: -1, players: [], playing: false, paused: false, muted: false, mode: 'own', analogue: [], options: {} };
 
 /** Makes a move for this seat. An analogue one may be sent as often as it changes. @param {Packet} packet */
 export function send(packet) {
