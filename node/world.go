@@ -108,6 +108,12 @@ func (w *World) Tell(seat int, message []byte) error {
 	return w.use(func(e *objects.Engine) error { return e.Tell(seat, message) })
 }
 
+// Finish ends the match, with a score for each seat. The highest wins, and with none it is a draw.
+// Of several seats that finish, the first counts.
+func (w *World) Finish(scores []int) error {
+	return w.use(func(e *objects.Engine) error { return e.Finish(scores) })
+}
+
 // SetIdle, given true, has this seat's objects pass to another, and it inherit none,
 // though it goes on polling. Use it for a menu, or before a long load.
 func (w *World) SetIdle(idle bool) error {

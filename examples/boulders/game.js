@@ -4,7 +4,6 @@ import { onControls, room, world } from 'understudy';
 
 const ARENA = 100, WELL = 17, ROUND = 60, BREAK = 6, STEP = 1 / 120;
 const THRUST = 260, STIFFNESS = 150, DELAY_MS = 40;
-const COLOURS = ['#ff6b6b', '#4dabf7', '#ffd43b', '#69db7c'];
 const KINDS = {
   pusher: { radius: 6, mass: 1, drag: 3.2, grip: 0, worth: 0 },
   pebble: { radius: 5, mass: 0.6, drag: 0.7, grip: 4, worth: 1 },
@@ -143,13 +142,13 @@ function draw(bodies, [time, score, best], seat) {
   disc(well, WELL, '#000', '#0b3a4a', 0);
   for (const arm of [0, 1, 2]) ring(well, WELL - arm * 4, '#66d9e8', 1.2 - arm * 0.35, lastFrame / (2400 - arm * 700) + arm / 3, 0.7);
   for (const body of bodies) {
-    const { radius, worth } = body.kind, number = Number(body.id.split(' ')[1]);
+    const { radius, worth } = body.kind, number = Number(body.id.split(' ')[1]), player = room.players.find((other) => other.seat === number);
     disc({ x: body.x + 1, y: body.y + 2 }, radius * 1.3, '#000c', '#0000', 0);
-    disc(body, radius, worth > 1 ? '#e5c9ff' : '#fff', worth > 1 ? '#6741d9' : worth ? '#7b86a8' : COLOURS[number % COLOURS.length]);
+    disc(body, radius, worth > 1 ? '#e5c9ff' : '#fff', worth > 1 ? '#6741d9' : worth ? '#7b86a8' : player?.colour ?? '#7b86a8');
     if (worth > 1) write(String(worth), body.x, body.y + 0.5, 11, '#2b1670');
     if (worth) continue;
     if (number === seat) ring(body, radius + 2, '#fff', 0.8);
-    write(room.players.find((player) => player.seat === number)?.name ?? '', body.x, body.y - 12, 6, '#fffd');
+    write(player?.name ?? '', body.x, body.y - 12, 6, '#fffd');
   }
   for (const { x, y, worth, at } of splashes) {
     const spent = (lastFrame - at) / 900;

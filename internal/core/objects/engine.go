@@ -186,6 +186,18 @@ func (e *Engine) SetPriority(id string, priority int) error {
 	return e.askOnce(stateroom.Command{Verb: stateroom.Prioritise, ID: id, Number: int64(priority)}, now.Priority == priority)
 }
 
+// Finish ends the match. Of several seats that do, the first counts.
+func (e *Engine) Finish(scores []int) error {
+	c, err := stateroom.Finishing(scores)
+	if err != nil {
+		return errorf("too_large", "%v", err)
+	}
+	if err := e.mayWrite(); err != nil || !e.replica.peer.State().Match.Running() {
+		return err // It must not wait for the next match.
+	}
+	return e.askOnce(c, false)
+}
+
 // Tell sends a message to a seat, or to games.Everyone.
 func (e *Engine) Tell(seat int, data []byte) error {
 	switch err := cmp.Or(e.mayWrite(), e.mayEnqueue()); {

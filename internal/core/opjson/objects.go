@@ -20,6 +20,7 @@ type World interface {
 	SetPriority(id string, priority int) error
 	Tell(seat int, message []byte) error
 	SetIdle(idle bool) error
+	Finish(scores []int) error
 }
 
 // objectFields has every field that an input about objects can have.
@@ -28,6 +29,7 @@ type objectFields struct {
 	data           []byte
 	seat, priority int
 	idle           bool
+	scores         []int
 }
 
 // An objectOp needs all of its fields but the optional one.
@@ -45,6 +47,7 @@ var objectOps = map[string]objectOp{
 	"TAKE":     {[]string{"id"}, "", `"id":"ball"`, func(w World, f objectFields) error { return w.Take(f.id) }},
 	"PRIORITY": {[]string{"id", "priority"}, "", `"id":"ball","priority":10`, func(w World, f objectFields) error { return w.SetPriority(f.id, f.priority) }},
 	"TELL":     {[]string{"data", "seat"}, "seat", `"data":"AQID","seat":1`, func(w World, f objectFields) error { return w.Tell(f.seat, f.data) }},
+	"FINISH":   {[]string{"scores"}, "scores", `"scores":[3,5]`, func(w World, f objectFields) error { return w.Finish(f.scores) }},
 	"IDLE":     {[]string{"idle"}, "idle", `"idle":true`, func(w World, f objectFields) error { return w.SetIdle(f.idle) }},
 }
 
@@ -64,7 +67,7 @@ func (o Object) Apply(w World) error {
 		return fmt.Errorf(`%s %s; write it as {"op":%[1]q,%[3]s}`, o.Op, fmt.Sprintf(format, plain.Cut(name, 64)), op.example)
 	}
 	f := objectFields{seat: games.Everyone, idle: true}
-	targets := map[string]any{"id": &f.id, "data": &f.data, "seat": &f.seat, "priority": &f.priority, "idle": &f.idle}
+	targets := map[string]any{"id": &f.id, "data": &f.data, "seat": &f.seat, "priority": &f.priority, "idle": &f.idle, "scores": &f.scores}
 	for _, name := range slices.Sorted(maps.Keys(o.Fields)) {
 		if !slices.Contains(op.fields, name) {
 			return malformed("has no field %q", name)

@@ -1,9 +1,11 @@
 package stateroom
 
 import (
+	"fmt"
 	"unicode/utf8"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/codec"
 	"github.com/understudy/understudy/internal/core/plain"
 )
 
@@ -23,6 +25,7 @@ const (
 	Take                   // ID; Number is the grant that the taker saw
 	Give                   // ID, Seat; Number dates the giver's state
 	Tell                   // Seat, Data
+	Finish                 // Data has each seat's score
 )
 
 // A Command is one thing that a seat asks of the directory.
@@ -36,7 +39,8 @@ type Command struct {
 
 func (v Verb) hasID() bool     { return v >= Remove && v <= Give }
 func (v Verb) hasNumber() bool { return v == Stock || v >= Spawn && v <= Give }
-func (v Verb) hasSeat() bool   { return v >= Give }
+func (v Verb) hasSeat() bool   { return v == Give || v == Tell }
+func (v Verb) hasData() bool   { return v >= Tell }
 
 // ValidID reports whether text may name an object. It is safe to show if so.
 func ValidID(id string) bool {
@@ -80,7 +84,7 @@ func putCommand(w *games.Writer, c Command) {
 	if c.Verb.hasSeat() {
 		w.Int(c.Seat)
 	}
-	if c.Verb == Tell {
+	if c.Verb.hasData() {
 		w.Bytes(c.Data)
 	}
 }
@@ -96,11 +100,37 @@ func getCommand(r *games.Reader) Command {
 	if c.Verb.hasSeat() {
 		c.Seat = r.Int()
 	}
-	if c.Verb == Tell {
+	if c.Verb.hasData() {
 		c.Data = r.Bytes(MaxMessageBytes)
 	}
-	if c.Verb > Tell {
+	if c.Verb > Finish {
 		r.Fail()
 	}
 	return c
+}
+
+// Finishing returns the command that ends the match. Its scores are by seat.
+func Finishing(scores []int) (Command, error) {
+	var w games.Writer
+	codec.PutList(&w, scores, (*games.Writer).Int)
+	if w.Err() != nil || len(scores) > maxSeats {
+		return Command{}, fmt.Errorf("give up to %d scores, each of which fits 32 bits", maxSeats)
+	}
+	return Command{Verb: Finish, Data: w.Data}, nil
+}
+
+// resultOf takes a seat with no score to have taken no part, and no scores at all for a draw.
+func resultOf(c Command, seats int) *games.Result {
+	r := games.Reader{Data: c.Data}
+	scores := codec.GetList(&r, maxSeats, (*games.Reader).Int)
+	if r.End() != nil {
+		return nil
+	}
+	players := make([]string, seats)
+	for seat := range players {
+		if seat < len(scores) || len(scores) == 0 {
+			players[seat] = "someone" // The room passes over empty seats.
+		}
+	}
+	return games.ByScore(players, append(scores, make([]int, seats)...)[:seats], "the highest score")
 }

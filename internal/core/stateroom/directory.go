@@ -64,6 +64,7 @@ type Report struct {
 	Denials  []Denial
 	// TooMany has the spawns that MaxObjects refused, and TooLarge those, and the growth, that MaxWorldBytes did.
 	TooMany, TooLarge []Denial
+	result            *games.Result
 }
 
 // A Message is for a seat, or for games.Everyone.

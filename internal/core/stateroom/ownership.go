@@ -2,6 +2,7 @@ package stateroom
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/understudy/understudy/games"
@@ -54,6 +55,8 @@ func (d *Directory) carryOut(in games.Input, c Command) {
 		d.rest(in.Seat)
 	case c.Verb == Tell:
 		d.Messages = append(d.Messages, Message{in.Seat, c.Seat, bytes.Clone(c.Data)})
+	case c.Verb == Finish:
+		d.result = cmp.Or(d.result, resultOf(c, len(d.attendance)))
 	case c.Verb == Take:
 		d.claim(in, c)
 	case c.Verb == Stock:

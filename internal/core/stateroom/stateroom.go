@@ -60,9 +60,10 @@ type Game struct {
 }
 
 // Step implements games.Game.
-func (g *Game) Step(inputs []games.Input, _ *games.Output) {
+func (g *Game) Step(inputs []games.Input, out *games.Output) {
 	if !g.predicting {
 		g.step(inputs)
+		out.Result = g.result
 	}
 }
 

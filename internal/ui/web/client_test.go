@@ -104,10 +104,12 @@ func TestHockeyIsPlayedInItsOwnClientThroughTheHostsDeath(t *testing.T) {
 	r.checkConsole()
 }
 
+const dot = `<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>`
+
 // nosy tries what a client may and may not do. If all went as it should, it says so by a move.
-const nosy = `<link rel="stylesheet" href="css/a.css"><link rel="preconnect" href="http://TRAP"><img src="http://TRAP/img"><script type="module">
+const nosy = `<script type="importmap">{"imports": {"mapped": "./lib/a.js"}}</script><link rel="stylesheet" href="css/a.css"><link rel="preconnect" href="http://TRAP"><img src="http://TRAP/img"><script type="module">
 import { onFrame, room, send } from 'understudy';
-import { answer } from './lib/a.js';
+import { answer } from 'mapped';
 const fails = (attempt) => Promise.resolve().then(attempt).then(() => false, () => true);
 const load = (element, src, event) => new Promise((resolve, reject) => Object.assign(element, { [event]: resolve, onerror: reject, src }));
 const xhr = (address) => new Promise((resolve, reject) => {
@@ -128,10 +130,13 @@ onmessage = () => document.body.append(Object.assign(document.createElement('ifr
 setInterval(() => top.postMessage(Date.now(), '*'), 50);
 const checks = [
 	answer === 42, await (await fetch('data/a b.txt')).text() === 'text', await xhr('./Data/A B.TXT') === 'text',
-	!await fails(() => load(new Image(), 'dot.svg', 'onload')), getComputedStyle(document.body).backgroundImage.includes('blob:'),
-	localStorage.length === 0 && sessionStorage.length === 0, !(location + document.baseURI + document.referrer).includes('token'),
-	await fails(() => top.sessionStorage.length), await fails(() => parent.document), await fails(() => document.cookie), await fails(() => (top.location = 'http://TRAP/top')),
-	await fails(() => open('http://TRAP/open').closed), await fails(() => fetch('http://TRAP/fetch', { mode: 'no-cors' })), await fails(() => xhr('/core.wasm')),
+	!await fails(() => load(new Image(), 'dot.svg', 'onload')), getComputedStyle(document.body).backgroundImage.includes('dot.svg'),
+	!(JSON.stringify([localStorage, sessionStorage]) + document.cookie).match(/token|guest|understudy/), !(location + document.baseURI + document.referrer).includes('token'),
+	await fails(() => top.sessionStorage.length), await fails(() => parent.document), await fails(() => fetch(location.ancestorOrigins[0] + '/core.wasm', { mode: 'no-cors' })), await fails(() => (top.location = 'http://TRAP/top')),
+	await fails(() => open('http://TRAP/open').closed), await fails(() => fetch('http://TRAP/fetch', { mode: 'no-cors' })), (await fetch('/core.wasm')).status === 404,
+	await new Promise((resolve) => (new Worker('worker.js').onmessage = ({ data }) => resolve(data === 'text,shut'))), !navigator.serviceWorker && !crypto.subtle,
+	await fails(() => document.body.appendChild(document.createElement('iframe')).contentWindow.navigator.serviceWorker.register('/worker.js')),
+	await new Promise((resolve) => Object.assign(document.body.appendChild(document.createElement('form')), { action: 'http://TRAP/form', onsubmit: () => resolve(true) }).requestSubmit()),
 	await fails(call), await fails(() => import('http://TRAP/import.js')),
 	await fails(() => new Promise((resolve, reject) => Object.assign(new WebSocket('ws://TRAP'), { onopen: resolve, onerror: reject }))),
 ];
@@ -169,7 +174,9 @@ func TestAClientHasItsFilesAndNothingElse(t *testing.T) {
 	r.overhear()
 	_, own, _ := r.peer("host", hockeyWith(t, map[string]string{
 		"index.html": strings.ReplaceAll(nosy, "TRAP", trap.Addr().String()), "lib/a.js": `export { answer } from "../b.js"`, "b.js": "\xff\xfe" + strings.Join(strings.Split("export const answer = 42", ""), "\x00") + "\x00",
-		"data/a b.txt": "text", "dot.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>`, "css/a.css": `body { background: url("../dot.svg") }`,
+		"data/a b.txt": "text", "dot.svg": dot,
+		"worker.js": "Promise.all([fetch('data/a b.txt').then((file) => file.text()), fetch('http://" + trap.Addr().String() + "', {mode: 'no-cors'}).catch(() => 'shut')]).then((both) => postMessage(both.join()))",
+		"css/a.css": `body { background: url("../dot.svg") }`,
 	}), "--players", "2", "--bots", "1", "--set", "goals=0")
 	r.do(chromedp.Navigate(own))
 	r.await(mallet(0) + `?.x >= -500 && text('toasts').includes('bad input')`)
@@ -240,28 +247,28 @@ var withoutIsolation = []chromedp.ExecAllocatorOption{
 	chromedp.Flag("disable-site-isolation-trials", true), chromedp.Flag("disable-features", "IsolateSandboxedIframes,site-per-process"),
 }
 
-func TestAFolderWithNoModuleIsReloadedWhenSavedEvenAfterAFlood(t *testing.T) {
-	r := newRig(t, withoutIsolation...)
-	version := func(script string) map[string]string {
-		return map[string]string{"index.html": `<script type="module">import { onFrame, send } from 'understudy';` + script + `</script>`}
+func TestAPackagesStorageOutlastsAReloadButNoOtherPackageSeesIt(t *testing.T) {
+	r := newRig(t)
+	counter := func(name string) string {
+		page := `<script>localStorage.visits = Number(localStorage.visits ?? 0) + 1; top.postMessage('` + name + ` ' + localStorage.visits, '*');
+			onkeydown = ({ code }) => top.postMessage(code, '*')</script>`
+		return save(t, t.TempDir(), map[string]string{"index.html": page, "understudy.json": `{"name": "` + name + `"}`})
 	}
-	dir := save(t, t.TempDir(), version(`onFrame(() => top.postMessage('first', '*'))`))
-	host, _, _ := r.peer("host", dir, "--dev", "--players", "2")
-	_, joiners, _ := r.peer("join", host.State().Addr)
+	host, own, _ := r.peer("host", counter("first"), "--players", "1")
 	r.overhear()
-	r.do(chromedp.Navigate(joiners))
-	r.await(`heard.includes('first') && understudy.status().game === 'state'`)
-
-	save(t, dir, version(`onFrame(() => { for (let i = 0; i < 3000; i++) send({ op: 'ANYTHING' }); })`))
-	r.await(`text('client').includes('sent too much')`)
-	host.Send(`{"op":"CHAT","text":"still here"}`)
-	r.await(`text('chat').includes('still here') && understudy.status().playing && understudy.status().match > 1 && !understudy.status().fork`)
-
-	save(t, dir, map[string]string{"main.go": "not Go"})
-	r.await(`text('chat').includes('the rules do not build')`)
-	r.must(os.Remove(filepath.Join(dir, "main.go")))
-	save(t, dir, version(`onFrame(() => top.postMessage('third', '*'))`))
-	r.await(`heard.includes('third') && understudy.status().playing`)
+	r.do(chromedp.Navigate(own))
+	r.await(`heard.includes('first 1')`)
+	r.do(chromedp.Reload())
+	r.await(`heard.includes('first 2')`)
+	for _, button := range []string{"Sound", "Pause", "Resume"} {
+		r.click(button)
+		r.await(`document.activeElement.id === 'client' && (heard = [])`)
+		r.press("KeyZ")
+		r.await(`heard.includes('KeyZ')`)
+	}
+	host.Send(`{"op":"END"}`)
+	host.Send(fmt.Sprintf(`{"op":"CHOOSE","game":%q}`, counter("second")))
+	r.await(`heard.includes('second 1')`)
 }
 
 func (r *rig) touch(kind input.DispatchTouchEventType, points ...*input.TouchPoint) {

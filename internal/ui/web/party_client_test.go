@@ -3,73 +3,43 @@
 package web_test
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
-	"image"
-	"image/png"
-	"os"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/understudy/understudy/internal/verify/vite"
 	"github.com/understudy/understudy/node"
 )
 
-const phaserGame = `<script src="lib/phaser.min.js"></script><div id="phaser" hidden></div><script>
-new Phaser.Game({ type: Phaser.CANVAS, parent: 'phaser', width: 8, height: 8, banner: false, scene: {
-	preload() {
-		this.load.image('tile', 'art/tile.png');
-		this.load.audio('beep', 'art/beep.wav');
-	},
-	create() {
-		top.postMessage([this.add.image(0, 0, 'tile').width, this.sound.add('beep').duration.toFixed(2)].join(), '*');
-		this.game.destroy(true);
-	},
-} });
-</script>`
-
-// phaserLoaded is the width of the picture and the length of the sound.
-const phaserLoaded = `heard.includes('7,0.25')`
-
-func hockeyWithPhaser(t *testing.T) string {
-	phaser, err := os.ReadFile("../../../node_modules/phaser/dist/phaser.min.js")
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip("needs Phaser; run npm ci")
-	} else if err != nil {
-		t.Fatal(err)
+// loadsEngines has a phone's client load each of its lazy chunks, and with that a picture and a sound.
+func (f *phone) loadsEngines() {
+	f.await(`heard.includes('started')`)
+	for _, engine := range []string{"pixi", "three", "phaser"} {
+		f.inClient(engine)
+		f.hears(engine + " 7 0.25")
 	}
-	var picture bytes.Buffer
-	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, 7, 7)))
-	const rate, samples, monoPCM, bytePerSample = 8000, 2000, 1<<16 | 1, 8<<16 | 1
-	words := func(values ...uint32) string {
-		data, _ := binary.Append(nil, binary.LittleEndian, values)
-		return string(data)
-	}
-	sound := "RIFF" + words(36+samples) + "WAVEfmt " + words(16, monoPCM, rate, rate, bytePerSample) + "data" + words(samples) + strings.Repeat("\x60\xa0", samples/2)
-	return hockeyWith(t, map[string]string{"index.html": hockeyAnd(t, drawSeldom+phaserGame), "lib/phaser.min.js": string(phaser), "art/tile.png": picture.String(), "art/beep.wav": sound})
 }
 
-func TestPartyPhonesPlayAPackageAndStartPhaserWithoutTheLaptop(t *testing.T) {
-	p := newParty(t, hockeyWithPhaser(t), "--players", "3", "--set", "goals=0")
+func TestPartyViteBuildsLoadAllTheyNeedWithoutTheLaptop(t *testing.T) {
+	dist := save(t, vite.Build(t, "internal/ui/web/testdata/engines"), map[string]string{"understudy.json": `{"name": "engines"}`})
+	p := newParty(t, dist, "--players", "3")
 	phones := p.joinAsPeers(2)
-	all(phones, `s.playing && `+phaserLoaded)
+	all(phones, `s.playing && heard.includes('started')`)
+	phones[0].loadsEngines()
 	p.unplug()
 	all(phones, ledByAPhone)
-	phones[0].do(chromedp.EmulateViewport(1000, 700))
-	phones[0].steer(1, true)
-	phones[1].await(mallet(1) + `?.y > 150`)
+	phones[1].loadsEngines()
 
 	owner := phones[0]
 	owner.until(`s.may.end`)
 	owner.command("end", "{}")
 	owner.command("choose", "{game: 'gomoku'}")
 	all(phones, `s.game === 'gomoku' && !document.querySelector('#client') && (heard = [])`)
-	owner.command("choose", "{game: 'hockey'}")
-	all(phones, phaserLoaded)
+	owner.command("choose", "{game: 'engines'}")
+	owner.loadsEngines()
 }
 
 func (f *phone) answers() bool {

@@ -79,3 +79,22 @@ func TestClientsShareObjectsAndAStoppedOneIsGone(t *testing.T) {
 	owner.hears(`REMOVE blob lost_seat \d`)
 	owner.checkConsole()
 }
+
+func TestAGameOfLiveObjectsHasItsOwnNameAndFinishesWithScores(t *testing.T) {
+	r := newRig(t)
+	host, own, _ := r.peer("host", save(t, t.TempDir(), map[string]string{
+		"index.html": puppet, "game.wasm": "\x00asm an engine's own", "art.svg": dot,
+		"understudy.json": `{"name": "Pub Quiz", "help": "Be <b>quick", "picture": "art.svg", "seats": [1, 2], "options": [{"name": "rounds", "default": "3", "min": 1, "max": 9}]}`,
+	}), "--set", "rounds=5")
+	r.overhear()
+	r.do(chromedp.Navigate(own))
+	r.await(`understudy.status()?.game === 'pub-quiz' && text('curtain').includes('Be <b>quick') && document.querySelector('img.poster').naturalWidth`)
+	r.peer("join", host.State().Addr)
+	r.hears("seat 0")
+	r.inClient(`fetch('game.wasm').then((file) => file.text()).then((text) => world.finish([Number(understudy.room.options.rounds), text.length]));
+		understudy.onResult(({ places, scores }) => tell('result', places, scores))`)
+	r.hears("result 2,1 5,20")
+	r.click("Change game")
+	r.await(`document.getElementById('form-game').value === 'pub-quiz' && text('form-fields').includes('rounds') && !text('form-fields').includes('bots')`)
+	r.checkConsole()
+}

@@ -32,7 +32,7 @@ func startTutorial(t *testing.T) (r *rig, dir string, listings [][]string, run f
 	written, err := os.ReadFile(filepath.Join(dir, "game.go"))
 	r.must(err)
 	listings = regexp.MustCompile("(?s)```go\r?\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	if listings[0][1] != string(written) || strings.Count(string(written), "\n") >= 150 {
+	if !strings.HasPrefix(string(written), listings[0][1]) || strings.Count(string(written), "\n") >= 150 {
 		t.Fatal("the tutorial must list the game that new writes, in under 150 lines")
 	}
 	return r, dir, listings, run

@@ -7,7 +7,7 @@ const COLOURS = ['#191d38', '#ff5470', '#38b6ff', '#4fd67f', '#ffd84d', '#e17bff
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'));
 const c = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
 
-onFrame(({ state }) => {
+onFrame(({ state, seat: mine }) => {
   c.reset();
   for (const [i, painter] of state.SMSG_FLOOR.cells.entries()) {
     c.fillStyle = COLOURS[painter];
@@ -15,12 +15,13 @@ onFrame(({ state }) => {
     c.roundRect(i % WIDTH * CELL + 2, Math.floor(i / WIDTH) * CELL + 2, CELL - 4, CELL - 4, 12);
     c.fill();
   }
-  const me = state.SMSG_UPDATE;
-  if (!me) return; // A watcher has no player.
-  c.fillStyle = 'white';
-  c.beginPath();
-  c.arc((me.x + 0.5) * CELL, (me.y + 0.5) * CELL, CELL / 3, 0, 2 * Math.PI);
-  c.fill();
+  for (const { seat, x, y } of state.SMSG_FLOOR.players) {
+    Object.assign(c, { fillStyle: seat === mine ? 'white' : COLOURS[seat + 1], strokeStyle: COLOURS[0], lineWidth: 6 });
+    c.beginPath();
+    c.arc((x + 0.5) * CELL, (y + 0.5) * CELL, CELL / 3, 0, 2 * Math.PI);
+    c.fill();
+    c.stroke();
+  }
 });
 
 // The arrows, a gamepad and the page's touch stick all arrive here.

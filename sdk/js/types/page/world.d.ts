@@ -31,6 +31,7 @@ export namespace world {
     function take(id: string): undefined;
     function setPriority(id: string, priority: number): undefined;
     function tell(to: number | "everyone", bytes: Bytes): undefined;
+    function finish(scores?: number[]): undefined;
     function setIdle(wanted: boolean): undefined;
 }
 export type Bytes = ArrayBufferView | ArrayBuffer;
@@ -88,5 +89,6 @@ export type Call = {
     data?: Uint8Array;
     seat?: number;
     priority?: number;
+    scores?: number[];
     spawns?: boolean;
 };

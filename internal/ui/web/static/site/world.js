@@ -15,7 +15,7 @@
  * @property {{from: number, data: Uint8Array}[]} messages
  * @property {number} skipped how many messages were dropped unread
  * @property {Refusal[]} refused the calls that failed
- * @typedef {{op: string, id?: string, data?: Uint8Array, seat?: number, priority?: number, spawns?: boolean}} Call
+ * @typedef {{op: string, id?: string, data?: Uint8Array, seat?: number, priority?: number, scores?: number[], spawns?: boolean}} Call
  */
 
 /** One exchange holds this much. The rest waits for the next. */
@@ -111,6 +111,9 @@ export const world = {
   /** Sends a message to a seat or to 'everyone', which includes this one. @param {number | 'everyone'} to @param {Bytes} bytes */
   tell: (to, bytes) => void call({ op: 'TELL', seat: to === 'everyone' ? undefined : to, data: copyOf(bytes) }),
 
+  /** Ends the match, with a whole number for each seat. The highest wins. @param {number[]} [scores] */
+  finish: (scores = []) => void call({ op: 'FINISH', scores: Array.from(scores, (score) => score ?? 0) }),
+
   /** While idle, this seat's objects pass to another and it inherits none. @param {boolean} wanted */
   setIdle: (wanted) => void (idle = Boolean(wanted)),
 };
@@ -146,7 +149,7 @@ function refuse({ op, id }, code, message) {
 /** Queues a call, unless it is past a limit. @param {Call} next */
 function call(next) {
   const { op, id, data } = next, last = lastCall.get(id);
-  if (op !== 'TELL' && typeof id !== 'string') throw new TypeError("an object's id must be a string");
+  if (op !== 'TELL' && op !== 'FINISH' && typeof id !== 'string') throw new TypeError("an object's id must be a string");
   if (id && id.length > MAX_ID) return refuse(next, 'too_large', `an object's id may have ${MAX_ID} bytes`);
   if (data && data.length > MAX_BYTES) return refuse(next, 'too_large', `${data.length} bytes are over the limit`);
   if (op === 'SET' && last?.op === 'SET') last.data = data; // The latest wins.
@@ -165,8 +168,8 @@ function flush() {
   if (sent) return;
   const inputs = [];
   let space = BATCH_CHARS;
-  for (const { op, id, data, seat, priority } of waiting.slice(0, BATCH_CALLS)) {
-    const input = JSON.stringify({ op, id, seat, priority, data: data && toBase64(data) });
+  for (const { op, id, data, seat, priority, scores } of waiting.slice(0, BATCH_CALLS)) {
+    const input = JSON.stringify({ op, id, seat, priority, scores, data: data && toBase64(data) });
     space -= input.length + 1;
     if (space < 0 && inputs.length) break;
     inputs.push(input);
@@ -176,9 +179,9 @@ function flush() {
   port.postMessage({ calls: `[${inputs}]`, idle });
 }
 
-/** A broken connection may or may not have carried the calls. Only a message would do harm twice. @param {{code: string, message: string}} problem */
+/** A broken connection may or may not have carried the calls. Only a message or a finish would do harm twice. @param {{code: string, message: string}} problem */
 function retry({ code, message }) {
-  const again = (sent ?? []).filter((each) => (code === 'closed' && each.op !== 'TELL') || refuse(each, code, message));
+  const again = (sent ?? []).filter((each) => (code === 'closed' && each.op !== 'TELL' && each.op !== 'FINISH') || refuse(each, code, message));
   setWaiting([...again, ...waiting]);
 }
 
