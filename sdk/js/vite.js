@@ -12,7 +12,7 @@ const OUTSIDE = '__understudyOutside()';
 const readJSON = (file) => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) : {});
 
 /** Set by understudy host --dev. */
-const DEVELOPING = !!process.env.UNDERSTUDY_DEV;
+const DEVELOPING = !!process.env.BUILDING_FOR_DEV;
 
 /**
  * Lists the author's own variables, so that a check can name one that changes, and adds a table of the author's

@@ -33,7 +33,7 @@ app.init({ resizeTo: window, background: '#171a2e', antialias: true, autoDensity
     scene.position.set(app.screen.width / 2, app.screen.height / 2);
     scene.scale.set(Math.min(app.screen.width, app.screen.height) / ACROSS / DETAIL);
     shapes.clear().circle(0, 0, state.ring * DETAIL).fill('#d9b77c').stroke({ color: '#fff4d6', width: 3 * DETAIL });
-    for (const label of labels) label.visible = false;
+    labels.forEach((label) => (label.visible = false)); // It passes over empty seats.
     for (const now of state.wrestlers) {
       const then = (!previous.resting && previous.wrestlers.find(({ seat }) => seat === now.seat)) || now;
       const x = (then.x + (now.x - then.x) * fraction) * DETAIL, y = (then.y + (now.y - then.y) * fraction) * DETAIL, body = state.body * DETAIL;

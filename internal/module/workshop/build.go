@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ import (
 )
 
 const maxComplaints = 24
+
+// viteDrawing matches an error with its picture of the source, which no line of chat could hold.
+var viteDrawing = regexp.MustCompile(`\[[^\]\n]*\] (.*)\s+╭─\[ (.+) \][^╯]*╯`)
 
 func buildModule(ctx context.Context, dir string) error {
 	// Without -trimpath, every player would get the names of the author's folders.
@@ -29,7 +33,7 @@ func buildProject(ctx context.Context, dir string) error {
 		return errors.New("the project has no node_modules; run npm install in it")
 	}
 	// The Vite plugin then keeps the client's lines, for errors to name.
-	return run(exec.CommandContext(ctx, "npm", "run", "--silent", "build"), dir, "the game does not build", "UNDERSTUDY_DEV=1", "NO_COLOR=1")
+	return run(exec.CommandContext(ctx, "npm", "run", "--silent", "build"), dir, "the game does not build", "BUILDING_FOR_DEV=1", "NO_COLOR=1")
 }
 
 // run words a failure with all that the tool says of the author's code, and nothing of its own.
@@ -47,9 +51,10 @@ func run(build *exec.Cmd, dir, failure string, env ...string) error {
 		said = stdout.String() // tsc complains there.
 	}
 	whole, _ := filepath.Abs(dir)
+	said = ansi.Strip(strings.ReplaceAll(said, whole+string(filepath.Separator), ""))
 	var complaints []string
-	for line := range strings.Lines(ansi.Strip(strings.ReplaceAll(said, whole+string(filepath.Separator), ""))) {
-		if line = plain.Cut(plain.Text(strings.TrimRight(line, " \r\n")), 300); !isNoise(strings.TrimSpace(line)) {
+	for line := range strings.Lines(viteDrawing.ReplaceAllString(said, "$2: $1")) {
+		if line = plain.Cut(plain.Text(strings.TrimSpace(line)), 300); !isNoise(line) && !slices.Contains(complaints, line) {
 			complaints = append(complaints, line)
 		}
 	}
@@ -60,6 +65,6 @@ func run(build *exec.Cmd, dir, failure string, env ...string) error {
 }
 
 func isNoise(line string) bool {
-	starts := []string{"#", "at ", "error during build", "✗", "Build failed", "[plugin understudy]", "errors: [", "code: ", "plugin: ", "hook: "}
+	starts := []string{"#", "at ", "error during build", "✗", "Build failed", "Error: Build failed", "[plugin understudy]", "errors: [", "code: ", "plugin: ", "hook: "}
 	return line == "" || line == "}" || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(line, start) })
 }

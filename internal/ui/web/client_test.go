@@ -3,6 +3,7 @@
 package web_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -189,9 +190,14 @@ func TestAClientHasItsFilesAndNothingElse(t *testing.T) {
 	r.do(chromedp.MouseClickXY(r.centre("#client", "")))
 	r.await(`heard.includes('gone')`)
 	r.do(chromedp.Reload())
-	r.await(`heard.some(Number.isFinite) && !frames[0].postMessage(0, '*')`)
-	// Chromium may end the client's process before it has told of the failure.
-	r.await(`heard.includes('call failed') || Date.now() - heard.findLast(Number.isFinite) > 3000`)
+	r.await(`heard.some(Number.isFinite)`)
+	// Chromium may end the process, which is the page's too, before the client has told of the failure.
+	ctx, cancel := context.WithTimeout(r.ctx, 5*time.Second)
+	defer cancel()
+	_, _ = chromedp.Run(ctx, chromedp.Evaluate[bool](`new Promise((resolve) => {
+		addEventListener('message', ({ data }) => data === 'call failed' && resolve(true));
+		frames[0].postMessage(0, '*');
+	})`, chromedp.EvalAwaitPromise))
 	if caught.Load() > 0 {
 		t.Errorf("%d connections got out", caught.Load())
 	}

@@ -55,7 +55,9 @@ func TestDevNamesAClientsFaultsAndKeepsTheMatch(t *testing.T) {
 func TestDevPlaysTheNextSaveAfterRulesThatPanic(t *testing.T) {
 	r := newRig(t)
 	dir := filepath.Join(t.TempDir(), "paint")
-	r.run("new", dir, "--web")
+	if out, err := exec.Command("go", "run", "../../../cmd/understudy", "new", dir, "--web").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 	rules, err := os.ReadFile(filepath.Join(dir, "game.go"))
 	r.must(err)
 	save(t, dir, map[string]string{"game.go": strings.Replace(string(rules), "g.tick++", "g.tick++; _ = dx[g.tick/25]", 1)})
@@ -64,13 +66,4 @@ func TestDevPlaysTheNextSaveAfterRulesThatPanic(t *testing.T) {
 	r.await(`/index out of range.*game.go:\d+/.test(text('lobby-problem'))`)
 	save(t, dir, map[string]string{"game.go": string(rules)})
 	r.await(`understudy.status()?.playing && text('chat').includes('mended') && document.querySelector('iframe#client')`)
-}
-
-// run runs a command of the program to its end.
-func (r *rig) run(args ...string) {
-	program, err := os.Executable()
-	r.must(err)
-	if out, err := exec.Command(program, args...).CombinedOutput(); err != nil {
-		r.Fatalf("%v: %s", err, out)
-	}
 }

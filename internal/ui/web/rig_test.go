@@ -27,7 +27,7 @@ import (
 
 // The test binary doubles as the program, so that peers can be real processes.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && (os.Args[1] == "host" || os.Args[1] == "join" || os.Args[1] == "new" || os.Args[1] == "--web") {
+	if len(os.Args) > 1 && (os.Args[1] == "host" || os.Args[1] == "join" || os.Args[1] == "--web") {
 		os.Exit(cli.Run(os.Args[1:], []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, nil))
 	}
 	if len(os.Args) > 2 && os.Args[1] == "follow-firefox" {

@@ -77,7 +77,7 @@ func Address(f *zip.File) string { return (&url.URL{Path: "/" + f.Name}).Escaped
 func Confine(w http.ResponseWriter, r *http.Request, pages string) (allowed bool) {
 	header := w.Header()
 	header.Set("Content-Security-Policy", policy+pages)
-	header.Set("Connection-Allowlist", "(response-origin);webrtc=block") // No policy covers WebRTC or preconnect.
+	header.Set("Connection-Allowlist", "(response-origin);redirects=allow;webrtc=block") // No policy covers WebRTC or preconnect.
 	header.Set("X-DNS-Prefetch-Control", "off")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
