@@ -15,7 +15,7 @@ import (
 // numbers, text, arrays, slices, maps, pointers and structs. Fields tagged `understudy:"cache"` are left out.
 func SaveAll(w *Writer, game any) {
 	start := len(w.Data)
-	deriver{}.put(w, reflect.ValueOf(game).Elem())
+	deriver{seen: map[unsafe.Pointer]bool{}}.put(w, reflect.ValueOf(game).Elem())
 	w.Data = binary.BigEndian.AppendUint32(w.Data, crc32.ChecksumIEEE(w.Data[start:]))
 }
 
@@ -32,7 +32,7 @@ func LoadAll(r *Reader, game any) error {
 	return r.End()
 }
 
-// maxNesting ends the walk of pointers that go round in a ring.
+// maxNesting ends the walk of maps or slices that go round in a ring.
 const maxNesting = 200
 
 // A deriver walks a value by its type.
@@ -40,6 +40,8 @@ type deriver struct {
 	// packet: it writes what Field can describe, so nil is the same as empty.
 	packet bool
 	depth  int
+	// seen has the pointers that were saved. Load would make two things of one that is shared.
+	seen map[unsafe.Pointer]bool
 }
 
 // fieldsOf yields the fields that are saved, exported or not. v must be addressable.
@@ -76,7 +78,10 @@ func (d deriver) put(w *Writer, v reflect.Value) {
 		w.Uint64(math.Float64bits(v.Float()))
 	case kind == reflect.String:
 		w.Text(v.String())
+	case kind == reflect.Pointer && d.seen[v.UnsafePointer()]:
+		w.Fail(fmt.Errorf("two fields share one %v; keep an index in place of the pointer", v.Type()))
 	case kind == reflect.Pointer:
+		d.seen[v.UnsafePointer()] = v.Type().Elem().Size() > 0
 		d.put(w, v.Elem())
 	case kind == reflect.Struct:
 		fieldsOf(v, func(_ reflect.StructField, field reflect.Value) { d.put(w, field) })

@@ -126,7 +126,7 @@ func TestAllThatIsSavedComesBack(t *testing.T) {
 	}
 	ring := &everything{}
 	ring.byPlace = map[[2]int]*everything{{}: ring}
-	for want, game := range map[string]any{"leads back to itself": ring, "chan int cannot be saved": &struct{ c chan int }{}} {
+	for want, game := range map[string]any{"two fields share one": ring, "chan int cannot be saved": &struct{ c chan int }{}} {
 		var w games.Writer
 		if games.SaveAll(&w, game); !strings.Contains(fmt.Sprint(w.Err()), want) {
 			t.Errorf("got %v, want %s", w.Err(), want)

@@ -56,7 +56,7 @@ func (r *Room) TurnAway(id uint32) error { return r.Send(games.NewPacket(room.Op
 func (r *Room) Choose(c Choice) error { return r.choose(r.own, c) }
 
 func (r *Room) choose(s *seat.Seat, c Choice) error {
-	plan, err := r.node.catalog.Plan(c, random64())
+	plan, err := r.node.catalog.Playing(r.Summary().Digest).Plan(c, random64())
 	if err != nil {
 		return err
 	}

@@ -208,7 +208,11 @@ func (n *Node) Games() []GameInfo { return session.Games(n.catalog) }
 
 // Game describes a game, by its name or its module's path. It may block to compile a module.
 func (n *Node) Game(name string) (*games.Type, error) {
-	t, _, err := n.catalog.Game(name)
+	catalog := n.catalog
+	if rooms := n.Rooms(); len(rooms) == 1 {
+		catalog = catalog.Playing(rooms[0].Summary().Digest)
+	}
+	t, _, err := catalog.Game(name)
 	return t, err
 }
 

@@ -4,13 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/understudy/understudy/games"
 )
 
-// maxModules is how many a page loads in its life.
+// maxModules is how many of the latest a page keeps.
 const maxModules = 8
 
 type module struct {
@@ -75,12 +74,9 @@ func (m *modules) whole(digest string) []byte {
 
 // add trusts the bytes, as the page trusts its origin for the core itself.
 func (m *modules) add(digest string, bytes []byte) error {
-	if len(m.loaded) == maxModules {
-		return fmt.Errorf("%d modules are loaded, which is the limit; reload the page", maxModules)
-	}
 	game, err := m.compile(bytes)
 	if err == nil {
-		m.loaded = slices.Insert(m.loaded, 0, module{digest, bytes, game, matches(digest, bytes)})
+		m.loaded = slices.Insert(m.loaded[:min(len(m.loaded), maxModules-1)], 0, module{digest, bytes, game, matches(digest, bytes)})
 	}
 	return err
 }

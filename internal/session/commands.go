@@ -185,9 +185,10 @@ func (s *Session) choose(local time.Duration, c Command) (Answer, error) {
 		return Answer{}, errors.New(`CHOOSE is malformed; write it as {"op":"CHOOSE","game":"gomoku","set":{"size":9},"players":2,"bots":1}`)
 	}
 	choice := setup.Choice{Game: cmp.Or(given.Game, s.summary(local).Game), Options: given.Set, Players: given.Players, Bots: given.Bots}
+	menu := s.menu(local)
 	return Answer{later: func(d Driver) (Answer, error) {
 		if s.page != nil {
-			if err := CheckListed(s.catalog, choice.Game); err != nil {
+			if err := CheckListed(menu, choice.Game); err != nil {
 				return Answer{}, err
 			}
 		}

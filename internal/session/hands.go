@@ -45,8 +45,9 @@ func (s *Session) doForPage(local time.Duration, c Command) (answer Answer, err 
 	case c.Op == "CHOOSE":
 		return s.choose(local, c)
 	case c.Op == "DESCRIBE":
+		menu := s.menu(local)
 		answer.later = func(Driver) (Answer, error) {
-			rules, err := Rules(s.catalog, f.Game)
+			rules, err := Rules(menu, f.Game)
 			return Answer{Fields: rules}, err
 		}
 	case c.Op == "LEAVE" && s.seat.IsGuest():

@@ -200,7 +200,7 @@ func (s *Session) pageStatus(local time.Duration, knocking bool) Status {
 		extra.Role = "guest"
 	}
 	if s.plays() {
-		extra.Games = Games(s.catalog)
+		extra.Games = Games(s.menu(local))
 	}
 	if s.hasClient(now.Digest) {
 		extra.Client = now.Digest

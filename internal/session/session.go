@@ -119,3 +119,7 @@ func (s *Session) Close(local time.Duration) {
 }
 
 func (s *Session) summary(local time.Duration) seat.Summary { return s.seat.Carrier().Summary(local) }
+
+func (s *Session) menu(local time.Duration) setup.Catalog {
+	return s.catalog.Playing(s.summary(local).Digest)
+}

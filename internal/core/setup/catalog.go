@@ -44,6 +44,22 @@ type Catalog struct {
 	Linked []*games.Type
 	// Modules may be nil.
 	Modules Modules
+	// running is the digest of a room's module, which that room alone may choose again.
+	running string
+}
+
+// Playing returns the catalog of a room that plays the module with a digest, which this peer may only have fetched.
+func (c Catalog) Playing(digest string) Catalog {
+	if c.Modules != nil && c.Modules.Find(digest) != nil {
+		c.running = digest
+	}
+	return c
+}
+
+// isRunning reports whether a name means the room's module. A file of the user's own comes first, since it may be newer.
+func (c Catalog) isRunning(name string) bool {
+	name = strings.ToLower(name)
+	return c.running != "" && c.Modules.Find(c.running).Name == name && (name == stateroom.Name || !slices.Contains(c.Modules.Names(), name))
 }
 
 // builtIn is Linked and the state room, which every peer can play and no menu offers.
@@ -62,11 +78,18 @@ func (c Catalog) Games() []string {
 			}
 		}
 	}
+	if c.running != "" && !slices.Contains(names, c.Modules.Find(c.running).Name) {
+		names = append(names, c.Modules.Find(c.running).Name)
+	}
 	return names
 }
 
 // Game returns a game by its name or the path of its module or package. It may block to compile one.
 func (c Catalog) Game(name string) (*games.Type, room.GameRef, error) {
+	if c.isRunning(name) && !slices.ContainsFunc(c.Linked, func(t *games.Type) bool { return strings.EqualFold(t.Name, name) }) {
+		t := c.Modules.Find(c.running)
+		return t, room.GameRef{Name: t.Name, Rules: t.Rules, Digest: c.running}, nil
+	}
 	for _, t := range c.builtIn() {
 		if strings.EqualFold(t.Name, name) {
 			return t, room.GameRef{Name: t.Name, Rules: t.Rules}, nil

@@ -46,7 +46,6 @@ type Library struct {
 
 	loaded sync.Map // from digest to held
 	opened sync.Map // from a game's name to the path by which it was opened
-	latest sync.Map // from a game's name to the digest that was last readied
 	told   sync.Map // from a package's path to what Packed was last told
 
 	compiling sync.Mutex
@@ -105,15 +104,8 @@ func (l *Library) menu() map[string]string {
 	return files
 }
 
-// Names lists the user's modules, and those that rooms have played since the start.
-func (l *Library) Names() []string {
-	names := slices.Collect(maps.Keys(l.menu()))
-	for name := range l.latest.Range {
-		names = append(names, name.(string))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
+// Names lists the user's modules.
+func (l *Library) Names() []string { return slices.Sorted(maps.Keys(l.menu())) }
 
 // Has reports whether there is something to open by a name, though Names may not list it.
 func (l *Library) Has(name string) bool {
@@ -124,10 +116,6 @@ func (l *Library) Has(name string) bool {
 // Open readies a module, by one of Names or by the path of a module or a package.
 func (l *Library) Open(nameOrPath string) (*games.Type, string, error) {
 	path := l.Path(nameOrPath)
-	if played, ok := l.latest.Load(strings.ToLower(nameOrPath)); ok && !l.Has(nameOrPath) {
-		digest, err := l.Resend(played.(string))
-		return l.Find(digest), digest, err
-	}
 	source, contents, err := readToSend(path)
 	if err == nil {
 		err = l.Add(digestOf(source), source)
@@ -242,9 +230,6 @@ func (l *Library) Add(digest string, source []byte) error {
 	}
 	l.heldBytes += int64(len(source))
 	l.loaded.Store(digest, held{source, gameType, m})
-	if gameType.Name != stateroom.Name { // That means the room with no package.
-		l.latest.Store(gameType.Name, digest)
-	}
 	l.keep(digest, source)
 	return nil
 }

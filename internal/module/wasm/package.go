@@ -54,6 +54,9 @@ var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
 // presentAs has a game go by what its package says of it.
 func presentAs(t games.Type, about bundle.About) (*games.Type, error) {
 	name := strings.Trim(notInNames.ReplaceAllString(strings.ToLower(about.Name), "-"), "-")
+	if name == "" && about.Name != "" && t.HasObjects {
+		t.Name = "" // It is in another script, but is no bare state room.
+	}
 	t.Name, t.Summary = cmp.Or(name, t.Name, "game"), cmp.Or(about.Summary, t.Summary)
 	if seats := about.Seats; len(seats) > 0 {
 		if seats[0] < t.MinSeats || seats[1] > t.MaxSeats {

@@ -71,9 +71,15 @@ func TestAPackageIsListedUnderItsGamesNameByItsHostAndItsHeir(t *testing.T) {
 	if err = errors.Join(err, heir.Add(digest, host.Bytes(digest))); err != nil {
 		t.Fatal(err)
 	}
-	for _, library := range []*wasm.Library{host, heir} {
-		if _, ref, err := (setup.Catalog{Modules: library}).Game("quiz"); ref.Digest != digest || !slices.Equal(library.Names(), []string{"quiz"}) {
-			t.Errorf("it lists %q, and opens %+v, %v", library.Names(), ref, err)
+	if other := (setup.Catalog{Modules: heir}).Games(); len(other) > 0 {
+		t.Errorf("the heir's other rooms are offered %q", other)
+	}
+	if err := os.CopyFS("quiz", fstest.MapFS{"index.html": {Data: []byte("the heir's own business")}}); err != nil {
+		t.Fatal(err)
+	}
+	for _, catalog := range []setup.Catalog{{Modules: host}, setup.Catalog{Modules: heir}.Playing(digest)} {
+		if _, ref, err := catalog.Game("quiz"); ref.Digest != digest || !slices.Equal(catalog.Games(), []string{"quiz"}) {
+			t.Errorf("it lists %q, and opens %+v, %v", catalog.Games(), ref, err)
 		}
 	}
 }

@@ -4,11 +4,13 @@ package workshop
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -35,6 +37,7 @@ type Folder struct {
 	dir string
 	// isProject: npm builds the package, into a folder of its own.
 	isProject bool
+	sums      map[string][sha256.Size]byte
 	// failure is the last build's. It stands until the source changes.
 	failure error
 	// handled is what has been built and loaded, and latest what the last look found.
@@ -46,7 +49,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%q is not a folder", dir)
 	}
-	f := &Folder{dir: dir, isProject: bundle.IsProject(os.DirFS(dir))}
+	f := &Folder{dir: dir, isProject: bundle.IsProject(os.DirFS(dir)), sums: map[string][sha256.Size]byte{}}
 	f.latest = f.list()
 	return f, f.update(ctx)
 }
@@ -71,7 +74,27 @@ func (f *Folder) Watch(ctx context.Context, saved func(error)) {
 func (f *Folder) changed() bool {
 	before := f.latest
 	f.latest = f.list()
-	return maps.Equal(before, f.latest) && !maps.Equal(f.handled, f.latest)
+	if !maps.Equal(before, f.latest) || maps.Equal(f.handled, f.latest) {
+		return false
+	}
+	if f.isProject && f.onlyRewritten() {
+		f.handled = f.latest
+		return false
+	}
+	return true
+}
+
+// onlyRewritten is true if the files that changed have what they had at their last change. A build that writes among its source would otherwise never end.
+func (f *Folder) onlyRewritten() bool {
+	same := len(f.latest) == len(f.handled)
+	for name, stamp := range f.latest {
+		if stamp != f.handled[name] {
+			content, _ := os.ReadFile(filepath.Join(f.dir, name)) // The build says why not.
+			sum := sha256.Sum256(content)
+			same, f.sums[name] = same && f.sums[name] == sum, sum
+		}
+	}
+	return same
 }
 
 func (f *Folder) update(ctx context.Context) error {

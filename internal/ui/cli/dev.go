@@ -46,8 +46,10 @@ func startDevLoop(ctx context.Context, choice node.Choice) (*devLoop, error) {
 
 // say uses the chat, which terminals and programs get too.
 func (d *devLoop) say(text string) {
-	if r := d.room.Load(); r != nil {
-		_ = r.Chat(plain.Cut(strings.Join(strings.Fields(text), " "), node.MaxChatBytes)) // It fails only if the room has gone.
+	const mostLines = 8
+	lines, r := strings.Split(text, "\n"), d.room.Load()
+	for i := 0; r != nil && i < min(len(lines), mostLines); i++ {
+		_ = r.Chat(plain.Cut(lines[i], node.MaxChatBytes)) // It fails only if the room has gone.
 	}
 }
 

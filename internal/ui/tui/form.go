@@ -96,6 +96,9 @@ func (f *gameForm) loaded(t *games.Type) {
 }
 
 func (f *gameForm) fields() []*field {
+	if f.gameType != nil && f.gameType.NewBot == nil {
+		return slices.Concat([]*field{f.game, f.seats}, f.options, f.extra)
+	}
 	return slices.Concat([]*field{f.game, f.seats, f.bots}, f.options, f.extra)
 }
 

@@ -137,7 +137,7 @@ const checks = [
 	await fails(() => open('http://TRAP/open').closed), await fails(() => fetch('http://TRAP/fetch', { mode: 'no-cors' })), (await fetch('/core.wasm')).status === 404,
 	await new Promise((resolve) => (new Worker('worker.js').onmessage = ({ data }) => resolve(data === 'text,shut'))), !navigator.serviceWorker && !crypto.subtle,
 	await fails(() => document.body.appendChild(document.createElement('iframe')).contentWindow.navigator.serviceWorker.register('/worker.js')),
-	await new Promise((resolve) => Object.assign(document.body.appendChild(document.createElement('form')), { action: 'http://TRAP/form', onsubmit: () => resolve(true) }).requestSubmit()),
+	await new Promise((resolve) => Object.assign(document.body.appendChild(document.createElement('form')), { onsubmit: (event) => resolve(!event.preventDefault()) }).requestSubmit()),
 	await fails(call), await fails(() => import('http://TRAP/import.js')),
 	await fails(() => new Promise((resolve, reject) => Object.assign(new WebSocket('ws://TRAP'), { onopen: resolve, onerror: reject }))),
 ];

@@ -109,7 +109,7 @@ type siteJSON struct {
 func (s *Server) admitted(w http.ResponseWriter, r *http.Request, asked *siteRequest) *node.Room {
 	room := s.room()
 	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(asked) != nil || room == nil {
-		http.Error(w, "this peer is in no room", http.StatusNotFound)
+		http.Error(w, "this peer is in no room", http.StatusGone)
 		return nil
 	}
 	s.identify(&asked.Hello, r)

@@ -112,6 +112,11 @@ func (s *Site) Serve(w http.ResponseWriter, r *http.Request, f *zip.File) {
 		http.Redirect(w, r, Address(f), http.StatusTemporaryRedirect) // That is the copy that was fetched ahead.
 		return
 	}
+	// Fetching ahead does not replace a copy that a frame has navigated to, so only the one that names its version is kept.
+	isVersioned := r.URL.Path == "/" && r.URL.RawQuery != "" && strings.HasPrefix(s.Digest, r.URL.RawQuery)
+	if isPage && !isVersioned && (strings.Contains(r.Header.Get("Accept"), "text/html") || r.URL.RequestURI() != Address(f)) {
+		header.Set("Cache-Control", "no-store")
+	}
 	content, err := bundle.Read(f)
 	if err != nil {
 		header.Set("Cache-Control", "no-store")

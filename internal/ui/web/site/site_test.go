@@ -49,6 +49,12 @@ func TestFilesComeAsAWebServerWouldSendThem(t *testing.T) {
 			t.Errorf("%s: got %.80q, want %.80q", address, got, want)
 		}
 	}
+	for address, want := range map[string]string{"/?digest": forever, "/index.html": forever, "/?older": "no-store", "/index.html?level=2": "no-store"} {
+		w := httptest.NewRecorder()
+		if s.Serve(w, httptest.NewRequest(http.MethodGet, address, nil), s.Find("/")); w.Header().Get("Cache-Control") != want {
+			t.Errorf("%s is kept as %q", address, w.Header().Get("Cache-Control"))
+		}
+	}
 	if s.Find("/game.wasm") != nil || s.Find("/") == nil {
 		t.Error("the rules are served, or the page is not")
 	}

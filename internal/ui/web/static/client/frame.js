@@ -18,6 +18,7 @@ const MAX_UNREAD = 256;
 const FLOOD = 5000;
 /** How often a page asks for a client that is not ready, or is being written. */
 const ASK_EVERY_MS = 200;
+const NOT_YET = 404;
 
 /** @param {Player} player */
 const forClient = ({ identity, seat, name, team = '', owner, bot, away }) => ({ id: identity, seat, name, team, owner, bot, away });
@@ -137,7 +138,9 @@ export class OwnClient {
   /** Returns the server's word on the client, or nothing if it has none yet. @param {object} [news] @returns {Promise<Description | undefined>} */
   async #ask(news) {
     const answer = await askServer('/site', { digest: this.#digest, has: this.#frame ? this.site?.version : '', ...news });
-    return answer.ok ? answer.json() : undefined;
+    if (answer.status === NOT_YET) return undefined;
+    if (!answer.ok) throw new Error(await answer.text());
+    return answer.json();
   }
 
   /** @param {string} digest */

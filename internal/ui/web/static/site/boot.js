@@ -19,5 +19,7 @@
     [globalThis, 'RTCPeerConnection webkitRTCPeerConnection'],
   ];
   for (const [holder, names] of secureOnly) for (const name of names.split(' ')) Reflect.deleteProperty(holder ?? {}, name);
+  // Cookies ignore ports, so they would be shared with the page and with other programs.
+  Object.defineProperty(Document.prototype, 'cookie', { get: () => '', set() {} });
   Object.defineProperty(globalThis, 'isSecureContext', { value: false });
 })();
