@@ -140,7 +140,7 @@ linters:
           files: ["**/internal/ui/**", "!**/internal/ui/cli/**", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*games, *core, *session, *node, *record, *listen]
+          allow: [*games, *core, *session, *node, *record, *listen, github.com/understudy/understudy/internal/ui/web/site]
         ai: # programs that play
           files: ["**/internal/ai/**", "!$test"]
           list-mode: lax

@@ -173,6 +173,9 @@ func PeerID(key string) string {
 // Addr returns the IP:PORT to tell others.
 func (n *Node) Addr() string { return n.endpoint().Addr() }
 
+// Faults are what Endpoint can do to its packets: delay, jitter and loss.
+type Faults = transport.Faults
+
 // Endpoint returns the sockets, for faults and diagnosis, or nil if they were replaced.
 func (n *Node) Endpoint() *transport.Endpoint {
 	endpoint, _ := n.endpoint().(*transport.Endpoint)

@@ -53,7 +53,7 @@ type State struct {
 
 func newState(catalog Catalog) *State {
 	s := &State{Roster: Roster{byMember: map[wire.Member]*Member{}, changed: true}, Play: Play{catalog: catalog}}
-	s.Roster.play, s.Play.Roster = &s.Play, &s.Roster
+	s.play, s.Play.Roster = &s.Play, &s.Roster
 	return s
 }
 

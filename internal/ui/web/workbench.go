@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/core/plain"
-	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/node"
 )
@@ -124,7 +123,7 @@ func (v seats) Do(_ context.Context, c session.Command) (any, error) {
 	if err := c.Decode(&wanted); err != nil || c.Op != "FAULTS" || wanted.DelayMS < 0 || wanted.DelayMS > 2000 {
 		return nil, session.ErrGarbled
 	}
-	faults := transport.Faults{Delay: time.Duration(wanted.DelayMS) * time.Millisecond}
+	faults := node.Faults{Delay: time.Duration(wanted.DelayMS) * time.Millisecond}
 	if wanted.Dead {
 		faults.Loss = 1
 	}
@@ -132,4 +131,4 @@ func (v seats) Do(_ context.Context, c session.Command) (any, error) {
 	return nil, nil
 }
 
-func (v seats) Close() { v.server.cfg.Node.Endpoint().SetFaults(transport.Faults{}) }
+func (v seats) Close() { v.server.cfg.Node.Endpoint().SetFaults(node.Faults{}) }

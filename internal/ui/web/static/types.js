@@ -27,7 +27,7 @@
  *   password: boolean, playing: boolean}} Found
  * @typedef {{name: string, summary: string}} Game
  * @typedef {{min_seats: number, max_seats: number, options: {name: string, help: string, default: string,
- *   choices: string[] | null, min: number, max: number}[]}} Rules
+ *   choices: string[] | null, min: number, max: number}[], bots: boolean}} Rules
  * @typedef {{name: string, rooms: Found[], fetching?: Progress, problem?: Problem}} Lobby
  * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, games: Game[],
  *   serving: string[], guest_link: string, room_id?: string, peer?: boolean, hash?: string, client?: string,

@@ -87,7 +87,7 @@ func (e evening) throughAPage() door {
 	e.must(server.Listen("127.0.0.1:0"))
 	e.Cleanup(func() { _ = server.Close() })
 	origin, token, _ := strings.Cut(server.URL(), "/#token=")
-	conn, _, err := websocket.Dial(e.ctx, origin+"/ws", nil) //nolint:bodyclose // Dial closes it.
+	conn, _, err := websocket.Dial(e.ctx, origin+"/ws", nil)
 	e.must(err)
 	e.must(conn.Write(e.ctx, websocket.MessageText, fmt.Appendf(nil, `{"source":"room","token":%q}`, token)))
 	lines := make(chan string, 1<<16)
