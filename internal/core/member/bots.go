@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -29,10 +30,22 @@ type Thought struct {
 	bot         *bot
 	observation []games.Packet
 	answer      []games.Packet
+	failure     error
+}
+
+// A fallibleBot can say why it has failed, where another would panic. Its match then ends, and its room goes on.
+type fallibleBot interface {
+	TryAct(observation []games.Packet) ([]games.Packet, error)
 }
 
 // Think runs the bot. It touches nothing of the member's.
-func (t *Thought) Think() { t.answer = t.bot.Act(t.observation) }
+func (t *Thought) Think() {
+	if b, ok := t.bot.Bot.(fallibleBot); ok {
+		t.answer, t.failure = b.TryAct(t.observation)
+	} else {
+		t.answer = t.bot.Act(t.observation)
+	}
+}
 
 // Thoughts returns work for the bots that this member plays, at most once a
 // tick. Give each back to Act when it is done.
@@ -103,13 +116,29 @@ func (p *bots) botFor(x *room.Session, gameType *games.Type) *bot {
 
 // Act submits what a Thought came to, unless its match is over.
 func (p *Member) Act(local time.Duration, t Thought) {
-	t.bot.busy = false
+	t.bot.busy = t.failure != nil // It is not asked again.
 	if t.bot.match != p.state.Match.Number || p.state.Match.Over {
 		return
+	}
+	if t.failure != nil {
+		p.bots.giveUp(local, t)
 	}
 	for _, packet := range t.answer {
 		if packet.Op < games.FirstOpcode || p.Send(local, t.session, packet) != nil {
 			return // It will see that nothing happened, and try again.
+		}
+	}
+}
+
+// giveUp tells the room why a bot has failed, and ends the match if someone here may.
+func (p *bots) giveUp(local time.Duration, t Thought) {
+	var why games.Writer
+	why.Text(plain.Cut(t.failure.Error(), room.MaxChatBytes))
+	_ = p.Send(local, t.session, games.Packet{Op: room.OpChat, Data: why.Data}) // Its silence shows too.
+	for _, x := range p.state.Sessions {
+		if p.state.Carries(p.self, x) && p.state.EndProblem(x) == "" {
+			_ = p.Send(local, x.ID, games.Packet{Op: room.OpEnd}) // The owner still can.
+			return
 		}
 	}
 }

@@ -19,9 +19,18 @@ type bot struct {
 
 // Act panics if the script fails, as a linked bot would.
 func (b *bot) Act(observation []games.Packet) []games.Packet {
+	packets, err := b.TryAct(observation)
+	if err != nil {
+		panic(err)
+	}
+	return packets
+}
+
+// TryAct is what a room calls.
+func (b *bot) TryAct(observation []games.Packet) ([]games.Packet, error) {
 	hasTurn := slices.ContainsFunc(observation, func(p games.Packet) bool { return p.Op == opTurn })
 	if len(observation) == 0 || b.kind.Signals.Turn != 0 && !hasTurn {
-		return nil
+		return nil, nil
 	}
 	if b.engine == nil {
 		b.engine = b.program.Start(nil)
@@ -29,14 +38,14 @@ func (b *bot) Act(observation []games.Packet) []games.Packet {
 	r := games.Reader{Data: observation[0].Data}
 	var actions []json.RawMessage
 	if err := ask(b.engine, request("bot", b.seat, fmt.Sprint(b.seed), json.RawMessage(r.Bytes(maxSaved))), setupPolls, &actions); err != nil {
-		panic(fmt.Errorf("its bot failed: %w", b.lines.explain(err)))
+		return nil, fmt.Errorf("the bot failed: %w", b.lines.explain(err))
 	}
 	packets := make([]games.Packet, len(actions))
 	for i, action := range actions {
 		var err error
 		if packets[i], err = opjson.Decode(b.kind.Inputs, action); err != nil {
-			panic(fmt.Errorf("its bot failed: %w", err))
+			return nil, fmt.Errorf("the bot failed: %w", err)
 		}
 	}
-	return packets
+	return packets, nil
 }

@@ -85,7 +85,7 @@ export async function openGameForm(link, command, game, room) {
     ? Object.assign(el('select', '', ...option.choices.map((name) => el('option', '', name))), { value: now?.options[option.name] ?? option.default })
     : number(Number(now?.options[option.name] ?? option.default), option.min, option.max)));
   byId('form-fields').replaceChildren(
-    field('seats', '', seats), rules.bots && field('bots', 'seats that the built-in AI takes', bots),
+    field('seats', '', seats), rules.bots ? field('bots', 'seats that the built-in AI takes', bots) : '',
     ...rules.options.map(({ name, help }, i) => field(name, help, inputs[i])));
   onSubmit('game-form', () => link.ask(command, {
     game: choice.value, bots: rules.bots ? Number(bots.value) : 0,

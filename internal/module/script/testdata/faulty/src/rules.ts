@@ -20,13 +20,14 @@ const faults: Record<string, (state: any) => void> = {
   deep: () => void recurse(0),
   outside: (state) => void (state.notes.count = ++outsider),
   map: (state) => void (state.notes.seen = new Map()),
+  bot() {},
   shared: (state) => void (state.twin = state.notes),
 };
 
 export default defineGame({
   seats: [1, 2],
   options: { fault: { choices: Object.keys(faults) } },
-  setup: (ctx) => ({ total: 0, notes: {} as any, ids: ctx.players.map(({ id }) => id), odd: [undefined, NaN, -0, Infinity, '\0NaN'], rang: [] as number[] }),
+  setup: (ctx) => ({ total: 0, notes: {} as any, fault: ctx.options.fault, ids: ctx.players.map(({ id }) => id), odd: [undefined, NaN, -0, Infinity, '\0NaN'], rang: [] as number[] }),
   actions: {
     add: {
       fields: { n: 'int' },
@@ -41,5 +42,6 @@ export default defineGame({
   },
   timers: { ring: (state) => void (state.rang = [...state.rang.slice(-3), Date.now()]) },
   joined() {},
+  bot: (state) => (state.fault === 'bot' ? state.notes.missing.move : undefined),
   view: (state) => ({ status: [...state.odd, Object.is(state.odd[2], -0)].map(String).join(' ') }),
 });
