@@ -63,9 +63,9 @@ func hockeyAnd(t testing.TB, markup string) string {
 // drawSeldom spares the processor, with which these browsers paint.
 const drawSeldom = `<script>requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 250)</script>`
 
-// overhear keeps in heard what clients post to the page, which itself ignores that.
+// overhear keeps in heard what clients post to the page, but for their greeting.
 func (r *rig) overhear() {
-	r.onEachPage(`window.heard = []; addEventListener('message', ({data}) => heard.push(data))`)
+	r.onEachPage(`window.heard = []; addEventListener('message', ({data}) => data === 'understudy' || heard.push(data))`)
 }
 
 // mallet is an expression for a seat's mallet in the scene that the page last got.

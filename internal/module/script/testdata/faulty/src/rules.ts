@@ -8,9 +8,8 @@ const faults: Record<string, (state: any) => void> = {
   throw(state) {
     state.missing.field = 1; // throw
   },
-  loop(state) {
-    try { while (state.total > 0) state.total = Math.max(state.total, 1); } catch {} // loop
-  },
+  // A jump has no line of its own, so an endless one is named by its function's.
+  loop(state) { try { while (state.total > 0) state.total = Math.max(state.total, 1); } catch {} }, // loop
   memory() {
     for (const kept = []; ;) kept.push(new ArrayBuffer(1 << 20)); // memory
   },
