@@ -8,11 +8,14 @@ import (
 	"github.com/understudy/understudy/node"
 )
 
-type pageWithClient struct{ Web }
+type pageWithClient struct {
+	Web
+	problem *string
+}
 
 func (pageWithClient) Open() (string, error) { return "http://127.0.0.1:8747/#token=T", nil }
 func (pageWithClient) GuestLink() string     { return "" }
-func (pageWithClient) Problem() string       { return "rules.ts:3: oops" }
+func (p pageWithClient) Problem() string     { return *p.problem }
 func (pageWithClient) HasClient() bool       { return true }
 
 func TestAGameWithNoViewGivesItsPagesAddress(t *testing.T) {
@@ -29,8 +32,12 @@ func TestAGameWithNoViewGivesItsPagesAddress(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a := &app{ctx: t.Context(), node: n, options: Options{Web: pageWithClient{}}, width: 100, height: 30}
+	problem := ""
+	a := &app{ctx: t.Context(), node: n, options: Options{Web: pageWithClient{problem: &problem}}, width: 100, height: 30}
 	a.room = newRoomScreen(a, room)
 	user{a, t}.sees("http://127.0.0.1:8747/#token=T")
-	user{a, t}.sees("rules.ts:3: oops")
+	problem = "rules.ts:3: oops"
+	user{a, t}.sees(problem)
+	problem = ""
+	user{a, t}.sees("Mended")
 }

@@ -38,7 +38,8 @@ type notice struct {
 // roomScreen is all that is shown while in a room.
 type roomScreen struct {
 	// problem is that of a game that is being written.
-	problem string
+	problem  string
+	mendedAt time.Time
 	*app
 	room    *node.Room
 	events  *node.Subscription
@@ -122,6 +123,7 @@ func (s *roomScreen) tick(now time.Time) {
 	s.status, s.statusAt = s.room.Status(), now
 	s.at = max(min(s.at, len(s.status.Players)-1), 0)
 	s.renewLink(len(before.Removed) != len(s.status.Removed))
+	s.followProblem()
 	switch {
 	case s.status.Playing && (!before.Playing || before.Match != s.status.Match):
 		s.keys, s.endedAt, s.form = controls.Holder{}, time.Time{}, nil
@@ -146,12 +148,19 @@ func (s *roomScreen) renewLink(removed bool) {
 	}
 }
 
+func (s *roomScreen) followProblem() {
+	if s.options.Web == nil {
+		return
+	}
+	before := s.problem
+	if s.problem = strings.Join(strings.Fields(s.options.Web.Problem()), " "); before != "" && s.problem == "" {
+		s.mendedAt = s.now
+	}
+}
+
 // findClient serves the page if the game has a client there, and no view.
 func (s *roomScreen) findClient() {
 	s.clientLink = ""
-	if web := s.options.Web; web != nil {
-		s.problem = strings.Join(strings.Fields(web.Problem()), " ")
-	}
 	if web := s.options.Web; web != nil && len(s.view.Cells) == 0 && web.HasClient() {
 		link, err := web.Open()
 		if s.report(err); err == nil {

@@ -89,6 +89,8 @@ func (s *roomScreen) news(width int) string {
 		return " " + accent("say ") + inputLine(s.chat, width-6)
 	case s.problem != "":
 		return " " + bad(s.problem)
+	case s.now.Sub(s.mendedAt) < noticeTime:
+		return " " + good("Mended")
 	case status.May.LetIn:
 		knock := status.Knocks[0]
 		return " " + alarm("+ lets in, - turns away: "+knock.Name+", who "+knock.Why)
