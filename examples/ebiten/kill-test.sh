@@ -15,7 +15,7 @@ fi
 shots=${1:-$work}
 # Rooms are found by multicast, which needs an interface. This one leads nowhere.
 ip link add lan type veth peer name nowhere
-ip addr add 192.0.2.1/24 dev lan
+ip addr add 10.0.0.1/24 dev lan
 for link in lo lan nowhere; do ip link set $link up; done
 declare -A pid window
 trap 'kill -9 "${pid[@]}" 2>/dev/null || true' EXIT

@@ -1,5 +1,7 @@
 package main
 
+// // Without this, the DLL would need one of MinGW's beside it.
+// #cgo windows LDFLAGS: -static-libgcc
 // #include "understudy.h"
 import "C"
 

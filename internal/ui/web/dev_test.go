@@ -53,6 +53,9 @@ func TestDevNamesAClientsFaultsAndKeepsTheMatch(t *testing.T) {
 }
 
 func TestDevPlaysTheNextSaveAfterRulesThatPanic(t *testing.T) {
+	if testing.Short() {
+		t.Skip("under the race detector, each peer takes long to compile the module")
+	}
 	r := newRig(t)
 	dir := filepath.Join(t.TempDir(), "paint")
 	if out, err := exec.Command("go", "run", "../../../cmd/understudy", "new", dir, "--web").CombinedOutput(); err != nil {
