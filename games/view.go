@@ -20,6 +20,8 @@ type View struct {
 	Pick Opcode
 	// Cues are the sounds of about the last second.
 	Cues []Cue
+	// Form, unless nil, is drawn after the grid, or in its place if that is empty.
+	Form *Form
 }
 
 // A Grid holds Width × Height cells, row by row.
