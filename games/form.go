@@ -1,7 +1,17 @@
 package games
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Limits of a Form. Its items are counted over all its groups.
+const MaxFormGroups, MaxFormItems = 32, 512
+
 // A Form is the part of a View that is read and answered: a prompt, a vote, a hand of cards.
 // The terminal and the page draw any form, so a game with one needs no grid and no client.
+// Pages have these sounds for its Cues: card, deal, shuffle, turn, tick, ding, vote, reveal, start, win and end.
 type Form struct {
 	Heading string
 	Lines   []Line
@@ -47,3 +57,90 @@ const (
 	TextBox
 	NumberBox
 )
+
+var itemKindNames = []string{"button", "card", "player", "text", "number"}
+
+func (k ItemKind) String() string { return itemKindNames[min(k, NumberBox)] }
+
+// IsBox reports whether something is typed into an item of this kind.
+func (k ItemKind) IsBox() bool { return k == TextBox || k == NumberBox }
+
+// Items returns those of all the groups, in order. The form may be nil.
+func (f *Form) Items() (items []Item) {
+	if f != nil {
+		for _, group := range f.Groups {
+			items = append(items, group.Items...)
+		}
+	}
+	return items
+}
+
+// Closed returns a copy with no deadline and nothing to choose, or nil for nil.
+func (f *Form) Closed() *Form {
+	if f == nil {
+		return nil
+	}
+	closed := &Form{Heading: f.Heading, Lines: f.Lines, Groups: slices.Clone(f.Groups)}
+	for i, group := range closed.Groups {
+		closed.Groups[i].Items = slices.Clone(group.Items)
+		for j := range group.Items {
+			closed.Groups[i].Items[j].Send = Packet{}
+		}
+	}
+	return closed
+}
+
+// Check says what is wrong with a form, which may be nil.
+func (f *Form) Check() error {
+	items := f.Items()
+	switch {
+	case f == nil:
+	case len(f.Groups) > MaxFormGroups || len(items) > MaxFormItems:
+		return fmt.Errorf("a form has %d groups and %d items; the most are %d and %d", len(f.Groups), len(items), MaxFormGroups, MaxFormItems)
+	case f.MillisAllowed < 0 || f.MillisAllowed > 0 && (f.MillisLeft < 0 || f.MillisLeft > f.MillisAllowed):
+		return fmt.Errorf("a form has %d ms left of %d", f.MillisLeft, f.MillisAllowed)
+	}
+	for _, item := range items {
+		switch _, suit := item.Face(); {
+		case item.Kind > NumberBox:
+			return fmt.Errorf("the item %q is of no known kind", item.Label)
+		case item.Kind == Card && item.Label != "" && suit == "":
+			return fmt.Errorf(`a card is labelled %q; use a rank and one of C, D, H and S, as in "10H"`, item.Label)
+		case item.Kind == NumberBox && item.Min > item.Max:
+			return fmt.Errorf("the box %q takes numbers from %d to %d", item.Label, item.Min, item.Max)
+		}
+	}
+	return nil
+}
+
+// Face returns a card's rank, and its suit as ♣, ♦, ♥ or ♠. A label that is no card's is all rank.
+func (i Item) Face() (rank, suit string) {
+	for letter, sign := range map[string]string{"C": "♣", "D": "♦", "H": "♥", "S": "♠"} {
+		if rank, ok := strings.CutSuffix(i.Label, letter); ok && len(rank) <= len("10") {
+			return rank, sign
+		}
+	}
+	return i.Label, ""
+}
+
+// TextLimit returns the most bytes in a TextBox: its Max, unless that is 0 or would not fit in an input.
+func (i Item) TextLimit() int {
+	const countBytes = 2
+	space := max(MaxAudienceBytes-len(i.Send.Data)-countBytes, 0)
+	if i.Max <= 0 {
+		return space
+	}
+	return min(i.Max, space)
+}
+
+// With returns Send with a box's text or number added. Any other item takes neither.
+func (i Item) With(text string, number int) Packet {
+	w := Writer{Data: slices.Clone(i.Send.Data)}
+	switch i.Kind {
+	case TextBox:
+		w.Text(text)
+	case NumberBox:
+		w.Int(number)
+	}
+	return Packet{Op: i.Send.Op, Data: w.Data}
+}

@@ -53,6 +53,27 @@ type Op struct {
 	// Analogue inputs, such as a mouse's place, replace one another. However
 	// often a player sends one, the room carries one a step, and always the last.
 	Analogue bool
+	// Audience inputs are taken from watchers too. Read them with Input.Audience.
+	Audience bool
+}
+
+// MaxAudienceBytes limits the data of a watcher's packet, which the room puts a number before.
+const MaxAudienceBytes = MaxInputBytes - 5
+
+// FromAudience returns what a game gets when a watcher sends a packet of an Audience op.
+func FromAudience(watcher int, p Packet) Input {
+	return Input{Seat: Watcher, Packet: Packet{Op: p.Op, Data: append(NewPacket(0, watcher).Data, p.Data...)}}
+}
+
+// Audience returns the packet of an Audience op as it was sent, and who sent it: 0 for a seat,
+// or else a number that is that watcher's for as long as it stays in the room. A watcher may send many.
+func (in Input) Audience() (watcher int, p Packet) {
+	if in.Seat != Watcher {
+		return 0, in.Packet
+	}
+	r := Reader{Data: in.Data}
+	watcher = r.Int()
+	return watcher, Packet{Op: in.Op, Data: r.Data}
 }
 
 // A Field is one value in a packet's data. Fields are written in order.

@@ -153,5 +153,13 @@ func checkView(t *games.Type, v games.View) error {
 	if v.Pick != 0 {
 		packets = append(packets, games.NewPacket(v.Pick, 0, 0))
 	}
+	if err := v.Form.Check(); err != nil {
+		return err
+	}
+	for _, item := range v.Form.Items() {
+		if item.Send.Op != 0 {
+			packets = append(packets, item.With("", item.Min))
+		}
+	}
 	return checkPackets("a view's controls", t.Inputs, packets...)
 }

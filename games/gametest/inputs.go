@@ -84,6 +84,20 @@ func (c crowd) playerInputs(first int, eager bool) []games.Input {
 			inputs = append(inputs, c.from(i, p))
 		}
 	}
+	return append(inputs, c.audienceInputs()...)
+}
+
+// audienceInputs come from a few watchers, who may each send many.
+func (c crowd) audienceInputs() (inputs []games.Input) {
+	for _, op := range c.kind.Inputs {
+		for op.Audience && c.oneIn(4) {
+			var w games.Writer
+			if c.writeFields(&w, op.Fields); c.oneIn(8) {
+				w.Data = c.damage(w.Data)
+			}
+			inputs = append(inputs, games.FromAudience(1+c.random.Below(8), games.Packet{Op: op.Code, Data: w.Data[:min(len(w.Data), games.MaxAudienceBytes)]}))
+		}
+	}
 	return inputs
 }
 

@@ -98,13 +98,15 @@ func (s *Session) Do(local time.Duration, c Command) (Answer, error) {
 	case s.engine != nil && (c.Op == "ALIVE" || c.IsAboutObjects()) && s.summary(local).HasObjects:
 		return Answer{}, s.engine.do(local, c, s.seat)
 	case hasOp(inputs, c.Op) && !c.query: // A game may use the names below for inputs of its own.
+	case c.Op == "ITEM":
+		return Answer{}, s.chooseItem(local, c)
 	case c.Op == "VIEW":
 		return Answer{Event: "view", Fields: s.view(local)}, nil
 	case c.Op == "OBSERVATION":
 		return Answer{Event: "observation", Fields: s.observation(local)}, nil
 	}
 	// These are here to be named when the op is unknown.
-	for _, name := range []string{"CHOOSE", "STATUS", "VIEW", "OBSERVATION"} {
+	for _, name := range []string{"CHOOSE", "STATUS", "VIEW", "OBSERVATION", "ITEM"} {
 		inputs = append(inputs, games.Op{Name: name})
 	}
 	return Answer{}, s.send(local, c, inputs)

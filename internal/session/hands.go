@@ -14,6 +14,9 @@ import (
 
 const maxBatch = 16
 
+// errPaused refuses a move that would land unseen on resuming.
+var errPaused = Refusal("paused", "the match is paused; resume it to play")
+
 // pageFields are those of all the commands that only a page has.
 type pageFields struct {
 	Name, Game, Digest string
@@ -40,6 +43,8 @@ func (s *Session) doForPage(local time.Duration, c Command) (answer Answer, err 
 		err = ErrVisitor
 	case c.Op == "KEY" || c.Op == "PICK":
 		err = s.press(local, c.Op, f)
+	case c.Op == "ITEM":
+		err = s.chooseItem(local, c)
 	case c.Op == "MOVE":
 		err = s.moveBatch(local, f.Inputs)
 	case c.Op == "CHOOSE":
@@ -69,8 +74,8 @@ func (s *Session) press(local time.Duration, op string, f pageFields) error {
 	if op == "KEY" && !f.Down {
 		return s.move(local, p.keys.Up(f.Name))
 	}
-	if now.Paused { // A press would land unseen on resuming.
-		return Refusal("paused", "the match is paused; resume it to play")
+	if now.Paused {
+		return errPaused
 	}
 	view := s.predictedView(local)
 	if key, ok := controls.Find(&view, f.Name); ok && op == "KEY" {

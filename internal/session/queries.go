@@ -50,6 +50,9 @@ func (s *Session) view(local time.Duration) any {
 	view["keys"] = Each(v.Keys, func(k games.Key) fields {
 		return fields{"name": k.Name, "help": k.Help, "press": encodePacket(inputs, k.Press), "release": encodePacket(inputs, k.Release)}
 	})
+	if v.Form != nil {
+		view["form"] = encodeForm(v.Form, list(inputs))
+	}
 	if v.Pick != 0 {
 		view["pick"] = seat.Describe(inputs, games.Packet{Op: v.Pick}).Name
 	}

@@ -124,6 +124,7 @@ type (
 		Keys    []keyJSON    `json:"keys"`
 		Pick    bool         `json:"pick"`
 		Cues    []cueJSON    `json:"cues"`
+		Form    *formJSON    `json:"form,omitempty"`
 		Scene   *sceneJSON   `json:"scene,omitempty"`
 	}
 )
@@ -146,7 +147,7 @@ func encodeGrid(g games.Grid) gridJSON {
 
 func encodeView(f *games.View, run int, resign games.Opcode) viewJSON {
 	return viewJSON{
-		Run: run, Grid: encodeGrid(f.Grid), Left: f.Left, Top: f.Top, Status: f.Status, Minimap: encodeGrid(f.Minimap), Pick: f.Pick != 0,
+		Run: run, Grid: encodeGrid(f.Grid), Left: f.Left, Top: f.Top, Status: f.Status, Minimap: encodeGrid(f.Minimap), Pick: f.Pick != 0, Form: encodeForm(f.Form, nil),
 		Sprites: Each(f.Sprites, func(s games.Sprite) spriteJSON {
 			return spriteJSON{lookJSON(s.Cell), strconv.FormatUint(s.ID, 36), float64(s.X) / games.SubCells, float64(s.Y) / games.SubCells, s.Label, s.Focus}
 		}),

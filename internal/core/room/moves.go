@@ -2,6 +2,7 @@ package room
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -34,6 +35,9 @@ func (s *Play) Move(in wire.Input, tick wire.Tick) (games.Input, bool) {
 
 func (s *Play) gameInput(x *Session, p games.Packet, in wire.Input, tick wire.Tick) games.Input {
 	move := games.Input{Packet: p, Seat: x.Seat}
+	if x.Seat < 0 && s.inputOf(p).Audience {
+		move = games.FromAudience(int(x.ID&math.MaxInt32), p)
+	}
 	rate := s.timeline.Rate()
 	if rate > rollback.OneStepATick && !s.Match.Paused {
 		move.Step = stepIn(tick, in.Data)
@@ -50,17 +54,30 @@ func (s *Play) maxLag(x *Session) int {
 	return games.DefaultMaxLag
 }
 
+// inputOf returns how the match under way declares a packet, if it does.
+func (s *Play) inputOf(p games.Packet) games.Op {
+	if !s.Match.Over {
+		if i := slices.IndexFunc(s.gameType.Inputs, func(op games.Op) bool { return op.Code == p.Op }); i >= 0 {
+			return s.gameType.Inputs[i]
+		}
+	}
+	return games.Op{}
+}
+
 func (s *Play) moveProblem(x *Session, p games.Packet) string {
-	reserved := !s.Match.Over && slices.ContainsFunc(s.gameType.Inputs, func(op games.Op) bool { return op.Code == p.Op && op.CoordinatorOnly })
+	op, limit := s.inputOf(p), games.MaxInputBytes
+	if x.Seat < 0 && op.Audience {
+		limit = games.MaxAudienceBytes
+	}
 	switch {
-	case reserved && x.Carrier != s.Coordinator:
+	case op.CoordinatorOnly && x.Carrier != s.Coordinator:
 		return "an input was dropped: only the coordinator may send it"
 	case s.Match.Over:
 		return "a move was dropped: no match is under way; send READY to start one"
-	case x.Seat < 0 && !reserved:
+	case x.Seat < 0 && !op.CoordinatorOnly && !op.Audience:
 		return "a move was dropped: you have no seat; send SIT to queue for one"
-	case len(p.Data) > games.MaxInputBytes:
-		return fmt.Sprintf("a move was dropped: it is over %d bytes", games.MaxInputBytes)
+	case len(p.Data) > limit:
+		return fmt.Sprintf("a move was dropped: it is over %d bytes", limit)
 	case len(s.Match.waiting) >= maxWaiting:
 		return "a move was dropped: too many are waiting for the match to resume"
 	}

@@ -154,6 +154,9 @@ func (s Scene) View() games.View {
 	if !s.match.Running() {
 		view.Pick = 0
 	}
+	if s.match.Over {
+		view.Form = view.Form.Closed()
+	}
 	switch {
 	case s.match.Paused:
 		view.Status = "Paused"

@@ -6,10 +6,7 @@ import "github.com/understudy/understudy/games"
 func PutView(w *games.Writer, v *games.View) {
 	putGrid(w, v.Grid)
 	w.Text(v.Status)
-	putList(w, v.Panel, func(w *games.Writer, line games.Line) {
-		w.Text(line.Text)
-		w.Byte(byte(line.Colour))
-	})
+	putList(w, v.Panel, putLine)
 	putList(w, v.Keys, func(w *games.Writer, key games.Key) {
 		w.Text(key.Name)
 		w.Text(key.Help)
@@ -32,13 +29,16 @@ func PutView(w *games.Writer, v *games.View) {
 		w.Uint64(cue.ID)
 		w.Text(cue.Sound)
 	})
+	if v.Form != nil {
+		putForm(w, v.Form)
+	}
 }
 
 // GetView reads what PutView wrote.
 func GetView(r *games.Reader) games.View {
 	return games.View{
 		Grid: getGrid(r), Status: r.Text(maxText),
-		Panel: getList(r, maxList, func(r *games.Reader) games.Line { return games.Line{Text: r.Text(maxText), Colour: getColour(r)} }),
+		Panel: getList(r, maxList, getLine),
 		Keys: getList(r, maxOps, func(r *games.Reader) games.Key {
 			return games.Key{Name: getName(r), Help: getName(r), Press: getGamePacket(r), Release: getGamePacket(r)}
 		}),
@@ -48,7 +48,17 @@ func GetView(r *games.Reader) games.View {
 		}),
 		Minimap: getGrid(r),
 		Cues:    getList(r, maxList, func(r *games.Reader) games.Cue { return games.Cue{ID: r.Uint64(), Sound: getName(r)} }),
+		Form:    getForm(r),
 	}
+}
+
+func putLine(w *games.Writer, line games.Line) {
+	w.Text(line.Text)
+	w.Byte(byte(line.Colour))
+}
+
+func getLine(r *games.Reader) games.Line {
+	return games.Line{Text: r.Text(maxText), Colour: getColour(r)}
 }
 
 // ownOpcode keeps a module from binding a key to the room's commands.

@@ -99,6 +99,18 @@ func TestRules(t *testing.T) {
 		}
 	})
 
+	t.Run("a form's items send actions", func(t *testing.T) {
+		m := with(t, "none")
+		view := m.View(0)
+		items := view.Form.Items()
+		if len(items) != 3 || view.Form.MillisLeft != 3000 || items[0].Kind != games.Card || items[0].Send.Op != 0 {
+			t.Fatalf("%s: %+v", view.Status, view.Form)
+		}
+		if want := fmt.Sprint(m.input(0, add).Packet); fmt.Sprint(items[1].Send) != want || fmt.Sprint(items[2].With("", 1)) != want {
+			t.Errorf("%+v do not send %s", items, want)
+		}
+	})
+
 	t.Run("setup knows the players", func(t *testing.T) {
 		m, out := with(t, "none"), games.Output{}
 		if m.Step([]games.Input{{Packet: games.Identity{ID: "f00d"}.Packet()}}, &out); !bytes.Contains(out.Messages[0].Data, []byte(`"ids":["f00d"]`)) {

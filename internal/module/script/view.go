@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +19,8 @@ type viewAnswer struct {
 		Press, Release json.RawMessage
 	}
 	Pick string
+	// Sends has the action of each of the form's items, in order. A box's has a blank for its last field.
+	Sends []json.RawMessage
 }
 
 // View shows why, if the script cannot draw itself. That changes no state, so the match goes on.
@@ -38,7 +41,7 @@ func (g *game) view(seat int) (games.View, error) {
 	}
 	var mistakes error
 	packet := func(action json.RawMessage) (p games.Packet) {
-		if action != nil {
+		if action != nil && string(action) != "null" {
 			var err error
 			p, err = opjson.Decode(g.kind.Inputs, action)
 			mistakes = errors.Join(mistakes, err)
@@ -51,6 +54,17 @@ func (g *game) view(seat int) (games.View, error) {
 	if given.Pick != "" {
 		given.View.Pick = packet(fmt.Appendf(nil, `{"op":%s,"x":0,"y":0}`, opjson.AppendString(nil, given.Pick))).Op
 	}
+	if form, sends := given.Form, given.Sends; len(form.Items()) == len(sends) && form != nil {
+		for _, group := range form.Groups {
+			for i := range group.Items {
+				item := &group.Items[i]
+				if item.Send, sends = packet(sends[0]), sends[1:]; item.Kind.IsBox() {
+					item.Send.Data = bytes.TrimSuffix(item.Send.Data, []byte{0})
+				}
+			}
+		}
+	}
+	mistakes = errors.Join(mistakes, given.Form.Check())
 	// It is held to the limits of a module's.
 	var w games.Writer
 	abi.PutView(&w, &given.View)

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/understudy/understudy/internal/ui/tui"
 	"github.com/understudy/understudy/node"
 )
 
-// playPlain is the room with no terminal and no --json: its notices and chat, a line each.
+// playPlain is the room with no terminal and no --json: its notices and chat, a line each, and the game's form.
 func (a *app) playPlain(ctx context.Context, room *node.Room) error {
 	broken := make(chan struct{})
 	go func() {
@@ -30,7 +31,7 @@ func (a *app) narrate(room *node.Room) {
 	_, reach := room.Node().Reach()
 	news := fmt.Sprintf("In room %q (%s) at %s. With no terminal there is no screen; --json lets a program play.\nInvite: %s\n%s\n",
 		told.Room, told.Game, room.Node().Addr(), invite, reach)
-	for {
+	for form := ""; ; {
 		if _, err := fmt.Fprint(a.stdout, news); err != nil {
 			return
 		}
@@ -43,6 +44,10 @@ func (a *app) narrate(room *node.Room) {
 		if news = changes(&told, &now); !slices.Equal(told.Removed, now.Removed) && room.Invite() != invite {
 			invite = room.Invite()
 			news += "Invite: " + invite + "\n"
+		}
+		if view, _ := room.View(); tui.FormText(view.Form) != form {
+			form = tui.FormText(view.Form)
+			news += form
 		}
 		told = now
 	}

@@ -18,6 +18,7 @@ type Board struct {
 	// Cursor is the cell, within the grid, that is marked while the view has a Pick.
 	Cursor image.Point
 
+	sheet  sheet
 	trails map[uint64]trail
 	scale  int             // rows to a cell; twice as many columns
 	window image.Rectangle // the part of the grid shown, in columns and rows
@@ -33,12 +34,30 @@ const (
 	scrollMargin = 4 // cells kept in sight around the focus
 )
 
-// Draw returns at most height lines of width columns: the grid with its
-// sprites and, if they fit, the panel, the minimap and as much of extra's end as does.
+// Draw returns at most height lines of width columns: the grid with its sprites, the form
+// and, if they fit, the panel, the minimap and as much of extra's end as does.
 func (b *Board) Draw(v games.View, width, height int, extra func(width int) []string) []string {
 	if v.Width <= 0 || v.Height <= 0 || len(v.Cells) < v.Width*v.Height {
 		v.Grid = games.Grid{}
 	}
+	switch b.sheet.follow(v.Form); {
+	case v.Form == nil:
+		return b.drawGrid(v, width, height, extra)
+	case v.Width > 0:
+		lines := b.drawGrid(v, width, max(height/2, height-len(b.sheet.layOut(v.Form, width, false))), nil)
+		return append(lines, b.sheet.draw(v.Form, width, height-len(lines), len(lines))...)
+	case width < 76+panelWidth:
+		lines := append(b.sheet.draw(v.Form, width, height, 0), b.panel(v, width)...)
+		return lines[:max(min(len(lines), height), 0)]
+	}
+	columns, side := min(width-panelWidth, widestForm+panelGap), b.panel(v, panelWidth-panelGap)
+	if extra != nil {
+		side = append(append(side, ""), extra(panelWidth-panelGap)...)
+	}
+	return beside(b.sheet.draw(v.Form, columns, height, 0), columns+panelGap, side[len(side)-max(min(len(side), height), 0):])
+}
+
+func (b *Board) drawGrid(v games.View, width, height int, extra func(width int) []string) []string {
 	b.scale = 1
 	if b.Art && v.Height*2 <= height && v.Width*4+panelGap+narrowPanel+6 <= width {
 		b.scale = 2

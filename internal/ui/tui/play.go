@@ -35,6 +35,9 @@ func (s *roomScreen) play(key tea.Key) bool {
 	if !s.status.Playing || key.Mod&(tea.ModCtrl|tea.ModAlt) != 0 {
 		return false
 	}
+	if s.playForm(key) {
+		return true
+	}
 	name := s.control(key)
 	binding, bound := controls.Find(&s.view, name)
 	step, moves := steps[name]

@@ -56,6 +56,7 @@ type roomScreen struct {
 	board   Board
 	keys    controls.Holder
 	picker  controls.Picker
+	clicked string // the id of the form's item that was last clicked
 	at      int // among the players
 	chat    *textinput.Model
 	form    *gameForm
@@ -161,7 +162,7 @@ func (s *roomScreen) followProblem() {
 // findClient serves the page if the game has a client there, and no view.
 func (s *roomScreen) findClient() {
 	s.clientLink = ""
-	if web := s.options.Web; web != nil && len(s.view.Cells) == 0 && web.HasClient() {
+	if web := s.options.Web; web != nil && len(s.view.Cells) == 0 && s.view.Form == nil && web.HasClient() {
 		link, err := web.Open()
 		if s.report(err); err == nil {
 			s.clientLink = link
@@ -200,6 +201,11 @@ func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 			s.board.Cursor = cell
 			s.leaveEmptyChat()
 			s.pick()
+		} else if msg.Button == tea.MouseLeft && s.page == gamePage && s.board.sheet.click(image.Pt(msg.X, msg.Y-headLines)) {
+			if id := s.board.sheet.aimed(); !s.picker.Repeats(s.now.Sub(s.openedAt), msg.X, msg.Y) || id == s.clicked {
+				s.clicked = id // The second half of a double click must not choose what has moved under it.
+				s.chooseItem()
+			}
 		}
 	case chosenMsg:
 		if msg.err == nil {
@@ -231,6 +237,7 @@ func (s *roomScreen) update(msg tea.Msg) tea.Cmd {
 		} else if key == "n" && confirm.otherwise != nil {
 			confirm.otherwise()
 		}
+	case s.page == gamePage && s.board.sheet.write(msg, s.now):
 	case key != "" && (s.page != gamePage || !s.play(msg.(tea.KeyPressMsg).Key())):
 		s.send(s.keys.ReleaseAll()...)
 		return s.press(key)

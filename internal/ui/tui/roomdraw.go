@@ -33,7 +33,7 @@ func (s *roomScreen) draw(width, height int) []string {
 	case gamePage:
 		s.board.Art = s.art
 		body = s.board.Draw(s.view, width, space, s.chatLines)
-		if s.clientLink != "" && len(s.view.Cells) == 0 {
+		if s.clientLink != "" && len(s.view.Cells) == 0 && s.view.Form == nil {
 			body = ownAddress("This game is played in a browser.", s.clientLink, width)
 		}
 	case roomPage:
@@ -162,7 +162,10 @@ func (s *roomScreen) legend() (keys []string) {
 	switch s.page {
 	case gamePage:
 		if status.Playing {
-			keys = append(keys, gameLegend(s.view)...)
+			keys = slices.Concat(keys, gameLegend(s.view), s.board.sheet.legend())
+		}
+		if s.board.sheet.boxes[s.board.sheet.aimed()] != nil {
+			return append(keys, "tab", "room") // Letters are typed.
 		}
 		keys = append(keys, "t", "chat", "tab", "room")
 		if status.Playing && me.Seat >= 0 {

@@ -98,10 +98,29 @@ export type Colour = 'plain' | 'dim' | 'red' | 'blue' | 'green' | 'yellow' | 'ma
 /** A glyph fills two columns of a terminal. A number as colour is that seat's. */
 export type Cell = string | { glyph: string; colour?: Colour | number };
 
+export type Line = string | { text: string; colour?: Colour | number };
+
+/** A card is a rank and suit such as '10H', a suit alone, or '' face down. Any other is given its label. */
+export type Item<A> = { note?: string; colour?: Colour | number; count?: number; marked?: boolean; min?: number; max?: number } & (
+  /** With no send it is only shown. */
+  | (({ button: string } | { card: string } | { player: string }) & { send?: Move<A> | false })
+  /** What is typed becomes the action's last field: text of up to max bytes, or an int from min to max. */
+  | (({ text: string } | { number: string }) & { send?: (Partial<Move<A>> & { op: keyof A & string }) | false }));
+
+/** Something to read and answer. Pages and terminals draw it, so the game needs no client. */
+export interface Form<A> {
+  heading?: string;
+  lines?: Line[];
+  /** It comes when ctx.time is at, and is so many seconds long. */
+  deadline?: { at: number; seconds: number };
+  groups?: { label?: string; items: Item<A>[] }[];
+}
+
 /** What terminals, replays and visitors draw. */
 export interface View<A> {
   status?: string;
-  panel?: (string | { text: string; colour?: Colour | number })[];
+  panel?: Line[];
+  form?: Form<A>;
   rows?: Cell[][];
   /** x and y are in cells, and need not be whole. */
   sprites?: { id: number; x: number; y: number; glyph: string; colour?: Colour | number; label?: string; focus?: boolean }[];

@@ -101,3 +101,9 @@ export function sharpen(canvas) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   return { c: /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d')), width, height, density };
 }
+
+/** Cuts what is typed to a number of bytes, where maxlength would count characters. @param {HTMLInputElement} input @param {number} bytes */
+export function limitBytes(input, bytes) {
+  const { read } = new TextEncoder().encodeInto(input.value, new Uint8Array(bytes));
+  if (read < input.value.length) input.value = input.value.slice(0, read);
+}

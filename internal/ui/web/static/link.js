@@ -87,10 +87,13 @@ export class Link {
     return this.up;
   }
 
-  /** Sends a move, and tells the player if it may be lost. To send it later would play it in another position. @param {string} command @param {object} args */
+  /** Sends a move, returns whether it was taken, and tells the player if not. To send it later would play it in another position. @param {string} command @param {object} args */
   move(command, args) {
     const message = this.up ? 'The connection was lost, so your last move may not have been played' : 'Your move was not played: this page is reconnecting';
-    this.ask(command, args).catch((problem) => this.listener.problem(problem.code === 'closed' ? { ...problem, message } : problem));
+    return this.ask(command, args).then(() => true, (problem) => {
+      this.listener.problem(problem.code === 'closed' ? { ...problem, message } : problem);
+      return false;
+    });
   }
 
   /** @param {object} request */

@@ -1,10 +1,10 @@
 /** @import {Problem, RoomState} from './types.js' */
 import { OwnClient } from './client/frame.js';
 import { Door } from './door.js';
-import { belongsToFocus, byId, el, inputById, onSubmit, setText, show, toast } from './dom.js';
+import { belongsToFocus, byId, el, inputById, limitBytes, onSubmit, setText, show, toast } from './dom.js';
 import { offerGames, showLobby } from './lobby.js';
 import { tab } from './memory.js';
-import { offerModes } from './modes.js';
+import { mode, offerModes } from './modes.js';
 import { PeerLink } from './peer/link.js';
 import { Play } from './play.js';
 import { RoomPanel, meIn } from './room.js';
@@ -64,6 +64,7 @@ function showState(next) {
   link.considerPeer(next);
   room.about = client.site?.digest === next.client ? client.site : undefined;
   room.show(next, status, link.obstacle);
+  play.showFor(mode() === 'screen', role !== 'visitor');
   play.stage.overview = !me || me.seat < 0;
   play.onIdleAction = status.playing ? undefined : () => me && me.seat >= 0 && room.resultWasSeen && link.send('ready');
   door.show(next, status);
@@ -121,11 +122,7 @@ function showSound() {
 inputById('name').addEventListener('focus', () => link.preload(), { once: true });
 inputById('own-name').value = tab.get('own-name');
 inputById('own-name').oninput = () => tab.set('own-name', inputById('own-name').value);
-inputById('line').oninput = () => {
-  // The room counts bytes, where maxlength would count characters.
-  const input = inputById('line'), { read } = new TextEncoder().encodeInto(input.value, new Uint8Array(MAX_CHAT_BYTES));
-  if (read < input.value.length) input.value = input.value.slice(0, read);
-};
+inputById('line').oninput = () => limitBytes(inputById('line'), MAX_CHAT_BYTES);
 onSubmit('say', () => {
   const input = inputById('line'), text = input.value;
   input.value = '';

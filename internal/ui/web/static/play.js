@@ -2,6 +2,7 @@
 /** @import {RoomState, View} from './types.js' */
 import { Controls } from './controls.js';
 import { button, byId, canvasById, el, setText, show } from './dom.js';
+import { Sheet } from './form/sheet.js';
 import { panelOf } from './panel.js';
 import { Cues, Speaker } from './sound.js';
 import { Stage } from './stage.js';
@@ -12,6 +13,8 @@ const STEPS = new Map([['up', [0, -1]], ['down', [0, 1]], ['left', [-1, 0]], ['r
 export class Play {
   stage = new Stage(canvasById('board'));
   speaker = new Speaker();
+  sheet = new Sheet(byId('sheet'), (id, text) => this.link.move('item', { id, text }).then((sent) => sent || Promise.reject(new Error('not sent'))));
+  #mayChoose = false;
   #cues = new Cues();
   /** The cursor is where a finger put it, and not where it started or last placed. */
   #fingerAimed = false;
@@ -52,6 +55,7 @@ export class Play {
   show(view) {
     if (!view.pick) this.#fingerAimed = false;
     this.stage.show(view);
+    this.sheet.show(view, this.#mayChoose);
     for (const sound of this.#cues.fresh(view)) {
       this.speaker.play(sound);
       if (sound === 'blast') this.stage.shake();
@@ -64,6 +68,13 @@ export class Play {
     this.#offer({ pad: this.#uses.pad || view.pick || view.keys.some((key) => STEPS.has(key.name)), action });
   }
 
+  /** @param {boolean} shared the page is the screen that everyone looks at @param {boolean} joined */
+  showFor(shared, joined) {
+    this.sheet.large = shared;
+    this.#mayChoose = joined && !shared;
+    this.sheet.show(this.view, this.#mayChoose);
+  }
+
   /** @param {{pad: boolean, action: string}} uses */
   #offer(uses) {
     this.#uses = uses;
@@ -74,6 +85,7 @@ export class Play {
   /** Forgets a game that the room no longer plays. */
   clear() {
     this.stage.scene = undefined;
+    this.sheet.show();
     this.#offer({ pad: false, action: '' });
     byId('pad').classList.remove('aims');
     for (const id of ['status', 'panel', 'keys']) setText(id, '');
@@ -106,6 +118,7 @@ export class Play {
     if (!down) this.link.send('key', { name, down });
     else if (name === 'action' && this.onIdleAction) this.onIdleAction();
     else if (name === 'action' && view?.pick && !this.binds(name)) this.#pick();
+    else if (name === 'action' && !bound) this.sheet.press();
     else if (!this.#step(name) && bound && (!bound.resigns || confirm('Give up this match?'))) this.link.move('key', { name, down });
   }
 
@@ -113,6 +126,7 @@ export class Play {
   #step(name) {
     const view = this.view, step = STEPS.get(name), { cursor } = this.stage;
     if (!view || !step || this.binds(name)) return false;
+    if (view.form && !view.pick) return this.sheet.step(step[0] + step[1]);
     this.#aim({ x: Math.min(Math.max(cursor.x + step[0], 0), view.grid.width - 1), y: Math.min(Math.max(cursor.y + step[1], 0), view.grid.height - 1) });
     return true;
   }

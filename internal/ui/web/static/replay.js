@@ -1,4 +1,5 @@
 import { belongsToFocus, byId, canvasById, inputById, releaseFocus, setText, show, toast } from './dom.js';
+import { Sheet } from './form/sheet.js';
 import { Link } from './link.js';
 import { panelOf } from './panel.js';
 import { Stage } from './stage.js';
@@ -15,6 +16,7 @@ const CONTROLS = new Map([
 
 const stage = new Stage(canvasById('board'));
 stage.overview = true;
+const sheet = new Sheet(byId('sheet'));
 const position = inputById('position');
 const match = new URLSearchParams(location.search).get('match') ?? '';
 let status = '';
@@ -39,6 +41,7 @@ export const link = new Link('replay', {
   },
   view(view) {
     stage.show(view);
+    sheet.show(view);
     status = view.status;
     show(byId('panel'), view.panel, () => panelOf(view));
   },

@@ -6,7 +6,11 @@
  * @typedef {Look & {id: string, x: number, y: number, label: string, focus: boolean}} Sprite
  * @typedef {{run: number, grid: Grid, left: number, top: number, sprites: Sprite[], status: string,
  *   panel: {text: string, colour: number}[], minimap: Grid, keys: {name: string, help: string, resigns?: boolean}[],
- *   pick: boolean, cues: {id: string, sound: string}[], scene?: {digest: string}}} View
+ *   pick: boolean, cues: {id: string, sound: string}[], form?: Form, scene?: {digest: string}}} View
+ * @typedef {{id: string, kind: 'button' | 'card' | 'player' | 'text' | 'number', label: string, note: string, colour: number,
+ *   count: number, marked: boolean, min: number, max: number}} Item
+ * @typedef {{heading: string, lines: {text: string, colour: number}[], left_ms: number, allowed_ms: number,
+ *   groups: {label: string, items: Item[]}[]}} Form
  *
  * @typedef {{id: number, identity: string, name: string, peer: string, seat: number, team?: string, queue: number, ready: boolean, away: boolean, bot: boolean,
  *   guest: boolean, owner: boolean, wins: number, played: number, kept_ns: number, removable: boolean}} Player

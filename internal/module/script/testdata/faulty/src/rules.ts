@@ -42,5 +42,11 @@ export default defineGame({
   timers: { ring: (state) => void (state.rang = [...state.rang.slice(-3), Date.now()]) },
   joined() {},
   bot: (state) => (state.fault === 'bot' ? state.notes.missing.move : undefined),
-  view: (state) => ({ status: [...state.odd, Object.is(state.odd[2], -0)].map(String).join(' ') }),
+  view: (state) => ({
+    status: [...state.odd, Object.is(state.odd[2], -0)].map(String).join(' '),
+    form: {
+      heading: 'Add', deadline: { at: 3, seconds: 10 },
+      groups: [{ items: [{ card: '10H' }, { button: 'One', send: { op: 'add', n: 1 } }] }, { items: [{ number: 'Any', max: 9, send: { op: 'add' } }] }],
+    },
+  }),
 });
