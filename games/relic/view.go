@@ -136,10 +136,14 @@ func (g *game) status(seat int, sight world.Area) string {
 // panel lists the leaders, and the viewer.
 func (g *game) panel(viewer int) []games.Line {
 	var lines []games.Line
-	for i, seat := range g.standings() {
+	place, order := 0, g.standings()
+	for i, seat := range order {
+		if i == 0 || g.compare(order[i-1], seat) != 0 {
+			place = i + 1
+		}
 		if i < panelSeats || seat == viewer {
 			look := g.sprite(seat, viewer)
-			lines = append(lines, games.Line{Text: fmt.Sprintf("%d. %s %4d %s", i+1, look.Glyph, g.players[seat].score, g.name(seat)), Colour: look.Colour})
+			lines = append(lines, games.Line{Text: fmt.Sprintf("%d. %s %4d %s", place, look.Glyph, g.players[seat].score, g.name(seat)), Colour: look.Colour})
 		}
 	}
 	return lines

@@ -176,9 +176,9 @@ func (r *Referee) Notice(tick, seat int, name func(seat int) string) string {
 	case tick >= n.until || n.winner < 0:
 		return ""
 	case n.winner == seat:
-		return "Yours!"
+		return "You got the loot"
 	default:
-		return name(n.winner) + " was first"
+		return name(n.winner) + " was first to the loot"
 	}
 }
 

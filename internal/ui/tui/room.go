@@ -57,7 +57,7 @@ type roomScreen struct {
 	keys    controls.Holder
 	picker  controls.Picker
 	clicked string // the id of the form's item that was last clicked
-	at      int // among the players
+	at      int    // among the players
 	chat    *textinput.Model
 	form    *gameForm
 	confirm *confirmation

@@ -206,7 +206,11 @@ function drawMinimap(c, { minimap }, canvasWidth, side, density) {
     const look = minimap.looks[index], x = (i % minimap.width) + 0.5, y = Math.floor(i / minimap.width) + 0.5;
     const colour = PALETTE[look.colour] ?? PALETTE[0];
     if (look.art === 'grass') oval(c, '#ffffff30', x, y, 0.07);
-    else if (look.art === 'treasure-relic') write(c, '♛', '#ffd84d', x, y, 1.2);
+    else if (look.glyph === '@*') { // The viewer is in the relic's square.
+      write(c, '♛', '#ffd84d', x, y - 0.55, 1);
+      oval(c, '#fff', x, y + 0.1, 0.46);
+      write(c, '★', INK, x, y + 0.13, 0.65);
+    } else if (look.art === 'treasure-relic') write(c, '♛', '#ffd84d', x, y, 1.2);
     else if (look.art.startsWith('player')) {
       oval(c, colour, x, y, 0.46);
       write(c, look.glyph === '@@' ? '★' : look.glyph.slice(1), INK, x, y + 0.03, 0.65);
