@@ -17,7 +17,7 @@ import (
 
 // sdk is what "understudy new" copies beside a game, so that it builds with nothing fetched.
 //
-//go:embed LICENSE games/*.go games/module games/gametest games/world games/contest games/fixed internal/module/abi
+//go:embed LICENSE games/*.go games/module games/dealer games/gametest games/world games/contest games/fixed internal/module/abi
 //go:embed sdk/js/*.js sdk/js/package.json sdk/js/types
 var sdk embed.FS
 

@@ -11,7 +11,8 @@ import (
 type Declared[T any] struct{ Op }
 
 // Declare derives a packet's fields from a struct of signed whole numbers, bools, text, and lists of those or of
-// structs. A field TimeLeft is named time_left. A number tagged `choices:"up,down"` is an Enum.
+// structs. A field TimeLeft is named time_left. A number tagged `choices:"up,down"` is an Enum,
+// and a field tagged `secret:"sealed"` or `secret:"held"` is Sealed or Held.
 // It panics at any other field, so call it for a variable of the package.
 func Declare[T any](code Opcode, name string) Declared[T] {
 	return Declared[T]{Op{Code: code, Name: name, Fields: declareFields(reflect.TypeFor[T]())}}
@@ -42,6 +43,7 @@ func declareFields(t reflect.Type) (fields []Field) {
 		if field.Name = snakeCase(f.Name); field.Kind == Int && choicesOf(f) != nil {
 			field.Kind, field.Choices = Enum, choicesOf(f)
 		}
+		field.Sealed, field.Held = f.Tag.Get("secret") == "sealed", f.Tag.Get("secret") == "held"
 		fields = append(fields, field)
 	})
 	return fields

@@ -78,6 +78,9 @@ type Type struct {
 	DropIn bool
 	// KnowsPlayers games get OpIdentity.
 	KnowsPlayers bool
+	// HasSecrets games embed Secrets. When a match ends all its secrets come out, so that its
+	// replay can show them and prove the shuffles honest, unless it KeepsSecrets.
+	HasSecrets, KeepsSecrets bool
 	// HasObjects marks the game of a state room, which has live objects in place of rules. Leave it false.
 	HasObjects bool
 	// Options are what --set may change.
@@ -142,6 +145,8 @@ type Input struct {
 	// Step is the room's note of which of its tick's steps gets the input. A
 	// game always sees 0.
 	Step int
+	// Secret is that of a Sealed or Held field.
+	Secret Secret
 }
 
 // DefaultMaxLag bounds Input.Lag until a seat's delay is measured.

@@ -6,6 +6,8 @@ type Identity struct {
 	ID string
 	// Owner says that the player runs the room.
 	Owner bool
+	// Bot says that the built-in AI plays the seat.
+	Bot bool
 }
 
 // Packet returns the input OpIdentity.
@@ -13,11 +15,12 @@ func (id Identity) Packet() Packet {
 	var w Writer
 	w.Text(id.ID)
 	w.Bool(id.Owner)
+	w.Bool(id.Bot)
 	return Packet{Op: OpIdentity, Data: w.Data}
 }
 
 // ReadIdentity reads the data of OpIdentity.
 func ReadIdentity(data []byte) Identity {
 	r := Reader{Data: data}
-	return Identity{ID: r.Text(64), Owner: r.Bool()}
+	return Identity{ID: r.Text(64), Owner: r.Bool(), Bot: r.Bool()}
 }

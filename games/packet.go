@@ -22,6 +22,10 @@ const (
 	// OpIdentity: who has the seat. Only a Type that KnowsPlayers is told, as a match
 	// starts or resumes, before OpSeated, and when another runs the room. Data: an Identity.
 	OpIdentity Opcode = 0x06
+	// OpRevealed, whose seat is Watcher, answers Secrets.Reveal. Data: see ReadRevealed.
+	OpRevealed Opcode = 0x07
+	// OpNewDeal, whose seat is Watcher, says that every secret is lost, and that no more of them will be revealed. Deal again.
+	OpNewDeal Opcode = 0x08
 )
 
 // MaxInputBytes limits the data of a packet that a player sends.
@@ -55,6 +59,8 @@ type Op struct {
 	Analogue bool
 	// Audience inputs are taken from watchers too. Read them with Input.Audience.
 	Audience bool
+	// Private outputs are made by Observe from a seat's secrets, which Step cannot read. A seat is sent one whenever it changes.
+	Private bool
 }
 
 // MaxAudienceBytes limits the data of a watcher's packet, which the room puts a number before.
@@ -85,6 +91,31 @@ type Field struct {
 	// Item describes an element of a List. One field with no name makes a
 	// list of plain values; otherwise each element is an object.
 	Item []Field
+	// Sealed, on an input's Int, Enum or Text, hides it from everyone. Step gets it blank, and Input.Secret stands for it.
+	Sealed bool
+	// Held, on an input's Int or Enum, takes only the value of a secret that was shown to the
+	// sender, as when a card is played. Input.Secret says which. An input has one Sealed or Held field at most.
+	Held bool
+}
+
+// Skip passes over the values of some fields.
+func (r *Reader) Skip(fields ...Field) {
+	for _, f := range fields {
+		switch f.Kind {
+		case Int:
+			r.Int()
+		case Bool:
+			r.Bool()
+		case Text, JSON:
+			r.Bytes(len(r.Data))
+		case Enum:
+			r.IntIn(0, len(f.Choices)-1)
+		case List:
+			for range r.Count(len(r.Data)) {
+				r.Skip(f.Item...)
+			}
+		}
+	}
 }
 
 // Kind is how a field is written.

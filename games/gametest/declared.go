@@ -79,30 +79,11 @@ func checkPackets(source string, declared []games.Op, packets ...games.Packet) e
 			return fmt.Errorf("%s gave opcode %#x, which the Type does not declare", source, p.Op)
 		}
 		r := games.Reader{Data: p.Data}
-		if skipFields(&r, declared[i].Fields); r.End() != nil {
+		if r.Skip(declared[i].Fields...); r.End() != nil {
 			return fmt.Errorf("%s gave %s with data that does not match its declared fields", source, declared[i].Name)
 		}
 	}
 	return nil
-}
-
-func skipFields(r *games.Reader, fields []games.Field) {
-	for _, f := range fields {
-		switch f.Kind {
-		case games.Int:
-			r.Int()
-		case games.Bool:
-			r.Bool()
-		case games.Text, games.JSON:
-			r.Bytes(len(r.Data))
-		case games.Enum:
-			r.IntIn(0, len(f.Choices)-1)
-		case games.List:
-			for range r.Count(len(r.Data)) {
-				skipFields(r, f.Item)
-			}
-		}
-	}
 }
 
 func checkOutput(t *games.Type, seats int, out *games.Output) error {

@@ -17,6 +17,6 @@ func (x *Session) Identity() string {
 
 func (s *Play) tellIdentity(x *Session) {
 	if x != nil && x.Seat >= 0 && !s.Match.Over && s.gameType.KnowsPlayers {
-		s.tell(games.Input{Packet: games.Identity{ID: x.Identity(), Owner: x.ID == s.Runner}.Packet(), Seat: x.Seat})
+		s.tell(games.Input{Packet: games.Identity{ID: x.Identity(), Owner: x.ID == s.Runner, Bot: x.Bot}.Packet(), Seat: x.Seat})
 	}
 }

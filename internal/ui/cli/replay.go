@@ -156,7 +156,7 @@ var seatNews = []games.Op{
 	{Code: games.OpSeated, Name: "SEATED", Fields: []games.Field{{Name: "name", Kind: games.Text}}},
 	{Code: games.OpAway, Name: "AWAY"}, {Code: games.OpBack, Name: "BACK"}, {Code: games.OpLeft, Name: "LEFT"},
 	{Code: games.OpDelay, Name: "DELAY", Fields: []games.Field{{Name: "max_ms"}, {Name: "usual_ms"}}},
-	{Code: games.OpIdentity, Name: "IDENTITY", Fields: []games.Field{{Name: "id", Kind: games.Text}, {Name: "owner", Kind: games.Bool}}},
+	{Code: games.OpIdentity, Name: "IDENTITY", Fields: []games.Field{{Name: "id", Kind: games.Text}, {Name: "owner", Kind: games.Bool}, {Name: "bot", Kind: games.Bool}}},
 }
 
 func (a *app) printReplay(r *replay.Replay, game *games.Type, verified bool, problem error) error {
