@@ -58,6 +58,8 @@ type Type struct {
 	Name string
 	// Summary is one line for the lobby.
 	Summary string
+	// Help is one line on how to play, for the game's card. A module has it in its package.
+	Help string
 	// Rules is raised by every change that alters the outcome of a Step or the
 	// saved form. Peers with other rules are refused.
 	Rules int

@@ -161,7 +161,7 @@ func (n *Node) AwaitCall(ctx context.Context) *Room {
 
 // formerRoom finds the room in which a match that is being resumed was played, if browsers may still be there.
 func (n *Node) formerRoom(settings room.Settings, options RoomConfig, player Player) (former bookmark.Bookmark, found bool) {
-	if options.Saved == nil {
+	if options.Saved == nil && !options.Returning {
 		return former, false
 	}
 	for _, b := range n.partyBookmarks() {

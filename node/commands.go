@@ -27,11 +27,26 @@ func (r *Room) Sit() error { return r.command(room.OpSit) }
 // Stand gives up the seat, or the place in the queue, to watch.
 func (r *Room) Stand() error { return r.command(room.OpStand) }
 
-// Pause stops the match for everyone. Any seated player may, until others have
+// ShowScreen gives up the seat to show the room on a shared screen, until Sit. If this
+// is the owner, the first person to join then leads, and its Start takes all who are here.
+func (r *Room) ShowScreen() error { return r.Send(room.ScreenPacket(true)) }
+
+// PassLead has a Participant, by ID, run the room. The owner keeps its own powers.
+func (r *Room) PassLead(id uint32) error { return r.Send(games.NewPacket(room.OpPassLead, int(id))) }
+
+// ShowPodium ends the evening, until the next match. It is for the room's owner.
+func (r *Room) ShowPodium() error { return r.Send(games.NewPacket(room.OpScoreboard, room.ShowPodium)) }
+
+// ResetScores empties Status.Scoreboard. It is for the room's owner.
+func (r *Room) ResetScores() error {
+	return r.Send(games.NewPacket(room.OpScoreboard, room.ResetScores))
+}
+
+// Pause stops the match for everyone. The owner or any seated player may, until others have
 // ended three of its pauses in the match. Moves sent meanwhile wait: see Status.Pending.
 func (r *Room) Pause() error { return r.command(room.OpPause) }
 
-// Resume ends a pause. Any seated player may.
+// Resume ends a pause. The owner or any seated player may.
 func (r *Room) Resume() error { return r.command(room.OpResume) }
 
 // End stops the match with no result. It is for the room's owner.

@@ -125,6 +125,10 @@ type RoomConfig struct {
 	MaxMembers int
 	// Groups is how many groups the members form. Default: as many as the uplink needs.
 	Groups int
+	// KeepSeats lets players stay seated after a match. Default: they take turns with the queue.
+	KeepSeats bool
+	// Returning has the room yield to this peer's last of that name, if that turns out to be going on.
+	Returning bool
 	// Pooled is for a server's rooms, in which no player may end a match or remove a rival.
 	Pooled bool
 	// Saved, unless nil, is a match to carry on, in place of Game and its settings.
@@ -188,7 +192,7 @@ func (c RoomConfig) settings(player Player) (room.Settings, error) {
 	strategy := slices.IndexFunc(room.Strategies, func(s failover.Strategy) bool { return strings.EqualFold(s.String(), cmp.Or(c.Failover, "hot")) })
 	s := room.Settings{
 		Name:     plain.Cut(plain.Text(cmp.Or(strings.TrimSpace(c.Name), strings.TrimSpace(player.Name), "room")), room.MaxNameBytes),
-		Strategy: failover.Strategy(max(strategy, 0)), Groups: c.Groups, Private: c.Private, Public: c.Public || c.Pooled, Pooled: c.Pooled,
+		Strategy: failover.Strategy(max(strategy, 0)), Groups: c.Groups, Private: c.Private, Public: c.Public || c.Pooled, Pooled: c.Pooled, KeepSeats: c.KeepSeats,
 		Grace: cmp.Or(c.Grace, DefaultGrace).Truncate(time.Millisecond), Hold: cmp.Or(c.Hold, DefaultHold).Truncate(time.Millisecond),
 		MemberLimit: cmp.Or(c.MaxMembers, room.MaxMembers),
 	}

@@ -56,6 +56,7 @@ func Type() *games.Type {
 	return &games.Type{
 		Name:     "bomber",
 		Summary:  "Bombs in a maze, for 2 to 32; last one standing wins",
+		Help:     "Drop bombs, hide from the blasts, and be the last one standing",
 		Rules:    1,
 		MinSeats: 2,
 		MaxSeats: maxSeats,

@@ -58,6 +58,7 @@ func Type() *games.Type {
 	return &games.Type{
 		Name:     "gomoku",
 		Summary:  "Five in a row, for two",
+		Help:     "Take turns to place a stone. The first with five in a row wins",
 		Rules:    1,
 		MinSeats: 2,
 		MaxSeats: 2,

@@ -42,6 +42,7 @@ func Type() *games.Type {
 	return &games.Type{
 		Name:     "relic",
 		Summary:  "A race for treasure across a large map, for up to 256",
+		Help:     "Run over coins and gems, and race the others to the relic",
 		Rules:    1,
 		MinSeats: 1,
 		MaxSeats: maxSeats,

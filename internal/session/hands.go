@@ -20,7 +20,7 @@ var errPaused = Refusal("paused", "the match is paused; resume it to play")
 // pageFields are those of all the commands that only a page has.
 type pageFields struct {
 	Name, Game, Digest string
-	Down               bool
+	Down, On           bool
 	X, Y               int
 	Inputs             []json.RawMessage
 	// Fresh asks for the whole world, Idle is World.SetIdle, and a Visitor only reads.
@@ -58,6 +58,9 @@ func (s *Session) doForPage(local time.Duration, c Command) (answer Answer, err 
 	case c.Op == "LEAVE" && s.seat.IsGuest():
 		s.seat.Release(local, true)
 		s.page.left = true
+	case c.Op == "SHOW_SCREEN":
+		s.page.Screen = f.On
+		err = s.seat.Send(local, room.ScreenPacket(f.On))
 	case hasOp(room.Ops, c.Op):
 		c.Fields = maps.Clone(c.Fields)
 		delete(c.Fields, "ask")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/core/objects"
+	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/session/controls"
@@ -59,6 +60,8 @@ type PageStatus struct {
 	Role   string `json:"role"`
 	RoomID string `json:"room_id,omitempty"`
 	Games  []Game `json:"games"`
+	// Card is nil while the room's game is being fetched.
+	Card *Card `json:"card,omitempty"`
 	// Serving lists the origins at which members take guests.
 	Serving   []string `json:"serving"`
 	GuestLink string   `json:"guest_link"`
@@ -101,6 +104,10 @@ func (s *Session) openPage(local time.Duration, h Hello) (err error) {
 		s.seat, err = c.Guest(local, seat.Device{Key: h.Guest, Address: h.Address, Claims: h.Claims, Name: cmp.Or(strings.TrimSpace(h.Name), "guest")})
 		return err
 	case h.Owner && !h.Visits:
+		// A screen that only reconnects must not forfeit a match that its owner plays on another page.
+		if h.Screen && !s.summary(local).Playing {
+			_ = s.seat.Send(local, room.ScreenPacket(true)) // The page still has its button.
+		}
 		c.PageOpened(local)
 	default:
 		s.seat = s.visitor
@@ -201,6 +208,9 @@ func (s *Session) pageStatus(local time.Duration, knocking bool) Status {
 	}
 	if s.plays() {
 		extra.Games = Games(s.menu(local))
+	}
+	if t := s.seat.Type(); t != nil {
+		extra.Card = cardOf(t, status.Options)
 	}
 	if s.hasClient(now.Digest) {
 		extra.Client = now.Digest

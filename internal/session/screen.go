@@ -32,7 +32,11 @@ func (s *Session) appendScreen(dst []byte, local time.Duration) []byte {
 		return dst
 	}
 	c.horizon, c.stale, c.stepAt = s.seat.Carrier().Horizon(), false, never
-	scene, ok := s.seat.Predicted(local)
+	viewer := s.seat
+	if s.page.Screen {
+		viewer = s.visitor // Nobody's hand is shown to the room.
+	}
+	scene, ok := viewer.Predicted(local)
 	if !ok || c.hidden {
 		return dst
 	}

@@ -87,6 +87,9 @@ func (s *State) Apply(f *wire.Frame) (*Applied, error) {
 	if f.Toggle != 0 {
 		s.toggleVoter(f.Toggle)
 	}
+	if s.chosen != nil {
+		s.adopt(*s.chosen)
+	}
 	for _, in := range f.Inputs {
 		if m := s.byMember[in.Member]; m != nil {
 			s.take(m, in)
@@ -165,7 +168,20 @@ func (s *State) takeCommand(x *Session, p games.Packet) string {
 			return "the change of game is malformed"
 		}
 		return s.replan(x, plan)
-	case OpRemove, OpReadmit, OpLetIn, OpTurnAway:
+	case OpShowScreen:
+		on := r.Bool()
+		if r.End() != nil {
+			return "the command is malformed"
+		}
+		s.showScreen(x, on)
+		return ""
+	case OpScoreboard:
+		action := r.IntIn(ShowTable, ResetScores)
+		if r.End() != nil {
+			return "the command is malformed"
+		}
+		return s.changeScoreboard(x, action)
+	case OpRemove, OpReadmit, OpLetIn, OpTurnAway, OpPassLead:
 		target := SessionID(r.Int())
 		if r.End() != nil {
 			return "the player's number is malformed"
@@ -173,6 +189,8 @@ func (s *State) takeCommand(x *Session, p games.Packet) string {
 		switch p.Op {
 		case OpRemove:
 			return s.remove(x, s.Session(target))
+		case OpPassLead:
+			return s.passLead(x, s.Session(target))
 		case OpReadmit:
 			return s.readmit(x, target)
 		}
@@ -189,7 +207,7 @@ func (s *State) takeCommand(x *Session, p games.Packet) string {
 	case OpPause, OpResume:
 		return s.pause(x, p.Op == OpPause)
 	case OpSit:
-		s.enqueue(x)
+		s.sit(x)
 		return ""
 	case OpStand:
 		s.stand(x)

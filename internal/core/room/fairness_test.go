@@ -78,7 +78,7 @@ func TestStartLeavesOutThoseWhoAreNotReady(t *testing.T) {
 
 func TestStartSeatsTheReadyOfTheQueue(t *testing.T) {
 	r := open(t, planOf("gomoku", 2, 0), "bo", "cy", "di")
-	r.send("ann", opResign)
+	r.send("ann", OpEnd)
 	r.send("di", OpReady)
 	r.send("ann", OpStart)
 	if r.expectSeats("ann,di,+cy"); r.Match.Over {
@@ -95,7 +95,7 @@ func TestAnAwayPlayerYieldsToTheQueueBetweenMatches(t *testing.T) {
 	r.wait(2 * yieldAfter)
 	r.expectSeats("ann,phone,+bo,+cy")
 	r.do("ann", GuestInput(Caller{Owner: "hash", Name: "phone"}))
-	r.send("ann", opResign)
+	r.send("ann", OpEnd)
 	r.do("ann", GuestGoneInput("hash", false))
 	r.wait(yieldAfter - time.Second)
 	r.expectSeats("ann,phone,+bo,+cy")

@@ -110,7 +110,7 @@ func (s *Roster) seatGuest(m *Member, c Caller) {
 func (s *Roster) answerKnock(by *Session, id SessionID, letIn bool) string {
 	i := slices.IndexFunc(s.Knocks, func(k Knock) bool { return k.ID == id && !k.Refused })
 	switch {
-	case by.ID != s.Runner:
+	case !s.Runs(by):
 		return "only the room's owner can let a device in, or turn it away"
 	case i < 0:
 		return "no such device is waiting"

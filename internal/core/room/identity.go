@@ -8,11 +8,13 @@ import (
 )
 
 // Identity is what games and their clients know a player by, in any room. It opens nothing.
-func (x *Session) Identity() string {
-	if x.Kind == HouseBot {
-		return x.Name
+func (x *Session) Identity() string { return x.entrant().identity() }
+
+func (e Entrant) identity() string {
+	if e.Kind == HouseBot {
+		return e.Name
 	}
-	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(x.Owner)))
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(e.Owner)))
 }
 
 func (s *Play) tellIdentity(x *Session) {

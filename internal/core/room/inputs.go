@@ -49,6 +49,13 @@ const (
 	OpTurnAway
 )
 
+// What else a session may send.
+const (
+	OpShowScreen games.Opcode = 0x50 + iota
+	OpPassLead
+	OpScoreboard
+)
+
 // What a member may send.
 const (
 	opMeasures games.Opcode = 0x20 + iota
@@ -86,6 +93,9 @@ var Ops = []games.Op{
 	{Code: OpReadmit, Name: "READMIT", Fields: []games.Field{{Name: "player", Kind: games.Int}}},
 	{Code: OpLetIn, Name: "LET_IN", Fields: []games.Field{{Name: "knock", Kind: games.Int}}},
 	{Code: OpTurnAway, Name: "TURN_AWAY", Fields: []games.Field{{Name: "knock", Kind: games.Int}}},
+	{Code: OpShowScreen, Name: "SHOW_SCREEN", Fields: []games.Field{{Name: "on", Kind: games.Bool}}},
+	{Code: OpPassLead, Name: "PASS_LEAD", Fields: []games.Field{{Name: "player", Kind: games.Int}}},
+	{Code: OpScoreboard, Name: "SCOREBOARD", Fields: []games.Field{{Name: "action", Kind: games.Enum, Choices: []string{"table", "podium", "reset"}}}},
 }
 
 func encode(session SessionID, op games.Opcode, write func(*games.Writer)) []byte {
@@ -162,6 +172,13 @@ func PlanPacket(plan Plan) games.Packet {
 	var w games.Writer
 	putPlan(&w, plan)
 	return games.Packet{Op: OpPlan, Data: w.Data}
+}
+
+// ScreenPacket says that its sender only shows the room, or plays again.
+func ScreenPacket(on bool) games.Packet {
+	var w games.Writer
+	w.Bool(on)
+	return games.Packet{Op: OpShowScreen, Data: w.Data}
 }
 
 // MeasuresInput is a member's word on itself.

@@ -32,12 +32,15 @@ func (s *Play) tellDelay(x *Session) {
 func (m *Match) Running() bool { return !m.Over && !m.Paused }
 
 func (s *Play) step() {
-	if !s.Match.Running() {
+	if s.Match.Over || s.Match.Paused && !slices.ContainsFunc(s.Match.waiting, isLeaving) {
 		return
 	}
 	a := &s.applied
 	a.Stepped = true
 	a.GameInputs, s.Match.waiting = s.Match.waiting, a.GameInputs
+	if s.Match.Paused {
+		a.GameInputs, s.Match.waiting = holdMoves(a.GameInputs)
+	}
 	s.timeline.Confirm(a.GameInputs, &a.Output)
 	s.gameHash = s.timeline.Hash()
 	s.Match.Ticks++
@@ -58,6 +61,22 @@ func (s *Play) step() {
 	}
 }
 
+func isLeaving(in games.Input) bool { return in.Op == games.OpLeft }
+
+// holdMoves is for the one step that a paused game takes to hear that a player has
+// left, which may end it. The moves of those who stay go on waiting.
+func holdMoves(inputs []games.Input) (told, held []games.Input) {
+	for i, in := range inputs {
+		leaves := slices.ContainsFunc(inputs[i:], func(later games.Input) bool { return isLeaving(later) && later.Seat == in.Seat })
+		if in.Op < games.FirstOpcode || leaves {
+			told = append(told, in)
+		} else {
+			held = append(held, in)
+		}
+	}
+	return told, held
+}
+
 func (s *Play) finish(outcome string) {
 	m := &s.Match
 	placings := m.Placings(s.applied.Output.Result)
@@ -72,6 +91,9 @@ func (s *Play) finish(outcome string) {
 	s.notice("%s", m.Outcome)
 	if !wasOver {
 		s.keepRecord(placings, cut)
+	}
+	if !wasOver && !m.Stopped {
+		s.takeTurns(placings)
 	}
 	s.applied.Ended, s.unsorted = true, true
 }
@@ -93,10 +115,13 @@ func (s *Play) stopRepeat(match uint64, outcome string) {
 	}
 }
 
+// MayPause reports whether a session has a say in pauses.
+func (s *Play) MayPause(x *Session) bool { return x.Seat >= 0 || s.Runs(x) && !s.Pooled }
+
 func (s *Play) pause(x *Session, paused bool) string {
 	switch {
-	case x.Seat < 0:
-		return "only a player with a seat can pause or resume"
+	case !s.MayPause(x):
+		return "only the room's owner, or a player with a seat, can pause or resume"
 	case s.Match.Over:
 		return "no match is under way"
 	case paused == s.Match.Paused:
@@ -182,7 +207,7 @@ func (s *Play) begin(match Match, game games.Game) {
 	match.teams = len(s.Teams)
 	s.Match, s.timeline = match, rollback.New(game, rollback.RateOf(s.gameType), match.Ticks)
 	s.gameHash = s.timeline.Hash()
-	s.Played++
+	s.Played, s.Scoreboard.Podium = s.Played+1, false
 	for _, x := range s.Sessions {
 		s.tellIdentity(x)
 		s.tellDelay(x)

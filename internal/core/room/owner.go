@@ -1,6 +1,9 @@
 package room
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // The functions named Problem return why a session may not do a thing now, or
 // "". The room refuses by them, and screens offer only what they allow.
@@ -11,8 +14,9 @@ func (s *Roster) passOwnership() {
 	if owner := s.Session(s.Owner); owner == nil || s.serves(owner) {
 		s.Owner = s.senior(func(x *Session) bool { return x.Kind == Player })
 	}
-	runner := s.Owner
-	if owner := s.Session(s.Owner); owner == nil || owner.Away {
+	s.findLeader()
+	runner := cmp.Or(s.Leader, s.Owner)
+	if x := s.Session(runner); x == nil || x.Away {
 		if standIn := s.senior(func(x *Session) bool { return x.Kind != HouseBot && !x.Away }); standIn != 0 {
 			runner = standIn
 		}
@@ -24,7 +28,7 @@ func (s *Roster) passOwnership() {
 }
 
 // senior returns the eligible session that has been here longest, or 0. A
-// peer's person comes before a guest, then a program, then a server.
+// peer's person comes before a guest, then a program or a screen, then a server.
 func (s *Roster) senior(eligible func(*Session) bool) (id SessionID) {
 	best := 0
 	for _, x := range s.Sessions {
@@ -32,7 +36,7 @@ func (s *Roster) senior(eligible func(*Session) bool) (id SessionID) {
 		switch {
 		case s.serves(x):
 			standing = 1
-		case x.Bot:
+		case x.Bot || x.Screen:
 			standing = 2
 		case x.Kind == Guest:
 			standing = 3
@@ -54,16 +58,18 @@ func (s *Roster) serves(x *Session) bool {
 // is a program with no seat, so that an evening does not wait on it.
 func (s *Roster) mayManage(x *Session) bool {
 	owner := s.Session(s.Owner)
-	return x.ID == s.Runner || x.Seat >= 0 && (owner == nil || owner.Away || owner.Bot && owner.Seat < 0)
+	return s.Runs(x) || x.Seat >= 0 && s.Leader == 0 && (owner == nil || owner.Away || owner.Bot && owner.Seat < 0)
 }
 
 // RemoveProblem is for REMOVE. x may be nil.
 func (s *Roster) RemoveProblem(by, x *Session) string {
 	switch {
-	case by.ID != s.Runner:
+	case !s.Runs(by):
 		return "only the room's owner can remove a player"
 	case x == nil || x == by:
 		return "there is no such player to remove"
+	case s.Leader != 0 && x.ID == s.Owner:
+		return "the room's owner cannot be removed by its leader"
 	case s.Pooled && (x.Seat >= 0 || s.serves(x) || s.carriesASeat(x)):
 		return "in a server's room, neither a player with a seat nor the server can be removed"
 	}
@@ -96,7 +102,7 @@ func (s *Roster) remove(by, x *Session) string {
 func (s *Roster) readmit(by *Session, id SessionID) string {
 	i := slices.IndexFunc(s.Banned, func(b Ban) bool { return b.ID == id })
 	switch {
-	case by.ID != s.Runner:
+	case !s.Runs(by):
 		return "only the room's owner can let a player back in"
 	case i < 0:
 		return "no such player has been removed"

@@ -13,7 +13,10 @@ type Play struct {
 	Plan
 	Match Match
 	// Records are the latest results, oldest first, for members who missed them.
-	Records []Record
+	Records    []Record
+	Scoreboard Scoreboard
+	// chosen is a plan that waits a tick, for the end of the match that it has stopped to be told.
+	chosen *Plan
 	// Played counts matches under the current plan.
 	Played int
 	// Unsound: the planned game has proved not to be deterministic, and starts no more.

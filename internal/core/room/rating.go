@@ -114,14 +114,7 @@ func (s *Play) score(result *games.Result) string {
 		}
 	}
 	drawn := len(winners) == 0 || len(winners) == len(placings) && len(placings) > 1
-	for _, x := range s.Sessions {
-		if i := slices.IndexFunc(placings, func(p Placing) bool { return p.is(x.entrant()) }); i >= 0 {
-			x.Played++
-			if placings[i].Place == 1 && !drawn {
-				x.Wins++
-			}
-		}
-	}
+	s.Scoreboard.add(placings, drawn)
 	verdict := "a draw"
 	if !drawn {
 		verdict = s.nameWinners(winners) + " won"
@@ -148,7 +141,10 @@ func (s *Play) rekey(x *Session, owner string) {
 			s.Match.Entrants[i].Owner = owner
 		}
 	}
-	x.Owner = owner
+	tally := s.Scoreboard.Of(x.Identity())
+	if x.Owner = owner; tally != nil && s.Scoreboard.Of(x.Identity()) == nil {
+		tally.Identity = x.Identity()
+	}
 }
 
 // namesBesides returns the others in the match under way. One who has left is still in its result.

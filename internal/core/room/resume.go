@@ -95,19 +95,29 @@ func (s *Play) ChooseProblem(by *Session) string {
 	switch {
 	case !s.mayManage(by):
 		return "only the room's owner can change the game"
-	case !s.Match.Over:
+	case !s.Match.Over && !s.onlyBotsPlay():
 		return "the game can change only between matches; END stops this one"
 	}
 	return ""
 }
 
+// onlyBotsPlay reports a match that starts again by itself, and so would leave no time to change the game.
+func (s *Play) onlyBotsPlay() bool {
+	return !s.Pooled && !slices.ContainsFunc(s.Sessions, func(x *Session) bool { return x.Seat >= 0 && !x.Bot })
+}
+
 func (s *Play) replan(by *Session, plan Plan) string {
-	problem := s.ChooseProblem(by)
-	if problem == "" {
-		s.adopt(plan)
-		s.notice("%s chose %s", by.Name, plan.Game.Name)
+	if problem := s.ChooseProblem(by); problem != "" {
+		return problem
 	}
-	return problem
+	if !s.Match.Over {
+		s.finish(by.Name + " ended the match")
+	}
+	if s.chosen = &plan; !s.applied.Ended {
+		s.adopt(plan)
+	}
+	s.notice("%s chose %s", by.Name, plan.Game.Name)
+	return ""
 }
 
 // WouldGoOn reports whether unconfirmed inputs would bring in a new guest or,

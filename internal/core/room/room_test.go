@@ -121,7 +121,7 @@ func TestAnEvening(t *testing.T) {
 	}
 	r.do("ann", Input(Own, PlanPacket(planOf("bomber", 4, 1))))
 	r.expectSeats("cy,bo,ann,bot 4")
-	if bo := r.SessionOf(Player, "bo"); bo.Wins != 1 || bo.Played != 1 {
+	if bo := r.Scoreboard.Of(r.SessionOf(Player, "bo").Identity()); bo.Wins != 1 || bo.Played != 1 {
 		t.Errorf("bo's score is %+v", bo)
 	}
 	if r.do("ann", LeaveInput()); r.Session(r.Owner).Name != "bo" {

@@ -26,8 +26,11 @@ type Roster struct {
 	Grouping    [][]uint32
 	Sessions    []*Session // by ID
 	Owner       SessionID
-	// Runner may change the game and remove players. It is the owner or, while that is away, a stand-in.
+	// Runner may change the game and remove players. It is the leader, or else the owner or, while that is away, a stand-in.
 	Runner SessionID
+	// Leader has been given the room to run, or is 0. Sofa: its owner is, or was last, only its screen.
+	Leader SessionID
+	Sofa   bool
 	Banned []Ban
 	Knocks []Knock
 	Chat   []ChatLine
@@ -80,6 +83,8 @@ type Settings struct {
 	Public bool
 	// Pooled rooms are a server's, where strangers meet: no player may spoil another's match.
 	Pooled bool
+	// KeepSeats lets players stay seated after a match while others queue.
+	KeepSeats bool
 }
 
 // A Member is one process.
@@ -153,8 +158,10 @@ type Session struct {
 	ReadyAt wire.Tick
 	Away    bool
 	Since   wire.Tick // when it went away
-	Wins    int
-	Played  int
+	// Screen: it only shows the room to others.
+	Screen bool
+	// turns counts the matches that it has finished since it sat down.
+	turns int
 	// Address is the hash of a guest's IP address.
 	Address string
 	// overruled counts its pauses in this match that another player ended.

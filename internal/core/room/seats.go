@@ -14,7 +14,40 @@ func (s *Play) stand(x *Session) {
 		s.tell(games.Input{Packet: games.Packet{Op: games.OpLeft}, Seat: x.Seat})
 		s.noteQuit(x)
 	}
-	x.Seat, x.Queued, x.Ready, s.unsorted = games.Watcher, 0, false, true
+	left := x.Seat >= 0
+	x.Seat, x.Queued, x.Ready, x.turns, s.unsorted = games.Watcher, 0, false, 0, true
+	if left && s.Match.Paused && s.Seated() < s.MinSeats {
+		s.Match.Paused = false
+		s.notice("the pause is over, since too few are left to play")
+	}
+}
+
+// takeTurns follows a result. For each person in the queue, one who has played gives up
+// a seat: whoever has had it longest, and of those the worst placed.
+func (s *Play) takeTurns(placings []Placing) {
+	players := slices.DeleteFunc(s.Seating(), func(x *Session) bool { return x == nil || x.Kind == HouseBot })
+	for _, x := range players {
+		x.turns++
+	}
+	place := func(x *Session) int {
+		if i := slices.IndexFunc(placings, func(p Placing) bool { return p.is(x.entrant()) }); i >= 0 {
+			return placings[i].Place
+		}
+		return 0
+	}
+	waiting := count(s.Queue(), func(x *Session) bool { return !x.Away && !x.Bot })
+	if unseated := min(waiting-(s.Seats-len(players)), len(players)); unseated > 0 && !s.KeepSeats {
+		slices.SortStableFunc(players, func(a, b *Session) int { return cmp.Or(cmp.Compare(b.turns, a.turns), cmp.Compare(place(b), place(a))) })
+		for _, x := range players[:unseated] {
+			s.requeue(x)
+		}
+	}
+}
+
+// requeue sends a player to the back of the queue.
+func (s *Play) requeue(x *Session) {
+	s.stand(x)
+	s.enqueue(x)
 }
 
 // Queue returns the sessions that wait for a seat, the next first.
@@ -64,8 +97,7 @@ func (s *Play) fillSeats() {
 		}
 		if away := slices.IndexFunc(seating, s.yields); free <= 0 && away >= 0 {
 			s.notice("%s is away, and yields a seat to %s", seating[away].Name, x.Name)
-			s.stand(seating[away])
-			s.enqueue(seating[away])
+			s.requeue(seating[away])
 			seating[away], free = nil, 1
 		}
 		if free > 0 {
@@ -129,5 +161,5 @@ func (s *Play) adopt(plan Plan) {
 	}
 	s.Plan, s.Played, s.gameType, s.timeline, s.gameHash = plan, 0, nil, nil, 0
 	s.Match, s.Unsound = Match{Number: s.Match.Number, Over: true, EndedAt: s.Tick}, false
-	s.starting, s.unsorted = false, true
+	s.starting, s.chosen, s.Scoreboard.Podium, s.unsorted, s.changed = false, nil, false, true, true
 }

@@ -127,6 +127,7 @@ func (s *State) putSlow(w *games.Writer) {
 	w.Bool(s.Private)
 	w.Bool(s.Public)
 	w.Bool(s.Pooled)
+	w.Bool(s.KeepSeats)
 	putPlan(w, s.Plan)
 
 	codec.Put(w, s.Branch)
@@ -142,6 +143,8 @@ func (s *State) putSlow(w *games.Writer) {
 	codec.PutList(w, s.Sessions, putSession)
 	codec.Put(w, s.Owner)
 	codec.Put(w, s.Runner)
+	codec.Put(w, s.Leader)
+	w.Bool(s.Sofa)
 	codec.PutList(w, s.Banned, func(w *games.Writer, b Ban) {
 		codec.Put(w, b.ID)
 		w.Text(b.Name)
@@ -158,6 +161,10 @@ func (s *State) putSlow(w *games.Writer) {
 	})
 	putMatch(w, &s.Match)
 	codec.PutList(w, s.Records, putRecord)
+	putScoreboard(w, s.Scoreboard)
+	if w.Bool(s.chosen != nil); s.chosen != nil {
+		putPlan(w, *s.chosen)
+	}
 	w.Int(s.Played)
 	w.Bool(s.Unsound)
 	codec.Put(w, s.nextMember)
@@ -172,7 +179,7 @@ func (s *State) getSlow(r *games.Reader) {
 		ID: r.Uint64(), Name: getName(r), Strategy: failover.Strategy(r.IntIn(0, len(Strategies)-1)),
 		Grace: getMillis(r, MaxGrace), Hold: getMillis(r, MaxHold), Groups: r.IntIn(0, topology.MaxGroups),
 		MemberLimit: r.IntIn(1, MaxMembers), HasPassword: r.Bool(), Invitation: getKey(r), Kinship: getKey(r),
-		Private: r.Bool(), Public: r.Bool(), Pooled: r.Bool(),
+		Private: r.Bool(), Public: r.Bool(), Pooled: r.Bool(), KeepSeats: r.Bool(),
 	}
 	s.Plan = getPlan(r)
 
@@ -189,7 +196,7 @@ func (s *State) getSlow(r *games.Reader) {
 	})
 	s.Sessions = codec.GetList(r, MaxSessions+MaxSeats, func(r *games.Reader) *Session { return getSession(r, s.Seats) })
 	s.Owner = codec.Get[SessionID](r)
-	s.Runner = codec.Get[SessionID](r)
+	s.Runner, s.Leader, s.Sofa = codec.Get[SessionID](r), codec.Get[SessionID](r), r.Bool()
 	s.Banned = codec.GetList(r, keptBans, func(r *games.Reader) Ban {
 		return Ban{codec.Get[SessionID](r), getName(r), getKey(r), getKey(r), getKey(r)}
 	})
@@ -201,6 +208,9 @@ func (s *State) getSlow(r *games.Reader) {
 	s.Match = getMatch(r)
 	s.Match.teams = len(s.Teams)
 	s.Records = codec.GetList(r, keptRecords, getRecord)
+	if s.Scoreboard = getScoreboard(r); r.Bool() {
+		s.chosen = new(getPlan(r))
+	}
 	s.Played, s.Unsound = r.Int(), r.Bool()
 	s.nextMember = codec.Get[wire.Member](r)
 	s.nextSession = codec.Get[SessionID](r)
@@ -267,23 +277,22 @@ func putSession(w *games.Writer, x *Session) {
 	w.Int(x.Seat)
 	codec.Put(w, x.Queued)
 	codec.Put(w, x.Since)
-	w.Int(x.Wins)
-	w.Int(x.Played)
+	w.Int(x.turns)
 	w.Uint64(uint64(x.chat))
 	codec.Put(w, x.ReadyAt)
 	w.Text(x.Address)
 	w.Int(x.overruled)
-	w.Byte(codec.Bits(x.Bot, x.Ready, x.Away))
+	w.Byte(codec.Bits(x.Bot, x.Ready, x.Away, x.Screen))
 }
 
 func getSession(r *games.Reader, seats int) *Session {
 	x := &Session{
 		ID: codec.Get[SessionID](r), Kind: SessionKind(r.IntIn(0, int(HouseBot))), Name: getName(r), Owner: getKey(r),
 		Carrier: codec.Get[wire.Member](r), Seat: r.IntIn(games.Watcher, seats-1), Queued: codec.Get[uint32](r),
-		Since: codec.GetTick[wire.Tick](r), Wins: r.Int(), Played: r.Int(), chat: ratelimit.Bucket(r.Uint64()),
+		Since: codec.GetTick[wire.Tick](r), turns: r.Int(), chat: ratelimit.Bucket(r.Uint64()),
 		ReadyAt: codec.GetTick[wire.Tick](r), Address: getKey(r), overruled: r.Int(),
 	}
-	codec.GetBits(r, &x.Bot, &x.Ready, &x.Away)
+	codec.GetBits(r, &x.Bot, &x.Ready, &x.Away, &x.Screen)
 	return x
 }
 

@@ -51,13 +51,15 @@ func (x *Session) willing() bool { return !x.Away && (x.Ready || x.Bot) }
 func (s *Play) StartProblem(by *Session) string {
 	patient := by.Seat >= 0 && by.Ready && s.Tick-by.ReadyAt >= ticks(startPatience)
 	// To ask for the start is to be ready.
-	ready := count(s.Sessions, func(x *Session) bool { return (x.Seat >= 0 || x.Queued != 0) && (x.willing() || x == by) })
+	ready := count(s.Sessions, func(x *Session) bool {
+		return (x.Seat >= 0 || x.Queued != 0) && (x.willing() || x == by || s.StartsEveryone(by) && !x.Away)
+	})
 	switch {
 	case !s.Match.Over || s.applied.Ended:
 		return "a match is under way"
 	case s.Unsound:
 		return s.Game.Name + " is not deterministic; choose another game"
-	case by.ID != s.Runner && !patient:
+	case !s.Runs(by) && !patient:
 		return fmt.Sprintf("only the room's owner, or a player who has been ready for %v, can start without the others", startPatience)
 	case ready < s.MinSeats:
 		return fmt.Sprintf("%s needs %d players, and only %d would start", s.Game.Name, s.MinSeats, ready)
@@ -72,10 +74,16 @@ func (s *Play) start(by *Session) string {
 	}
 	s.ready(by)
 	for _, x := range s.Sessions {
-		if x.Seat >= 0 && !x.willing() {
-			s.stand(x)
-			s.notice("%s started without %s", by.Name, x.Name)
+		if s.StartsEveryone(by) && !x.Away {
+			s.ready(x)
 		}
+		if x.Seat < 0 || x.willing() {
+			continue
+		}
+		if s.stand(x); s.Sofa {
+			s.enqueue(x) // Its phone may only be locked.
+		}
+		s.notice("%s started without %s", by.Name, x.Name)
 	}
 	s.starting, s.unsorted = true, true
 	return ""
@@ -100,10 +108,12 @@ func (s *Play) shouldStart() bool {
 	switch {
 	case present < s.MinSeats || s.applied.Ended || s.Unsound:
 		return false
-	case s.starting, s.NoLobby && s.Played == 0, first && present == s.Seats && !pageUnopened:
+	case s.starting, s.NoLobby && s.Played == 0, first && present == s.Seats && !pageUnopened && !s.Sofa:
 		return true
 	case people > 0:
 		return !unready
+	case s.Sofa || s.Scoreboard.Podium:
+		return false
 	case first:
 		return !s.AwaitAll || s.Tick-s.Match.EndedAt >= ticks(latecomers)
 	}

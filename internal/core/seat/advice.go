@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -13,11 +14,13 @@ import (
 
 func permissions(state *room.State, me *room.Session) Permissions {
 	return Permissions{
-		Start:   len(unready(state, me)) > 0 && state.StartProblem(me) == "",
+		Start:   (len(unready(state, me)) > 0 || state.StartsEveryone(me)) && state.StartProblem(me) == "",
 		End:     state.EndProblem(me) == "",
 		Choose:  state.ChooseProblem(me) == "",
-		Readmit: me.ID == state.Runner && len(state.Banned) > 0,
-		LetIn:   me.ID == state.Runner && len(knocks(state)) > 0,
+		Readmit: state.Runs(me) && len(state.Banned) > 0,
+		LetIn:   state.Runs(me) && len(knocks(state)) > 0,
+		Pause:   !state.Match.Over && state.MayPause(me),
+		Scores:  state.ScoreboardProblem(me) == "",
 	}
 }
 
@@ -45,7 +48,9 @@ func waiting(state *room.State, me *room.Session) string {
 		return "Waiting for a player to come back, or another to join"
 	case present < state.MinSeats:
 		return fmt.Sprintf("Waiting for %d more to join", state.MinSeats-present)
-	case len(names) > 0:
+	case state.Sofa && state.Session(state.Runner) != nil && state.Session(state.Runner) != me:
+		return plain.Text("Waiting for " + state.Session(state.Runner).Name + " to start")
+	case len(names) > 0 && !state.Sofa:
 		return plain.Text("Waiting for " + someOf(names))
 	}
 	return fmt.Sprintf("%d of %d seats are taken", present, state.Seats)
@@ -66,7 +71,7 @@ func absence(state *room.State) string {
 	} else if len(away) > 1 {
 		parts = append(parts, someOf(away)+" are away; the first seat goes in "+clock)
 	}
-	if runner := state.Session(state.Runner); runner != nil && state.Runner != state.Owner {
+	if runner := state.Session(state.Runner); runner != nil && state.Runner != cmp.Or(state.Leader, state.Owner) {
 		parts = append(parts, runner.Name+" runs the room")
 	}
 	return plain.Text(strings.Join(parts, ". "))

@@ -124,6 +124,12 @@ func (s *Seat) Ops() []games.Op {
 	return ops
 }
 
+// Type returns the room's game, or nil while that is being fetched.
+func (s *Seat) Type() *games.Type {
+	t, _ := s.carrier.peer.State().Type()
+	return t
+}
+
 // A Scene is the game at some moment. Game is for reading, until the next call of the peer.
 type Scene struct {
 	Game games.Game

@@ -40,6 +40,11 @@ type Status struct {
 	Waiting string      `json:"waiting"`
 	Absence string      `json:"absence"`
 	May     Permissions `json:"may"`
+	// Sofa says that the owner only shows the screen, and another leads.
+	Sofa bool `json:"sofa"`
+	// Scoreboard has the best of the evening, and Podium says that it has been called.
+	Scoreboard []Tally `json:"scoreboard"`
+	Podium     bool    `json:"podium"`
 	// Removed are those whom the owner keeps out, the latest last.
 	Removed []Removed `json:"removed"`
 	// Knocks are the devices that wait for the owner, the first first.
@@ -65,12 +70,15 @@ type Status struct {
 
 // Permissions say what a screen should offer this player now.
 type Permissions struct {
-	// Start is set only while someone is holding the match up.
+	// Start is set only while someone is holding the match up, or on a sofa.
 	Start   bool `json:"start"`
 	End     bool `json:"end"`
 	Choose  bool `json:"choose"`
 	Readmit bool `json:"readmit"`
 	LetIn   bool `json:"let_in"`
+	// Pause is also for resuming, and Scores for SCOREBOARD.
+	Pause  bool `json:"pause"`
+	Scores bool `json:"scores"`
 }
 
 // Removed is someone whom the owner has put out of the room.
@@ -99,13 +107,17 @@ type Participant struct {
 	Away     bool   `json:"away"`
 	Bot      bool   `json:"bot"`
 	Guest    bool   `json:"guest"`
-	Owner    bool   `json:"owner"` // or its stand-in, while the owner is away
+	Owner    bool   `json:"owner"` // or whoever runs the room in its place
+	Screen   bool   `json:"screen"`
+	Points   int    `json:"points"`
 	Wins     int    `json:"wins"`
 	Played   int    `json:"played"`
 	// KeptFor is how much longer the place of one who is away is kept.
 	KeptFor time.Duration `json:"kept_ns"`
 	// Removable says that the player who asks may remove this one.
 	Removable bool `json:"removable"`
+	// MayLead says that it may pass the lead to this one.
+	MayLead bool `json:"may_lead"`
 }
 
 // A Peer is a node or a browser in the room.
@@ -164,6 +176,7 @@ func (c *Carrier) status(me *room.Session) Status {
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Outcome: plain.Text(state.Match.Outcome),
 		CutOff: c.isCutOff(), ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover, Fragile: c.fragility(state),
 		Unrated: plain.Text(state.Unrated()), Absence: absence(state), Removed: make([]Removed, len(state.Banned)),
+		Sofa: state.Sofa, Scoreboard: scoreboard(state), Podium: state.Scoreboard.Podium,
 		Players: c.players(state, me), Peers: c.peers(), Knocks: knocks(state), Chat: make([]Chat, len(state.Chat)),
 	}
 	if status.Fetching = c.peer.Progress(); c.Notice != nil {
@@ -222,7 +235,10 @@ func (c *Carrier) players(state *room.State, me *room.Session) []Participant {
 		players[i] = Participant{
 			ID: uint32(x.ID), Name: plain.Text(x.Name), Identity: x.Identity(), Peer: c.memberID(x.Carrier), Seat: x.Seat, Team: plain.Text(state.TeamOf(x.Seat)), Queue: slices.Index(queue, x) + 1,
 			Ready: x.Ready || x.Bot, Away: x.Away, Bot: x.Bot, Guest: x.Kind == room.Guest, Owner: x.ID == state.Runner,
-			Wins: x.Wins, Played: x.Played, KeptFor: state.KeptFor(x), Removable: me != nil && state.RemoveProblem(me, x) == "",
+			Screen: x.Screen, KeptFor: state.KeptFor(x), Removable: me != nil && state.RemoveProblem(me, x) == "", MayLead: me != nil && state.LeadProblem(me, x) == "",
+		}
+		if t := state.Scoreboard.Of(players[i].Identity); t != nil {
+			players[i].Points, players[i].Wins, players[i].Played = t.Points, t.Wins, t.Played
 		}
 	}
 	return players

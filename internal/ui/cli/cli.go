@@ -47,6 +47,7 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.hostCommand(),
 		a.joinCommand(),
+		a.partyCommand(),
 		a.roomsCommand(),
 		a.testnetCommand(),
 		a.serveCommand(),

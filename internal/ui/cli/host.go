@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,22 +38,20 @@ func (a *app) hostCommand() *cobra.Command {
 			}
 			f.returns = saved.wanted()
 			return a.runPeer(cmd.Context(), &f, func(n *node.Node) (*node.Room, error) {
-				options := f.host
-				if saved.wanted() {
-					if f.webAddr != "" {
-						if r := n.AwaitCall(cmd.Context()); r != nil {
-							return r, nil
-						}
-					}
-					if options, err = a.resume(cmd.Context(), &saved, &f, n, cmd.Flags().Changed("password")); err != nil {
+				if !saved.wanted() {
+					return hosted(n.Host(f.host, f.player))
+				}
+				resume := func() (*node.Room, error) {
+					options, err := a.resume(cmd.Context(), &saved, &f, n, cmd.Flags().Changed("password"))
+					if err != nil {
 						return nil, err
 					}
+					return n.Host(options, f.player)
 				}
-				r, err := n.Host(options, f.player)
-				if node.Code(err) == "game" {
-					err = usageError{err}
+				if f.webAddr == "" {
+					return hosted(resume())
 				}
-				return r, err
+				return returnOrHost(cmd.Context(), n, resume)
 			})
 		},
 	}
@@ -62,6 +61,27 @@ func (a *app) hostCommand() *cobra.Command {
 	saved.add(cmd.Flags())
 	cmd.Flags().BoolVar(&dev, "dev", false, "GAME is a folder: build it, and play each version that is saved")
 	return cmd
+}
+
+// hosted blames the command line for a game that cannot be hosted.
+func hosted(r *node.Room, err error) (*node.Room, error) {
+	if node.Code(err) == "game" {
+		err = usageError{err}
+	}
+	return r, err
+}
+
+// returnOrHost lets the phones of this peer's last room draw it back, and hosts if they do not.
+func returnOrHost(ctx context.Context, n *node.Node, host func() (*node.Room, error)) (*node.Room, error) {
+	for {
+		if r := n.AwaitCall(ctx); r != nil {
+			return r, nil
+		}
+		// A phone may call just as the room opens.
+		if r, err := host(); node.Code(err) != "joined" || ctx.Err() != nil {
+			return hosted(r, err)
+		}
+	}
 }
 
 // roomFlags describe a new room.
@@ -85,6 +105,7 @@ func (f *roomFlags) add(flags *pflag.FlagSet) {
 	flags.IntVar(&f.Players, "players", 0, "the `number` of seats (default: the game's most)")
 	flags.IntVar(&f.Bots, "bots", 0, "the `number` of seats that bots take")
 	flags.IntVar(&f.MaxMembers, "max-members", 0, "the most peers in the room, watchers included (default 300)")
+	flags.BoolVar(&f.KeepSeats, "keep-seats", false, "players stay seated after a match, and do not take turns with the queue")
 	flags.BoolVar(&f.Private, "private", false, "hide the room from those without its invite or password")
 	flags.BoolVar(&f.Public, "public", false, "let anyone who reaches this port join, from any network, with no invite")
 }

@@ -127,7 +127,9 @@ func (s *roomScreen) tick(now time.Time) {
 	s.followProblem()
 	switch {
 	case s.status.Playing && (!before.Playing || before.Match != s.status.Match):
-		s.keys, s.endedAt, s.form = controls.Holder{}, time.Time{}, nil
+		if s.keys, s.endedAt = (controls.Holder{}), (time.Time{}); !s.status.May.Choose {
+			s.form = nil
+		}
 		s.board = Board{Cursor: image.Pt(s.view.Width/2, s.view.Height/2)}
 		s.findClient()
 		if s.page == roomPage || s.status.Me().Seat >= 0 {
@@ -336,6 +338,14 @@ func (s *roomScreen) press(key string) (cmd tea.Cmd) {
 		s.form, cmd = newGameForm(s.node, "Change the game", node.Choice{Game: s.status.Game, Options: s.status.Options, Players: s.status.Seats, Bots: s.status.Bots})
 	case "e":
 		s.confirm = &confirmation{question: "End the match for everyone?", do: func() tea.Cmd { s.report(s.room.End()); return nil }}
+	case "l":
+		s.report(s.room.PassLead(players[s.at].ID))
+	case "o":
+		if s.status.Podium {
+			s.confirm = &confirmation{question: "Reset the scores?", do: func() tea.Cmd { s.report(s.room.ResetScores()); return nil }}
+		} else {
+			s.report(s.room.ShowPodium())
+		}
 	case "u":
 		if removed := s.status.Removed; len(removed) > 0 {
 			s.askToReadmit(removed)

@@ -153,7 +153,7 @@ func (s *roomScreen) legend() (keys []string) {
 	if s.chat != nil {
 		return []string{"enter", "send", "esc", "stop chatting"}
 	}
-	if !status.Playing && me.Seat >= 0 && !me.Ready {
+	if !status.Playing && (me.Seat >= 0 || me.Queue > 0) && !me.Ready {
 		keys = append(keys, "r", "ready")
 	}
 	if status.May.Start {
@@ -168,7 +168,7 @@ func (s *roomScreen) legend() (keys []string) {
 			return append(keys, "tab", "room") // Letters are typed.
 		}
 		keys = append(keys, "t", "chat", "tab", "room")
-		if status.Playing && me.Seat >= 0 {
+		if status.May.Pause {
 			keys = append(keys, "p", "pause")
 		}
 	case roomPage:
@@ -187,6 +187,12 @@ func (s *roomScreen) legend() (keys []string) {
 		}
 		if slices.ContainsFunc(status.Players, func(p node.Participant) bool { return p.Removable }) {
 			keys = append(keys, "x", "remove")
+		}
+		if len(status.Players) > 0 && status.Players[s.at].MayLead {
+			keys = append(keys, "l", "pass the lead")
+		}
+		if status.May.Scores {
+			keys = append(keys, "o", map[bool]string{false: "podium", true: "reset scores"}[status.Podium])
 		}
 		if status.May.Readmit {
 			keys = append(keys, "u", "undo removal")
@@ -285,7 +291,7 @@ func (s *roomScreen) drawRoom(width, height int) (lines []string, keep int) {
 		options = append(options, name+"="+status.Options[name])
 	}
 	lines = []string{" " + dim(strings.Join(options, " ")), " " + dim("Others join with ") + "understudy join " + s.node.Addr(), "", " " + s.waitingFor(), "",
-		dim("   " + fit("seat", 7) + fit("player", 21) + fit("won", 8))}
+		dim("   " + fit("seat", 7) + fit("player", 21) + fit("points", 8) + fit("won", 8))}
 	keep = len(lines) + s.at
 	for i, p := range status.Players {
 		place, colour := "watch", games.Dim
@@ -299,14 +305,14 @@ func (s *roomScreen) drawRoom(width, height int) (lines []string, keep int) {
 			on   bool
 			text string
 		}{
-			{p.Ready && p.Seat >= 0 && !status.Playing, good("ready")}, {p.Away, bad("away, kept " + p.KeptFor.Round(time.Second).String())},
-			{p.Team != "", p.Team}, {p.ID == status.You, bold("you")}, {p.Owner, dim("owner")}, {p.Bot, dim("bot")}, {p.Guest, dim("guest")},
+			{p.Ready && (p.Seat >= 0 || p.Queue > 0) && !status.Playing, good("ready")}, {p.Away, bad("away, kept " + p.KeptFor.Round(time.Second).String())},
+			{p.Team != "", p.Team}, {p.ID == status.You, bold("you")}, {p.Owner, dim("owner")}, {p.Screen, dim("screen")}, {p.Bot, dim("bot")}, {p.Guest, dim("guest")},
 		} {
 			if mark.on {
 				marks = append(marks, mark.text)
 			}
 		}
-		lines = append(lines, pointer(i == s.at)+fit(place, 7)+fit(paint(colour, p.Name), 20)+" "+fit(fmt.Sprintf("%d/%d", p.Wins, p.Played), 8)+strings.Join(marks, " "))
+		lines = append(lines, pointer(i == s.at)+fit(place, 7)+fit(paint(colour, p.Name), 20)+" "+fit(fmt.Sprint(p.Points), 8)+fit(fmt.Sprintf("%d/%d", p.Wins, p.Played), 8)+strings.Join(marks, " "))
 	}
 	chat := s.chatLines(width - 2)
 	lines = append(lines, "")
@@ -318,6 +324,14 @@ func (s *roomScreen) drawRoom(width, height int) (lines []string, keep int) {
 
 func (s *roomScreen) waitingFor() string {
 	switch status, me := &s.status, s.status.Me(); {
+	case status.Podium:
+		var best []string
+		for _, t := range status.Scoreboard {
+			if t.Place <= 3 {
+				best = append(best, fmt.Sprintf("%d. %s, %d", t.Place, t.Name, t.Points))
+			}
+		}
+		return banner("The evening") + " " + accent(strings.Join(best, "   "))
 	case status.Playing && status.Unrated != "":
 		return accent(fmt.Sprintf("Match %d is under way, unrated: %s.", status.Match, status.Unrated))
 	case status.Playing:

@@ -19,7 +19,7 @@ func TestOwnersPageStartsItsMatchAndChangesTheGame(t *testing.T) {
 	own := r.plainly(exec.Command, "host", "gomoku", "--bots", "1", "--set", "rule=renju", "--listen", "127.0.0.1:0", "--web", "127.0.0.1:0")
 	bare, _, _ := strings.Cut(own, "/#")
 	r.do(chromedp.Navigate(bare))
-	r.await(`text('curtain').includes('rule\u00a0renju') && text('curtain').includes('Waiting for')`)
+	r.await(`text('curtain').includes('what wins: renju') && text('curtain').includes('Waiting for')`)
 	r.do(chromedp.Navigate("about:blank"), chromedp.Navigate(own))
 	r.await(`play.view?.pick`)
 

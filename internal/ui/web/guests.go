@@ -59,14 +59,10 @@ func (s *Server) GuestLink() string {
 
 // serveQR draws the guests' link for a page that knows it already. A shared screen's makes phones controllers.
 func (s *Server) serveQR(w http.ResponseWriter, r *http.Request) {
-	link := s.GuestLink()
-	if link == "" || !session.SameSecret(link, r.URL.Query().Get("link")) {
+	link := r.URL.Query().Get("link")
+	if own := s.GuestLink(); own == "" || !session.SameSecret(own, strings.TrimSuffix(strings.Replace(link, "/?controller", "/", 1), "/")) {
 		http.NotFound(w, r)
 		return
-	}
-	if r.URL.Query().Has("controller") {
-		origin, key, _ := strings.Cut(link, "/#")
-		link = strings.TrimSuffix(origin+"/?controller#"+key, "#")
 	}
 	const pixelsToASquare = -8
 	image, err := qrcode.Encode(link, qrcode.Medium, pixelsToASquare)

@@ -31,6 +31,9 @@ type outside struct {
 
 func (s *Server) openRoom(_ context.Context, hello Hello) (Source, error) {
 	src := &roomSource{server: s, hello: hello}
+	if hello.Screen {
+		s.screenCame.Store(true)
+	}
 	r, _, err := src.current()
 	if r == nil && err == nil && src.isGuest() {
 		err = errNoRoom

@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/netip"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -63,12 +64,13 @@ type Server struct {
 	sources     map[string]Opener
 	pages       []link
 	// replayDir is the data folder whose replays may be watched, or "".
-	replayDir string
-	ctx       context.Context
-	cancel    context.CancelFunc
-	streams   chan struct{}             // one element for each open page
-	site      atomic.Pointer[site.Site] // the latest that was asked for
-	bench     *Workbench
+	replayDir  string
+	ctx        context.Context
+	cancel     context.CancelFunc
+	streams    chan struct{}             // one element for each open page
+	site       atomic.Pointer[site.Site] // the latest that was asked for
+	bench      *Workbench
+	screenCame atomic.Bool
 
 	mu     sync.Mutex
 	origin string // for this machine's own browser
@@ -202,6 +204,15 @@ func (s *Server) URL() string {
 	}
 	return s.origin + "/#token=" + s.token
 }
+
+// ScreenURL returns the address of a shared screen. It has no token, since a command line is no place for one.
+func (s *Server) ScreenURL() string {
+	origin, _, _ := strings.Cut(s.URL(), "/#")
+	return origin + "/?screen"
+}
+
+// ShowsScreen reports whether a shared screen has come to this server.
+func (s *Server) ShowsScreen() bool { return s.screenCame.Load() }
 
 // Open listens on loopback unless it listens already, and returns URL.
 func (s *Server) Open() (url string, err error) {

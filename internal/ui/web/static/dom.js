@@ -69,7 +69,12 @@ export function show(element, facts, build) {
   const key = JSON.stringify(facts) ?? '';
   if (shown.get(element) === key) return false;
   shown.set(element, key);
+  const controls = () => [...element.querySelectorAll('button')], focused = controls().findIndex((control) => control === tabbedTo && control === document.activeElement);
   element.replaceChildren(...present(build()));
+  if (focused >= 0) { // Whatever takes a button's place, as Resume does Pause's, takes its focus.
+    tabbing = true;
+    controls()[focused]?.focus();
+  }
   return true;
 }
 

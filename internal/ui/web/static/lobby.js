@@ -1,15 +1,16 @@
 /** @import {Link} from './link.js' */
 /** @import {Game, Lobby, Problem, Progress, RoomState, Rules, Status} from './types.js' */
+import { cardsOf, faceOf, markCard } from './cards.js';
 import { button, byId, dialogById, el, inputById, onSubmit, setText, show, toast } from './dom.js';
-import { poster } from './poster.js';
 
 /** @param {Progress} progress */
 export const progressOf = ({ game, have, total }) => [`Fetching ${game} `, Object.assign(el('progress', ''), { max: total, value: have })];
 
+/** Those that the form offers. @type {Game[]} */
+let offered = [];
+
 /** @param {Game[]} games */
-export function offerGames(games) {
-  show(byId('form-game'), games, () => games.map(({ name }) => el('option', '', name)));
-}
+export const offerGames = (games) => (offered = games);
 
 function askName() {
   toast('First type the name that other players should see');
@@ -22,9 +23,8 @@ export function showLobby(link, lobby, games) {
   const hasName = () => !!(lobby.name || inputById('own-name').value.trim());
   setText('lobby-problem', lobby.problem?.message ?? '');
   onSubmit('by-address', () => enter(link, 'join', { target: inputById('address').value }));
-  show(byId('games'), [games, lobby.name], () => games.map(({ name, summary }) => el('article', 'card game',
-    poster(name), el('h3', '', name), el('p', 'dim', summary),
-    el('div', 'row', button('Play bots', () => enter(link, 'bots', { game: name }), 'primary'), button('Host', () => (hasName() ? openGameForm(link, 'host', name) : askName()))))));
+  show(byId('games'), [games, lobby.name], () => games.map((game) => el('article', 'game', ...faceOf(game),
+    el('div', 'row', button('Play bots', () => enter(link, 'bots', { game: game.name }), 'primary'), button('Host', () => (hasName() ? openGameForm(link, 'host', game.name) : askName()))))));
   show(byId('rooms'), lobby.rooms, () => lobby.rooms.map((room) => el('li', '',
     el('bdi', 'name', room.name),
     el('span', 'dim', `${room.game}, ${room.seated} of ${room.seats}${room.playing ? ', playing' : ''}${room.password ? ', password' : ''}`),
@@ -43,10 +43,12 @@ async function enter(link, command, args) {
     if (code === 'name') queueMicrotask(() => inputById('own-name').focus()); // Once the lobby is no longer inert.
     if (code !== 'password') return toast(message, 'bad');
     setText('password-label', args.password ? 'That password is wrong. Try again' : 'This room needs its password');
+    inputById('password').value = '';
     dialogById('ask-password').showModal();
     onSubmit('password-form', () => {
       dialogById('ask-password').close();
       enter(link, command, { ...args, password: inputById('password').value });
+      inputById('password').value = '';
     });
   } finally {
     lobby.inert = false;
@@ -67,9 +69,9 @@ export async function openGameForm(link, command, game, room) {
   const dialog = dialogById('game-dialog'), choice = inputById('form-game');
   /** @param {Problem} problem */
   const refuse = (problem) => setText('form-error', problem.message);
-  choice.value = game;
-  if (!choice.value) choice.value = choice.firstChild?.textContent ?? '';
-  choice.onchange = () => openGameForm(link, command, choice.value, room);
+  choice.value = (offered.find(({ name }) => name === game) ?? offered[0])?.name ?? '';
+  if (!dialog.open) byId('form-cards').replaceChildren(...cardsOf(link, offered, (name) => openGameForm(link, command, name, room)));
+  markCard(byId('form-cards'), choice.value);
   setText('form-title', command === 'host' ? 'Host a room' : 'Change the game');
   setText('form-error', '');
   byId('form-room').hidden = command !== 'host';
@@ -95,5 +97,8 @@ export async function openGameForm(link, command, game, room) {
       name: inputById('own-name').value, room: inputById('room-name').value, password: inputById('room-password').value,
       internet: inputById('room-internet').value === 'yes',
     }),
-  }).then(() => dialog.close(), refuse));
+  }).then(() => {
+    dialog.close();
+    inputById('room-password').value = '';
+  }, refuse));
 }

@@ -6,8 +6,9 @@ import { offerGames, showLobby } from './lobby.js';
 import { tab } from './memory.js';
 import { mode, offerModes } from './modes.js';
 import { PeerLink } from './peer/link.js';
+import { Awake, stopPulls } from './phone.js';
 import { Play } from './play.js';
-import { RoomPanel, meIn } from './room.js';
+import { RoomPanel, meIn, plays } from './room.js';
 
 /** How long a player's hands must rest before the page may be reloaded under them. */
 const IDLE_MS = 8000;
@@ -15,10 +16,16 @@ const IDLE_MS = 8000;
 const UNSEATED = ['lost', 'removed', 'full', 'password', 'garbled', 'room_closed', 'left', 'turned_away'];
 const MOVE_APART_MS = 2000;
 const MAX_CHAT_BYTES = 500;
+/** Long enough to connect again, and see whether a line was said. */
+const CHAT_DOUBT_MS = 3000;
 
 /** @type {RoomState | undefined} */
 let state;
 let rehoming = false;
+/** When this page, as a peer, may next try to move to another laptop. */
+let moveAt = 0;
+let touchedAt = 0;
+const awake = new Awake();
 
 export const link = new PeerLink('room', {
   state: showState,
@@ -54,6 +61,7 @@ function showState(next) {
   client.showState(next);
   link.spares = role === 'owner' ? [] : next.serving; // The token goes to no other peer.
   Object.assign(document.body.dataset, { role, screen: status ? 'room' : lobby ? 'lobby' : 'wait', seated: String(!!me && me.seat >= 0), playing: String(!!status?.playing) });
+  awake.keep(!!status && (mode() === 'screen' || (!!me && (status.playing || status.sofa))));
   offerGames(next.games);
   if (lobby) showLobby(link, lobby, next.games);
   if (!status) {
@@ -66,17 +74,33 @@ function showState(next) {
   room.show(next, status, link.obstacle);
   play.showFor(mode() === 'screen', role !== 'visitor');
   play.stage.overview = !me || me.seat < 0;
-  play.onIdleAction = status.playing ? undefined : () => me && me.seat >= 0 && room.resultWasSeen && link.send('ready');
+  play.onIdleAction = status.playing ? undefined : () => plays(me) && room.resultWasSeen && link.send('ready');
   door.show(next, status);
-  // To move would end a core, and lose its key.
-  if (link.origin !== location.origin && !link.peer && isCalm(status.playing)) rehome(link.origin);
+  showSound();
+  if (!link.peer && link.origin !== location.origin && isCalm(status.playing)) rehome(link.origin);
+  // To move ends a core, and costs the room its vote for a while.
+  if (!next.peer || status.playing || status.cut_off || next.serving.includes(location.origin) || !isCalm(false)) moveAt = performance.now() + MOVE_APART_MS * (1 + turnToMove());
+  else if (performance.now() > moveAt) moveIfReached(next.serving);
 }
 
 /** @param {boolean} playing */
 function isCalm(playing) {
-  const { held, usedAt } = play.controls;
-  if ((playing && state?.client) || held.length || document.activeElement instanceof HTMLInputElement) return false;
-  return document.hidden || performance.now() - usedAt > (playing ? IDLE_MS : IDLE_MS / 4);
+  const { held, usedAt } = play.controls, busy = document.activeElement instanceof HTMLInputElement || document.querySelector('dialog[open]');
+  if ((playing && (state?.client || play.view?.pick || play.view?.form)) || held.length || busy) return false;
+  return document.hidden || performance.now() - Math.max(usedAt, touchedAt) > (playing ? IDLE_MS : IDLE_MS / 4);
+}
+
+/** Pages that are peers move in turn, since each loses its vote. */
+const turnToMove = () => Math.max(state?.status?.peers.filter(({ browser, role }) => browser && role !== 'away').findIndex(({ self }) => self) ?? 0, 0);
+
+/** A member may be on another network, where this page would be lost. @param {string[]} origins */
+function moveIfReached(origins) {
+  moveAt = performance.now() + IDLE_MS;
+  for (const origin of origins) {
+    const probe = new WebSocket(`${origin.replace('http', 'ws')}/ws`);
+    probe.onopen = () => !state?.status?.playing && rehome(origin);
+    setTimeout(() => probe.close(), MOVE_APART_MS);
+  }
 }
 
 /** The connection moved at once. The address follows at a quiet moment, so that a reload works too. @param {string} origin */
@@ -86,11 +110,10 @@ function rehome(origin) {
   location.replace(`${origin}/#${new URLSearchParams({ guest: tab.get('guest'), name: tab.get('name'), key: tab.get('key'), room: tab.get('room'), mode: tab.get('mode') })}`);
 }
 
-/** Goes to a member who can serve a game's client. Pages that are peers go in turn, since each loses its vote. */
+/** Goes to a member who can serve a game's client. */
 function moveAway() {
   const origin = state?.serving.find((other) => other !== location.origin);
-  const turn = state?.status?.peers.filter(({ browser }) => browser).findIndex(({ self }) => self) ?? 0;
-  if (origin) setTimeout(rehome, Math.max(turn, 0) * MOVE_APART_MS, origin);
+  if (origin) setTimeout(rehome, turnToMove() * MOVE_APART_MS, origin);
   return !!origin;
 }
 
@@ -115,8 +138,20 @@ function showOnly(message) {
   setText('wait', message);
 }
 
+/** A line that fails goes back in the box, before whatever has been typed since. @param {string} text */
+function say(text) {
+  const copies = () => state?.status?.chat.filter((line) => line.text === text && line.tick > tick).length, tick = state?.status?.tick ?? 0, sent = link.up;
+  link.ask('chat', { text }).catch(async (problem) => {
+    // A connection may be lost with only the answer on its way, so the room is asked.
+    if (sent && problem.code === 'closed') await new Promise((resolve) => setTimeout(resolve, CHAT_DOUBT_MS));
+    if (sent && problem.code === 'closed' && copies()) return;
+    inputById('line').value = `${text} ${inputById('line').value}`.trim();
+    link.listener.problem(problem);
+  });
+}
+
 function showSound() {
-  setText('sound', play.speaker.muted ? 'Sound off' : 'Sound on');
+  setText('sound', play.speaker.muted ? 'Sound off' : play.speaker.blocked && mode() === 'screen' ? 'Click for sound' : 'Sound on');
 }
 
 inputById('name').addEventListener('focus', () => link.preload(), { once: true });
@@ -126,10 +161,7 @@ inputById('line').oninput = () => limitBytes(inputById('line'), MAX_CHAT_BYTES);
 onSubmit('say', () => {
   const input = inputById('line'), text = input.value;
   input.value = '';
-  if (text.trim()) link.ask('chat', { text }).catch((problem) => {
-    input.value ||= text;
-    link.listener.problem(problem);
-  });
+  if (text.trim()) say(text);
   // With a keyboard the line keeps the focus, or the next would be played as keys.
   if (matchMedia('(pointer: coarse)').matches) input.blur();
   else input.focus();
@@ -143,12 +175,20 @@ inputById('line').onkeydown = ({ key }) => {
 byId('open-invite').onclick = () => state && room.invite(state).catch(link.listener.problem);
 byId('menu').onclick = () => room.toggleMenu();
 byId('sound').onclick = () => {
-  play.speaker.toggle();
+  if (!play.speaker.blocked || mode() !== 'screen') play.speaker.toggle();
   byId('sound').blur();
   showSound();
 };
 showSound();
-offerModes(() => state?.role === 'visitor' && link.connect()); // Its server must be told to send the game's client.
+offerModes((next) => {
+  const { status, role } = state ?? {}, seated = !!status?.playing && (meIn(status)?.seat ?? -1) >= 0;
+  if (next === 'screen' && seated && !confirm('Give up your seat in this match, to be the screen?')) return false;
+  if (role === 'visitor') queueMicrotask(() => link.connect()); // Its server must be told to send the game's client.
+  else if (next === 'screen' || mode() === 'screen') link.send('show_screen', { on: next === 'screen' });
+  return true;
+});
+stopPulls();
+addEventListener('pointerdown', () => (touchedAt = performance.now()), true);
 for (const close of document.querySelectorAll('.close')) close.addEventListener('click', () => close.closest('dialog')?.close());
 
 addEventListener('leave', () => link.ask('leave').then(() => {

@@ -65,6 +65,7 @@ export class Play {
     show(byId('keys'), [view.keys, view.pick], () => this.#legend(view));
     const action = view.keys.find((key) => key.name === 'action')?.help ?? (view.pick ? 'place' : this.#uses.action);
     if (view.pick) byId('pad').classList.add('aims');
+    byId('pad').classList.toggle('roams', view.minimap.width > 0);
     this.#offer({ pad: this.#uses.pad || view.pick || view.keys.some((key) => STEPS.has(key.name)), action });
   }
 

@@ -1,13 +1,17 @@
 /** @import {Link} from './link.js' */
 /** @import {Peer, Player, RoomState, Status} from './types.js' */
 import { PALETTE } from './art/shapes.js';
+import { currentCard } from './cards.js';
 import { button, byId, dialogById, el, setText, show, toast } from './dom.js';
+import { scoreButtons, showEvening } from './evening.js';
 import { openGameForm, progressOf } from './lobby.js';
 import { mode } from './modes.js';
-import { poster } from './poster.js';
 
 /** @param {Status} status */
 export const meIn = (status) => status.players.find((player) => player.id === status.you);
+
+/** Whether someone has a seat, or waits for one. @param {Player} [player] */
+export const plays = (player) => !!player && (player.seat >= 0 || player.queue > 0);
 
 /** Teammates have the colour of their team's first seat. @param {Player} player @param {Status} status */
 export function colourOf(player, status) {
@@ -20,6 +24,8 @@ export const roundTrip = (peer) => `${(peer.round_trip_ns / 1e6).toFixed(peer.ro
 
 /** How long after a match a tap or key that was meant for the game cannot start the next. */
 const RESULT_MS = 1500;
+/** How long the last picture stays before the scoreboard. */
+const LINGER_MS = 5000;
 
 /** Everything around the game: players, chat, peers and notices. */
 export class RoomPanel {
@@ -27,9 +33,10 @@ export class RoomPanel {
   #takeover;
   /** @type {Status | undefined} */
   #status;
-  #playedAt = -RESULT_MS;
-  /** The match whose result has been put away. */
-  #dismissed = 0;
+  #playedAt = -LINGER_MS;
+  /** The latest result has been put away. */
+  #dismissed = false;
+  #roomID = '';
   /** The tick of the last line of chat that has been shown or announced, or -1 before any status. */
   #heardTick = -1;
   #unread = 0;
@@ -84,8 +91,13 @@ export class RoomPanel {
     const curtain = byId('curtain'), { playing, paused, cut_off: cutOff, outcome, fetching } = status;
     const isResult = !playing && !!outcome && !cutOff, home = byId(isResult ? 'below' : 'stage');
     if (curtain.parentElement !== home) home.append(curtain);
-    curtain.hidden = isResult && this.#dismissed === status.match;
-    const facts = [playing, paused, cutOff && Math.ceil(status.fork_in_ns / 1e9), outcome, fetching, status.game, status.options, status.waiting, status.may, status.pending];
+    const lingers = isResult && !this.#dismissed && performance.now() - this.#playedAt < LINGER_MS;
+    const evening = !playing && !cutOff && !fetching.total && (status.podium || ((status.sofa || mode() === 'screen') && !lingers));
+    document.body.classList.toggle('evening', evening);
+    byId('evening').hidden = !evening;
+    if (evening) showEvening(this.link, state, status, this.about);
+    curtain.hidden = evening || (isResult && this.#dismissed);
+    const facts = [playing, paused, cutOff && Math.ceil(status.fork_in_ns / 1e9), outcome, fetching, status.game, state.card, status.sofa, me?.queue, status.waiting, status.may, status.pending];
     show(curtain, [facts, this.about?.help, this.about?.summary, this.about?.poster, me?.seat, me?.ready, state.guest_link, mode(), !playing && this.resultWasSeen], () => this.#curtain(state, status, me));
   }
 
@@ -93,7 +105,12 @@ export class RoomPanel {
   show(state, status, obstacle) {
     const me = meIn(status), { players } = status;
     this.#status = status;
-    if (status.playing) this.#playedAt = performance.now();
+    byId('room').style.setProperty('--seat', me ? colourOf(me, status) : '');
+    if (state.room_id !== this.#roomID) [this.#dismissed, this.#heardTick, this.#takeover, this.#playedAt] = [false, -1, undefined, -LINGER_MS];
+    this.#roomID = state.room_id ?? '';
+    if (status.playing && !document.body.classList.contains('playing') && me && me.seat >= 0 && document.body.classList.contains('menu')) this.toggleMenu();
+    document.body.classList.toggle('playing', status.playing);
+    if (status.playing) [this.#playedAt, this.#dismissed] = [performance.now(), false];
     setText('title', [status.room, status.game, status.fork && 'fork', status.unrated && 'unrated'].filter(Boolean).join(' · '));
     const carrier = status.peers.find((peer) => peer.self)?.name;
     const dependence = state.role === 'guest' && !state.peer && obstacle ? `This page depends on ${carrier}'s peer: ${obstacle}` : '';
@@ -103,7 +120,7 @@ export class RoomPanel {
     show(byId('players'), [roster, status.playing, status.you], () => players.map((player) => this.#player(player, status, me)));
     show(byId('removed'), removed, () => removed.map(({ id, name }) => el('li', '', el('bdi', 'name', name), el('span', 'dim', 'removed'),
       button('Let back in', () => this.link.send('readmit', { player: id }), 'small'))));
-    show(byId('actions'), [me, status.playing, status.paused, status.may], () => this.#actions(state, status, me));
+    show(byId('actions'), [me && { ...me, kept_ns: 0 }, status.playing, status.paused, status.may, status.podium], () => this.#actions(state, status, me));
     this.#showChat(status, me);
     this.#showKnocks(status.may.let_in ? status.knocks : []);
     const peers = status.peers.slice(0, 8).map((peer) => ({ name: peer.name, role: peer.role, link: linkOf(peer) }));
@@ -115,7 +132,7 @@ export class RoomPanel {
     if (state.guest_link !== this.#guestLink && dialogById('invite').open) this.invite(state).catch(this.link.listener.problem); // A removal changes both.
     this.#guestLink = state.guest_link;
     show(byId('qr'), invitation, () => this.#qr(state));
-    show(byId('screen-invite'), invitation, () => (mode() === 'screen' ? [el('h3', '', 'Play with your phone'), ...this.#qr(state)] : []));
+    show(byId('screen-invite'), invitation, () => (mode() === 'screen' ? [el('h2', '', 'Scan to play'), ...this.#qr(state)] : []));
     if (this.#takeover !== undefined && status.takeover.at !== this.#takeover && status.takeover.text) toast(status.takeover.text, 'gold');
     this.#takeover = status.takeover.at;
   }
@@ -141,14 +158,16 @@ export class RoomPanel {
     const seat = el('span', 'seat', player.seat >= 0 ? String(player.seat + 1) : '·');
     seat.style.background = colourOf(player, status);
     const marks = [
-      player.team, player === me && 'you', player.owner && 'owner', player.bot && 'bot', player.guest && 'guest', player.away && 'away',
-      player.queue > 0 && `next ${player.queue}`, player.seat < 0 && !player.queue && 'watching',
-      player.ready && player.seat >= 0 && !status.playing && '✓ ready',
+      player.team, player === me && 'you', player.owner && (status.sofa ? 'leads' : 'owner'), player.screen && 'screen', player.bot && 'bot', player.guest && 'guest', player.away && 'away',
+      player.queue > 0 && `next ${player.queue}`, player.seat < 0 && !player.queue && !player.screen && 'watching',
+      player.ready && plays(player) && !status.playing && '✓ ready',
     ];
     const remove = button('×', () => confirm(`Remove ${player.name} from the room?`) && this.link.send('remove', { player: player.id }), 'bare');
     remove.ariaLabel = `Remove ${player.name}`;
+    const lead = button('♛', () => confirm(`Let ${player.name} run the room?`) && this.link.send('pass_lead', { player: player.id }), 'bare');
+    lead.ariaLabel = lead.title = `Pass the lead to ${player.name}`;
     return el('li', '', seat, el('bdi', 'name', player.name), el('span', 'dim', marks.filter(Boolean).join(', ')),
-      el('span', 'score', `${player.wins} won`), player.removable && remove);
+      player.played > 0 && el('span', 'score', `${player.points} pts, ${player.wins} won`), player.may_lead && lead, player.removable && remove);
   }
 
   /** @param {RoomState} state @param {Status} status @param {Player} [me] */
@@ -156,12 +175,13 @@ export class RoomPanel {
     if (!me) return [];
     const inMatch = status.playing && me.seat >= 0;
     return [
-      inMatch && (status.paused ? this.#command('Resume', 'resume') : this.#command('Pause', 'pause')),
-      me.seat >= 0 || me.queue > 0 ? this.#command('Stand', 'stand', 'small', inMatch ? 'Give up your seat in this match?' : '') : this.#command('Sit', 'sit'),
-      !status.playing && me.seat >= 0 && !me.ready && this.#command('Ready', 'ready'),
+      status.may.pause && (status.paused ? this.#command('Resume', 'resume') : this.#command('Pause', 'pause')),
+      plays(me) ? this.#command('Stand', 'stand', 'small', inMatch ? 'Give up your seat in this match?' : '') : this.#command('Sit', 'sit'),
+      !status.playing && plays(me) && !me.ready && this.#command('Ready', 'ready'),
       status.may.start && this.#command('Start now', 'start'),
       status.may.end && this.#command('End match', 'end', 'small', 'End the match for everyone?'),
       status.may.choose && button('Change game', () => openGameForm(this.link, 'choose', this.#status?.game ?? '', this.#status), 'small'),
+      ...scoreButtons(this.link, status),
       button('Leave', () => confirm('Leave the room?') && dispatchEvent(new CustomEvent('leave', { detail: state.role })), 'small'),
     ];
   }
@@ -170,19 +190,17 @@ export class RoomPanel {
   #curtain(state, status, me) {
     if (status.cut_off) return [el('h2', '', 'Cut off from the others'), el('p', '', `Going on apart in ${Math.ceil(status.fork_in_ns / 1e9)} s`)];
     if (status.fetching.total) return progressOf(status.fetching);
-    if (status.paused) return [el('h2', '', 'Paused'), status.pending > 0 && el('p', '', 'Your move waits, and is played on resuming'), me && me.seat >= 0 && this.#command('Resume', 'resume', 'primary')];
+    if (status.paused) return [el('h2', '', 'Paused'), status.pending > 0 && el('p', '', 'Your move waits, and is played on resuming'), status.may.pause && this.#command('Resume', 'resume', 'primary')];
     if (status.playing) return [];
-    const ready = me && me.seat >= 0 && !me.ready && this.#command(status.outcome ? 'Play again' : 'Ready', 'ready', 'primary');
-    const start = status.may.start && this.#command('Start without them', 'start', '');
+    const ready = !status.sofa && plays(me) && !me?.ready && this.#command(status.outcome && !me?.queue ? 'Play again' : 'Ready', 'ready', 'primary');
+    const start = !status.sofa && status.may.start && this.#command('Start without them', 'start', '');
     for (const control of [ready, start]) if (control) control.disabled = !this.resultWasSeen;
     if (status.outcome) {
-      const dismiss = Object.assign(button('×', () => (this.#dismissed = this.#status?.match ?? 0), 'bare dismiss'), { ariaLabel: 'Put the result away' });
-      return [el('h2', '', status.outcome), el('p', 'dim', status.waiting), el('div', 'row', ready, start), dismiss];
+      const dismiss = Object.assign(button('×', () => (this.#dismissed = true), 'bare dismiss'), { ariaLabel: 'Put the result away' });
+      return [el('h2', '', status.outcome), !status.sofa && el('p', 'dim', status.waiting), el('div', 'row', ready, start), dismiss];
     }
-    const options = Object.entries(status.options).map(([name, value]) => `${name}\u00a0${value}`);
     return [
-      this.about?.poster ? Object.assign(el('img', 'poster'), { src: this.about.poster, alt: '' }) : poster(status.game), el('h2', '', status.game),
-      this.about?.summary && el('p', '', this.about.summary), this.about?.help && el('p', 'dim', this.about.help), el('p', 'dim', options.join(' · ')), el('p', '', status.waiting), el('div', 'row', ready, start),
+      currentCard(state, this.about), el('p', '', status.waiting), el('div', 'row', ready, start),
       ...(state.guest_link && mode() !== 'screen' && matchMedia('(pointer: fine)').matches ? this.#qr(state) : []),
     ];
   }
@@ -196,19 +214,19 @@ export class RoomPanel {
   /** @param {RoomState} state */
   #qr({ role, guest_link: link }) {
     if (!link) return [role === 'owner' ? this.#command('Open to phones on this network', 'guests', 'primary') : 'This peer is not open to guests.'];
-    if (this.link.origin !== location.origin) return [el('code', '', link)]; // The server of this page's pictures has gone.
-    const src = `/qr.png?link=${encodeURIComponent(link)}${mode() === 'screen' ? '&controller' : ''}`;
-    const code = Object.assign(el('img', ''), { src, alt: 'QR code of the address below' });
-    return [code, el('code', '', link)];
+    const [origin, key] = link.split('/#'), address = mode() === 'screen' ? `${origin}/?controller${key ? `#${key}` : ''}` : link;
+    if (this.link.origin !== location.origin) return [el('code', '', address)]; // The server of this page's pictures has gone.
+    return [Object.assign(el('img', ''), { src: `/qr.png?link=${encodeURIComponent(address)}`, alt: 'QR code of the address below' }), el('code', '', address)];
   }
 }
 
 /** What the player should know, and cannot see on the board. @param {RoomState} state @param {Status} status @param {Player | undefined} me @param {string} dependence */
 function newsOf(state, status, me, dependence) {
   if (state.known?.removed) return "The room's owner removed you";
-  const queued = me && me.queue > 0 && `You are number ${me.queue} in the queue for a seat`;
-  const stranded = state.peer && !state.serving.includes(location.origin) && 'Keep this page open until the laptop is back';
-  const own = mode() === 'controller' && me && me.seat >= 0 && [me.name, `seat ${me.seat + 1}`, me.team].filter(Boolean).join(' · ');
+  const queued = me && me.queue > 0 && (status.playing || !status.sofa) && `You are number ${me.queue} in the queue for a seat`;
+  const stranded = state.peer && !state.serving.includes(location.origin)
+    && `Keep this page open until ${state.serving.length ? 'it has moved to another laptop, between matches' : 'the laptop is back'}`;
+  const own = mode() === 'controller' && me && me.seat >= 0 && status.playing && [me.name, `seat ${me.seat + 1}`, me.team].filter(Boolean).join(' · ');
   return [own, queued, dependence, stranded, status.fragile, status.notice, status.absence, status.unrated && `Unrated: ${status.unrated}`].filter(Boolean).join('. ');
 }
 

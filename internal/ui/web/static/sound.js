@@ -1,5 +1,5 @@
 /** @import {View} from './types.js' */
-import { device } from './memory.js';
+import { device, tab } from './memory.js';
 
 /** @typedef {[wave: OscillatorType | 'noise', fromHz: number, toHz: number, start: number, seconds: number, gain: number]} Note */
 
@@ -64,6 +64,12 @@ export class Speaker {
   constructor() {
     // Browsers allow sound only after a gesture.
     for (const gesture of ['keydown', 'pointerup']) addEventListener(gesture, () => setTimeout(() => this.#wake(), 100));
+    if (tab.get('mode') === 'screen') this.#wake(); // Nobody may ever touch a television, and its browser may allow it all the same.
+  }
+
+  /** The browser waits for a gesture. */
+  get blocked() {
+    return !this.muted && this.#rig?.audio.state !== 'running';
   }
 
   toggle() {

@@ -13,7 +13,8 @@
  *   groups: {label: string, items: Item[]}[]}} Form
  *
  * @typedef {{id: number, identity: string, name: string, peer: string, seat: number, team?: string, queue: number, ready: boolean, away: boolean, bot: boolean,
- *   guest: boolean, owner: boolean, wins: number, played: number, kept_ns: number, removable: boolean}} Player
+ *   guest: boolean, owner: boolean, screen: boolean, points: number, wins: number, played: number, kept_ns: number, removable: boolean, may_lead: boolean}} Player
+ * @typedef {{place: number, identity: string, name: string, points: number, gained: number}} Tally
  * @typedef {{id: string, name: string, self: boolean, role: string, voter: boolean, browser: boolean, group: number, reason: string,
  *   path: string, round_trip_ns: number, loss: number, clock_offset_ns: number, sent_kbps: number,
  *   rollbacks: number, guest_url: string}} Peer
@@ -23,17 +24,18 @@
  *   paused: boolean, outcome: string, cut_off: boolean, fork_in_ns: number, takeover: {at: string, text: string},
  *   unrated: string, pending: number, waiting: string, absence: string, fragile: string, notice: string,
  *   removed: {id: number, name: string}[], knocks: {id: number, name: string, why: string}[],
- *   may: {start: boolean, end: boolean, choose: boolean, readmit: boolean, let_in: boolean},
+ *   may: {start: boolean, end: boolean, choose: boolean, readmit: boolean, let_in: boolean, pause: boolean, scores: boolean},
+ *   sofa: boolean, scoreboard: Tally[], podium: boolean,
  *   fetching: Progress, you: number, players: Player[], peers: Peer[],
  *   chat: {tick: number, name: string, text: string}[], page: RoomState}} Status
  *
  * @typedef {{id: string, name: string, game: string, addr: string, seated: number, seats: number,
  *   password: boolean, playing: boolean}} Found
- * @typedef {{name: string, summary: string}} Game
- * @typedef {{min_seats: number, max_seats: number, options: {name: string, help: string, default: string,
+ * @typedef {{name: string, summary: string, help: string, min_seats: number, max_seats: number}} Game
+ * @typedef {Game & {options: {name: string, help: string, default: string,
  *   choices: string[] | null, min: number, max: number}[], bots: boolean}} Rules
  * @typedef {{name: string, rooms: Found[], fetching?: Progress, problem?: Problem}} Lobby
- * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, games: Game[],
+ * @typedef {{role: 'owner' | 'guest' | 'visitor', status?: Status, lobby?: Lobby, games: Game[], card?: Game & {settings: string[]},
  *   serving: string[], guest_link: string, room_id?: string, peer?: boolean, hash?: string, client?: string,
  *   known?: {removed: boolean, player: number}, knocking?: boolean}} RoomState
  *

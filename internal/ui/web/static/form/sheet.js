@@ -156,9 +156,9 @@ export class Sheet {
 
   #fit() {
     const { clientWidth: width, clientHeight: height, style } = this.root;
-    let size = this.large ? Math.min(width / 24, height / 15) : Math.min(width / 17, LARGEST_OWN_TYPE);
-    do {
-      style.fontSize = `${Math.max(size, SMALLEST_TYPE)}px`;
-    } while (this.#body.offsetHeight > height && (size *= 0.94) > SMALLEST_TYPE * 0.94);
+    let size = Math.max(this.large ? Math.min(width / 24, height / 15) : Math.min(width / 17, LARGEST_OWN_TYPE), SMALLEST_TYPE);
+    for (style.fontSize = `${size}px`; this.#body.offsetHeight > height && size > SMALLEST_TYPE; style.fontSize = `${size}px`) {
+      size = Math.max(size * Math.min(Math.cbrt(height / this.#body.offsetHeight), 0.95), SMALLEST_TYPE);
+    }
   }
 }

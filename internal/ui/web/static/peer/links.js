@@ -16,6 +16,8 @@ const GATHER_MS = 300;
 export class Links {
   /** @type {Map<number, {connection: RTCPeerConnection, opened: boolean}>} */
   #all = new Map();
+  /** The browser has offered one. Chromium does not on a network with no gateway. */
+  hasAddress = false;
   /** Those that cannot move to the worker. */
   channels = new Channels({
     data: (kind, id, data) => this.listener.data(kind, id, data),
@@ -48,7 +50,11 @@ export class Links {
     // One that has been open is kept, in case its other end is only asleep.
     connection.onconnectionstatechange = () => connection.connectionState === 'failed' && !link.opened && this.fail(id);
     const gathered = new Promise((resolve) => {
-      connection.onicecandidate = ({ candidate }) => (candidate ? setTimeout(resolve, GATHER_MS) : resolve(undefined));
+      connection.onicecandidate = ({ candidate }) => {
+        this.hasAddress ||= !!candidate?.candidate;
+        if (candidate) setTimeout(resolve, GATHER_MS);
+        else resolve(undefined);
+      };
     });
     if (offer) await connection.setRemoteDescription({ type: 'offer', sdp: offer });
     await connection.setLocalDescription();

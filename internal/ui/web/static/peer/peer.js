@@ -7,6 +7,7 @@ import { Links } from './links.js';
 import { CHANNELS, CONTROL, EVENTS, RULES } from './protocol.js';
 
 const CALL_MS = 1500, RULES_MS = 30_000;
+const NO_ADDRESS = 'this browser offers no address to link by, as when the Wi-Fi hands out no gateway; set one in the router, or use a hotspot';
 const WORKER = '/peer/worker.js';
 const policy = /** @type {any} */ (globalThis).trustedTypes?.createPolicy('worker', { createScriptURL: () => WORKER });
 
@@ -64,7 +65,8 @@ export class Peer {
   /** @param {Problem} problem */
   #end(problem) {
     this.stop();
-    this.listener.ended(problem);
+    const unlinked = ['unreachable', 'apart'].includes(problem.code) && !this.#links.hasAddress;
+    this.listener.ended(unlinked ? { ...problem, message: NO_ADDRESS } : problem);
   }
 
   /** @param {Envelope} envelope */
