@@ -44,8 +44,18 @@ func (n *Node) becomeCoordinator() {
 }
 
 // Expedite has a coordinator's waiting inputs confirmed a round trip after their
-// frame, and not with the next tick's reports. It costs a report from every member.
+// frame, and not with the next tick's reports. It costs a report from every voter.
 func (n *Node) Expedite() { n.urgent = n.role == leading }
+
+// Rush moves a coordinator's last input up to its next frame. The backup's spare frame will lack it, which costs a rollback.
+func (n *Node) Rush() {
+	if last := len(n.self.inbox) - 1; last >= 0 && n.role == leading {
+		n.self.inbox[last].Tick = min(n.self.inbox[last].Tick, n.log.last()+1)
+	}
+}
+
+// Announce has a coordinator tell its members what is confirmed now, and not with the next frame.
+func (n *Node) Announce() { n.announce = n.role == leading }
 
 func (n *Node) takeCharge() {
 	n.role, n.coordinator, n.flagging = leading, n.cfg.Self, false

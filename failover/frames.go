@@ -143,7 +143,7 @@ func (n *Node) onOfficial(from *remote, maker Member, m *frames) {
 	opensEpoch := n.newest == 0
 	showsNewHole := last > n.matched && n.newest <= before
 	wasRepair := n.matched > before+repeats+1 || n.matched > before && last < n.newest
-	n.reportNow = n.reportNow || opensEpoch || showsNewHole || wasRepair || m.urges && n.matched > before
+	n.reportNow = n.reportNow || opensEpoch || showsNewHole || wasRepair || m.urges && n.matched > before && n.log.voters.has(n.cfg.Self)
 	n.noteFrame(from, last, n.matched > before, m.rests)
 	n.newest = max(n.newest, last)
 	if n.matched > before {

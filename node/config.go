@@ -13,6 +13,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/regions"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/net/transport"
@@ -129,6 +130,8 @@ type RoomConfig struct {
 	KeepSeats bool
 	// Returning has the room yield to this peer's last of that name, if that turns out to be going on.
 	Returning bool
+	// Regions, as COLUMNSxROWS, opens a world of them, in a game that is Regional. Players is then each region's seats. Default: one room.
+	Regions string
 	// Pooled is for a server's rooms, in which no player may end a match or remove a rival.
 	Pooled bool
 	// Saved, unless nil, is a match to carry on, in place of Game and its settings.
@@ -139,6 +142,7 @@ type RoomConfig struct {
 type Saved struct {
 	Plan    room.Plan
 	Objects []objects.Saved
+	World   *regions.Save
 	// Restore puts the match in the new room's state.
 	Restore func(*room.State) error
 }
@@ -171,7 +175,7 @@ var shortEnough = fmt.Sprintf("at most %d bytes", room.MaxNameBytes)
 
 // Choice returns the game and its settings.
 func (c RoomConfig) Choice() Choice {
-	return Choice{Game: c.Game, Options: c.Options, Players: c.Players, Bots: c.Bots}
+	return Choice{Game: c.Game, Options: c.Options, Players: c.Players, Bots: c.Bots, Regions: c.Regions}
 }
 
 // Check refuses a player whom no room would take.

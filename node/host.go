@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/core/member"
+	"github.com/understudy/understudy/internal/core/regions"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
 	"github.com/understudy/understudy/internal/core/setup"
@@ -38,11 +39,16 @@ func (n *Node) Host(cfg RoomConfig, player Player) (*Room, error) {
 	}
 	saved := cmp.Or(cfg.Saved, &Saved{})
 	r := newRoom(n, settings.ID, player, setup.Secret(player.Password, settings.ID))
+	restore := saved.Restore
+	if plan.Game.Regions != "" && restore == nil {
+		restore = func(state *room.State) error { return state.BeginEmpty(nil) }
+	}
 	r, err = n.startRoom(r, func(cfg member.Config, journal member.Listener) (p *member.Member, err error) {
+		r.foyer.Founds, r.foyer.Saved = true, saved.World
 		if phonesMayPlayOn {
-			p, err = member.HostApart(cfg, journal, n.local(), settings, plan, saved.Restore, former.Members)
+			p, err = member.HostApart(cfg, journal, n.local(), settings, plan, restore, former.Members)
 		} else {
-			p, err = member.Host(cfg, journal, n.local(), settings, plan, saved.Restore)
+			p, err = member.Host(cfg, journal, n.local(), settings, plan, restore)
 		}
 		if err == nil {
 			p.Objects().Restore(saved.Objects)
@@ -51,6 +57,7 @@ func (n *Node) Host(cfg RoomConfig, player Player) (*Room, error) {
 	})
 	if err == nil {
 		r.awaitStateRoom(n.ctx)
+		r.awaitRegion(n.ctx)
 	}
 	return r, err
 }
@@ -122,8 +129,8 @@ func (n *Node) startRoom(r *Room, begin func(member.Config, member.Listener) (*m
 	if n.cfg.Hooks.Journal != nil {
 		r.journal = n.cfg.Hooks.Journal(r)
 	}
-	var err error
-	r.peer, err = begin(member.Config{
+	var cfg member.Config
+	r.foyer, cfg = regions.NewFoyer(member.Config{
 		Applicant: wire.Applicant{
 			Contact: wire.Contact{Key: n.machine.Key, Addrs: n.endpoint().Addrs()},
 			Name:    player.Name, Priority: player.Priority, Watch: player.Watch, Bot: player.Bot, AwaitsPage: player.AwaitsPage,
@@ -132,12 +139,18 @@ func (n *Node) startRoom(r *Room, begin func(member.Config, member.Listener) (*m
 		Far:      func(key string) bool { return !n.endpoint().Link(key).Nearby },
 		Password: r.password, Entropy: sha256.Sum256([]byte(randomSecret())),
 		Machine: n.machine,
-	}, r.journal)
-	if err != nil {
+	}, (*driver)(r))
+	var err error
+	if r.peer, err = begin(cfg, r.journal); err != nil {
 		r.end(err)
 		return nil, err
 	}
 	r.carrier = seat.Carry(r.peer, (*driver)(r))
+	r.foyer.Attach(r.peer, r.carrier)
+	if _, err := r.foyer.Advance(n.local()); err != nil {
+		r.end(err)
+		return nil, err
+	}
 	if len(n.identities) > 1 {
 		r.carrier.Greet("new_key", newKeyNews)
 	}

@@ -172,6 +172,7 @@ func (n *Node) enter(ctx context.Context, id uint64, invitation string, contacts
 	select {
 	case <-r.entered:
 		r.awaitStateRoom(ctx)
+		r.awaitRegion(ctx)
 		return r, nil
 	case <-r.done:
 		if err := r.Err(); err != nil {

@@ -81,19 +81,23 @@ type Moment struct {
 // not called, and the result is false. A panic in read is the caller's, even if
 // read was calling the game: it passes through, and the room goes on.
 func (r *Room) PredictedAt(read func(game games.Game, seat int, at Moment)) bool {
-	return r.lend(r.own.Predicted, func(s seat.Scene) { read(s.Game, s.Seat, Moment{s.Tick, s.Fraction, s.Step}) })
+	return r.lend(true, r.own.Predicted, func(s seat.Scene) { read(s.Game, s.Seat, Moment{s.Tick, s.Fraction, s.Step}) })
 }
 
 // Confirmed is PredictedAt for the state that no failure can undo.
 func (r *Room) Confirmed(read func(game games.Game, seat int)) bool {
-	return r.lend(func(time.Duration) (seat.Scene, bool) { return r.own.Confirmed() }, func(s seat.Scene) { read(s.Game, s.Seat) })
+	return r.lend(false, func(time.Duration) (seat.Scene, bool) { return r.own.Confirmed() }, func(s seat.Scene) { read(s.Game, s.Seat) })
 }
 
-func (r *Room) lend(find func(local time.Duration) (seat.Scene, bool), read func(seat.Scene)) (ok bool) {
+func (r *Room) lend(predicted bool, find func(local time.Duration) (seat.Scene, bool), read func(seat.Scene)) (ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var scene seat.Scene
-	r.readLocked(func(local time.Duration) { scene, ok = find(local) })
+	r.readLocked(func(local time.Duration) {
+		if scene, ok = find(local); ok && r.foyer.Peer() != nil {
+			ok = r.foyer.Lend(scene.Seat, predicted, func(game games.Game, seat int) { scene.Game, scene.Seat = game, seat })
+		}
+	})
 	if ok {
 		read(scene)
 	}

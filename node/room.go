@@ -8,6 +8,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/understudy/understudy/internal/core/member"
+	"github.com/understudy/understudy/internal/core/regions"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
 )
@@ -33,6 +34,8 @@ type Room struct {
 	mu      sync.Mutex
 	peer    *member.Member
 	carrier *seat.Carrier
+	foyer   *regions.Foyer
+	leaving bool
 	// own and visitor are for World and Visitor, and for all that this peer's player does.
 	own, visitor *seat.Seat
 	journal      Journal
@@ -82,12 +85,19 @@ func (r *Room) Err() error {
 // Leave blocks until this peer has handed over its roles and is out.
 func (r *Room) Leave() {
 	r.drive(func(local time.Duration) {
-		if state := r.peer.State(); state != nil && r.fault == nil {
-			r.journal.Leaving(state)
+		if r.foyer.Leave(local); r.foyer.Left() || r.fault != nil {
+			r.leaveRoom(local)
 		}
-		r.peer.Leave(local)
 	})
 	<-r.done
+}
+
+func (r *Room) leaveRoom(local time.Duration) {
+	if state := r.peer.State(); state != nil && r.fault == nil {
+		r.journal.Leaving(state)
+	}
+	r.leaving = true
+	r.peer.Leave(local)
 }
 
 // Entered reports whether the peer has got into the room, rather than still asking.
@@ -161,7 +171,11 @@ func (r *Room) receive(from string, packet []byte) {
 	if r.rejoining != nil && !r.Entered() {
 		r.receiveWhileRejoining(from, packet)
 	}
-	r.drive(func(local time.Duration) { r.peer.Receive(local, from, packet) })
+	r.drive(func(local time.Duration) {
+		if !r.foyer.Receive(local, from, packet) {
+			r.peer.Receive(local, from, packet)
+		}
+	})
 }
 
 func (r *Room) onTimer() { r.drive(func(time.Duration) { r.wakeAt = 0 }) }
@@ -177,6 +191,7 @@ func (r *Room) drive(event func(local time.Duration)) {
 	local := r.node.local()
 	event(local)
 	wait := r.peer.Advance(local)
+	wait = min(wait, r.advanceWorld(local))
 	r.carrier.Advance(local)
 	r.noteEntry()
 	r.flush()
@@ -241,11 +256,7 @@ func (r *Room) think(thoughts []member.Thought) {
 func (r *Room) flush() {
 	out := r.peer.Output()
 	for _, c := range out.Contacts {
-		if !r.learnt[c.Key] {
-			r.learnt[c.Key] = true
-			r.node.use(c.Key, +1)
-		}
-		r.node.endpoint().Learn(c.Key, c.Addrs)
+		(*driver)(r).Learn(c)
 	}
 	r.node.sendAll(out.Packets)
 	for _, a := range out.Arrivals {
@@ -289,8 +300,9 @@ func (r *Room) forgetStrangers(local time.Duration) {
 		return
 	}
 	r.forgotAt = local
+	r.markWorld()
 	for key := range r.learnt {
-		if state.MemberByKey(key) == nil && !r.peer.Knows(key) {
+		if world := r.foyer.Peer(); state.MemberByKey(key) == nil && !r.peer.Knows(key) && (world == nil || !world.Knows(key)) {
 			delete(r.learnt, key)
 			r.node.use(key, -1)
 		}

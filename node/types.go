@@ -29,6 +29,8 @@ type (
 	Reset        = seat.Reset
 	Problem      = seat.Problem
 	Frame        = seat.Frame
+	Crossed      = seat.Crossed
+	Region       = seat.Region
 )
 
 // Kind is a set of kinds of event, for Room.Subscribe.

@@ -27,7 +27,9 @@ type bot struct {
 	tiles          []byte
 	relicX, relicY int
 	lastX, lastY   int
-	steps          []step
+	// In a world it roams from goal to goal, and has been after this one for so many plans.
+	goalX, goalY, plans int
+	steps               []step
 }
 
 func newBot(seat int, seed uint64) games.Bot {
@@ -57,8 +59,35 @@ func (b *bot) Act(observation []games.Packet) []games.Packet {
 	if leaving || planned || !b.sight.Contains(x, y) {
 		return nil
 	}
-	b.lastX, b.lastY = x, y
+	if b.lastX, b.lastY = x, y; len(observation) > 1 && observation[1].Op == opWorld {
+		b.roam(x, y, &games.Reader{Data: observation[1].Data})
+	}
 	return b.steering.Turn(nil, b.me.Held, b.plan(x, y, &r))
+}
+
+// roam puts a goal in the relic's place, so that bots spread over a world and cross its borders. The first is over the nearest.
+func (b *bot) roam(x, y int, r *games.Reader) {
+	land := world.Area{Width: r.IntIn(1, maxSize), Height: r.IntIn(1, maxSize)}
+	side := r.IntIn(1, maxSize)
+	if r.Err() != nil {
+		return
+	}
+	const near, over = 3, 8
+	switch {
+	case b.plans == 0:
+		home, least := world.Area{X: x / side * side, Y: y / side * side, Width: side, Height: side}, 2*maxSize
+		for dir := range walk.Stop {
+			goalX, goalY := home.Nearest(x+walk.DX[dir]*side, y+walk.DY[dir]*side)
+			goalX, goalY = goalX+walk.DX[dir]*over, goalY+walk.DY[dir]*over
+			if d := walk.Distance(x, y, goalX, goalY); d < least && land.Contains(goalX, goalY) {
+				b.goalX, b.goalY, least = goalX, goalY, d
+			}
+		}
+	case walk.Distance(x, y, b.goalX, b.goalY) < near || b.plans > 4*side:
+		b.goalX, b.goalY = land.Nearest(x-side+b.random.Below(2*side), y-side+b.random.Below(2*side))
+		b.plans = 0
+	}
+	b.relicX, b.relicY, b.plans = b.goalX, b.goalY, b.plans+1
 }
 
 // read takes SMSG_UPDATE up to its things, and reports whether the bot is in it.

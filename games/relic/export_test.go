@@ -9,7 +9,7 @@ import (
 func RaceType() *games.Type {
 	t := Type()
 	t.New = func(setup games.Setup) (games.Game, error) {
-		started, err := newGame(setup)
+		started, err := Type().New(setup)
 		if err != nil {
 			return nil, err
 		}

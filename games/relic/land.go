@@ -16,8 +16,8 @@ const (
 
 // land is the terrain. It follows from the seed, so it is never stored.
 type land struct {
-	size int
-	seed uint64
+	width, height int
+	seed          uint64
 }
 
 func (l land) noise(x, y, layer int) uint64 {
@@ -29,7 +29,7 @@ func (l land) noise(x, y, layer int) uint64 {
 // grass is connected.
 func (l land) tile(x, y int) byte {
 	switch {
-	case x < 0 || y < 0 || x >= l.size || y >= l.size:
+	case x < 0 || y < 0 || x >= l.width || y >= l.height:
 		return rock
 	case (x+1)&2 == 0 || (y+1)&2 == 0 || l.noise(x>>2, y>>2, 0)&1 == 0:
 		return grass
@@ -42,12 +42,12 @@ func (l *land) Open(x, y int) bool { return l.tile(x, y) == grass }
 
 // grassNear returns a random open tile within radius of another.
 func (g *game) grassNear(x, y, radius int) (int, int) {
-	pick := func(centre int) int {
-		low, high := max(centre-radius, 0), min(centre+radius, g.size-1)
+	pick := func(centre, first int) int {
+		low, high := max(centre-radius, first), min(centre+radius, first+g.size-1)
 		return low + g.random.Below(high-low+1)
 	}
 	for {
-		if x, y := pick(x), pick(y); g.Open(x, y) {
+		if x, y := pick(x, g.home.X), pick(y, g.home.Y); g.Open(x, y) {
 			return x, y
 		}
 	}
@@ -65,7 +65,7 @@ func (g *game) populate(objects int) {
 			// This sequence visits each of a cell's 256 tiles once.
 			at, rise := uint8(g.random.Uint64()), uint8(g.random.Uint64())|1
 			for n := 0; n < side*side && placed < quota; n, at = n+1, at*77+rise {
-				if x, y := left+int(at%side), top+int(at/side); g.Open(x, y) {
+				if x, y := g.home.X+left+int(at%side), g.home.Y+top+int(at/side); g.Open(x, y) {
 					g.spawnAny(x, y)
 					placed++
 				}

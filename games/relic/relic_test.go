@@ -26,7 +26,7 @@ func setup(t testing.TB, players int, options map[string]string) games.Setup {
 
 func start(t testing.TB, players int, options map[string]string) *game {
 	t.Helper()
-	g, err := newGame(setup(t, players, options))
+	g, err := Type().New(setup(t, players, options))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +46,7 @@ func TestObjectCountAndCrowding(t *testing.T) {
 	if n := len(start(t, 1, map[string]string{"objects": "5000", "size": "150"}).everything()); n != 5001 {
 		t.Errorf("%d things, want 5000 and the relic", n)
 	}
-	_, err := newGame(setup(t, 1, map[string]string{"objects": "5000", "size": "100"}))
+	_, err := Type().New(setup(t, 1, map[string]string{"objects": "5000", "size": "100"}))
 	if err == nil || !strings.Contains(err.Error(), "use 144 or more") {
 		t.Errorf("a crowded map: %v", err)
 	}
@@ -229,7 +229,7 @@ func TestBotNeverGetsStuck(t *testing.T) {
 	for seed := range uint64(9) {
 		s := setup(t, 2, nil)
 		s.Seed = seed
-		started, _ := newGame(s)
+		started, _ := Type().New(s)
 		g, bot := started.(*game), newBot(1, seed)
 		for score, scoredAt := 0, 0; g.tick < 3000; {
 			var inputs []games.Input

@@ -7,7 +7,11 @@ import (
 	"github.com/understudy/understudy/games/internal/walk"
 )
 
-const opUpdate games.Opcode = 0x100
+const (
+	opUpdate games.Opcode = 0x100
+	// These are sent only in a world.
+	opWorld, opRace games.Opcode = 0x101, 0x102
+)
 
 const (
 	maxSeats       = 256
@@ -38,6 +42,20 @@ var points = [...]int{coin: 1, gem: 5, relic: 25}
 
 // Type describes relic.
 func Type() *games.Type {
+	t := firstRules()
+	t.Rules, t.Earlier, t.KnowsPlayers, t.Regional = 2, []*games.Type{firstRules()}, true, true
+	t.New = func(setup games.Setup) (games.Game, error) { return newGame(setup, &absentees{}) }
+	t.Outputs = append(t.Outputs,
+		games.Op{Code: opWorld, Name: "SMSG_WORLD", Fields: []games.Field{{Name: "width"}, {Name: "height"}, {Name: "region_size"}, {Name: "column"}, {Name: "row"}}},
+		games.Op{Code: opRace, Name: "SMSG_RACE", Fields: []games.Field{
+			{Name: "object"}, {Name: "x"}, {Name: "y"}, {Name: "wait_ms"}, {Name: "behind_ms"}, {Name: "winner", Kind: games.Text}, {Name: "across", Kind: games.Bool},
+		}},
+	)
+	return t
+}
+
+// firstRules forgot a player who left.
+func firstRules() *games.Type {
 	kind := games.Field{Name: "kind", Kind: games.Enum, Choices: []string{"flower", "coin", "gem", "relic", "shrine", "npc"}}
 	return &games.Type{
 		Name:     "relic",
@@ -62,7 +80,7 @@ func Type() *games.Type {
 			{Name: "things", Kind: games.List, Item: []games.Field{kind, {Name: "x"}, {Name: "y"}}},
 		}}}, walk.ContestOps()...),
 		Signals: &games.Signals{TimeUp: timeUp},
-		New:     newGame,
+		New:     func(setup games.Setup) (games.Game, error) { return newGame(setup, nil) },
 		NewBot:  newBot,
 		Spaces:  spaces,
 	}

@@ -22,12 +22,24 @@ func (g *game) sight(followed int) world.Area {
 	if followed != games.Watcher {
 		x, y = g.referee.Walkers[followed].Cell()
 	}
+	return sightFrom(x, y)
+}
+
+func sightFrom(x, y int) world.Area {
 	return world.Area{X: x - sightX, Y: y - sightY, Width: sightWidth, Height: sightHeight}
 }
 
 // seatsIn returns the players in an area.
 func (g *game) seatsIn(a world.Area) []int {
 	var seats []int
+	if g.region != nil { // A body stays at the border while its walker oversteps it.
+		for seat := range g.players {
+			if g.seated(seat) && a.Contains(g.referee.Walkers[seat].Cell()) {
+				seats = append(seats, seat)
+			}
+		}
+		return seats
+	}
 	g.found = g.World.AppendIn(g.found[:0], world.Player, a)
 	for _, e := range g.found {
 		if seat := int(e.GUID.Serial()); g.seated(seat) {
@@ -42,6 +54,9 @@ func (g *game) thingsIn(a world.Area) []world.Entity {
 	g.found = g.found[:0]
 	for _, kind := range [...]world.Kind{world.Object, world.Unit, world.NPC} {
 		g.found = g.World.AppendIn(g.found, kind, a)
+	}
+	if g.region != nil {
+		g.found = g.addBeyond(g.found, a)
 	}
 	return g.found
 }
@@ -67,7 +82,7 @@ func (g *game) ticksLeft() int {
 func (g *game) Observe(seat int) []games.Packet {
 	a := g.sight(g.followed(seat))
 	w := games.Writer{Data: make([]byte, 0, 1024)}
-	for _, n := range [...]int{seat, g.ticksLeft(), g.size, g.relicX, g.relicY, a.X, a.Y, a.Width, a.Height} {
+	for _, n := range [...]int{seat, g.ticksLeft(), max(g.width, g.height), g.relicX, g.relicY, a.X, a.Y, a.Width, a.Height} {
 		w.Int(n)
 	}
 	w.Count(a.Width * a.Height)
@@ -76,8 +91,13 @@ func (g *game) Observe(seat int) []games.Packet {
 			w.Byte(g.tile(a.X+x, a.Y+y))
 		}
 	}
-	seats := g.seatsIn(a)
-	w.Count(len(seats))
+	seats, strangers := g.company(a, seat)
+	w.Count(len(seats) + len(strangers))
+	for _, f := range strangers {
+		w.Int(games.Watcher)
+		f.Describe(&w)
+		w.Int(f.score)
+	}
 	for _, s := range seats {
 		w.Int(s)
 		g.referee.Walkers[s].Describe(&w)
@@ -89,6 +109,10 @@ func (g *game) Observe(seat int) []games.Packet {
 		w.Int(kindOf(e))
 		w.Int(e.X)
 		w.Int(e.Y)
+	}
+	if r := g.region; r != nil {
+		column, row := r.shape.Place(r.number)
+		return []games.Packet{{Op: opUpdate, Data: w.Data}, games.NewPacket(opWorld, g.width, g.height, g.size, column, row)}
 	}
 	return []games.Packet{{Op: opUpdate, Data: w.Data}}
 }

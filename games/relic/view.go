@@ -55,12 +55,14 @@ func (g *game) View(seat int) games.View {
 			*at(e.X, e.Y) = thingCells[kind]
 		}
 	}
-	for _, race := range g.referee.Races {
-		if a.Contains(race.X, race.Y) {
-			*at(race.X, race.Y) = claimedCell
-		}
+	for _, e := range g.claimedIn(a) {
+		*at(e.X, e.Y) = claimedCell
 	}
-	for _, s := range g.seatsIn(a) {
+	seats, strangers := g.company(a, followed)
+	for _, f := range strangers {
+		v.Sprites = append(v.Sprites, f.sprite(false))
+	}
+	for _, s := range seats {
 		if s != followed {
 			v.Sprites = append(v.Sprites, g.sprite(s, seat))
 		}
@@ -78,6 +80,9 @@ func (g *game) View(seat int) games.View {
 func (g *game) name(seat int) string { return g.players[seat].name }
 
 func (g *game) sprite(seat, viewer int) games.Sprite {
+	if g.region != nil {
+		return (&figure{g.players[seat], g.referee.Walkers[seat]}).sprite(seat == viewer)
+	}
 	return g.referee.Walkers[seat].Sprite(seat, viewer, g.name(seat))
 }
 
@@ -93,7 +98,7 @@ func (g *game) npcSprite(e world.Entity) games.Sprite {
 
 func (g *game) minimap(viewer int) games.Grid {
 	cells := slices.Repeat([]games.Cell{minimapCell}, minimapSide*minimapSide)
-	square := func(x, y int) *games.Cell { return &cells[y*minimapSide/g.size*minimapSide+x*minimapSide/g.size] }
+	square := func(x, y int) *games.Cell { return &cells[y*minimapSide/g.height*minimapSide+x*minimapSide/g.width] }
 	markSeat := func(seat int) {
 		if g.seated(seat) {
 			*square(g.referee.Walkers[seat].Cell()) = g.sprite(seat, viewer).Cell
@@ -126,6 +131,9 @@ func (g *game) status(seat int, sight world.Area) string {
 	}
 	if seat == games.Watcher {
 		return status
+	}
+	if p := &g.players[seat]; p.noticeTicks > 0 {
+		status += "  " + p.notice
 	}
 	if notice := g.referee.Notice(g.tick, seat, g.name); notice != "" {
 		status += "  " + notice

@@ -10,10 +10,15 @@ func (a Area) Contains(x, y int) bool {
 	return x >= a.X && y >= a.Y && x < a.X+a.Width && y < a.Y+a.Height
 }
 
+// Nearest returns the area's tile that is nearest to one.
+func (a Area) Nearest(x, y int) (int, int) {
+	return min(max(x, a.X), a.X+a.Width-1), min(max(y, a.Y), a.Y+a.Height-1)
+}
+
 // AppendIn appends the entities of a kind in an area, by cell and then by GUID.
 func (w *World) AppendIn(found []Entity, kind Kind, a Area) []Entity {
-	left, right := max(a.X, 0)>>cellShift, (min(a.X+a.Width, w.width)-1)>>cellShift
-	top, bottom := max(a.Y, 0)>>cellShift, (min(a.Y+a.Height, w.height)-1)>>cellShift
+	left, right := max(a.X-w.left, 0)>>cellShift, (min(a.X-w.left+a.Width, w.width)-1)>>cellShift
+	top, bottom := max(a.Y-w.top, 0)>>cellShift, (min(a.Y-w.top+a.Height, w.height)-1)>>cellShift
 	for row := top; row <= bottom; row++ {
 		for column := left; column <= right; column++ {
 			for _, e := range w.cells[row*w.columns+column].ofKind(kind) {

@@ -50,7 +50,7 @@ func (w *World) Load(r *games.Reader) error {
 	// One allocation holds every cell's entities, until a cell outgrows its share.
 	slab := make([]Entity, 0, r.Count(len(r.Data)/3))
 	for at := range w.cells {
-		left, top := at%w.columns<<cellShift, at/w.columns<<cellShift
+		left, top := w.left+at%w.columns<<cellShift, w.top+at/w.columns<<cellShift
 		w.loadTiles(r, &w.cells[at], left, top)
 		for kind := Player; kind <= Object; kind++ {
 			slab = w.loadEntities(r, slab, kind, left, top)

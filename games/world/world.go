@@ -61,6 +61,7 @@ type cell struct {
 
 // A World is a map and what stands on it.
 type World struct {
+	left, top     int
 	width, height int
 	columns, rows int
 	cells         []cell
@@ -82,9 +83,19 @@ func New(width, height int) *World {
 	return &World{width: width, height: height, columns: columns, rows: rows, cells: make([]cell, columns*rows)}
 }
 
-func (w *World) contains(x, y int) bool { return uint(x) < uint(w.width) && uint(y) < uint(w.height) }
-func (w *World) cellAt(x, y int) int    { return (y>>cellShift)*w.columns + x>>cellShift }
-func tileIn(x, y int) uint8             { return uint8(y<<cellShift | x&cellMask) }
+// NewRegion returns one region of a larger world, whose corner is at multiples of CellSize. Its
+// first 65,535 serials are its own, so an entity can keep its GUID in any region.
+func NewRegion(a Area, region int) *World {
+	w := New(a.Width, a.Height)
+	w.left, w.top, w.serial = a.X, a.Y, uint32(region)<<16
+	return w
+}
+
+func (w *World) contains(x, y int) bool {
+	return uint(x-w.left) < uint(w.width) && uint(y-w.top) < uint(w.height)
+}
+func (w *World) cellAt(x, y int) int { return ((y-w.top)>>cellShift)*w.columns + (x-w.left)>>cellShift }
+func tileIn(x, y int) uint8          { return uint8(y<<cellShift | x&cellMask) }
 
 // Tile returns a tile; off the map, 0.
 func (w *World) Tile(x, y int) byte {

@@ -23,6 +23,8 @@ func AppendEvent(dst []byte, event seat.Event) []byte {
 		return AppendObject(dst, "roles", e)
 	case seat.Chat:
 		return AppendObject(dst, "chat", e)
+	case seat.Crossed:
+		return AppendObject(dst, "region", e)
 	case seat.Knock:
 		return AppendObject(dst, "knock", e)
 	case seat.Reset:

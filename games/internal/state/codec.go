@@ -20,6 +20,20 @@ type Codec struct {
 	sum uint64
 }
 
+// Encode returns the fields that a function visits.
+func Encode(fields func(*Codec)) []byte {
+	var w games.Writer
+	fields(&Codec{w: &w})
+	return w.Data
+}
+
+// Decode reads what Encode returned, and reports whether that was sound.
+func Decode(data []byte, fields func(*Codec)) bool {
+	r := games.Reader{Data: data}
+	fields(&Codec{r: &r})
+	return r.End() == nil
+}
+
 // Loading reports whether fields are being read.
 func (c *Codec) Loading() bool { return c.r != nil }
 

@@ -87,20 +87,32 @@ func (r *Referee) Offer(x, y, prize int) {
 	}
 }
 
-// Arrive enters a walker in any race for the cell that it has reached. The
-// claim is dated back by the lag of the input that set the walker going.
+// Arrive enters a walker in any race for the cell that it has reached.
 func (r *Referee) Arrive(tick, seat int, at Arrival, out *games.Output) {
 	for i := range r.Races {
 		race := &r.Races[i]
 		if race.X != at.X || race.Y != at.Y || race.has(seat) {
 			continue
 		}
-		reached := int64(tick)*games.TickMillis + int64(at.Millis)
-		claim := contest.Claim{Who: r.rank(race, seat), Made: reached - int64(r.Walkers[seat].lag), Received: reached}
+		claim := r.Walkers[seat].Claim(r.rank(race, seat), int64(tick)*games.TickMillis, at)
 		race.contest.Add(r.method, claim, r.survey(race, tick))
 		race.claimants[seat>>6] |= 1 << (seat & 63)
 		out.Send(seat, games.NewPacket(OpClaimed, at.X, at.Y))
 	}
+}
+
+// Claim is for an arrival in the tick that starts at a time. It is dated back by the lag of the input that set the walker going.
+func (w *Walker) Claim(who int, tickAt int64, at Arrival) contest.Claim {
+	reached := tickAt + int64(at.Millis)
+	return contest.Claim{Who: who, Made: reached - int64(w.lag), Received: reached}
+}
+
+// Lag returns the most by which the walker's next claim can be dated back.
+func (w *Walker) Lag() int { return max(w.maxLag, w.lag, w.pressedLag) }
+
+// Earliest returns the earliest date that a claim on a cell could have, if it is not made by now.
+func (w *Walker) Earliest(now int64, x, y, topSpeed int) int64 {
+	return now + int64(Distance(w.X, w.Y, x*cell, y*cell))*games.TickMillis/int64(topSpeed) - int64(w.Lag())
 }
 
 // rank orders the seats for a dead heat, differently from cell to cell. It is
@@ -121,8 +133,7 @@ func (r *Referee) survey(race *Race, tick int) []contest.Rival {
 		}
 		rival := contest.Rival{Who: r.rank(race, seat), MaxDelay: int64(w.maxLag), Delay95: int64(w.lag95), Earliest: contest.Never}
 		if !race.has(seat) {
-			steps := Distance(w.X, w.Y, race.X*cell, race.Y*cell)
-			rival.Earliest = now + int64(steps)*games.TickMillis/int64(r.topSpeed) - int64(max(w.maxLag, w.lag, w.pressedLag))
+			rival.Earliest = w.Earliest(now, race.X, race.Y, r.topSpeed)
 		}
 		if r.method == contest.Predict {
 			offset := contest.Vector{X: int64(race.X*cell - w.X), Y: int64(race.Y*cell - w.Y)}

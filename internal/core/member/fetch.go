@@ -68,6 +68,9 @@ func (p *fetcher) lackGame(state *room.State, err error) {
 			p.haveIt = append(p.haveIt, m.Contact)
 		}
 	}
+	if state.Game.Regions != "" {
+		p.haveIt = append(p.haveIt, p.joiner.ushers...)
+	}
 	p.askDriverForGame()
 }
 

@@ -34,6 +34,7 @@ type host struct {
 	admissions ratelimit.Bucket
 	invitedAt  time.Duration // it last drew an invitation
 	reviewed   map[wire.Member]*review
+	ushered    []string // the latest keys that were given a foyer, which may fetch its module
 }
 
 type review struct {
@@ -80,6 +81,8 @@ func (p *host) onJoin(from string, header wire.Header, m *wire.Join) {
 		p.sellPass(from, m)
 	case !p.admits(from, m):
 		refuse("password", "this room needs its password or its latest invite")
+	case p.state.Game.Regions != "":
+		p.usher(from, m)
 	case m.Exact && header.Branch != p.state.Branch:
 		p.forks.beacon(from)
 	case hasEnded:

@@ -29,6 +29,7 @@ type joiner struct {
 	// visited lists the branches that this member has been in under its nonce. It
 	// has forgotten its votes there, so it can return only as a new member.
 	visited []uint32
+	ushers  []wire.Contact
 }
 
 type attempt struct {

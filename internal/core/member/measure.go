@@ -100,7 +100,7 @@ func (p *surveyor) onPong(from *room.Member, m *wire.Pong) {
 	if p.machine.NotePong(p.local, from.Key, m, p.timesWell(from)); m.Car != 0 {
 		return
 	}
-	if roundTrip := p.local - m.SentAt; !p.cfg.CanWait() {
+	if roundTrip := p.local - m.SentAt; !p.queriesTime() {
 		p.AddTimeSample(p.local, from.Key, p.out.Header, clock.Sample{Offset: m.RoomTime - m.SentAt - roundTrip/2, RoundTrip: roundTrip})
 	}
 	p.linkTo(from.ID).vitals = m.Vitals
@@ -187,7 +187,7 @@ func (p *surveyor) queryTime() {
 	if m == nil || m.ID == p.self || p.since(p.timeAt) < every {
 		return
 	}
-	if p.timeAt = p.now.Ran; p.cfg.CanWait() {
+	if p.timeAt = p.now.Ran; p.queriesTime() {
 		p.out.TimeFrom = m.Key
 	} else {
 		p.ping(m.ID) // It goes by pongs.
@@ -228,7 +228,7 @@ func (p *surveyor) confirmsLate() bool {
 }
 
 func (p *surveyor) pingRound() {
-	if p.since(p.roundAt) < roundPing*(p.thrift()+1)/2 {
+	if p.since(p.roundAt) < roundPing*(p.thrift()+1)/2 || p.passesThrough() {
 		return
 	}
 	p.roundAt = p.now.Ran
@@ -248,7 +248,7 @@ func (p *surveyor) pingRound() {
 	}
 	// A fork calls on past members too: any answer from another branch is a beacon.
 	p.roundTurn++
-	if p.state.Branch != 0 && len(p.forks.known) > 0 {
+	if p.state.Branch != 0 && !p.state.Stewarded && len(p.forks.known) > 0 {
 		c := p.forks.known[p.roundTurn%len(p.forks.known)]
 		if m := p.state.MemberByKey(c.Key); m == nil || m.Away {
 			p.out.SendKey(c.Key, &wire.Ping{})

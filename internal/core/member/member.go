@@ -51,6 +51,8 @@ type Config struct {
 	Password string
 	// FlagTicks is failover.Config's.
 	FlagTicks int
+	// Divert takes what a session sends in a world's foyer, and reports whether the log is spared it.
+	Divert func(x *room.Session, packet games.Packet) (bool, error)
 }
 
 // A Listener is told of each change to confirmed state, while it is current.
@@ -359,7 +361,7 @@ func (p *Member) chores() {
 	p.behindOf = 0
 	if p.leaveBy != 0 {
 		p.pursueLeave()
-	} else {
+	} else if !p.state.Stewarded {
 		p.forks.considerForks()
 	}
 }

@@ -79,6 +79,11 @@ func (p *sender) submitPacket(session room.SessionID, packet games.Packet) error
 	case !bucket.Take(p.local, rate):
 		return errorf("rate", "input dropped: the limit is %d a second, after a burst of %d", time.Second/rate.Every, rate.Burst)
 	}
+	if p.state.Game.Regions != "" && p.cfg.Divert != nil {
+		if taken, err := p.cfg.Divert(p.state.Session(session), packet); taken {
+			return err
+		}
+	}
 	if me := p.state.Member(p.self); me != nil && me.Session == session {
 		session = room.Own
 	}

@@ -107,7 +107,7 @@ func (p *server) onWant(from string, want *wire.Want) {
 		return
 	}
 	m := p.state.MemberByKey(from)
-	if m == nil || m.Leaving == room.Removed {
+	if (m == nil || m.Leaving == room.Removed) && !slices.Contains(p.host.ushered, from) {
 		return
 	}
 	p.host.reviewOf(m.ID).loadingAt = p.now.Ran

@@ -17,6 +17,7 @@ func (p *joiner) onWelcome(from string, m *wire.Welcome) {
 		return
 	}
 	kept := *m
+	p.noteUshers(from)
 	a.welcome, a.welcomeAt, a.heardAt = &kept, p.local, p.now.Ran
 	if m.Parcel == "" {
 		p.takeWelcome()

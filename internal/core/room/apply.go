@@ -246,6 +246,10 @@ func (s *State) takeFromMember(m *Member, p games.Packet) {
 		if resting := r.Bool(); r.End() == nil && m.MayFreeze() {
 			m.Resting, s.unsorted = resting, true
 		}
+	case opPriority:
+		if priority := r.Int(); r.End() == nil && s.Stewarded {
+			m.Priority, s.unsorted = priority, true
+		}
 	case opGuestURL:
 		if url := r.Text(wire.MaxAddr); r.End() == nil {
 			m.GuestURL = url

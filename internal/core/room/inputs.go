@@ -69,6 +69,7 @@ const (
 	opEndedBefore
 	opPageOpen
 	opResting
+	opPriority
 )
 
 // What the coordinator may send.
@@ -324,10 +325,11 @@ func putGameRef(w *games.Writer, ref GameRef) {
 	w.Text(ref.Name)
 	w.Int(ref.Rules)
 	w.Text(ref.Digest)
+	w.Text(ref.Regions)
 }
 
 func getGameRef(r *games.Reader) GameRef {
-	return GameRef{Name: r.Text(MaxNameBytes), Rules: r.Int(), Digest: r.Text(wire.MaxKey)}
+	return GameRef{Name: r.Text(MaxNameBytes), Rules: r.Int(), Digest: r.Text(wire.MaxKey), Regions: r.Text(wire.MaxKey)}
 }
 
 func putOptions(w *games.Writer, options games.Options) {

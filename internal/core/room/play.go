@@ -37,6 +37,8 @@ type GameRef struct {
 	Name   string
 	Rules  int
 	Digest string // of its module, or empty for a game that is linked in
+	// Regions is the shape of the world in which it is played, or "". The room is then one peer's foyer: see package regions.
+	Regions string
 }
 
 // Plan is what the room plays next. It repeats what the lobby needs of the

@@ -44,15 +44,18 @@ func (s *Roster) rank() {
 	able := func(p topology.Peer) bool { return !p.Absent && !s.byMember[wire.Member(p.ID)].Resting }
 	// A laptop that only shows the game still outranks the phones, and so must vote.
 	entitled := func(p topology.Peer) bool {
-		return able(p) && (p.Seated || p.Priority > 0) || !p.Absent && p.ID == table[0].ID && s.someMayFreeze()
+		return able(p) && (p.Seated && !s.Stewarded || p.Priority > 0) || !p.Absent && p.ID == table[0].ID && s.someMayFreeze()
 	}
 	spare := minVoters - count(table, entitled)
+	// With no fork to fall back on, two voters would stop when either died, and one stops only when it does.
+	lone := s.Stewarded && count(table, able) < minVoters
 	for i, p := range table {
 		m, voting := s.byMember[wire.Member(p.ID)], entitled(p)
 		if !voting && able(p) && spare > 0 {
 			voting = true
 			spare--
 		}
+		voting = voting && (i == 0 || !lone)
 		reordered = reordered || voting != m.Voting
 		s.Members[i], m.Voting = m, voting
 	}

@@ -85,6 +85,8 @@ type Settings struct {
 	Pooled bool
 	// KeepSeats lets players stay seated after a match while others queue.
 	KeepSeats bool
+	// Stewarded rooms are parts of a world. They never fork, and a seat gives no vote.
+	Stewarded bool
 }
 
 // A Member is one process.
@@ -268,5 +270,7 @@ func (s *Roster) say(name, text string) {
 }
 
 func (s *Roster) notice(format string, args ...any) {
-	s.say("", plain.Cut(fmt.Sprintf(format, args...), MaxChatBytes))
+	if !s.Stewarded { // Nobody reads its chat.
+		s.say("", plain.Cut(fmt.Sprintf(format, args...), MaxChatBytes))
+	}
 }

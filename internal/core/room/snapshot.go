@@ -128,6 +128,7 @@ func (s *State) putSlow(w *games.Writer) {
 	w.Bool(s.Public)
 	w.Bool(s.Pooled)
 	w.Bool(s.KeepSeats)
+	w.Bool(s.Stewarded)
 	putPlan(w, s.Plan)
 
 	codec.Put(w, s.Branch)
@@ -179,7 +180,7 @@ func (s *State) getSlow(r *games.Reader) {
 		ID: r.Uint64(), Name: getName(r), Strategy: failover.Strategy(r.IntIn(0, len(Strategies)-1)),
 		Grace: getMillis(r, MaxGrace), Hold: getMillis(r, MaxHold), Groups: r.IntIn(0, topology.MaxGroups),
 		MemberLimit: r.IntIn(1, MaxMembers), HasPassword: r.Bool(), Invitation: getKey(r), Kinship: getKey(r),
-		Private: r.Bool(), Public: r.Bool(), Pooled: r.Bool(), KeepSeats: r.Bool(),
+		Private: r.Bool(), Public: r.Bool(), Pooled: r.Bool(), KeepSeats: r.Bool(), Stewarded: r.Bool(),
 	}
 	s.Plan = getPlan(r)
 

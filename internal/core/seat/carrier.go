@@ -48,6 +48,8 @@ const (
 type Carrier struct {
 	// Notice, unless nil, gives Status.Notice.
 	Notice func() string
+	// World is nil unless the room is a foyer.
+	World World
 
 	peer   *member.Member
 	driver Driver

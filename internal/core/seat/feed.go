@@ -32,7 +32,9 @@ func (s *Seat) Follow(kinds Kind, tell func(Event)) *Feed {
 		f.kinds &= visitorKinds
 	}
 	state := c.peer.State()
-	f.push(KindRoles, c.roles.clone())
+	if f.push(KindRoles, c.roles.clone()); c.World != nil {
+		f.openWorld(c.World)
+	}
 	if s == c.own && c.greeting != nil {
 		f.push(KindProblem, *c.greeting)
 	}
@@ -52,8 +54,8 @@ func (f *Feed) Close() {
 }
 
 func (f *Feed) push(kind Kind, e Event) {
-	if f.kinds&kind != 0 {
-		f.tell(e)
+	if f.seat.carrier.World == nil || kind&RegionKinds == 0 {
+		f.relay(kind, e)
 	}
 }
 

@@ -61,6 +61,10 @@ type Status struct {
 	Takeover Takeover        `json:"takeover"`
 	Fetching member.Progress `json:"fetching"`
 
+	// Region and World are nil but in a world of regions. Peers, and Players, are then those of the seat's region.
+	Region *Region      `json:"region,omitempty"`
+	World  *WorldStatus `json:"world,omitempty"`
+
 	// You is the asking seat's Player.ID, or 0 if it has lost its place.
 	You     uint32        `json:"you"`
 	Players []Participant `json:"players"` // seated by seat, then the queue, then watchers
@@ -160,6 +164,9 @@ func (s Status) Peer(id string) Peer {
 func (s *Seat) Status() Status {
 	me := s.session()
 	status := s.carrier.status(me)
+	if s.carrier.World != nil {
+		s.carrier.World.Amend(&status, me)
+	}
 	if me == nil && s != s.carrier.own {
 		status.Chat, status.Removed, status.Knocks = []Chat{}, []Removed{}, []Knock{}
 	}

@@ -45,6 +45,9 @@ func (c *Carrier) Invitation() (others []wire.Contact, secret []byte) {
 			others = append(others, m.Contact)
 		}
 	}
+	if c.World != nil {
+		others = c.World.Others()
+	}
 	return others, secret
 }
 
@@ -94,7 +97,7 @@ func (c *Carrier) Vacancy(local time.Duration, game, key string) (known, free bo
 	// A room that is cut off admits nobody, and a fork may yield to a room that has no space.
 	sound := s.Branch == 0 && c.peer.Stalled() < cutOffAfter
 	free = sound && (s.Match.Over || s.DropIn) && wanted < s.Seats-s.Bots && !s.Full(key)
-	return known, free
+	return known, free || c.World != nil
 }
 
 // InUse reports whether anyone but this peer is in the room, or is expected.
@@ -105,7 +108,7 @@ func (c *Carrier) InUse(local time.Duration) bool {
 		return x.Kind == room.Guest || x.Kind == room.Player && x.Carrier != c.peer.Self()
 	}
 	// A leaver is still owed the confirmation that lets it go.
-	return len(c.promises) > 0 || len(s.Voters) > 1 || slices.ContainsFunc(s.Sessions, isOther)
+	return len(c.promises) > 0 || len(s.Voters) > 1 || slices.ContainsFunc(s.Sessions, isOther) || c.World != nil && len(c.World.Others()) > 0
 }
 
 // settlePromises ends those that have been taken up, or have run out.

@@ -48,7 +48,12 @@ func (c *Carrier) Summary(local time.Duration) Summary {
 }
 
 // Horizon returns the tick that a screen would show. It is cheap enough to ask after every packet.
-func (c *Carrier) Horizon() uint32 { return uint32(c.peer.Horizon()) }
+func (c *Carrier) Horizon() uint32 {
+	if c.World != nil && c.World.Horizon() != 0 {
+		return c.World.Horizon()
+	}
+	return uint32(c.peer.Horizon())
+}
 
 // A Situation is what a program that plays a seat needs to know after a tick.
 type Situation struct {

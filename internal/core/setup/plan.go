@@ -2,6 +2,7 @@ package setup
 
 import (
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,8 @@ type Choice struct {
 	Players int
 	// Bots is how many seats the built-in AI takes.
 	Bots int
+	// Regions, unless "", makes it a world of COLUMNSxROWS regions, each with so many Players.
+	Regions string
 }
 
 // Plan checks a choice, down to starting a match of it. seed is for a choice
@@ -36,6 +39,11 @@ func (c Catalog) Plan(choice Choice, seed uint64) (room.Plan, error) {
 		Game: ref, Seed: seed, MinSeats: max(t.MinSeats, 1), Seats: choice.Players, Bots: choice.Bots,
 		Teams: t.Teams, DropIn: t.DropIn, AwaitAll: choice.Players != 0,
 		NoLobby: t.HasObjects && ref.Digest == "",
+	}
+	if choice.Regions != "" {
+		if err := planWorld(t, choice.Regions, &plan); err != nil {
+			return plan, err
+		}
 	}
 	if plan.Seats == 0 {
 		plan.Seats = most
@@ -69,6 +77,23 @@ func (c Catalog) Plan(choice Choice, seed uint64) (room.Plan, error) {
 	return plan, nil
 }
 
+// RegionSeats is how many players a region holds, unless its host says.
+const RegionSeats = 64
+
+func planWorld(t *games.Type, regions string, plan *room.Plan) error {
+	shape, err := games.ParseRegions(regions)
+	switch {
+	case err != nil:
+		return errorf("option", "%v", err)
+	case !t.Regional || !t.RealTime || !t.DropIn || !t.KnowsPlayers:
+		return errorf("game", "%s cannot be played as a world of regions; leave them out, or play relic", t.Name)
+	case plan.Seats == 0:
+		plan.Seats = min(t.MaxSeats, RegionSeats)
+	}
+	plan.Game.Regions = shape.String()
+	return nil
+}
+
 func tryMatch(t *games.Type, plan room.Plan) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -79,7 +104,12 @@ func tryMatch(t *games.Type, plan room.Plan) (err error) {
 	for i := range plan.MinSeats {
 		players[i] = "player"
 	}
-	_, err = t.New(games.Setup{Players: players, Options: plan.Options, Seed: plan.Seed})
+	options := maps.Clone(plan.Options)
+	if plan.Game.Regions != "" {
+		clear(players)
+		options[games.RegionsOption] = plan.Game.Regions
+	}
+	_, err = t.New(games.Setup{Players: players, Options: options, Seed: plan.Seed})
 	return err
 }
 

@@ -71,6 +71,7 @@ const (
 	KindVouch
 	KindSignal
 	KindObjects
+	KindWorld
 	kindEnd
 )
 
@@ -151,7 +152,7 @@ var constructors = [kindEnd]func() Message{
 	KindTimeQuery: construct[TimeQuery], KindTimeAnswer: construct[TimeAnswer],
 	KindLog: construct[Log], KindWant: construct[Want], KindChunk: construct[Chunk],
 	KindChallenge: construct[Challenge], KindVouch: construct[Vouch], KindSignal: construct[Signal],
-	KindObjects: construct[Objects],
+	KindObjects: construct[Objects], KindWorld: construct[World],
 }
 
 // putTime writes a time in microseconds.

@@ -26,7 +26,7 @@ func samples() []Message {
 		&TimeQuery{NTP: make([]byte, 48)}, &TimeAnswer{NTP: make([]byte, 48)},
 		&Log{}, &Want{Parcel: "ab", Offset: 4, Size: 1}, &Chunk{Parcel: "ab", Total: 1, Sum: 7, Data: []byte{0}},
 		&Challenge{Nonce: 4}, &Vouch{Proof: []byte{1}},
-		&Signal{From: "a", To: "b", Serial: 3, Answer: true, SDP: "v=0", Signature: []byte{4}, Forwarded: true}, &Objects{},
+		&Signal{From: "a", To: "b", Serial: 3, Answer: true, SDP: "v=0", Signature: []byte{4}, Forwarded: true}, &Objects{}, &World{Pass: []byte{1}},
 	}
 }
 
@@ -54,7 +54,7 @@ func TestEveryMessageSurvivesAndEveryTruncationFails(t *testing.T) {
 				t.Errorf("%T was accepted cut to %d bytes", sent, size)
 			}
 		}
-		if _, _, err := decode(append(packet, 0)); err == nil && sent.Kind() != KindLog && sent.Kind() != KindObjects {
+		if _, _, err := decode(append(packet, 0)); err == nil && sent.Kind() != KindLog && sent.Kind() != KindObjects && sent.Kind() != KindWorld {
 			t.Errorf("%T was accepted with a byte too many", sent)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/understudy/understudy/internal/core/objects"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/regions"
 	"github.com/understudy/understudy/internal/core/results"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -29,6 +30,8 @@ type Room interface {
 	Rejoined() bool
 	// Objects is called on the tick. It is false while some have yet to arrive.
 	Objects() ([]objects.Saved, bool)
+	// WorldSave is too. It is nil but at a steward of the directory of a world of regions.
+	WorldSave() *regions.Save
 	// ReportEnded is called off the tick, for a resumed match whose result is stored here.
 	ReportEnded(match uint64, outcome string)
 }
@@ -140,7 +143,7 @@ func (j *journal) Close() { j.endReplay(replay.End{Outcome: "this peer left befo
 func (j *journal) begin(state *room.State) {
 	j.id, j.match = store.MatchID(state.Match.ID, state.Branch), state.Match.ID
 	j.saver = saver{leaving: j.leaving, savedTicks: -1}
-	if !state.HasObjects() { // Their bytes are not in the log, so a replay would show nothing.
+	if !state.HasObjects() && state.Game.Regions == "" { // What those play is not in this log, so a replay would show nothing.
 		j.beginReplay(state)
 	}
 }

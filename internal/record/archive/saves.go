@@ -7,6 +7,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/objects"
+	"github.com/understudy/understudy/internal/core/regions"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -30,6 +31,8 @@ type saver struct {
 	last       *store.Save
 	savedAt    wire.Tick
 	savedTicks int
+	// savedCut is the last save of a world of regions that was written.
+	savedCut int
 	// whole is the last save before a player quit, at partedAt.
 	whole    *store.Save
 	partedAt wire.Tick
@@ -42,7 +45,7 @@ func (j *journal) considerSaving(state *room.State, applied *room.Applied) {
 	}
 	moved := false
 	for _, in := range applied.GameInputs {
-		if moved = moved || in.Op >= games.FirstOpcode; in.Op == games.OpLeft && j.whole == nil && !state.HasObjects() {
+		if moved = moved || in.Op >= games.FirstOpcode; in.Op == games.OpLeft && j.whole == nil && !state.HasObjects() && !remembers(state) {
 			j.whole, j.partedAt = j.last, state.Tick
 		}
 	}
@@ -76,7 +79,7 @@ func (j *journal) Leaving(state *room.State) {
 func (j *journal) save(state *room.State) {
 	m := &state.Match
 	save := &store.Save{
-		ID: j.id, Date: j.archive.now(), Room: state.Name, Private: state.Private, Locked: state.Locked(),
+		ID: j.id, Date: j.archive.now(), Room: state.Name, Private: state.Private, Locked: state.Locked(), Pooled: state.Pooled,
 		Game: m.Game.Name, Rules: m.Game.Rules, Digest: m.Game.Digest, Options: m.Setup.Options, Seed: m.Setup.Seed, Earlier: m.Setup.Match,
 		Unrated: m.UnratedForGood(), Bots: state.Bots, Ticks: m.Ticks, Began: m.Setup.Players, Seats: make([]store.Seat, state.Seats),
 	}
@@ -86,11 +89,17 @@ func (j *journal) save(state *room.State) {
 			save.Seats[x.Seat], taken = store.Seat{Name: x.Name, Kind: kinds[x.Kind], Owner: []byte(x.Owner), Bot: x.Bot}, true
 		}
 	}
-	// A world that everyone has left is worth less than the last one with players in it.
-	if j.savedAt, j.savedTicks = state.Tick, m.Ticks; !taken {
+	// A world that everyone has left is worth less than the last one with players in it, unless it remembers them.
+	if j.savedAt, j.savedTicks = state.Tick, m.Ticks; !taken && !remembers(state) {
 		return
 	}
-	if !state.HasObjects() {
+	if save.Regions = state.Game.Regions; save.Regions != "" {
+		world := j.room.WorldSave()
+		if world == nil || world.Cut == j.savedCut {
+			return
+		}
+		save.State, save.Ticks, j.savedCut = world.Bytes(), int(wire.TickAt(world.Now)), world.Cut
+	} else if !state.HasObjects() {
 		save.State = slices.Clone(state.Timeline().Save())
 	} else if world, whole := j.room.Objects(); whole {
 		save.State = objects.Pack(world)
@@ -101,9 +110,15 @@ func (j *journal) save(state *room.State) {
 	j.archive.database.save(save)
 }
 
+// remembers reports whether a game may keep the places of those who have left.
+func remembers(state *room.State) bool {
+	t, err := state.Type()
+	return err == nil && t.Regional
+}
+
 // Resume returns options that open a room on a saved match.
 func Resume(catalog setup.Catalog, save store.Save, options node.RoomConfig) (node.RoomConfig, error) {
-	ref := room.GameRef{Name: save.Game, Rules: save.Rules, Digest: save.Digest}
+	ref := room.GameRef{Name: save.Game, Rules: save.Rules, Digest: save.Digest, Regions: save.Regions}
 	t, err := catalog.Recorded(ref)
 	if err != nil {
 		return options, fmt.Errorf("the saved match cannot be resumed: %w", err)
@@ -125,6 +140,15 @@ func Resume(catalog setup.Catalog, save store.Save, options node.RoomConfig) (no
 		Game: ref, Options: save.Options, Seed: save.Seed - uint64(save.Earlier),
 		MinSeats: max(t.MinSeats, 1), Seats: len(entrants), Bots: save.Bots, DropIn: t.DropIn,
 	}}
+	if save.Regions != "" {
+		options.Saved.Restore = func(state *room.State) error {
+			err := state.BeginEmpty(nil)
+			state.Match.ID = id
+			return err
+		}
+		options.Saved.World, err = regions.ReadSave(save.State)
+		return options, err
+	}
 	if t.HasObjects {
 		if options.Saved.Objects, err = objects.Unpack(save.State, len(entrants)); err != nil {
 			return options, fmt.Errorf("the save of match %s %w", save.ID, err)

@@ -32,6 +32,10 @@ type Save struct {
 	Earlier int               `json:"earlier_matches"`
 	Bots    int               `json:"bots"`
 	Ticks   int               `json:"ticks"`
+	// Pooled: the room was a server's.
+	Pooled bool `json:"pooled,omitempty"`
+	// Regions is the shape of a world of them, whose State is a regions.Save.
+	Regions string `json:"regions,omitempty"`
 	// Unrated is why the match cannot be rated, whoever comes back to it.
 	Unrated string `json:"unrated,omitempty"`
 	// Began has the names that the match started with, and Seats those who play now.

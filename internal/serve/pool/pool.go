@@ -23,6 +23,8 @@ const sweepEvery = 500 * time.Millisecond
 type Config struct {
 	// Games has the options of a new room, by the name that joiners ask for.
 	Games map[string]node.RoomConfig
+	// Reopen, unless nil, returns the options of a game's only room, which may carry on a world that was saved.
+	Reopen func(node.RoomConfig) (node.RoomConfig, error)
 	// Player is the server. It always watches.
 	Player   node.Player
 	MaxRooms int
@@ -36,6 +38,8 @@ type Pool struct {
 	node      *node.Node
 	instances []*instance // oldest first
 	opened    int
+	// freed has the last room of each game that was let go, and may still be saving.
+	freed map[string]*node.Room
 }
 
 type instance struct {
@@ -44,7 +48,7 @@ type instance struct {
 }
 
 // New returns a pool for node.Hooks.
-func New() *Pool { return &Pool{} }
+func New() *Pool { return &Pool{freed: map[string]*node.Room{}} }
 
 // Games lists what may be asked for.
 func (p *Pool) Games() []string {
@@ -129,7 +133,7 @@ func (p *Pool) open(game string) *instance {
 	p.opened++
 	options.Pooled = true
 	options.Name = fmt.Sprintf("%.100s-%d", game, p.opened)
-	r, err := p.node.Host(options, p.cfg.Player)
+	r, err := p.host(game, options)
 	if err != nil {
 		p.cfg.Log.Warn().Err(err).Str("game", game).Msg("no room could be opened")
 		return nil
@@ -140,6 +144,19 @@ func (p *Pool) open(game string) *instance {
 	return in
 }
 
+func (p *Pool) host(game string, options node.RoomConfig) (_ *node.Room, err error) {
+	if p.cfg.Reopen != nil && !slices.ContainsFunc(p.instances, func(in *instance) bool { return in.game == game }) {
+		if last := p.freed[game]; last != nil {
+			<-last.Done()
+		}
+		// A new world would come to replace the one that cannot be read.
+		if options, err = p.cfg.Reopen(options); err != nil {
+			return nil, err
+		}
+	}
+	return p.node.Host(options, p.cfg.Player)
+}
+
 func (p *Pool) sweep(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -148,6 +165,7 @@ func (p *Pool) sweep(now time.Time) {
 		used := rejoining || in.room.InUse(now)
 		if !used {
 			p.cfg.Log.Info().Str("game", in.game).Err(in.room.Err()).Msg("room freed")
+			p.freed[in.game] = in.room
 			go in.room.Leave()
 		}
 		return !used

@@ -95,6 +95,7 @@ func (f *roomFlags) addRules(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.set, "set", nil, "a game option, as `KEY=VALUE`; may be repeated")
 	flags.StringVar(&f.Failover, "failover", "hot", "the `strategy`: reelect, standby or hot")
 	flags.IntVar(&f.Groups, "groups", 0, "split the members into `N` groups (default: as the uplink needs)")
+	flags.StringVar(&f.Regions, "regions", "", "play one world of `COLUMNSxROWS` regions, each with stewards of its own")
 	flags.DurationVar(&f.Grace, "grace", node.DefaultGrace, "how long to wait for a majority before forking")
 	flags.DurationVar(&f.Hold, "hold", node.DefaultHold, "how long to keep a lost player's seat")
 }

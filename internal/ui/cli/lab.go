@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/understudy/understudy/internal/verify/lab/fairness"
+	"github.com/understudy/understudy/internal/verify/lab/scale"
 	"github.com/understudy/understudy/internal/verify/lab/soak"
 	"github.com/understudy/understudy/internal/verify/lab/takeover"
 )
@@ -25,17 +26,17 @@ type lab struct {
 func (a *app) labCommand() *cobra.Command {
 	l := &lab{app: a}
 	cmd := &cobra.Command{
-		Use:   "lab failover|fairness|soak",
+		Use:   "lab failover|fairness|regions|soak",
 		Short: "Run the papers' experiments, or the simulator",
 		Args:  cobra.ArbitraryArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return usagef("lab takes one experiment: failover, fairness or soak")
+			return usagef("lab takes one experiment: failover, fairness, regions or soak")
 		},
 	}
 	cmd.PersistentFlags().BoolVar(&l.json, "json", false, "print one JSON object")
 	cmd.PersistentFlags().Uint64Var(&l.seed, "seed", 1, "the first seed")
 	cmd.PersistentFlags().BoolVar(&l.force, "force", false, "let --svg replace a file")
-	cmd.AddCommand(l.failoverCommand(), l.fairnessCommand(), l.soakCommand())
+	cmd.AddCommand(l.failoverCommand(), l.fairnessCommand(), l.regionsCommand(), l.soakCommand())
 	return cmd
 }
 
@@ -92,8 +93,47 @@ func (l *lab) fairnessCommand() *cobra.Command {
 	return cmd
 }
 
+func (l *lab) regionsCommand() *cobra.Command {
+	var opts scale.Options
+	var races bool
+	cmd := &cobra.Command{
+		Use:     "regions",
+		Short:   "Measure what a player costs as a world grows, or races across a border",
+		Example: "  understudy lab regions --players 400\n  understudy lab regions --players 64,144 --one-log 32,64 --svg cost.svg\n  understudy lab regions --races",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if opts.Seed = l.seed; races {
+				opts.Players, opts.OneLog = nil, nil
+			}
+			if err := opts.Check(); err != nil {
+				return usageError{err}
+			}
+			debug.SetGCPercent(200)
+			if races {
+				report, err := scale.Races(cmd.Context(), opts)
+				if l.svg = ""; err != nil {
+					return err
+				}
+				return l.show(report, nil)
+			}
+			report, err := scale.Run(cmd.Context(), opts)
+			if err != nil {
+				return err
+			}
+			return l.show(report, report.SVG)
+		},
+	}
+	cmd.Flags().IntSliceVar(&opts.Players, "players", []int{400}, "the `numbers` of players, at 16 to a region")
+	cmd.Flags().IntSliceVar(&opts.OneLog, "one-log", nil, "also measure single rooms of these `numbers` of players")
+	cmd.Flags().DurationVar(&opts.Duration, "duration", 0, "the simulated time to measure (default 5s, or 2m with --races)")
+	cmd.Flags().BoolVar(&races, "races", false, "race for treasure at a border instead, on the two networks of lab fairness")
+	cmd.Flags().StringVar(&l.svg, "svg", "", "draw a chart in this `file`")
+	return cmd
+}
+
 func (l *lab) soakCommand() *cobra.Command {
 	var runs int
+	var worlds bool
 	cmd := &cobra.Command{
 		Use:   "soak",
 		Short: "Run the protocol under random faults, and check its promises",
@@ -103,7 +143,11 @@ func (l *lab) soakCommand() *cobra.Command {
 				return err
 			}
 			debug.SetGCPercent(800) // A run keeps almost nothing, so the default collects constantly.
-			report, err := soak.Run(cmd.Context(), l.seed, runs)
+			run := soak.Run
+			if worlds {
+				run = soak.Worlds
+			}
+			report, err := run(cmd.Context(), l.seed, runs)
 			if err != nil {
 				return err
 			}
@@ -114,6 +158,7 @@ func (l *lab) soakCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().IntVar(&runs, "runs", 100, "how many seeds to try")
+	cmd.Flags().BoolVar(&worlds, "worlds", false, "try worlds of regions, and count their objects at every step")
 	return cmd
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,6 +15,8 @@ import (
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/stateroom"
+	"github.com/understudy/understudy/internal/record/archive"
+	"github.com/understudy/understudy/internal/record/store"
 	"github.com/understudy/understudy/internal/serve/pool"
 	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/node"
@@ -96,6 +99,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, options node.RoomConfig)
 			return usageError{err}
 		}
 	}
+	cfg.Reopen = func(options node.RoomConfig) (node.RoomConfig, error) { return kept.reopen(ctx, options) }
 	ready := struct {
 		Peer    string   `json:"peer"`
 		Addr    string   `json:"addr"`
@@ -134,9 +138,33 @@ func (a *app) serve(ctx context.Context, f *serveFlags, options node.RoomConfig)
 	return nil
 }
 
+// reopen returns options that carry on the last world that this server saved with the same ones, if the game is played as
+// a world: in regions, or with no time limit. Otherwise they are unchanged.
+func (n *keptNode) reopen(ctx context.Context, options node.RoomConfig) (node.RoomConfig, error) {
+	plan, err := n.Catalog().Plan(options.Choice(), 0)
+	if t, _ := n.Catalog().Find(plan.Game); err != nil || t == nil || !t.Regional || plan.Game.Regions == "" && plan.Options["time"] != "0" {
+		return options, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTime)
+	defer cancel()
+	_, seeded := options.Options["seed"]
+	save, err := n.archive.LastSave(ctx, plan.Game.Name, func(s *store.Save) bool {
+		return s.Pooled && s.Regions == plan.Game.Regions && s.Digest == plan.Game.Digest && len(s.Seats) == plan.Seats &&
+			maps.Equal(s.Options, plan.Options) && (!seeded || s.Seed == plan.Seed)
+	})
+	switch {
+	case errors.Is(err, store.ErrEmpty):
+		return options, nil
+	case err != nil:
+		return options, fmt.Errorf("its saved world cannot be looked for: %w", err)
+	}
+	return archive.Resume(n.Catalog(), save, options)
+}
+
 // pooledGames fits one set of options to each game, and checks that each can start.
 func pooledGames(catalog setup.Catalog, names []string, shared node.RoomConfig) (map[string]node.RoomConfig, error) {
-	if len(names) == 0 {
+	everyGame := len(names) == 0
+	if everyGame {
 		names = catalog.Games()
 	}
 	pooled, unused := map[string]node.RoomConfig{}, maps.Clone(shared.Options)
@@ -160,6 +188,9 @@ func pooledGames(catalog setup.Catalog, names []string, shared node.RoomConfig) 
 		}
 		if o.Bots = min(o.Bots, cmp.Or(o.Players, t.MaxSeats)-1); t.NewBot == nil {
 			o.Bots = 0
+		}
+		if !t.Regional && everyGame {
+			o.Regions = ""
 		}
 		if _, err := catalog.Plan(o.Choice(), 0); err != nil {
 			return nil, fmt.Errorf("%s: %w", t.Name, err)

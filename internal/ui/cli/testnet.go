@@ -34,7 +34,7 @@ func (a *app) testnetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:       "testnet GAME",
 		Short:     "Run real local peers played by bots, break them, and judge the room",
-		Long:      "Run real peers on loopback, played by bots that also send numbered CHATs.\nThe run passes if the survivors agree on every hash and each of their CHATs is confirmed once, in order.\nWHO is coordinator, backup or a peer's number, from 1. Times count from when the room is whole.",
+		Long:      "Run real peers on loopback, played by bots that also send numbered CHATs.\nThe run passes if the survivors agree on every hash and each of their CHATs is confirmed once, in order.\nWHO is coordinator, backup or a peer's number, from 1; in a world, the roles are those of the busiest region. Times count from when the room is whole.",
 		Example:   "  understudy testnet bomber --peers 5 --duration 10s --kill coordinator@5s",
 		Args:      a.needsGame,
 		ValidArgs: a.gameNames(),
@@ -110,6 +110,9 @@ func (a *app) planTestnet(f *testnetFlags, flags *pflag.FlagSet) error {
 	}
 	f.Players = max(min(f.Peers, t.MaxSeats, room.MaxSeats), t.MinSeats)
 	options.Players, options.Bots = f.Players, max(f.Players-f.Peers, 0)
+	if f.Regions = options.Regions; f.Regions != "" {
+		options.Players, options.Bots = 0, 0
+	}
 	if t.NewBot == nil {
 		// Its seats stand idle, and the CHATs are the only inputs.
 		f.Idle, options.Bots = true, 0
@@ -122,7 +125,7 @@ func (a *app) planTestnet(f *testnetFlags, flags *pflag.FlagSet) error {
 	for _, pair := range f.room.set {
 		f.HostArgs = append(f.HostArgs, "--set="+pair)
 	}
-	_, err = n.Host(options, node.Player{})
+	_, err = n.Host(options, node.Player{Watch: f.Regions != ""})
 	return err
 }
 

@@ -97,6 +97,8 @@ func (s *Server) vetCall(call session.Call) error {
 	switch {
 	case isLinked && !slices.Contains(builtIn(linked), status.Game):
 		return session.ErrLinkedGame
+	case status.World != nil:
+		return session.Refusal("game", "in a world of regions a page is a plain guest")
 	case call.Apart && !here:
 		return session.Refusal("no_room", "this peer is not in the caller's room")
 	case call.Apart:

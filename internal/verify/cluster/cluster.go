@@ -55,6 +55,8 @@ type Options struct {
 	Peers int
 	// Players is the number of seats. Default: Peers.
 	Players int
+	// Regions, unless "", makes the room a world of them.
+	Regions string
 	// Idle is for a game with no bot: the peers are ready, and only chat.
 	Idle bool
 	// Hot says that HostArgs leave the room a hot backup, so that one kill must cost no tick.
@@ -99,7 +101,9 @@ func New(opts Options) (*Net, error) {
 	opts.ChatEvery = cmp.Or(opts.ChatEvery, 200*time.Millisecond)
 	n := &Net{opts: opts, began: time.Now()}
 	n.judge = newJudge(n.note)
-	n.judge.hot = opts.Hot
+	if n.judge.hot = opts.Hot; opts.Regions != "" {
+		n.judge.world = newWorld()
+	}
 	if n.dir, err = os.MkdirTemp("", "understudy-testnet-"); err != nil {
 		return nil, err
 	}
@@ -133,7 +137,11 @@ func (n *Net) populate(ctx context.Context) error {
 		}
 		return n.Launch(Spec{Args: args})
 	}
-	host, err := launch(1, append([]string{"host", o.Game, "--players", strconv.Itoa(players)}, o.HostArgs...)...)
+	size := "--players=" + strconv.Itoa(players)
+	if o.Regions != "" {
+		size = "--regions=" + o.Regions
+	}
+	host, err := launch(1, append([]string{"host", o.Game, size}, o.HostArgs...)...)
 	if err == nil {
 		err = host.AwaitReady(ctx)
 	}
@@ -155,6 +163,9 @@ func (n *Net) populate(ctx context.Context) error {
 		if o.Idle {
 			p.Send(`{"op":"READY"}`)
 		}
+	}
+	if o.Regions != "" {
+		return n.awaitStewards(ctx)
 	}
 	return n.AwaitRoles(ctx, func(r Roles) bool {
 		return len(r.Members) == o.Peers && len(r.Voters) >= min(max(players, 3), o.Peers)

@@ -25,6 +25,9 @@ type Event struct {
 	Inputs        []Input
 	Op            string
 	Code, Message string
+	// These are of a world's chat and region events.
+	Name, Text string
+	node.Crossed
 }
 
 // An Input is one of a confirmed tick's.

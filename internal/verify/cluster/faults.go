@@ -27,6 +27,7 @@ func (p *Peer) stopBy(words string, signal os.Signal) {
 		}
 		p.record.stopped = true
 		p.net.judge.kills++
+		p.net.judge.world.noteLoss(p.record.ID)
 		p.net.note("%s %s", p.record.title(), words)
 		if p.system.Signal(signal) != nil {
 			_ = p.system.Signal(os.Kill)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/node"
 )
 
 const maxProblems = 20
@@ -40,6 +41,9 @@ type record struct {
 	chats []fate
 	// earlierChats were given to the peer before it was restarted.
 	earlierChats int
+	// In a world it is in a region, and has heard each sender up to a CHAT.
+	region node.Region
+	said   map[*record]int
 }
 
 type fate struct {
@@ -73,6 +77,7 @@ func (r *record) restartWaits() { r.frameAt, r.confirmAt = time.Time{}, time.Tim
 type place struct {
 	tick, epoch uint32
 	coordinator string
+	region      node.Region
 }
 
 // judge checks the peers' events against one another. It is handed the time.
@@ -84,6 +89,7 @@ type judge struct {
 	told     Roles            // the newest that the timeline has shown
 	problems []string
 	stalls   []span // of the machine
+	world    *world // nil in an ordinary room
 
 	// Under hot, one kill and no other fault must cost no tick.
 	hot         bool
@@ -100,7 +106,7 @@ func newJudge(note func(string, ...any)) *judge {
 }
 
 func (j *judge) add(name string) *record {
-	r := &record{name: name, heard: map[*record]int{}}
+	r := &record{name: name, heard: map[*record]int{}, said: map[*record]int{}}
 	if before := j.byName[name]; before != nil {
 		r.earlierChats = before.earlierChats + len(before.chats)
 	}
@@ -114,6 +120,10 @@ func (j *judge) begin() {
 		r.FrameGap, r.ConfirmGap, r.arrivals = 0, 0, nil
 	}
 	j.told = j.newestRoles()
+	if j.world != nil {
+		j.beginWorld()
+		return
+	}
 	j.note("%d peers: %s", len(j.told.Members), j.describe(j.told))
 }
 
@@ -139,6 +149,9 @@ func (j *judge) end(r *record, status int, stderr string) {
 }
 
 func (j *judge) take(r *record, e *Event) {
+	if j.world != nil && j.takeInWorld(r, e) {
+		return
+	}
 	switch e.Kind {
 	case "ready":
 		r.ID, r.Addr, r.Invite = e.Peer, e.Addr, e.Invite
@@ -223,7 +236,7 @@ func (j *judge) takeConfirmed(r *record, e *Event) {
 	}
 	r.Tick = e.Tick
 
-	at := place{tick: e.Tick}
+	at := place{tick: e.Tick, region: r.region}
 	if r.Roles.Fork {
 		at.epoch, at.coordinator = r.Roles.Epoch, r.Roles.Coordinator
 	}
@@ -269,6 +282,9 @@ func (r *record) running() bool { return !r.Ended && !r.Paused && r.ID != "" }
 
 // newestRoles prefers the unforked room, then the latest epoch, then its coordinator's own word.
 func (j *judge) newestRoles() (newest Roles) {
+	if j.world != nil {
+		return j.busiestRoles()
+	}
 	for _, r := range j.records {
 		switch {
 		case !r.running():

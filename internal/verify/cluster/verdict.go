@@ -28,12 +28,17 @@ type Verdict struct {
 	InputsDropped int      `json:"inputs_dropped"`
 	Problems      []string `json:"problems"`
 	OK            bool     `json:"ok"`
+	// WorldVerdict is nil but in a world of regions.
+	*WorldVerdict
 }
 
 func (v Verdict) String() string {
 	word := "PASS"
 	if !v.OK {
 		word = "FAIL: " + strings.Join(v.Problems, "; ")
+	}
+	if v.WorldVerdict != nil {
+		word = v.WorldVerdict.String() + word
 	}
 	missed := fmt.Sprint(v.TicksMissed)
 	if v.MissedInStalls > 0 {
@@ -53,6 +58,9 @@ inputs       %d sent, %d lost, %d dropped with notice
 // Verdict stops the CHATs, waits for the room to settle, and judges it. Resume
 // and Heal first. The CHATs start again afterwards.
 func (n *Net) Verdict(ctx context.Context) Verdict {
+	if n.judge.world != nil {
+		return n.worldVerdict(ctx)
+	}
 	ticks := map[*record]uint32{}
 	n.change(func() {
 		n.quiet = true

@@ -56,13 +56,16 @@ type Machine struct {
 	Drift int
 	// CoarseTimers rounds its timers up to 16 ms.
 	CoarseTimers bool
-	// SentBytes counts what it sent, with all headers.
-	SentBytes int64
+	// SentBytes counts what it sent, with all headers, and ReceivedBytes what has reached it.
+	SentBytes, ReceivedBytes int64
 
 	Process *Process
+	// Settler takes its place in a world of regions.
+	Settler *Settler
 	world   *World
 	index   int
-	links   []link // to each machine, by index
+	links   []link // to each of the first machines, by index
+	far     map[int]*link
 	busy    time.Duration
 	modules map[string][]byte // by digest
 }
@@ -86,6 +89,15 @@ func (w *World) Add(name string, delay time.Duration) *Machine {
 func (w *World) Named(name string) *Machine { return w.byKey[name] }
 
 func (m *Machine) linkTo(to *Machine) *link {
+	if to.index >= wire.MaxMembers { // A world has thousands, each of which meets few.
+		if m.far == nil {
+			m.far = map[int]*link{}
+		}
+		if m.far[to.index] == nil {
+			m.far[to.index] = &link{}
+		}
+		return m.far[to.index]
+	}
 	for len(m.links) <= to.index {
 		m.links = append(m.links, link{})
 	}

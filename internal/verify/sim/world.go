@@ -87,10 +87,14 @@ func (w *World) Run(d time.Duration) {
 	end := w.Now + d
 	for w.err == nil && w.queue.due(end) {
 		e := w.queue.pop()
-		w.Now = e.at
+		if w.Now = e.at; e.packet != nil {
+			e.to.ReceivedBytes += int64(len(e.packet) + WireOverhead)
+		}
 		switch {
 		case e.do != nil:
 			e.do()
+		case e.to.Settler != nil:
+			e.to.Settler.handle(e)
 		case e.packet != nil:
 			e.to.receive(e.from, e.packet)
 		case e.to.Process != nil && e.to.Process.wakeAt == e.at:

@@ -9,6 +9,7 @@ import (
 
 	p2p "github.com/libp2p/go-libp2p/core/peer"
 
+	"github.com/understudy/understudy/internal/core/regions"
 	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/internal/ui/jsonio"
@@ -31,6 +32,10 @@ type Probe struct {
 	Goroutines int       `json:"goroutines"`
 	// HeapBytes is what the last garbage collection found live.
 	HeapBytes uint64 `json:"heap_bytes"`
+	// In a world of regions, Census is of save number Cut, which is 0 if this peer has had none.
+	Census regions.Census `json:"census"`
+	Cut    int            `json:"cut"`
+	Atlas  *node.Atlas    `json:"atlas"`
 }
 
 // Handlers carries out FAULTS and PROBE for a room.
@@ -66,6 +71,9 @@ func probe(r *node.Room) Probe {
 	result := Probe{Goroutines: runtime.NumGoroutine(), HeapBytes: heap[0].Value.Uint64()}
 	if summary := r.Summary(); summary.Voters > 0 {
 		result.RoomZero = time.Now().Add(-summary.RoomTime)
+	}
+	if census, cut, err := r.Census(); err == nil {
+		result.Census, result.Cut, result.Atlas = census, cut, r.Atlas()
 	}
 	return result
 }

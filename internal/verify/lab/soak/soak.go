@@ -36,13 +36,23 @@ type Failure struct {
 type Report struct {
 	Rows    []Row    `json:"rows"`
 	Failure *Failure `json:"failure,omitempty"`
+	worlds  bool
 }
 
 // Run tries the seeds from first on, and stops at the first failure.
 func Run(ctx context.Context, first uint64, runs int) (*Report, error) {
+	return try(ctx, first, runs, sim.Soak, &Report{})
+}
+
+// Worlds is Run for worlds of regions.
+func Worlds(ctx context.Context, first uint64, runs int) (*Report, error) {
+	return try(ctx, first, runs, func(seed uint64) *sim.World { return sim.SoakRealm(seed).World }, &Report{worlds: true})
+}
+
+func try(ctx context.Context, first uint64, runs int, soak func(uint64) *sim.World, report *Report) (*Report, error) {
 	// A seed's heap is a few megabytes, so the collector would otherwise run all the time.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
-	report := &Report{Rows: []Row{{Seed: first}}}
+	report.Rows = []Row{{Seed: first}}
 	row := &report.Rows[0]
 	var mu sync.Mutex
 	var workers sync.WaitGroup
@@ -56,7 +66,7 @@ func Run(ctx context.Context, first uint64, runs int) (*Report, error) {
 				seed := first + uint64(taken)
 				taken++
 				mu.Unlock()
-				w := sim.Soak(seed)
+				w := soak(seed)
 				mu.Lock()
 				row.add(w)
 				if w.Err() != nil && (report.Failure == nil || seed-first < report.Failure.Seed-first) {
@@ -82,10 +92,17 @@ func (r *Row) add(w *sim.World) {
 
 // Text returns the summary, or the failure's trace and how to replay it.
 func (r *Report) Text() string {
+	command := "understudy lab soak"
+	if r.worlds {
+		command += " --worlds"
+	}
 	if f := r.Failure; f != nil {
-		return fmt.Sprintf("%s\n\nseed %d failed %s\nreplay it with: understudy lab soak --seed %d --runs 1\n", strings.Join(f.Trace, "\n"), f.Seed, f.Problem, f.Seed)
+		return fmt.Sprintf("%s\n\nseed %d failed %s\nreplay it with: %s --seed %d --runs 1\n", strings.Join(f.Trace, "\n"), f.Seed, f.Problem, command, f.Seed)
 	}
 	row := r.Rows[0]
+	if r.worlds {
+		return fmt.Sprintf("%d seeds from %d passed: %.0f s of play, with nothing lost or doubled\n", row.Runs, row.Seed, row.SimulatedSeconds)
+	}
 	return fmt.Sprintf("%d seeds from %d passed: %.0f s of play, %d takeovers, %d forks; %d ended as one room\n",
 		row.Runs, row.Seed, row.SimulatedSeconds, row.Takeovers, row.Forks, row.Reunited)
 }
