@@ -1,8 +1,8 @@
 package archive
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
