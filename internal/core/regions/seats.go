@@ -161,7 +161,8 @@ func (r *region) request(in games.Input) {
 	case free < 0:
 		return
 	case parked >= 0:
-		t, r.Parked = r.Parked[parked], slices.Delete(r.Parked, parked, parked+1)
+		t = r.Parked[parked]
+		r.Parked = slices.Delete(r.Parked, parked, parked+1)
 	case q.New && len(r.Born) < MaxPlayers && !slices.Contains(r.Born, q.ID):
 		r.Born = append(r.Born, q.ID)
 	default:

@@ -19,6 +19,7 @@ import (
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/relic"
 	"github.com/understudy/understudy/internal/core/objects"
+	"github.com/understudy/understudy/internal/core/regions"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
@@ -415,3 +416,5 @@ func TestFolderOfVersionOne(t *testing.T) {
 		t.Errorf("got %+v", status)
 	}
 }
+
+func (*rig) WorldSave() *regions.Save { return nil }
