@@ -83,7 +83,7 @@ type Type struct {
 	// HasSecrets games embed Secrets. When a match ends all its secrets come out, so that its
 	// replay can show them and prove the shuffles honest, unless it KeepsSecrets.
 	HasSecrets, KeepsSecrets bool
-	// Regional games can be played as a world of regions. They must be RealTime and DropIn, and know their players.
+	// Regional games can be played as a world of regions. They must be RealTime and DropIn, know their players, and have no secrets.
 	Regional bool
 	// HasObjects marks the game of a state room, which has live objects in place of rules. Leave it false.
 	HasObjects bool

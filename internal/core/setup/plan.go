@@ -85,7 +85,7 @@ func planWorld(t *games.Type, regions string, plan *room.Plan) error {
 	switch {
 	case err != nil:
 		return errorf("option", "%v", err)
-	case !t.Regional || !t.RealTime || !t.DropIn || !t.KnowsPlayers:
+	case !t.Regional || !t.RealTime || !t.DropIn || !t.KnowsPlayers || t.HasSecrets:
 		return errorf("game", "%s cannot be played as a world of regions; leave them out, or play relic", t.Name)
 	case plan.Seats == 0:
 		plan.Seats = min(t.MaxSeats, RegionSeats)

@@ -73,6 +73,8 @@ func (g *Guest) Answer(call Call, request []byte) []byte {
 	case Audit:
 		field := Unsaved(g.Type, g.setup, g.game)
 		w.Text(field[:min(len(field), maxName)])
+	default:
+		g.answerForRegion(call, r, w)
 	}
 	return w.Data
 }

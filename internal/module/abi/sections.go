@@ -31,6 +31,11 @@ var sections = []section{
 		get: func(_ *games.Reader, t *games.Type) { t.KnowsPlayers = true },
 	},
 	{tag: 6, present: hasAudience, put: putAudience, get: getAudience},
+	// This one is empty too: it says that the module answers the calls of a region.
+	{
+		tag: 7, present: func(t *games.Type) bool { return t.Regional }, put: func(*games.Writer, *games.Type) {},
+		get: func(_ *games.Reader, t *games.Type) { t.Regional = true },
+	},
 }
 
 // PutSections writes what SectionsExport answers.

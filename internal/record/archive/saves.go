@@ -45,7 +45,7 @@ func (j *journal) considerSaving(state *room.State, applied *room.Applied) {
 	}
 	moved := false
 	for _, in := range applied.GameInputs {
-		if moved = moved || in.Op >= games.FirstOpcode; in.Op == games.OpLeft && j.whole == nil && !state.HasObjects() && !remembers(state) {
+		if moved = moved || in.Op >= games.FirstOpcode; in.Op == games.OpLeft && j.whole == nil && !state.HasObjects() && !outlastsPlayers(state) {
 			j.whole, j.partedAt = j.last, state.Tick
 		}
 	}
@@ -90,7 +90,7 @@ func (j *journal) save(state *room.State) {
 		}
 	}
 	// A world that everyone has left is worth less than the last one with players in it, unless it remembers them.
-	if j.savedAt, j.savedTicks = state.Tick, m.Ticks; !taken && !remembers(state) {
+	if j.savedAt, j.savedTicks = state.Tick, m.Ticks; !taken && !outlastsPlayers(state) {
 		return
 	}
 	if save.Regions = state.Game.Regions; save.Regions != "" {
@@ -110,10 +110,10 @@ func (j *journal) save(state *room.State) {
 	j.archive.database.save(save)
 }
 
-// remembers reports whether a game may keep the places of those who have left.
-func remembers(state *room.State) bool {
+// outlastsPlayers reports whether a room is a world, of regions or a server's, whose game keeps the places of those who have left.
+func outlastsPlayers(state *room.State) bool {
 	t, err := state.Type()
-	return err == nil && t.Regional
+	return err == nil && t.Regional && (state.Pooled || state.Game.Regions != "")
 }
 
 // Resume returns options that open a room on a saved match.

@@ -22,6 +22,8 @@ type Topology struct {
 	// Control adds the buttons that cause faults. Faults has those in force, by peer id.
 	Control bool              `json:"control"`
 	Faults  map[string]string `json:"faults"`
+	// Atlas is nil but in a world of regions.
+	Atlas *node.Atlas `json:"atlas,omitempty"`
 }
 
 // An Arrival is the first frame of a tick.
@@ -60,6 +62,7 @@ func (a *Arrivals) Take() Topology {
 
 // A topologySource is a visitor's session, with the arrivals of the frames.
 type topologySource struct {
+	room     *node.Room
 	session  *node.Session
 	frames   *node.Subscription
 	arrivals Arrivals
@@ -76,7 +79,7 @@ func (s *Server) openTopology(ctx context.Context, hello Hello) (Source, error) 
 	if err != nil {
 		return nil, err
 	}
-	src := &topologySource{session: visit, frames: r.Subscribe(node.KindFrame)}
+	src := &topologySource{room: r, session: visit, frames: r.Subscribe(node.KindFrame)}
 	go func() {
 		for event, err := src.frames.Next(ctx); err == nil; event, err = src.frames.Next(ctx) {
 			if frame, ok := event.(node.Frame); ok {
@@ -93,7 +96,9 @@ func (src *topologySource) Next(ctx context.Context) ([]byte, error) {
 		return nil, errNoRoom
 	}
 	if time.Since(src.stateAt) >= session.StatusEvery {
-		lines, src.stateAt = session.AppendObject(lines, "state", src.arrivals.Take()), time.Now()
+		state := src.arrivals.Take()
+		state.Atlas = src.room.Atlas()
+		lines, src.stateAt = session.AppendObject(lines, "state", state), time.Now()
 	}
 	return lines, err
 }

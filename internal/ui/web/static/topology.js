@@ -1,5 +1,6 @@
 /** @import {Arrival, Topology} from './types.js' */
 /** @import {Member} from './charts.js' */
+import { showAtlas } from './atlas.js';
 import { SPAN_MS, drawGraph, drawTimeline } from './charts.js';
 import { button, byId, canvasById, el, setText, show, toast } from './dom.js';
 import { Link } from './link.js';
@@ -57,7 +58,8 @@ function showState(state) {
   const ranked = status.peers.map((peer) => ({ ...peer, fault: state.faults?.[peer.id] ?? '' }));
   for (const { id, name, fault } of ranked) if (before && fault && fault !== before.faults?.[id]) note(now, `${name} ${fault}`);
   const leader = ranked.find((peer) => peer.role === 'coordinator');
-  if (leader && before && status.epoch > before.status.epoch) {
+  const sameRegion = JSON.stringify(status.region) === JSON.stringify(before?.status.region);
+  if (leader && before && sameRegion && status.epoch > before.status.epoch) {
     note(now, `${leader.name} takes over`);
     toast(`${leader.name} took over as coordinator`, 'gold');
   }
@@ -76,6 +78,7 @@ function showState(state) {
   setText('timeline-title', `Frames by sender: the last ${SPAN_MS / 1000} s, as they reached ${ranked.find((peer) => peer.self)?.name ?? 'this peer'}`);
   byId('add-browser').hidden = !state.control;
   showRows(ranked, state.control);
+  showAtlas(state.atlas, status.region);
 }
 
 /** Rows keep their place as ranks change, so that no button moves under the pointer. @param {Member[]} ranked @param {boolean} control */

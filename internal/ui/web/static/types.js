@@ -21,7 +21,7 @@
  * @typedef {{game: string, have: number, total: number}} Progress
  * @typedef {{room: string, game: string, options: Record<string, string>, seats: number, min_seats: number,
  *   bots: number, failover: string, fork: boolean, epoch: number, tick: number, match: number, playing: boolean,
- *   paused: boolean, outcome: string, cut_off: boolean, fork_in_ns: number, takeover: {at: string, text: string},
+ *   paused: boolean, outcome: string, cut_off: boolean, fork_in_ns: number, region?: {column: number, row: number}, takeover: {at: string, text: string},
  *   unrated: string, pending: number, waiting: string, absence: string, fragile: string, notice: string,
  *   removed: {id: number, name: string}[], knocks: {id: number, name: string, why: string}[],
  *   may: {start: boolean, end: boolean, choose: boolean, readmit: boolean, let_in: boolean, pause: boolean, scores: boolean},
@@ -40,7 +40,8 @@
  *   known?: {removed: boolean, player: number}, knocking?: boolean}} RoomState
  *
  * @typedef {{at: number, tick: number, from: string}} Arrival
- * @typedef {{status: Status, now: number, arrivals: Arrival[], control: boolean, faults: Record<string, string> | null}} Topology
+ * @typedef {{status: Status, now: number, arrivals: Arrival[], control: boolean, faults: Record<string, string> | null,
+ *   atlas?: import('./atlas.js').Atlas}} Topology
  * @typedef {{code: string, message: string}} Problem
  */
 export {};
