@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/games/gomoku"
-	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/games/builtin"
 	"github.com/understudy/understudy/internal/ui/cli"
 )
 
@@ -29,5 +27,5 @@ func Main(extra ...*games.Type) {
 	if len(args) == 0 && strings.HasPrefix(strings.ToLower(filepath.Base(os.Args[0])), "pbrain-") {
 		args = []string{"brain"}
 	}
-	os.Exit(cli.Run(args, append([]*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, extra...), sdk))
+	os.Exit(cli.Run(args, append(builtin.Games(), extra...), sdk))
 }

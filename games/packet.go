@@ -54,6 +54,8 @@ type Op struct {
 	// CoordinatorOnly inputs are taken only from whoever coordinates the room.
 	// If that peer has no seat, Input.Seat is Watcher.
 	CoordinatorOnly bool
+	// OwnerOnly inputs are taken only from the room's owner, who needs no seat either. A module's cannot be.
+	OwnerOnly bool
 	// Analogue inputs, such as a mouse's place, replace one another. However
 	// often a player sends one, the room carries one a step, and always the last.
 	Analogue bool

@@ -20,10 +20,28 @@ const (
 // NoValue is the Number of a secret that holds nothing valid, as when Pick's index was out of range.
 const NoValue = -1
 
-// A Value is what a secret holds: a Number or, if it was a sealed text, Text.
+// A Value is what a secret holds: a Number, or the Text of a sealed one.
 type Value struct {
 	Number int
 	Text   string
+	IsText bool
+}
+
+// PutValue writes a value.
+func PutValue(w *Writer, v Value) {
+	if w.Bool(v.IsText); v.IsText {
+		w.Text(v.Text)
+	} else {
+		w.Int(v.Number)
+	}
+}
+
+// GetValue reads what PutValue wrote.
+func GetValue(r *Reader) Value {
+	if r.Bool() {
+		return Value{Text: r.Text(MaxSealedBytes), IsText: true}
+	}
+	return Value{Number: r.IntIn(NoValue, MaxSecretNumber)}
 }
 
 // Known is the secrets that one seat can read.
@@ -168,8 +186,7 @@ func RevealedPacket(values []Value) Packet {
 	var w Writer
 	w.Count(len(values))
 	for _, v := range values {
-		w.Int(v.Number)
-		w.Text(v.Text)
+		PutValue(&w, v)
 	}
 	return Packet{Op: OpRevealed, Data: w.Data}
 }
@@ -179,7 +196,7 @@ func ReadRevealed(data []byte) []Value {
 	r := Reader{Data: data}
 	values := make([]Value, r.Count(MaxSecrets))
 	for i := range values {
-		values[i] = Value{Number: r.Int(), Text: r.Text(MaxSealedBytes)}
+		values[i] = GetValue(&r)
 	}
 	return values
 }

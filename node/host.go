@@ -11,6 +11,7 @@ import (
 	"github.com/understudy/understudy/internal/core/regions"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/core/secrets"
 	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/net/invite"
@@ -138,7 +139,7 @@ func (n *Node) startRoom(r *Room, begin func(member.Config, member.Listener) (*m
 		Catalog: n.catalog.Find, ModuleBytes: n.moduleBytes, Seed: random64(), FlagTicks: n.cfg.Hooks.FlagTicks,
 		Far:      func(key string) bool { return !n.endpoint().Link(key).Nearby },
 		Password: r.password, Entropy: sha256.Sum256([]byte(randomSecret())),
-		Machine: n.machine,
+		Machine: n.machine, DeviceSeed: secrets.DeviceSeed(n.identities[len(n.identities)-1].PrivateKey().Seed()),
 	}, (*driver)(r))
 	var err error
 	if r.peer, err = begin(cfg, r.journal); err != nil {

@@ -33,7 +33,7 @@ func ReadMove(t *games.Type, p games.Packet) *Move {
 	r.Skip(fields[:i]...)
 	start := read()
 	if m.Field.Kind == games.Text {
-		m.Value.Text = r.Text(len(r.Data))
+		m.Value = games.Value{Text: r.Text(len(r.Data)), IsText: true}
 	} else {
 		m.Value.Number = r.Int()
 	}

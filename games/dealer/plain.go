@@ -36,7 +36,8 @@ type plain struct {
 type card struct {
 	games.Secret
 	games.Value
-	IsText, Public bool
+	// OfText holds even if the value is none.
+	OfText, Public bool
 	// Shown has a bit for each seat. Sender is the seat that sealed it.
 	Shown  uint32
 	Sender int
@@ -123,7 +124,7 @@ func (p *plain) admit(in *games.Input) string {
 		return "too many of your sealed moves are being kept"
 	}
 	p.LastSealed--
-	p.Cards = slices.Insert(p.Cards, 0, card{Secret: p.LastSealed, Value: move.Value, IsText: move.Field.Kind == games.Text, Sender: in.Seat})
+	p.Cards = slices.Insert(p.Cards, 0, card{Secret: p.LastSealed, Value: move.Value, OfText: move.Field.Kind == games.Text, Sender: in.Seat})
 	in.Data, in.Secret = move.Public, p.LastSealed
 	return ""
 }
@@ -132,7 +133,7 @@ func (p *plain) admit(in *games.Input) string {
 func (p *plain) open(in *games.Input, value games.Value) string {
 	for _, public := range []bool{false, true} {
 		for i, c := range slices.Backward(p.Cards) {
-			if c.Shown&(1<<in.Seat) != 0 && c.Value == value && !c.IsText && c.Public == public {
+			if c.Shown&(1<<in.Seat) != 0 && c.Value == value && !c.OfText && c.Public == public {
 				in.Secret, p.Cards[i].Public = c.Secret, true
 				return ""
 			}
@@ -143,7 +144,7 @@ func (p *plain) open(in *games.Input, value games.Value) string {
 
 func (p *plain) Find(secret games.Secret) (isText, exists bool) {
 	c := p.card(secret)
-	return c.IsText, c.Secret != 0
+	return c.OfText, c.Secret != 0
 }
 
 func (p *plain) Made() int {
@@ -154,7 +155,7 @@ func (p *plain) Made() int {
 func (p *plain) Obey(o games.Order) {
 	add := func(like card) {
 		p.Last++
-		p.Cards = append(p.Cards, card{Secret: p.Last, Value: like.Value, IsText: like.IsText})
+		p.Cards = append(p.Cards, card{Secret: p.Last, Value: like.Value, OfText: like.OfText})
 	}
 	switch o.Kind {
 	case games.Wrap:
@@ -171,7 +172,7 @@ func (p *plain) Obey(o games.Order) {
 		if i, from := p.card(o.Of[0]).Number, o.Of[1:]; i >= 0 && i < len(from) {
 			add(*p.card(from[i]))
 		} else {
-			add(card{Value: games.Value{Number: games.NoValue}, IsText: p.card(from[0]).IsText})
+			add(card{Value: games.Value{Number: games.NoValue}, OfText: p.card(from[0]).OfText})
 		}
 	case games.Show:
 		p.Answers = append(p.Answers, answer{Order: o})

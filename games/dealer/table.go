@@ -59,6 +59,14 @@ func Of(game games.Game) *Table {
 	return nil
 }
 
+// RulesOf returns a game without its dealer.
+func RulesOf(game games.Game) games.Game {
+	if table := Of(game); table != nil {
+		return table.Rules
+	}
+	return game
+}
+
 // Step implements games.Game.
 func (t *Table) Step(inputs []games.Input, out *games.Output) {
 	t.Dealer.Step(inputs, out, func(inputs []games.Input, out *games.Output) []games.Order {

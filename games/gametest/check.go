@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/dealer"
 )
 
 // Options shape a check. The zero value is a good start.
@@ -41,6 +42,9 @@ func (f *Failure) Error() string {
 // declared; and that no input or damaged snapshot causes a panic. What goes
 // wrong in play is returned as a [*Failure].
 //
+// A game with secrets gets a plain dealer, which is slow in every other match and now and then
+// deals again. No seat's view or observation may depend on a secret that it was not shown.
+//
 // A loaded game must equal the original in every field. Tag one on which no
 // outcome depends, such as a buffer, with `understudy:"cache"`.
 //
@@ -65,7 +69,7 @@ func Check(t *games.Type, o Options) error {
 				setup.Players[seat] = fmt.Sprint("player ", seat)
 			}
 		}
-		m := match{kind: t, setup: setup, random: games.Rand(random.Uint64())}
+		m := match{rules: t, kind: dealer.Plain(t, 1+n%2*slowestDealer), setup: setup, random: games.Rand(random.Uint64())}
 		if problem := m.play(cmp.Or(o.Ticks, 500)); problem != nil {
 			return &Failure{Match: n, Tick: m.tick, Problem: problem.Error()}
 		}

@@ -55,6 +55,9 @@ func (c crowd) roomInputs(mayLeave bool) []games.Input {
 		}
 		inputs = append(inputs, games.Input{Packet: p, Seat: i})
 	}
+	if c.kind.HasSecrets && c.oneIn(newDealEvery) {
+		inputs = append([]games.Input{{Packet: games.Packet{Op: games.OpNewDeal}, Seat: games.Watcher}}, inputs...)
+	}
 	return inputs
 }
 

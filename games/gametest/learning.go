@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/dealer"
 )
 
 // findSpaces checks what a game declares for learning, if anything.
@@ -13,7 +14,7 @@ func (m *match) findSpaces() error {
 	if m.kind.Spaces == nil {
 		return nil
 	}
-	if _, ok := m.plain.(games.Perceiver); !ok {
+	if _, ok := dealer.RulesOf(m.plain).(games.Perceiver); !ok {
 		return errors.New("the Type has Spaces, and its game has no Perceive")
 	}
 	m.doing = "Spaces"

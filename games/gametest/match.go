@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/dealer"
 	"github.com/understudy/understudy/internal/module/abi"
 )
 
@@ -22,13 +23,14 @@ const (
 // A match steps copies of one game together. Each is treated in one special
 // way, so the copy that differs from plain names the broken promise.
 type match struct {
-	kind   *games.Type
-	setup  games.Setup
-	random games.Rand
-	crowd  crowd
-	spaces games.Spaces
-	tick   int
-	doing  string // For the report of a panic.
+	// kind is rules with a dealer, if they need one.
+	kind, rules *games.Type
+	setup       games.Setup
+	random      games.Rand
+	crowd       crowd
+	spaces      games.Spaces
+	tick        int
+	doing       string // For the report of a panic.
 
 	plain, twin, watched, restored, reloaded, rewound games.Game
 
@@ -97,7 +99,7 @@ func (m *match) seatPlayers() {
 	for _, name := range m.setup.Players {
 		m.crowd.seats = append(m.crowd.seats, seat{taken: name != "", maxLag: games.DefaultMaxLag})
 	}
-	if _, ok := m.plain.(games.Observer); !ok || m.kind.NewBot == nil {
+	if _, ok := dealer.RulesOf(m.plain).(games.Observer); !ok || m.kind.NewBot == nil {
 		return
 	}
 	m.doing = "NewBot"
@@ -162,7 +164,7 @@ func (m *match) advance(late bool) (over bool, err error) {
 	if err := checkOutput(m.kind, len(m.setup.Players), &out); err != nil {
 		return false, err
 	}
-	if e, ok := m.plain.(explainer); ok && e.Unfit() != "" {
+	if e, ok := dealer.RulesOf(m.plain).(explainer); ok && e.Unfit() != "" {
 		return false, errors.New(e.Unfit())
 	}
 	before := m.saved
@@ -205,8 +207,11 @@ func (m *match) compare(inputs []games.Input, want games.Output) error {
 		}
 	}
 
+	if err := m.checkSecrecy(seat); err != nil {
+		return err
+	}
 	view, packets := m.watch(m.watched, seat)
-	if e, ok := m.watched.(explainer); ok && e.Unfit() != "" {
+	if e, ok := dealer.RulesOf(m.watched).(explainer); ok && e.Unfit() != "" {
 		return errors.New(e.Unfit())
 	}
 	if err := checkView(m.kind, view); err != nil {
@@ -235,8 +240,8 @@ func (m *match) compare(inputs []games.Input, want games.Output) error {
 
 // blame prefers the name of an unsaved field to a list of likely causes.
 func (m *match) blame(other games.Game, problem, part string) error {
-	if e, ok := m.plain.(explainer); ok {
-		return errors.New(e.Explain(other))
+	if e, ok := dealer.RulesOf(m.plain).(explainer); ok {
+		return errors.New(e.Explain(dealer.RulesOf(other)))
 	}
 	if err := m.audit(); err != nil && strings.HasPrefix(problem, "the snapshot") {
 		return err
@@ -248,6 +253,8 @@ func sameView(a, b games.View) bool {
 	// Grids are large, and reflection is slow.
 	same := slices.Equal(a.Cells, b.Cells) && slices.Equal(a.Minimap.Cells, b.Minimap.Cells)
 	a.Cells, b.Cells, a.Minimap.Cells, b.Minimap.Cells = nil, nil, nil, nil
+	same = same && fmt.Sprint(a.Form) == fmt.Sprint(b.Form)
+	a.Form, b.Form = nil, nil
 	return same && fmt.Sprint(a) == fmt.Sprint(b)
 }
 
@@ -264,7 +271,7 @@ func (m *match) watch(g games.Game, seat int) (view games.View, packets []games.
 // disturb now and then restores and rolls back the copies meant for that.
 func (m *match) disturb() error {
 	// Such a game could keep state beside its data, which only a new copy would lack.
-	if _, always := m.plain.(explainer); m.crowd.oneIn(10) || always {
+	if _, always := dealer.RulesOf(m.plain).(explainer); m.crowd.oneIn(10) || always {
 		g, err := m.fresh()
 		if err != nil {
 			return err
@@ -328,12 +335,12 @@ func (m *match) askBots() (inputs []games.Input, err error) {
 func (m *match) audit() error {
 	m.doing = "Save or Load"
 	var field string
-	if _, ok := m.plain.(explainer); ok {
+	if _, ok := dealer.RulesOf(m.plain).(explainer); ok {
 		return nil // It is looked at on every tick.
-	} else if module, ok := m.plain.(interface{ Unsaved() string }); ok {
+	} else if module, ok := dealer.RulesOf(m.plain).(interface{ Unsaved() string }); ok {
 		field = module.Unsaved()
 	} else {
-		field = abi.Unsaved(m.kind, m.setup, m.plain)
+		field = abi.Unsaved(m.rules, m.setup, dealer.RulesOf(m.plain))
 	}
 	if field == "" {
 		return nil

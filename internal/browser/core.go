@@ -4,6 +4,7 @@
 package browser
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"crypto/sha256"
 	"encoding/binary"
@@ -20,6 +21,7 @@ import (
 	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/core/secrets"
 	"github.com/understudy/understudy/internal/core/setup"
 	"github.com/understudy/understudy/internal/core/wire"
 	"github.com/understudy/understudy/internal/session"
@@ -166,7 +168,7 @@ func (c *Core) join() {
 		Machine:   machine.New(machine.Config{Key: c.mesh.key}),
 		Applicant: wire.Applicant{Contact: wire.Contact{Key: c.mesh.key}, Name: c.guest.Name, Browser: true},
 		Catalog:   c.findGame, ModuleBytes: c.modules.whole, Seed: binary.BigEndian.Uint64(c.cfg.Seed[ed25519.SeedSize+8:]),
-		Entropy: sha256.Sum256(c.cfg.Seed[:]),
+		Entropy: sha256.Sum256(c.cfg.Seed[:]), DeviceSeed: secrets.DeviceSeed([]byte(cmp.Or(c.guest.Hand, string(c.cfg.Seed[:])))),
 	}, nobody{}, c.mesh.local, id, c.welcome.Pass, []wire.Contact{{Key: c.mesh.origin}})
 	c.carrier = seat.Carry(c.peer, (*driver)(c))
 	c.player.core = c

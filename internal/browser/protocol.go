@@ -42,6 +42,8 @@ type start struct {
 	Name   string `json:"name"`
 	Room   string `json:"room"`
 	Origin string `json:"origin"`
+	// Hand is a secret that the browser keeps, and that no server is told. Hidden hands are read with it.
+	Hand string `json:"hand"`
 }
 
 // An order is for the page. One field is set.

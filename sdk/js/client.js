@@ -37,11 +37,14 @@ export function connect() {
   /** @type {((state: unknown) => void)[]} */
   const listeners = [];
   let told = '';
+  /** @type {Record<number, number | string>} */
+  let known = {};
   const client = {
     /** @type {unknown} */
     state: undefined,
     time: 0,
     actions: awaitableActions(),
+    read: (/** @type {number} */ secret) => known[secret],
     /** @param {(state: unknown) => void} listener */
     onChange(listener) {
       listeners.push(listener);
@@ -54,13 +57,14 @@ export function connect() {
     onEvent: (wanted, listener) => onMessage(({ op, name, data }) => op === 'EVENT' && name === wanted && listener(data)),
   };
   function tell() {
-    const now = listeners.length && client.state !== undefined ? JSON.stringify([client.state, room]) : told;
+    const now = listeners.length && client.state !== undefined ? JSON.stringify([client.state, room, known]) : told;
     if (now === told) return;
     told = now;
     for (const listener of listeners) listener(client.state);
   }
   onScene(({ state, step, rate }) => {
     Object.assign(client, { state: state.STATE?.state, time: step / rate });
+    known = state.SECRETS?.known ?? {};
     tell();
   });
   onRoom(tell);

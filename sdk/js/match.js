@@ -1,12 +1,14 @@
 // One match of a game. The engine of every peer runs this, and so do a game's own tests.
 /** @import {ActionContext, Ending, Game, Player} from './types/rules.js' */
+/** @import {Ledger, Order} from './secrets.js' */
 import { chanceFrom, draw, seeded } from './chance.js';
+import { secretCalls } from './secrets.js';
 
 /**
  * @typedef {{places: number[], scores?: number[], reason: string}} Result
  * @typedef {{op: string} & Record<string, any>} Taken an action with its fields
- * @typedef {[seat: number, what: Taken | string, text?: string, owner?: boolean]} Input an action, or the room's news of a seat
- * @typedef {{wake?: number, refused?: {index: number, reason: string}, events?: {seat: number, name: string, data: unknown}[], result?: Result}} Outcome
+ * @typedef {[seat: number, what: Taken | string, detail?: any, owner?: boolean]} Input an action and its secret, or the room's news
+ * @typedef {{wake?: number, refused?: {index: number, reason: string}, events?: {seat: number, name: string, data: unknown}[], result?: Result, orders?: Order[]}} Outcome
  *
  * @typedef {object} World all that is saved
  * @property {any} state
@@ -15,6 +17,7 @@ import { chanceFrom, draw, seeded } from './chance.js';
  * @property {string} seed
  * @property {number} match
  * @property {number[]} random
+ * @property {Ledger} [secrets]
  * @property {{at: number, name: string, data: unknown}[]} timers
  * @property {{at: number, name: string, count: number}[]} effects the latest of each name, and the others of the last second
  */
@@ -52,7 +55,7 @@ export class Match {
   }
 
   setUp() {
-    Object.assign(this.world, { random: seeded(this.world.seed), timers: [], effects: [] });
+    Object.assign(this.world, { random: seeded(this.world.seed), timers: [], effects: [] }, this.game.secrets && { secrets: { made: 0, orders: [] } });
     this.world.state = this.game.setup(this.context);
   }
 
@@ -69,8 +72,8 @@ export class Match {
     if (step === 1) this.#meetPlayers(inputs);
     this.step = step;
     for (let index = 0; index < inputs.length && !outcome.result; index++) {
-      const [seat, what, text = '', owner = false] = inputs[index];
-      const reason = typeof what === 'string' ? this.#hear(world.seats[seat], what, text, owner) : this.#act(seat, what);
+      const [seat, what, detail = '', owner = false] = inputs[index];
+      const reason = typeof what === 'string' ? this.#hear(world.seats[seat], what, detail, owner) : this.#act(seat, what, detail);
       if (reason !== undefined) return { refused: { index, reason } };
     }
     while (!outcome.result && world.timers[0]?.at <= step) {
@@ -79,6 +82,7 @@ export class Match {
     }
     if (!outcome.result) game.update?.(world.state, this.context);
     outcome.wake = game.update ? step + 1 : world.timers[0]?.at;
+    outcome.orders = world.secrets?.orders.splice(0);
     return outcome;
   }
 
@@ -89,24 +93,35 @@ export class Match {
     this.setUp();
   }
 
-  /** @param {number} seat @param {Taken} taken @returns {string | undefined} why it is refused */
-  #act(seat, { op, ...fields }) {
+  /** @param {number} seat @param {Taken} taken @param {number} secret @returns {string | undefined} why it is refused */
+  #act(seat, { op, ...fields }, secret) {
     const { fields: kinds = {}, anytime, apply } = this.game.actions[op];
     for (const name in kinds) if (kinds[name] === 'number' && !Number.isFinite(fields[name])) return `${name} must be a number`;
     if (!this.world.seats[seat].name) return 'you have no seat';
     if (this.game.turn && !anytime && !this.turn().includes(seat)) return 'it is not your turn';
+    for (const name in kinds) {
+      if (kinds[name] === 'held') fields[name] = { secret, value: fields[name] };
+      else if (kinds[name] === 'sealed int' || kinds[name] === 'sealed text') fields[name] = secret;
+    }
     this.#refusal = undefined;
     apply(this.world.state, fields, this.#contextFor(this.world.seats[seat]));
     return this.#refusal;
   }
 
-  /** @param {Player} player @param {string} news @param {string} text @param {boolean} owner @returns {undefined} */
-  #hear(player, news, text, owner) {
+  /** @param {Player} player @param {string} news @param {any} detail @param {boolean} owner @returns {undefined} */
+  #hear(player, news, detail, owner) {
     const { game, world } = this;
-    if (news === 'identity') {
-      Object.assign(player, { id: text, owner });
+    if (news === 'revealed') {
+      game.revealed?.(world.state, detail, this.context);
+    } else if (news === 'new deal' && game.newDeal) {
+      game.newDeal(world.state, this.context);
+    } else if (news === 'new deal') {
+      world.timers = [];
+      world.state = game.setup(this.context);
+    } else if (news === 'identity') {
+      Object.assign(player, { id: detail, owner });
     } else if (news === 'seated') {
-      Object.assign(player, { name: text || 'player', away: false });
+      Object.assign(player, { name: detail || 'player', away: false });
       game.joined?.(world.state, this.#contextFor(player));
     } else if (news !== 'left') {
       player.away = news === 'away';
@@ -132,6 +147,7 @@ export class Match {
       get match() { return match.world.match; },
       get time() { return match.step / match.rate; },
       dt: 1 / match.rate,
+      secrets: secretCalls(() => match.world.secrets),
       refuse: (/** @type {unknown} */ reason) => void (this.#refusal ??= String(reason)),
       end: (ending = {}) => this.#end(ending),
       after: this.#after.bind(this),

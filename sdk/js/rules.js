@@ -1,6 +1,6 @@
 /** @import {Game} from './types/rules.js' */
 
-const KINDS = ['int', 'number', 'bool', 'text', 'int[]'];
+const KINDS = ['int', 'number', 'bool', 'text', 'int[]', 'sealed int', 'sealed text', 'held'];
 /** A packet's own names, in JSON. */
 const RESERVED_FIELDS = ['op', 'event', 'peer', 'from_seat', 'raw'];
 

@@ -25,7 +25,7 @@ Object.assign(globalThis, {
 function describe(game) {
   return {
     version: 1, seats: game.seats, teams: game.teams, rate: game.rate,
-    realTime: !!game.update, dropIn: !!game.joined, bot: !!game.bot, turns: !!game.turn,
+    realTime: !!game.update, dropIn: !!game.joined, bot: !!game.bot, turns: !!game.turn, secrets: !!game.secrets, keepsSecrets: game.secrets === 'kept',
     options: Object.entries(game.options ?? {}).map(([name, option]) => ({
       ...option, name, default: String(option.default ?? ('choices' in option ? option.choices[0] : option.min)),
     })),
@@ -75,15 +75,15 @@ export function serve(game, outside) {
       return playing(() => match.advance(step, inputs ?? []));
     },
     show: () => ({ state: match.world.state ?? null, turn: match.turn() }),
-    view(step, seat) {
+    view(step, seat, known) {
       Object.assign(now, { words: seeded(''), millis: Math.round(1000 * step / match.rate) });
       match.step = step;
-      return viewOf(match, seat);
+      return viewOf(match, seat, known);
     },
     save: () => save(match.world),
-    bot(seat, seed, state) {
+    bot(seat, seed, state, known) {
       now.words = botWords ??= seeded(`${seed} ${seat}`);
-      return [game.bot?.(state, { ...chanceFrom(Math.random), seat }) ?? []].flat();
+      return [game.bot?.(state, { ...chanceFrom(Math.random), seat, read: (secret) => known[secret] }) ?? []].flat();
     },
     audit: () => unsavable(match.world.state, 'state'),
     compare(text) {

@@ -1,5 +1,6 @@
 /** @import {Game} from './types/rules.js' */
 /** @import {Input, Result} from './match.js' */
+import { PlainDealer } from './dealer.js';
 import { Match } from './match.js';
 import { load, save } from './saving.js';
 
@@ -11,11 +12,14 @@ export function play(game, { players = game.seats[0], options = {}, seed = 1 } =
   const match = Match.open(game, Array.from({ length: game.seats[1] }, (_, seat) => (seat < players ? nameOf(seat) : '')), Object.fromEntries(chosen), String(seed), 0);
   /** @type {Result | undefined} */
   let result;
+  const dealer = new PlainDealer(String(seed));
   /** @param {Input[]} inputs */
   const step = (...inputs) => {
     if (result) return 'the match has ended';
-    const before = inputs.length ? save(match.world) : '', number = match.step + 1, outcome = match.advance(number, inputs);
+    const before = inputs.length ? save(match.world) : '', number = match.step + 1, outcome = match.advance(number, [...dealer.answers, ...inputs]);
     if (outcome.refused) Object.assign(match, { world: load(before), step: number - 1 });
+    else dealer.answers = [];
+    for (const order of outcome.orders ?? []) dealer.obey(order);
     result = outcome.result;
     return outcome.refused?.reason;
   };
@@ -24,7 +28,11 @@ export function play(game, { players = game.seats[0], options = {}, seed = 1 } =
   return {
     get state() { return match.world.state; },
     get result() { return result; },
-    act: (/** @type {number} */ seat, /** @type {string} */ op, fields = {}) => step([seat, { op, ...fields }]),
+    act(/** @type {number} */ seat, /** @type {string} */ op, fields = {}) {
+      const secret = dealer.secretOf(seat, game.actions[op].fields ?? {}, fields);
+      return secret === undefined ? 'you do not hold that' : step([seat, { op, ...fields }, secret]);
+    },
+    read: dealer.read.bind(dealer),
     wait(/** @type {number} */ seconds) {
       for (let left = Math.round(seconds * match.rate); left > 0; left--) step();
     },

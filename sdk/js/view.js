@@ -28,7 +28,7 @@ function sendOf(game, item) {
   const wanted = 'text' in item ? 'text' : 'number' in item ? 'int' : '';
   if (!item.send || !wanted) return item.send || null;
   const [name, kind] = Object.entries(game.actions[item.send.op]?.fields ?? {}).at(-1) ?? [''];
-  if (kind !== wanted) throw new Error(`a box sends ${item.send.op}, whose last field must be '${wanted}'`);
+  if (kind !== wanted && kind !== `sealed ${wanted}`) throw new Error(`a box sends ${item.send.op}, whose last field must be '${wanted}'`);
   return { ...item.send, [name]: wanted === 'int' ? 0 : '' };
 }
 
@@ -44,10 +44,10 @@ function formOf(game, { heading, lines = [], deadline, groups = [] }, time) {
   };
 }
 
-/** @param {Match} match @param {number} seat */
-export function viewOf({ game, world, context, step, rate }, seat) {
+/** @param {Match} match @param {number} seat @param {Record<number, number | string>} known */
+export function viewOf({ game, world, context, step, rate }, seat, known) {
   const { players, options, time, dt, match } = context;
-  const { status, panel = [], rows = [], sprites = [], keys = [], pick, form } = game.view?.(world.state, { players, options, time, dt, match, seat }) ?? {};
+  const { status, panel = [], rows = [], sprites = [], keys = [], pick, form } = game.view?.(world.state, { players, options, time, dt, match, seat, read: (secret) => known[secret] }) ?? {};
   return {
     status, pick, width: rows[0]?.length, height: rows.length, cells: rows.flat().map(cellOf),
     panel: panel.map(lineOf), ...(form && formOf(game, form, time)),

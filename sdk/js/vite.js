@@ -6,6 +6,8 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const OURS = path.dirname(fileURLToPath(import.meta.url));
 const ENTRY = '\0understudy-entry';
+/** Vite needs something to bundle, even for a game that is drawn from its view alone. */
+const NO_CLIENT = '\0understudy-no-client';
 /** The entry leaves this call for us to fill in, once the bundler has named the rules' variables. */
 const OUTSIDE = '__understudyOutside()';
 
@@ -61,7 +63,15 @@ export default function understudy({ rules = 'src/rules.ts' } = {}) {
   return {
     name: 'understudy',
     apply: 'build',
-    config: () => ({ build: { target: 'es2022', chunkSizeWarningLimit: 32_000, ...(DEVELOPING && { minify: false, sourcemap: 'hidden', reportCompressedSize: false }) } }),
+    /** @param {{root?: string, build?: {rollupOptions?: {input?: unknown}}}} given */
+    config: (given) => ({
+      build: {
+        target: 'es2022', chunkSizeWarningLimit: 32_000, ...(DEVELOPING && { minify: false, sourcemap: 'hidden', reportCompressedSize: false }),
+        ...(!existsSync(path.resolve(given.root ?? '', 'index.html')) && !given.build?.rollupOptions?.input && { rollupOptions: { input: NO_CLIENT } }),
+      },
+    }),
+    resolveId: (/** @type {string} */ id) => (id === NO_CLIENT ? id : null),
+    load: (/** @type {string} */ id) => (id === NO_CLIENT ? 'void globalThis.name;' : null),
     /** @param {{root: string, build: {outDir: string}}} config */
     configResolved(config) {
       root = config.root;
@@ -81,6 +91,7 @@ export default function understudy({ rules = 'src/rules.ts' } = {}) {
       order: 'post',
       /** @param {unknown} _ @param {Record<string, {type: string, fileName: string, code: string, map: any, moduleIds: string[]}>} bundle */
       handler(_, bundle) {
+        for (const chunk of Object.values(bundle)) if (chunk.moduleIds?.includes(NO_CLIENT)) delete bundle[chunk.fileName];
         for (const chunk of DEVELOPING ? Object.values(bundle) : []) {
           const isAuthors = chunk.type === 'chunk' && chunk.map && chunk.moduleIds.some((id) => !id.includes('node_modules/'));
           if (isAuthors) chunk.code = annotate(chunk, root, path.join(outDir, path.dirname(chunk.fileName)));

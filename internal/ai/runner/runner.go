@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/dealer"
 	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/record/replay"
 )
@@ -36,14 +37,14 @@ func Start(t *games.Type, setup games.Setup) (*Match, error) {
 	}
 	own := setup
 	own.Players = slices.Clone(setup.Players)
-	game, err := t.New(own)
+	game, err := dealer.Plain(t, 1).New(own)
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := game.(games.Observer); !ok {
+	if _, ok := dealer.RulesOf(game).(games.Observer); !ok {
 		return nil, fmt.Errorf("programs cannot play %s: it has no Observe", t.Name)
 	}
-	if _, ok := game.(games.Perceiver); !ok && t.Spaces != nil {
+	if _, ok := dealer.RulesOf(game).(games.Perceiver); !ok && t.Spaces != nil {
 		return nil, fmt.Errorf("programs cannot play %s: it has Spaces and no Perceive", t.Name)
 	}
 	return &Match{Type: t, Setup: setup, game: game, timeline: rollback.New(game, rollback.RateOf(t), 0)}, nil
@@ -124,7 +125,7 @@ func (m *Match) Perceive(seat int, p *games.Percept) {
 func (m *Match) Record(h replay.Header) {
 	h.Game, h.Rules, h.Rate = m.Type.Name, m.Type.Rules, m.timeline.Rate()
 	h.Players, h.Options, h.Seed, h.Earlier = m.Setup.Players, m.Setup.Options, m.Setup.Seed, m.Setup.Match
-	m.Course = m.timeline.Hash()
+	h.PlainDealer, m.Course = m.Type.HasSecrets, m.timeline.Hash()
 	m.recorder = replay.NewRecorder(h, nil, m.Course)
 }
 

@@ -9,10 +9,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/games/gomoku"
-	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/games/builtin"
 	"github.com/understudy/understudy/internal/browser"
 	"github.com/understudy/understudy/internal/module/wasm"
 )
@@ -24,7 +21,7 @@ var (
 
 func init() {
 	cfg := browser.Config{
-		Games: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, Compile: wasm.Compile, Date: time.Now,
+		Games: builtin.Games(), Compile: wasm.Compile, Date: time.Now,
 		Page: func(kind browser.Kind, link int, data []byte) {
 			emit(uint32(kind), uint32(link), unsafe.Pointer(unsafe.SliceData(data)), uint32(len(data)))
 		},

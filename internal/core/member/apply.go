@@ -20,6 +20,7 @@ func (p *Member) applyConfirmed() {
 			p.reordered()
 		}
 		p.objects.Follow(applied)
+		p.dealing.follow(applied)
 		p.listener.Applied(p.state, &p.frame, applied)
 		p.follow(applied)
 		p.agreement.checkClaim()

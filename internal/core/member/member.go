@@ -45,6 +45,8 @@ type Config struct {
 	Seed uint64
 	// Entropy is secret and random. New invitations are drawn from it.
 	Entropy [32]byte
+	// DeviceSeed is secret too, and the same after a restart or a reload. A hidden hand is read with it.
+	DeviceSeed [32]byte
 	// Far, unless nil, reports whether a key's packets come from another network.
 	Far func(key string) bool
 	// Password is setup.Secret of the room's, if this member's user has typed it.
@@ -108,6 +110,7 @@ type Member struct {
 	predictor predictor
 	sender    sender
 	bots      bots
+	dealing   dealing
 	patience  patience
 }
 
@@ -116,6 +119,7 @@ func newMember(cfg Config, listener Listener, local time.Duration) *Member {
 	p.cfg.Key, p.objects = cfg.Machine.Key, objects.NewReplica(objectsMember{p})
 	p.joiner.Member, p.fetcher.Member, p.host.Member, p.server.Member, p.agreement.Member = p, p, p, p, p
 	p.forks.Member, p.surveyor.Member, p.predictor.Member, p.sender.Member, p.bots.Member = p, p, p, p, p
+	p.dealing.Member = p
 	p.cfg.Nonce, p.cfg.Addrs = p.rand.Uint64(), room.FitAddrs(cfg.Addrs)
 	return p
 }
@@ -185,6 +189,7 @@ func (p *Member) loaded() {
 	p.agreement.noteHash()
 	p.reordered()
 	p.objects.Follow(nil)
+	p.dealing.begin()
 	p.listener.Loaded(p.state)
 	p.agreement.noteUnsound()
 }
@@ -329,7 +334,7 @@ func (p *Member) Advance(local time.Duration) time.Duration {
 	if p.done {
 		return tick
 	}
-	wait = min(wait, p.sender.sendAxes(), p.objects.Advance())
+	wait = min(wait, p.sender.sendAxes(), p.objects.Advance(), p.dealing.work())
 	if p.since(p.choresAt) >= choresEvery {
 		p.choresAt = p.now.Ran
 		p.chores()

@@ -34,7 +34,8 @@ func (p *Member) Send(local time.Duration, session room.SessionID, packet games.
 	if p.state == nil || p.done || p.leaveBy != 0 {
 		return errorf("closed", "this peer is not in the room")
 	}
-	if x := p.state.Session(session); x == nil || !p.state.Carries(p.self, x) {
+	x := p.state.Session(session)
+	if x == nil || !p.state.Carries(p.self, x) {
 		return errorf("lost_seat", "this peer has no such seat")
 	}
 	most := games.MaxInputBytes
@@ -56,9 +57,12 @@ func (p *Member) Send(local time.Duration, session room.SessionID, packet games.
 		p.sender.steer(session, packet)
 		return nil
 	}
+	packet, err := p.dealing.prepare(x, packet)
+	if err != nil {
+		return err
+	}
 	p.sender.settleAxes(session)
-	err := p.sender.submitPacket(session, packet)
-	if err == nil {
+	if err = p.sender.submitPacket(session, packet); err == nil {
 		p.node.Hurry()
 	}
 	return err

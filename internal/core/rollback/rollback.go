@@ -99,6 +99,14 @@ func (t *Timeline) PredictSteps(inputs []games.Input, upTo int) {
 	}
 }
 
+// Try returns what the game would send if its next step had these inputs. The messages are valid until the next call.
+func (t *Timeline) Try(inputs []games.Input) []games.Message {
+	t.Confirmed()
+	t.PredictSteps(inputs, 1)
+	t.Confirmed()
+	return t.scratch.Messages
+}
+
 // Predicted returns the game as it stands, for reading.
 func (t *Timeline) Predicted() games.Game { return t.game }
 

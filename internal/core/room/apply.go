@@ -162,6 +162,8 @@ func (s *State) takeCommand(x *Session, p games.Packet) string {
 		}
 		s.say(x.Name, text)
 		return ""
+	case OpNewDeal, OpVouch:
+		return s.takeVote(x, p.Op, &r)
 	case OpPlan:
 		plan := getPlan(&r)
 		if r.End() != nil {
@@ -233,6 +235,8 @@ func (s *State) takeFromMember(m *Member, p games.Packet) {
 		}
 	case opLeave:
 		s.depart(m, Quit)
+	case opDealing:
+		s.takeDealing(m, &r)
 	case opUnsound:
 		s.stopUnsound(r.Int())
 	case opEndedBefore:

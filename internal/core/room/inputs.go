@@ -83,6 +83,8 @@ const (
 // Ops names the room's opcodes that programs may send.
 var Ops = []games.Op{
 	{Code: OpChat, Name: "CHAT", Fields: []games.Field{{Name: "text", Kind: games.Text}}},
+	{Code: OpNewDeal, Name: "NEW_DEAL"},
+	{Code: OpVouch, Name: "VOUCH", Fields: []games.Field{{Name: "seat", Kind: games.Int}}},
 	{Code: OpReady, Name: "READY"},
 	{Code: OpPause, Name: "PAUSE"},
 	{Code: OpResume, Name: "RESUME"},

@@ -9,6 +9,7 @@ import (
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/rollback"
+	"github.com/understudy/understudy/internal/core/secrets"
 )
 
 // maxOverruled is how many of a player's pauses others may end before it can pause no more.
@@ -37,6 +38,7 @@ func (s *Play) step() {
 	}
 	a := &s.applied
 	a.Stepped = true
+	s.tendDealer()
 	a.GameInputs, s.Match.waiting = s.Match.waiting, a.GameInputs
 	if s.Match.Paused {
 		a.GameInputs, s.Match.waiting = holdMoves(a.GameInputs)
@@ -58,6 +60,8 @@ func (s *Play) step() {
 		s.finish(s.score(a.Output.Result))
 	} else if s.Tick%chorePeriod == 0 && s.Seated() == 0 && !s.DropIn {
 		s.finish("everyone left")
+	} else {
+		s.awaitSeeds()
 	}
 }
 
@@ -148,7 +152,7 @@ func (m *Match) Held(seat int) int {
 func (s *Play) stop(x *Session) string {
 	problem := s.EndProblem(x)
 	if problem == "" {
-		s.finish(x.Name + " ended the match")
+		s.finishAfterSeeds(x.Name + " ended the match")
 	}
 	return problem
 }
@@ -199,12 +203,12 @@ func newGame(gameType *games.Type, setup games.Setup) (games.Game, error) {
 		return nil, fmt.Errorf("%s cannot have %d seats", gameType.Name, seats)
 	}
 	setup.Options, setup.Players = resolved, slices.Clone(setup.Players)
-	return gameType.New(setup)
+	return secrets.New(gameType, setup)
 }
 
 func (s *Play) begin(match Match, game games.Game) {
 	match.ID = xxhash.Sum64(fmt.Appendf(nil, "%d %d %d", s.ID, s.Branch, match.Number))
-	match.teams = len(s.Teams)
+	match.teams, s.BotHost = len(s.Teams), 0
 	s.Match, s.timeline = match, rollback.New(game, rollback.RateOf(s.gameType), match.Ticks)
 	s.gameHash = s.timeline.Hash()
 	s.Played, s.Scoreboard.Podium = s.Played+1, false

@@ -72,9 +72,11 @@ func (s *Play) moveProblem(x *Session, p games.Packet) string {
 	switch {
 	case op.CoordinatorOnly && x.Carrier != s.Coordinator:
 		return "an input was dropped: only the coordinator may send it"
+	case op.OwnerOnly && x.ID != s.Owner:
+		return "an input was dropped: only the room's owner may send it"
 	case s.Match.Over:
 		return "a move was dropped: no match is under way; send READY to start one"
-	case x.Seat < 0 && !op.CoordinatorOnly && !op.Audience:
+	case x.Seat < 0 && !op.CoordinatorOnly && !op.OwnerOnly && !op.Audience:
 		return "a move was dropped: you have no seat; send SIT to queue for one"
 	case len(p.Data) > limit:
 		return fmt.Sprintf("a move was dropped: it is over %d bytes", limit)

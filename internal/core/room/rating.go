@@ -6,6 +6,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
+	"github.com/understudy/understudy/internal/core/secrets"
 )
 
 // Rating belongs to a match. The rules here see to it that nobody is rated
@@ -144,6 +145,9 @@ func (s *Play) rekey(x *Session, owner string) {
 	tally := s.Scoreboard.Of(x.Identity())
 	if x.Owner = owner; tally != nil && s.Scoreboard.Of(x.Identity()) == nil {
 		tally.Identity = x.Identity()
+	}
+	if x.Seat >= 0 && !s.Match.Over && s.HasSecrets() {
+		s.tell(secrets.Claimed(x.Seat))
 	}
 }
 

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -28,6 +29,8 @@ type Roster struct {
 	Owner       SessionID
 	// Runner may change the game and remove players. It is the leader, or else the owner or, while that is away, a stand-in.
 	Runner SessionID
+	// BotHost runs the house bots of a match with secrets, and so sees theirs. With 0, the coordinator does.
+	BotHost wire.Member
 	// Leader has been given the room to run, or is 0. Sofa: its owner is, or was last, only its screen.
 	Leader SessionID
 	Sofa   bool
@@ -141,7 +144,7 @@ const (
 	Player SessionKind = iota
 	// Guest is a browser that some member carries.
 	Guest
-	// HouseBot is played by whoever is coordinator.
+	// HouseBot is played by the coordinator, or by BotHost.
 	HouseBot
 )
 
@@ -248,7 +251,7 @@ func (s *Roster) SessionOf(kind SessionKind, owner string) *Session {
 
 // Carries reports whether a member may act for a session.
 func (s *Roster) Carries(m wire.Member, x *Session) bool {
-	return x.Carrier == m || x.Kind == HouseBot && m == s.Coordinator
+	return x.Carrier == m || x.Kind == HouseBot && m == cmp.Or(s.BotHost, s.Coordinator)
 }
 
 // Present counts the members that are taking part.

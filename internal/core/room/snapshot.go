@@ -168,6 +168,7 @@ func (s *State) putSlow(w *games.Writer) {
 	}
 	w.Int(s.Played)
 	w.Bool(s.Unsound)
+	codec.Put(w, s.BotHost)
 	codec.Put(w, s.nextMember)
 	codec.Put(w, s.nextSession)
 	codec.Put(w, s.nextTicket)
@@ -212,7 +213,7 @@ func (s *State) getSlow(r *games.Reader) {
 	if s.Scoreboard = getScoreboard(r); r.Bool() {
 		s.chosen = new(getPlan(r))
 	}
-	s.Played, s.Unsound = r.Int(), r.Bool()
+	s.Played, s.Unsound, s.BotHost = r.Int(), r.Bool(), codec.Get[wire.Member](r)
 	s.nextMember = codec.Get[wire.Member](r)
 	s.nextSession = codec.Get[SessionID](r)
 	s.nextTicket = codec.Get[uint32](r)

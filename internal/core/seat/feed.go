@@ -21,6 +21,7 @@ type Feed struct {
 	// announced is the match whose start was told and whose end was not, or nil.
 	announced   *MatchStarted
 	announcedID uint64
+	private     private
 }
 
 // Follow has tell called with the seat's events of the given kinds. They open
@@ -141,7 +142,11 @@ func (f *Feed) observe(state *room.State, t *games.Type) {
 		return
 	}
 	if observer, ok := state.Timeline().Confirmed().(games.Observer); ok {
-		for _, p := range observer.Observe(f.place) {
+		observation := observer.Observe(f.place)
+		if t.HasSecrets {
+			f.private.packets = privateOf(t, observation)
+		}
+		for _, p := range observation {
 			f.pushPacket(KindObservation, t, p)
 		}
 	}
@@ -165,6 +170,7 @@ func (f *Feed) deliver(state *room.State, t *games.Type, applied *room.Applied) 
 		f.brief(state)
 	}
 	f.place = x.Seat
+	f.tellPrivate(state, t, applied)
 	if t.RealTime && applied.Stepped {
 		f.observe(state, t)
 	}

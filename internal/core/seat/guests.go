@@ -50,6 +50,7 @@ func (c *Carrier) Guest(local time.Duration, v Device) (*Seat, error) {
 	if err := s.claim(local); err != nil {
 		return nil, err
 	}
+	c.peer.Confide(s.owner, v.Key)
 	if i := slices.IndexFunc(c.guests, sameKey); i >= 0 {
 		c.guests[i].closeEngine()
 	}

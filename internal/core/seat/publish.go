@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/dealer"
 	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
@@ -85,6 +86,8 @@ func (c *Carrier) publishConfirmed(state *room.State, t *games.Type, applied *ro
 		ops := t.Inputs
 		if in.Op < games.FirstOpcode {
 			ops = room.Ops
+		} else if move := dealer.ReadMove(t, in.Packet); move != nil {
+			in.Data = move.Public
 		}
 		confirmed.Inputs = append(confirmed.Inputs, Input{c.peerID(in.Key), in.Seat, Describe(ops, in.Packet)})
 	}

@@ -157,6 +157,9 @@ func (s *Scene) name(state *room.State) {
 // paused or stopped it, and so takes no move.
 func (s Scene) View() games.View {
 	view := s.Game.View(s.Seat)
+	if !s.match.Over {
+		tellStanding(&view, standingIn(s.Game, s.Seat))
+	}
 	if !s.match.Running() {
 		view.Pick = 0
 	}

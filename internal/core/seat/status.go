@@ -8,6 +8,7 @@ import (
 	"github.com/understudy/understudy/internal/core/member"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/secrets"
 )
 
 // Status is all that a screen shows of a room besides the game. Its text is
@@ -57,6 +58,8 @@ type Status struct {
 	// while what the public network is told. Either may be "".
 	Fragile string `json:"fragile"`
 	Notice  string `json:"notice"`
+	// Secrets is there during a match that has them.
+	Secrets *secrets.Standing `json:"secrets,omitempty"`
 	// Takeover is the latest change of coordinator.
 	Takeover Takeover        `json:"takeover"`
 	Fetching member.Progress `json:"fetching"`
@@ -166,6 +169,9 @@ func (s *Seat) Status() Status {
 	status := s.carrier.status(me)
 	if s.carrier.World != nil {
 		s.carrier.World.Amend(&status, me)
+	}
+	if state := s.carrier.peer.State(); !state.Match.Over {
+		status.Secrets = standingIn(state.Timeline().Predicted(), s.place())
 	}
 	if me == nil && s != s.carrier.own {
 		status.Chat, status.Removed, status.Knocks = []Chat{}, []Removed{}, []Knock{}

@@ -39,6 +39,8 @@ const (
 	Perceive
 	Fault
 	Audit
+	Orders
+	Know
 )
 
 // The bits of a Type's flags, and of those that New answers with.
@@ -211,13 +213,16 @@ func PutInputs(w *games.Writer, inputs []games.Input) {
 		w.Int(in.Lag)
 		putPacket(w, in.Packet)
 	})
+	putInputSecrets(w, inputs)
 }
 
 // GetInputs reads what PutInputs wrote.
 func GetInputs(r *games.Reader) []games.Input {
-	return getList(r, maxList, func(r *games.Reader) games.Input {
+	inputs := getList(r, maxList, func(r *games.Reader) games.Input {
 		return games.Input{Seat: r.Int(), Lag: r.Int(), Packet: getPacket(r)}
 	})
+	getInputSecrets(r, inputs)
+	return inputs
 }
 
 // PutOutput writes the answer to Step.

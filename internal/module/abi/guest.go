@@ -68,6 +68,10 @@ func (g *Guest) Answer(call Call, request []byte) []byte {
 		p := games.Percept{Array: make([]byte, r.Int()), Mask: make([]byte, r.Int())}
 		g.game.(games.Perceiver).Perceive(seat, &p)
 		PutPercept(w, &p)
+	case Orders:
+		PutOrders(w, g.game.(games.Keeper).TakeOrders())
+	case Know:
+		g.game.(games.Keeper).Know(GetKnown(r))
 	case Fault:
 		putError(w, g.fault)
 	case Audit:

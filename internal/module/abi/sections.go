@@ -30,6 +30,7 @@ var sections = []section{
 		tag: 4, present: func(t *games.Type) bool { return t.KnowsPlayers }, put: func(*games.Writer, *games.Type) {},
 		get: func(_ *games.Reader, t *games.Type) { t.KnowsPlayers = true },
 	},
+	{tag: 5, present: func(t *games.Type) bool { return t.HasSecrets }, put: putSecrets, get: getSecrets},
 	{tag: 6, present: hasAudience, put: putAudience, get: getAudience},
 	// This one is empty too: it says that the module answers the calls of a region.
 	{

@@ -36,8 +36,12 @@ func (b *bot) TryAct(observation []games.Packet) ([]games.Packet, error) {
 		b.engine = b.program.Start(nil)
 	}
 	r := games.Reader{Data: observation[0].Data}
+	known := json.RawMessage("{}")
+	if len(observation) > 1 && observation[1].Op == opSecrets {
+		known = (&games.Reader{Data: observation[1].Data}).Bytes(maxSaved)
+	}
 	var actions []json.RawMessage
-	if err := ask(b.engine, request("bot", b.seat, fmt.Sprint(b.seed), json.RawMessage(r.Bytes(maxSaved))), setupPolls, &actions); err != nil {
+	if err := ask(b.engine, request("bot", b.seat, fmt.Sprint(b.seed), json.RawMessage(r.Bytes(maxSaved)), known), setupPolls, &actions); err != nil {
 		return nil, fmt.Errorf("the bot failed: %w", b.lines.explain(err))
 	}
 	packets := make([]games.Packet, len(actions))

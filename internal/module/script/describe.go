@@ -18,6 +18,7 @@ const (
 	opRefused
 	opDone
 	opEvent
+	opSecrets
 
 	firstAction games.Opcode = 0x200
 )
@@ -28,11 +29,13 @@ var outputs = []games.Op{
 	{Code: opRefused, Name: "REFUSED", Fields: []games.Field{{Name: "reason", Kind: games.Text}, {Name: "action", Kind: games.Text}}},
 	{Code: opDone, Name: "DONE", Fields: []games.Field{{Name: "action", Kind: games.Text}}},
 	{Code: opEvent, Name: "EVENT", Fields: []games.Field{{Name: "name", Kind: games.Text}, {Name: "data", Kind: games.JSON}}},
+	{Code: opSecrets, Name: "SECRETS", Private: true, Fields: []games.Field{{Name: "known", Kind: games.JSON}}},
 }
 
 var fieldKinds = map[string]games.Field{
 	"int": {Kind: games.Int}, "bool": {Kind: games.Bool}, "text": {Kind: games.Text}, "enum": {Kind: games.Enum},
 	"number": {Kind: games.JSON}, "int[]": {Kind: games.List, Item: []games.Field{{Kind: games.Int}}},
+	"sealed int": {Kind: games.Int, Sealed: true}, "sealed text": {Kind: games.Text, Sealed: true}, "held": {Kind: games.Int, Held: true},
 }
 
 type description struct {
@@ -40,6 +43,7 @@ type description struct {
 	Seats                        [2]int
 	Rate                         int
 	RealTime, DropIn, Bot, Turns bool
+	Secrets, KeepsSecrets        bool
 	Teams                        []string
 	Options                      []games.Option
 	Actions                      []struct {
@@ -73,6 +77,7 @@ func Describe(program Program, source []byte) (*games.Type, error) {
 	t := &games.Type{
 		Rules: 1, MinSeats: d.Seats[0], MaxSeats: d.Seats[1], Rate: d.Rate, RealTime: d.RealTime, DropIn: d.DropIn, KnowsPlayers: true,
 		Teams: d.Teams, Options: d.Options, Outputs: outputs, New: r.newGame, Signals: &games.Signals{Refusal: opRefused},
+		HasSecrets: d.Secrets, KeepsSecrets: d.KeepsSecrets,
 	}
 	if r.kind = t; d.Turns {
 		t.Signals.Turn = opTurn

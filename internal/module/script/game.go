@@ -51,6 +51,9 @@ type game struct {
 	marked    *progress
 	markedIn  *history
 	viewError error
+	// orders are of the last step, and known is what the seat that is being viewed can read.
+	orders []games.Order
+	known  games.Known
 }
 
 func (r *rules) newGame(setup games.Setup) (games.Game, error) {
@@ -103,6 +106,7 @@ type stepAnswer struct {
 		Data json.RawMessage
 	}
 	Result *games.Result
+	Orders []games.Order
 }
 
 func (g *game) Step(inputs []games.Input, out *games.Output) {
@@ -120,6 +124,9 @@ func (g *game) Step(inputs []games.Input, out *games.Output) {
 		}
 		refused := moves[answer.Refused.Index]
 		out.Send(refused.seat, texts(opRefused, answer.Refused.Reason, refused.op.Name))
+		if refused.secret < 0 {
+			g.orders = append(g.orders, games.Order{Kind: games.Forget, Of: []games.Secret{refused.secret}})
+		}
 		moves = slices.Delete(moves, answer.Refused.Index, answer.Refused.Index+1)
 	}
 }
@@ -175,6 +182,7 @@ func (g *game) dropEngine() {
 
 // tell passes on what a step did. In a game of turns, that includes the new state.
 func (g *game) tell(answer stepAnswer, moves []move, out *games.Output) {
+	g.orders = append(g.orders, answer.Orders...)
 	if g.wake = answer.Wake; g.wake == 0 {
 		g.wake = never
 	}
@@ -216,9 +224,10 @@ func texts(op games.Opcode, values ...string) games.Packet {
 
 // A move is an action or, with no op, the room's news of a seat.
 type move struct {
-	seat int
-	op   *games.Op
-	text []byte
+	seat   int
+	op     *games.Op
+	secret games.Secret
+	text   []byte
 }
 
 func (m move) MarshalJSON() ([]byte, error) { return m.text, nil }
@@ -230,10 +239,14 @@ func (g *game) encode(inputs []games.Input) (moves []move) {
 	for _, in := range inputs {
 		i, r := int(in.Op)-int(firstAction), games.Reader{Data: in.Data}
 		switch news := seatNews[in.Op]; {
+		case in.Op == games.OpRevealed:
+			moves = append(moves, revealedMove(in))
+		case in.Op == games.OpNewDeal:
+			moves = append(moves, move{seat: in.Seat, text: request(in.Seat, "new deal")})
 		case in.Seat < 0 || in.Seat >= g.seats:
 		case i >= 0 && i < len(g.kind.Inputs):
 			if op := &g.kind.Inputs[i]; opjson.Fits(op, in.Data) {
-				moves = append(moves, move{in.Seat, op, fmt.Appendf(nil, `[%d,{%s}]`, in.Seat, opjson.Append(nil, op, in.Data))})
+				moves = append(moves, move{in.Seat, op, in.Secret, fmt.Appendf(nil, `[%d,{%s},%d]`, in.Seat, opjson.Append(nil, op, in.Data), in.Secret)})
 			}
 		case in.Op == games.OpIdentity:
 			who := games.ReadIdentity(in.Data)
@@ -256,13 +269,16 @@ func (g *game) show() (*shown, error) {
 	return g.shown, nil
 }
 
-// Observe gives every seat the whole state.
+// Observe gives every seat the whole state, and its own secrets.
 func (g *game) Observe(seat int) []games.Packet {
 	now, err := g.show()
 	if err != nil {
 		return nil // The next step that looks says why.
 	}
 	packets := []games.Packet{texts(opState, string(now.State))}
+	if g.kind.HasSecrets {
+		packets = append(packets, texts(opSecrets, string(g.knownJSON())))
+	}
 	if slices.Contains(now.Turn, seat) {
 		packets = append(packets, games.Packet{Op: opTurn})
 	}

@@ -36,7 +36,7 @@ func (g *game) View(seat int) (view games.View) {
 
 func (g *game) view(seat int) (games.View, error) {
 	var given viewAnswer
-	if err := g.read(&given, "view", g.step, seat); err != nil {
+	if err := g.read(&given, "view", g.step, seat, g.knownJSON()); err != nil {
 		return given.View, err
 	}
 	var mistakes error

@@ -95,6 +95,18 @@ func (g game) Observe(seat int) (packets []games.Packet) {
 	return packets
 }
 
+// TakeOrders and Know are for a game whose Type HasSecrets.
+func (g game) TakeOrders() (orders []games.Order) {
+	g.begin()
+	g.must(g.exchange(abi.Orders, func(r *games.Reader) { orders = abi.GetOrders(r) }))
+	return orders
+}
+
+func (g game) Know(known games.Known) {
+	abi.PutKnown(g.begin(), known)
+	g.must(g.exchange(abi.Know, nil))
+}
+
 // Perceive is for a game whose Type has Spaces.
 func (g game) Perceive(seat int, p *games.Percept) {
 	w := g.begin()

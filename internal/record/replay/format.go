@@ -59,6 +59,8 @@ type Header struct {
 	Seed    uint64        `json:"seed,string"`
 	// Rate is left out of a file of version 1, and is then 0.
 	Rate rollback.Rate `json:"rate,omitempty"`
+	// PlainDealer says that the match's secrets came from Seed, as in the arena.
+	PlainDealer bool `json:"plain_dealer,omitempty"`
 	// Earlier is games.Setup.Match.
 	Earlier int `json:"earlier_matches"`
 

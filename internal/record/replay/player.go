@@ -9,7 +9,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/dealer"
 	"github.com/understudy/understudy/internal/core/rollback"
+	"github.com/understudy/understudy/internal/core/secrets"
 )
 
 const (
@@ -26,6 +28,9 @@ type Player struct {
 	tick     int
 	output   games.Output
 	err      error
+	// audit is nil unless a room dealt the match secrets. Only a player that is verifying checks them.
+	audit     *secrets.Audit
+	verifying bool
 
 	// keyframes[i] is the state at FirstTick + i*gap, or nil if that cannot be loaded. With a gap of 0 only the first is kept.
 	keyframes     [][]byte
@@ -50,7 +55,7 @@ func (r *Replay) Play(t *games.Type) (p *Player, err error) {
 	p.start = func() (games.Game, error) {
 		own := setup
 		own.Players = slices.Clone(setup.Players)
-		game, err := t.New(own)
+		game, err := p.deal(t, own)
 		if err == nil && r.State != nil {
 			err = game.Load(&games.Reader{Data: r.State})
 		}
@@ -68,23 +73,52 @@ func (r *Replay) Play(t *games.Type) (p *Player, err error) {
 	return p, p.compare()
 }
 
+// deal starts a game under the dealer that it was recorded with.
+func (p *Player) deal(t *games.Type, setup games.Setup) (games.Game, error) {
+	if p.PlainDealer {
+		return dealer.Plain(t, 1).New(setup)
+	}
+	game, err := secrets.New(t, setup)
+	if d := secrets.Of(game); d != nil {
+		p.audit = &secrets.Audit{}
+		for _, step := range p.Steps {
+			p.audit.Scan(step.Inputs)
+		}
+		p.audit.Illuminate(d)
+	}
+	return game, err
+}
+
 // Verify plays a whole replay. A file that is merely cut short passes.
 func (r *Replay) Verify(t *games.Type) error {
+	_, err := r.Prove(t)
+	return err
+}
+
+// Prove is Verify, and also returns what was found of the shuffles, if a room made any. To have cheated or withheld a seed is an error.
+func (r *Replay) Prove(t *games.Type) (*secrets.Verdict, error) {
 	if r.Damage != nil {
-		return r.Damage
+		return nil, r.Damage
 	}
 	p, err := r.Play(t)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	p.gap = 0
-	if err := p.Seek(r.LastTick); err != nil || r.End == nil {
-		return err
+	p.gap, p.verifying = 0, true
+	if err := p.Seek(r.LastTick); err != nil {
+		return nil, err
 	}
-	if result := cmp.Or(p.output.Result, &games.Result{}); !slices.Equal(result.Places, r.End.Places) || !slices.Equal(result.Scores, r.End.Scores) {
-		return errors.New("records another result than the game gives")
+	if result := cmp.Or(p.output.Result, &games.Result{}); r.End != nil && (!slices.Equal(result.Places, r.End.Places) || !slices.Equal(result.Scores, r.End.Scores)) {
+		return nil, errors.New("records another result than the game gives")
 	}
-	return nil
+	if p.audit == nil {
+		return nil, nil
+	}
+	verdict := p.audit.Verdict(secrets.Of(p.Current()), r.FirstTick == 0 && r.Missing() == 0)
+	if verdict.Blames {
+		err = fmt.Errorf("has the right hashes, but %v", verdict)
+	}
+	return &verdict, err
 }
 
 // Tick returns how many ticks have been played.
@@ -149,6 +183,11 @@ func (p *Player) step() error {
 		}
 		p.output.Messages = p.output.Messages[:0]
 		p.timeline.Confirm(inputs, &p.output)
+		if p.audit != nil && p.verifying {
+			p.audit.Check(secrets.Of(p.Current()))
+		} else if p.audit != nil {
+			p.audit.Skip(secrets.Of(p.Current()))
+		}
 	}
 	if p.gap > 0 && p.tick == p.FirstTick+len(p.keyframes)*p.gap {
 		p.keep()

@@ -15,9 +15,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/dealer"
 	"github.com/understudy/understudy/internal/core/opjson"
 	"github.com/understudy/understudy/internal/core/plain"
 	"github.com/understudy/understudy/internal/core/room"
+	"github.com/understudy/understudy/internal/core/secrets"
 	"github.com/understudy/understudy/internal/net/identity"
 	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/replay"
@@ -67,7 +69,7 @@ func (a *app) replayCommand() *cobra.Command {
 			return a.showReplay(cmd.Context(), &f, path, recorded)
 		},
 	}
-	cmd.Flags().BoolVar(&f.verify, "verify", false, "run the match again and compare its hashes; exit 1 if they differ")
+	cmd.Flags().BoolVar(&f.verify, "verify", false, "run the match again, and its shuffles; exit 1 if a hash differs, or someone cheated or withheld a seed")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the setup, inputs and result as one object")
 	cmd.Flags().StringVar(&f.webAddr, "web", "", "play it in a browser, served at `IP:PORT`")
 	f.add(cmd.Flags())
@@ -104,12 +106,15 @@ func (a *app) showReplay(ctx context.Context, f *replayFlags, path string, recor
 	if err != nil {
 		return fmt.Errorf("%s cannot be played: %w", path, err)
 	}
+	var verdict *secrets.Verdict
 	if err = recorded.Damage; f.verify {
-		err = recorded.Verify(game)
+		verdict, err = recorded.Prove(game)
 	}
 	switch {
 	case f.json:
-		err = errors.Join(err, a.printReplay(recorded, game, f.verify, err))
+		err = errors.Join(err, a.printReplay(recorded, game, f.verify, verdict, err))
+	case f.verify && err == nil && verdict != nil:
+		fmt.Fprintln(a.stdout, plain.Text(fmt.Sprintf("%s is verified: %s; %v", path, summarise(recorded), verdict)))
 	case f.verify && err == nil:
 		fmt.Fprintln(a.stdout, plain.Text(fmt.Sprintf("%s is verified: %s", path, summarise(recorded))))
 	case f.verify:
@@ -159,7 +164,7 @@ var seatNews = []games.Op{
 	{Code: games.OpIdentity, Name: "IDENTITY", Fields: []games.Field{{Name: "id", Kind: games.Text}, {Name: "owner", Kind: games.Bool}, {Name: "bot", Kind: games.Bool}}},
 }
 
-func (a *app) printReplay(r *replay.Replay, game *games.Type, verified bool, problem error) error {
+func (a *app) printReplay(r *replay.Replay, game *games.Type, verified bool, verdict *secrets.Verdict, problem error) error {
 	type step struct {
 		Tick  int             `json:"tick"`
 		Seat  int             `json:"seat"`
@@ -169,6 +174,7 @@ func (a *app) printReplay(r *replay.Replay, game *games.Type, verified bool, pro
 	out := struct {
 		replay.Header
 		replay.End
+		*secrets.Verdict
 		// Everyone has those too whose seat another took later.
 		Everyone []string `json:"everyone"`
 		Ticks    int      `json:"ticks"`
@@ -178,7 +184,7 @@ func (a *app) printReplay(r *replay.Replay, game *games.Type, verified bool, pro
 		Verified *bool    `json:"verified,omitempty"`
 		Problem  string   `json:"problem,omitempty"`
 		Inputs   []step   `json:"inputs"`
-	}{Header: r.Header, End: replay.End{Outcome: r.Ending()}, Ticks: r.LastTick - r.FirstTick, Complete: r.End != nil, Missing: r.Missing(), Void: r.Void, Inputs: []step{}}
+	}{Header: r.Header, Verdict: verdict, End: replay.End{Outcome: r.Ending()}, Ticks: r.LastTick - r.FirstTick, Complete: r.End != nil, Missing: r.Missing(), Void: r.Void, Inputs: []step{}}
 	out.Players, out.Everyone = r.SeatedAt(r.LastTick), r.Everyone()
 	if r.End != nil {
 		out.End = *r.End
@@ -192,6 +198,12 @@ func (a *app) printReplay(r *replay.Replay, game *games.Type, verified bool, pro
 	ops := slices.Concat(game.Inputs, seatNews)
 	for _, s := range r.Steps {
 		for _, in := range s.Inputs {
+			if in.Op == secrets.OpMessage || in.Op == secrets.OpNews {
+				continue
+			}
+			if move := dealer.ReadMove(game, in.Packet); move != nil && !r.PlainDealer {
+				in.Data = move.Public
+			}
 			op := &games.Op{Name: "0x" + strconv.FormatUint(uint64(in.Op), 16)}
 			if i := slices.IndexFunc(ops, func(op games.Op) bool { return op.Code == in.Op }); i >= 0 {
 				op = &ops[i]

@@ -3,6 +3,7 @@ package sim
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"time"
@@ -125,7 +126,7 @@ func (m *Machine) start(role Role) (*Process, member.Config) {
 	return p, member.Config{
 		Applicant: wire.Applicant{Contact: wire.Contact{Key: m.Name}, Name: m.Name, Priority: role.Priority, Watch: role.Watch, Bot: role.Bot, Browser: role.Browser},
 		Catalog:   m.find, ModuleBytes: func(digest string) []byte { return m.modules[digest] },
-		Seed: w.rand.Uint64(), FlagTicks: w.FlagTicks,
+		Seed: w.rand.Uint64(), FlagTicks: w.FlagTicks, Entropy: sha256.Sum256(fmt.Append(nil, p.origin, p.serial)), DeviceSeed: m.DeviceSeed(),
 		Machine: machine.New(machine.Config{Key: m.Name, Power: role.Power, UplinkKbps: role.UplinkKbps}),
 		Far: func(key string) bool {
 			return slices.ContainsFunc(w.Machines, func(other *Machine) bool { return other.Name == key && other.Network != m.Network })

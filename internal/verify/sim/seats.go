@@ -5,6 +5,7 @@ import (
 
 	"github.com/understudy/understudy/internal/core/room"
 	"github.com/understudy/understudy/internal/core/seat"
+	"github.com/understudy/understudy/internal/core/secrets"
 )
 
 // seating is a process's seat as a driver would give it to a screen, and what that screen has been told.
@@ -39,6 +40,11 @@ func (d driver) Path(key string) seat.Path {
 
 // guestKey is what a machine's page keeps through reloads.
 func (m *Machine) guestKey() string { return "the key of the guest at " + m.Name }
+
+// DeviceSeed is what a machine reads hidden hands with.
+func (m *Machine) DeviceSeed() [32]byte {
+	return secrets.DeviceSeed([]byte("the storage of " + m.Name))
+}
 
 // tendSeat follows each Advance of the peer, in a world with Seats.
 func (p *Process) tendSeat() {

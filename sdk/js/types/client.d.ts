@@ -1,4 +1,4 @@
-import type { ActionsOf, ArgumentsOf, Game, StateOf } from './rules.js';
+import type { ActionsOf, ArgumentsOf, Game, Secret, StateOf } from './rules.js';
 
 export * from './page/understudy.js';
 
@@ -10,7 +10,9 @@ export interface Client<G> {
   readonly time: number;
   /** Each resolves once no failure can undo it, and rejects with the rules' reason if it is refused. An analogue one resolves at once. */
   readonly actions: { [Name in keyof ActionsOf<G>]: (...fields: ArgumentsOf<ActionsOf<G>[Name]>) => Promise<void> };
-  /** Tells of each change in the state, or in the room's players. */
+  /** Gives a secret that has been shown to this seat, or revealed. */
+  read(secret: Secret): number | string | undefined;
+  /** Tells of each change in the state, in what can be read, or in the room's players. */
   onChange(listener: (state: StateOf<G>) => void): void;
   /** Calls draw on each display frame. To move smoothly, draw that fraction of the way from previous to state. */
   onFrame(draw: (state: StateOf<G>, previous: StateOf<G>, fraction: number) => void): void;

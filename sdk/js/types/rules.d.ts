@@ -1,16 +1,51 @@
 /** What an action's field holds. A list of words means one of them. */
-export type FieldKind = 'int' | 'number' | 'bool' | 'text' | 'int[]' | readonly string[];
+export type FieldKind = 'int' | 'number' | 'bool' | 'text' | 'int[]' | 'sealed int' | 'sealed text' | 'held' | readonly string[];
 export type Fields = Record<string, FieldKind>;
 
-type ValueOf<Kind> = Kind extends 'int' | 'number' ? number
+type ValueOf<Kind> = Kind extends 'int' | 'number' | 'sealed int' | 'held' ? number
   : Kind extends 'bool' ? boolean
-  : Kind extends 'text' ? string
+  : Kind extends 'text' | 'sealed text' ? string
   : Kind extends 'int[]' ? number[]
   : Kind extends readonly (infer Choice)[] ? Choice
   : never;
 
 /** The values of some fields. */
 export type Values<F> = { -readonly [Name in keyof F]: ValueOf<F[Name]> };
+
+/** Stands for a number from 0 to 1023, or a sealed text of up to 90 bytes, that the rules do not know. */
+export type Secret = number & { readonly brand: 'secret' };
+
+/** The values as the rules get them. A sealed one stays secret. A held one must have been shown to its sender, as a card in hand has. */
+export type Given<F> = {
+  -readonly [Name in keyof F]: F[Name] extends 'sealed int' | 'sealed text' ? Secret : F[Name] extends 'held' ? { secret: Secret; value: number } : ValueOf<F[Name]>;
+};
+
+/** Each returns at once, and a dealer carries them out in order. */
+export interface SecretCalls {
+  /** Turns numbers that everyone knows into secrets, to shuffle or to pick from. */
+  wrap(numbers: number[]): Secret[];
+  /** Returns new secrets with the same values, in an order that nobody knows. */
+  shuffle(deck: Secret[]): Secret[];
+  /** Shuffles rows that stay whole, such as an answer and its author. */
+  shuffleRows(rows: Secret[][]): Secret[][];
+  /** From 1 to sides. */
+  roll(sides: number): Secret;
+  /** Returns a new secret with the value of from[index], and nobody learns which that was. Out of range, its value is -1. */
+  pick(index: Secret, from: Secret[]): Secret;
+  /** Lets the view, bot and client of some seats read a secret, a few steps from now. */
+  show(secret: Secret, seats: number | number[]): void;
+  /** Has the values come to the game's revealed, in the order of these calls. */
+  reveal(secrets: Secret[]): void;
+  /** Frees them. A match may keep 4,096. */
+  forget(secrets: Secret[]): void;
+}
+
+export interface Sight {
+  /** A watcher's is -1. */
+  readonly seat: number;
+  /** Gives a secret that has been shown to this seat, or revealed. */
+  read(secret: Secret): number | string | undefined;
+}
 
 /** An action with its fields, as bots, keys and --json give it: { op: 'add', n: 2 }. */
 export type Move<A> = { [Name in keyof A]: { op: Name } & Values<A[Name]> }[keyof A];
@@ -62,6 +97,8 @@ export interface Ending {
 
 export interface Context extends Facts, Chance {
   end(ending?: Ending): void;
+  /** Unlike the rest of the state and its chance, no player can work these out. */
+  readonly secrets: SecretCalls;
   /** Runs one of the game's timers, some seconds from now. */
   after(seconds: number, timer: string, data?: unknown): void;
   /** Forgets every timer of a name. */
@@ -88,7 +125,7 @@ export interface Action<State, F> {
   analogue?: boolean;
   /** It may be taken out of turn. */
   anytime?: boolean;
-  apply(state: State, fields: Values<F>, ctx: ActionContext): void;
+  apply(state: State, fields: Given<F>, ctx: ActionContext): void;
 }
 
 /** One of choices or, with none, a whole number from min to max. */
@@ -148,10 +185,14 @@ export interface Game<State = any, A = any> {
   joined?(state: State, ctx: PlayerContext): void;
   /** With neither this nor joined, a match ends when a player leaves. */
   left?(state: State, ctx: PlayerContext): void;
-  /** A watcher's seat is -1. */
-  view?(state: State, ctx: Facts & { readonly seat: number }): View<NoInfer<A>>;
+  /** Gives the rules ctx.secrets. They all come out when the match ends, to prove its shuffles honest, unless they are 'kept'. */
+  secrets?: true | 'kept';
+  revealed?(state: State, values: (number | string)[], ctx: Context): void;
+  /** Every secret is lost, and the players have chosen to deal again. Without this, the match is set up anew. */
+  newDeal?(state: State, ctx: Context): void;
+  view?(state: State, ctx: Facts & Sight): View<NoInfer<A>>;
   /** Returns a seat's next move, if it has one. */
-  bot?(state: State, ctx: Chance & { readonly seat: number }): Move<NoInfer<A>> | Move<NoInfer<A>>[] | undefined;
+  bot?(state: State, ctx: Chance & Sight): Move<NoInfer<A>> | Move<NoInfer<A>>[] | undefined;
 }
 
 /** Makes a game. Export it as the default of src/rules.ts. */

@@ -1,4 +1,4 @@
-import type { ActionsOf, ArgumentsOf, Game, StateOf } from './rules.js';
+import type { ActionsOf, ArgumentsOf, Game, Secret, StateOf } from './rules.js';
 
 export interface Table<G> {
   readonly state: StateOf<G>;
@@ -6,7 +6,9 @@ export interface Table<G> {
   readonly result: { places: number[]; scores?: number[]; reason: string } | undefined;
   /** Takes an action in the next step, and returns why it was refused, if it was. */
   act<Name extends keyof ActionsOf<G>>(seat: number, action: Name, ...fields: ArgumentsOf<ActionsOf<G>[Name]>): string | undefined;
-  /** Lets game time pass. */
+  /** Gives a secret if a seat could read it. */
+  read(seat: number, secret: Secret): number | string | undefined;
+  /** Lets game time pass. A reveal is answered in the next step. */
   wait(seconds: number): void;
   join(seat: number): void;
   leave(seat: number): void;

@@ -6,9 +6,7 @@ import (
 	"context"
 
 	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/games/gomoku"
-	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/games/builtin"
 	"github.com/understudy/understudy/internal/session"
 	"github.com/understudy/understudy/node"
 )
@@ -41,7 +39,7 @@ func Open(config string) (*Peer, error) {
 			given.DataDir = new(programFolder())
 		}
 		p.node, p.openErr = node.New(node.Config{
-			Games: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, Modules: true, NoQueue: true,
+			Games: builtin.Games(), Modules: true, NoQueue: true,
 			Listen: given.Listen, DataDir: *given.DataDir, Relays: given.Relays, Internet: given.Internet,
 		})
 	}()

@@ -1,0 +1,3 @@
+import understudy from 'understudy/vite';
+
+export default { plugins: [understudy()] };
