@@ -1,9 +1,7 @@
 // How a visitor becomes a guest. A guest is known by a key that its browser makes once, and keeps.
 /** @import {RoomState, Status} from './types.js' */
 import { button, byId, el, inputById, onSubmit, show } from './dom.js';
-import { device, tab } from './memory.js';
-
-const newKey = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(16).padStart(8, '0')).join('');
+import { device, newKey, tab } from './memory.js';
 
 export class Door {
   /** The name under which the address asks for a seat, until one is taken. */

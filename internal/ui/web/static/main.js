@@ -107,7 +107,7 @@ function moveIfReached(origins) {
 function rehome(origin) {
   if (rehoming) return;
   rehoming = true;
-  location.replace(`${origin}/#${new URLSearchParams({ guest: tab.get('guest'), name: tab.get('name'), key: tab.get('key'), room: tab.get('room'), mode: tab.get('mode') })}`);
+  location.replace(`${origin}/#${new URLSearchParams({ guest: tab.get('guest'), name: tab.get('name'), key: tab.get('key'), room: tab.get('room'), mode: tab.get('mode'), hand: tab.get('hand') })}`);
 }
 
 /** Goes to a member who can serve a game's client. */

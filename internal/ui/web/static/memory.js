@@ -37,7 +37,7 @@ const NAMES = ['token', 'guest', 'name', 'key', 'room'];
 
 function takeFragment() {
   const given = new URLSearchParams(location.hash.slice(1));
-  for (const name of [...NAMES, 'mode']) if (given.has(name)) tab.set(name, given.get(name) ?? '');
+  for (const name of [...NAMES, 'mode', 'hand']) if (given.has(name)) tab.set(name, given.get(name) ?? '');
   history.replaceState(null, '', location.pathname + location.search);
 }
 takeFragment();
@@ -47,3 +47,12 @@ addEventListener('hashchange', () => {
 });
 
 export const credentials = () => ({ ...Object.fromEntries(NAMES.map((name) => [name, tab.get(name)])), device: device.get('guest'), claims: Number(tab.get('claims')), screen: tab.get('mode') === 'screen' });
+
+export const newKey = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(16).padStart(8, '0')).join('');
+
+/** What this browser reads a hidden hand with. No server is told it. Its tabs share one, so that they count as one device. */
+export function handKey() {
+  if (!tab.get('hand')) tab.set('hand', device.get('hand') || newKey());
+  if (!device.get('hand')) device.set('hand', tab.get('hand'));
+  return tab.get('hand');
+}

@@ -1,6 +1,6 @@
 /** @import {Problem, RoomState} from '../types.js' */
 import { Link } from '../link.js';
-import { tab } from '../memory.js';
+import { handKey, tab } from '../memory.js';
 import { Peer, canBePeer } from './peer.js';
 
 /** How long a page stays a guest after it has failed to be a peer. It doubles each time. */
@@ -27,7 +27,7 @@ export class PeerLink extends Link {
     const mayRetry = !this.obstacle || (canBePeer() && !status?.playing && performance.now() > this.#retryAt);
     if (this.peer || role !== 'guest' || !status?.you || !room || this.origin !== location.origin || !mayRetry) return;
     try {
-      this.peer = new Peer({ guest: tab.get('guest'), name: tab.get('name'), room }, {
+      this.peer = new Peer({ guest: tab.get('guest'), name: tab.get('name'), room, hand: handKey() }, {
         claiming: () => {
           this.#commandsPeer = true;
           this.#lastForServer = this.lastRequest;

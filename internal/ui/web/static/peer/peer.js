@@ -33,7 +33,7 @@ export class Peer {
   /** The core is answered in the order in which it asks. */
   #rules = Promise.resolve();
 
-  /** @param {{guest: string, name: string, room: string}} guest @param {Listener} listener */
+  /** @param {{guest: string, name: string, room: string, hand: string}} guest @param {Listener} listener */
   constructor(guest, listener) {
     this.listener = listener;
     this.#worker.onmessage = ({ data }) => this.#receive(data);
