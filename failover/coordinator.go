@@ -47,10 +47,12 @@ func (n *Node) becomeCoordinator() {
 // frame, and not with the next tick's reports. It costs a report from every voter.
 func (n *Node) Expedite() { n.urgent = n.role == leading }
 
-// Rush moves a coordinator's last input up to its next frame. The backup's spare frame will lack it, which costs a rollback.
+// Rush moves a coordinator's waiting inputs up to its next frame. The backup's spare frame may lack them, which costs a rollback.
 func (n *Node) Rush() {
-	if last := len(n.self.inbox) - 1; last >= 0 && n.role == leading {
-		n.self.inbox[last].Tick = min(n.self.inbox[last].Tick, n.log.last()+1)
+	for i := range n.self.inbox {
+		if in, next := &n.self.inbox[i], n.log.last()+1; in.Tick > next && n.role == leading {
+			in.Tick, in.Lag = next, in.Lag-min(in.Lag, uint32((in.Tick-next).Due()/time.Millisecond))
+		}
 	}
 }
 
@@ -189,7 +191,7 @@ func (n *Node) broadcast(due, made Tick) {
 	made, n.heldBack, n.resting = made+n.heldBack, 0, n.mayRest()
 	urges := n.urgent && made > 0 && len(n.unlogged()) == 0
 	n.urgent = n.urgent && !urges
-	cache := frameCache{fresh: made, urges: urges, echo: made == 0 && n.windowFull() && n.pace.RepairBytes > 0}
+	cache := frameCache{fresh: made, urges: urges || n.brisk && made > 0, echo: made == 0 && n.windowFull() && n.pace.RepairBytes > 0}
 	for _, r := range n.ranked {
 		switch urgency, served := n.delivery.Down(Carrier{n}, r.Member, OwnFrame); {
 		case r == n.self:

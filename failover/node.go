@@ -45,6 +45,7 @@ type Node struct {
 
 	strategy       Strategy
 	restful        bool
+	brisk          bool
 	frameBytes     int
 	ranked         []*remote
 	remotes        map[Member]*remote
@@ -128,6 +129,7 @@ func (n *Node) Keep(after Tick) { n.log.keep = after }
 func (n *Node) SetRoster(roster Roster) {
 	known := n.remotes
 	n.strategy, n.restful = roster.Strategy, roster.Restful
+	n.brisk = roster.Brisk
 	n.frameBytes = min(cmp.Or(roster.FrameBytes, MaxFrameBytes), MaxFrameBytes)
 	n.remotes = make(map[Member]*remote, len(roster.Places))
 	n.ranked = n.ranked[:0]

@@ -86,6 +86,8 @@ type Roster struct {
 	// Restful lets the coordinator send frames two at a time while no inputs come.
 	// Only a hot backup keeps screens moving on the ticks between.
 	Restful bool
+	// Brisk has the voters acknowledge every frame at once, which confirms it up to a tick sooner. It suits few voters.
+	Brisk bool
 }
 
 // A Place is one member's line in the roster.

@@ -153,10 +153,12 @@ func (g *game) body(seat int) world.Entity {
 	return world.Entity{GUID: world.NewGUID(world.Player, uint32(seat)), X: x, Y: y}
 }
 
-// enter puts a player where it was when it left, or else near the relic.
+// enter puts a player where it was when it left, or else near the relic, or anywhere in a region.
 func (g *game) enter(seat int, name, id string) {
 	was, known := g.absentees.take(id)
-	if !known {
+	if !known && g.region != nil {
+		was.x, was.y = g.grassNear(g.home.X, g.home.Y, g.size)
+	} else if !known {
 		was.x, was.y = g.grassNear(g.relicX, g.relicY, entryRadius)
 	}
 	g.players[seat] = player{name: name, id: id, score: was.score}

@@ -15,7 +15,7 @@ import (
 // In a world, each region is a square of the land, with a relic of its own. Players and NPCs cross its borders.
 
 const (
-	usualRegion, minRegion, maxRegion = 64, 48, 256
+	usualRegion, minRegion, maxRegion = 96, 48, 256
 	// usualLand is the tiles over which the option objects is spread.
 	usualLand = 256 * 256
 	// overstep is how far past the line a player is handed over, so that one who walks along it stays put.

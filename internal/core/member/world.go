@@ -19,8 +19,7 @@ func JoinBranch(cfg Config, listener Listener, local time.Duration, roomID uint6
 	return p
 }
 
-// Expedite, Rush and Announce are failover's. They spare a parcel the waits that a move can afford.
-func (p *Member) Expedite() { p.node.Expedite() }
+// Rush and Announce are failover's. They spare a parcel the waits that a move can afford.
 func (p *Member) Rush()     { p.node.Rush() }
 func (p *Member) Announce() { p.node.Announce() }
 

@@ -163,7 +163,11 @@ func (o *outpost) submit(op games.Opcode, f form) bool {
 	if o.wakeAt = o.peer.local; f != nil {
 		packet.Data = encode(f)
 	}
-	return me != nil && o.member.Send(o.peer.local, me.Session, packet) == nil
+	if op == opMove && o.region != theDirectory {
+		return me != nil && o.member.Send(o.peer.local, me.Session, packet) == nil
+	}
+	// No screen predicts the rest, so it is not sent ahead of its frame.
+	return o.member.Unconfirmed() < maxBacklog && o.member.Submit(o.peer.local, room.Input(room.Own, packet)) == nil
 }
 
 // Loaded implements member.Listener.

@@ -204,7 +204,6 @@ func sameContact(a, b wire.Contact) bool { return a.Key == b.Key && slices.Equal
 // tend follows each confirmation.
 func (g *registrar) tend() {
 	p, d := g.peer, g.directory()
-	g.member.Expedite()
 	if born := g.births[:min(len(g.births), birthsAtOnce)]; len(born) > 0 {
 		g.births = g.births[len(born):]
 		g.submit(opBirths, &born)

@@ -60,7 +60,6 @@ func (s *steward) mailing(region int) *mailing {
 
 func (s *steward) tend() {
 	p, r := s.peer, s.ledger()
-	s.member.Expedite() // A parcel leaves only once its frame is confirmed.
 	s.report(r)
 	if r.Phase != awake {
 		return

@@ -88,7 +88,7 @@ func (s *Roster) Running() failover.Strategy {
 
 // Places returns what the log needs to know.
 func (s *Roster) Places() failover.Roster {
-	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members)), FrameBytes: s.routes.FrameBytes}
+	roster := failover.Roster{Strategy: s.Running(), Places: make([]failover.Place, len(s.Members)), FrameBytes: s.routes.FrameBytes, Brisk: s.Stewarded}
 	for i, m := range s.Members {
 		roster.Places[i] = failover.Place{Member: m.ID, Voting: m.Voting}
 	}
