@@ -35,16 +35,18 @@ func (r *rig) standing(p *peer) standing {
 			}
 		}
 	}
-	for len(seen.Observation) == 0 || seen.Observation[0].Seat < 0 {
+	for range 100 { // Its seat is taken a tick before the game has it.
 		since := time.Now()
 		p.Send(`{"op":"OBSERVATION"}`)
 		r.must(json.Unmarshal(r.awaitLine(p, since, `"event":"observation"`).Line, &seen))
-		time.Sleep(oneWay)
-	}
-	for _, player := range seen.Observation[0].Players {
-		if player.Seat == seen.Observation[0].Seat {
-			return player.standing
+		for _, update := range seen.Observation {
+			for _, player := range update.Players {
+				if player.Seat == update.Seat && player.Seat >= 0 {
+					return player.standing
+				}
+			}
 		}
+		time.Sleep(oneWay)
 	}
 	r.t.Fatalf("%v does not see itself", p)
 	return standing{}
