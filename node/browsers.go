@@ -134,7 +134,7 @@ func (n *Node) partyBookmarks() []bookmark.Bookmark {
 // forgetOldParties removes the bookmarks of those that are long over.
 func (n *Node) forgetOldParties() {
 	for _, b := range n.Bookmarks() {
-		if b.HasBrowsers() && time.Since(b.Written) > partyTime {
+		if time.Since(b.Written) > partyTime && (b.HasBrowsers() || time.Since(b.Written) > 7*24*time.Hour) {
 			_ = bookmark.In(n.cfg.DataDir, n.ID()).Write(b.ID, nil) // The next run tries again.
 		}
 	}
@@ -159,14 +159,14 @@ func (n *Node) AwaitCall(ctx context.Context) *Room {
 	return nil
 }
 
-// formerRoom finds the room in which a match that is being resumed was played, if browsers may still be there.
+// formerRoom finds the room in which a match that is being resumed was played, if others may still be there.
 func (n *Node) formerRoom(settings room.Settings, options RoomConfig, player Player) (former bookmark.Bookmark, found bool) {
 	if options.Saved == nil && !options.Returning {
 		return former, false
 	}
-	for _, b := range n.partyBookmarks() {
+	for _, b := range n.Bookmarks() {
 		sameDoor := b.Locked == (settings.Private || player.Password != "") && (player.Password == "" || b.Secret == setup.Secret(player.Password, b.ID))
-		if b.Name == settings.Name && sameDoor && b.Written.After(former.Written) {
+		if b.Name == settings.Name && sameDoor && time.Since(b.Written) < partyTime && b.Written.After(former.Written) {
 			former, found = b, true
 		}
 	}

@@ -72,7 +72,7 @@ type Hooks struct {
 	// Pool opens rooms for joiners who ask for a game.
 	Pool Pool
 	// Bookmarks keeps a file in DataDir for each room, by which Rejoin finds it after a restart.
-	// PartyBookmarks does so only for rooms with browser peers, which may draw this one back.
+	// PartyBookmarks is for a player: its rooms' browsers may draw it back, and a room that it reopens yields to the others'.
 	Bookmarks, PartyBookmarks bool
 	// OnTick is told how late each frame that this node makes was sent. It must not block.
 	OnTick func(late time.Duration)

@@ -34,19 +34,22 @@ func (n *Node) Host(cfg RoomConfig, player Player) (*Room, error) {
 	}
 	settings.ID = n.freeID()
 	settings.Invitation, settings.Kinship = randomSecret(), randomSecret()
-	former, phonesMayPlayOn := n.formerRoom(settings, cfg, player)
-	if phonesMayPlayOn {
+	former, othersMayPlayOn := n.formerRoom(settings, cfg, player)
+	if othersMayPlayOn {
 		settings.ID, settings.Invitation = former.ID, cmp.Or(former.Invitation, settings.Invitation)
 	}
 	saved := cmp.Or(cfg.Saved, &Saved{})
 	r := newRoom(n, settings.ID, player, setup.Secret(player.Password, settings.ID))
+	if r.marker != nil {
+		r.marker.former = former.Members
+	}
 	restore := saved.Restore
 	if plan.Game.Regions != "" && restore == nil {
 		restore = func(state *room.State) error { return state.BeginEmpty(nil) }
 	}
 	r, err = n.startRoom(r, func(cfg member.Config, journal member.Listener) (p *member.Member, err error) {
 		r.foyer.Founds, r.foyer.Saved = true, saved.World
-		if phonesMayPlayOn {
+		if othersMayPlayOn {
 			p, err = member.HostApart(cfg, journal, n.local(), settings, plan, restore, former.Members)
 		} else {
 			p, err = member.Host(cfg, journal, n.local(), settings, plan, restore)

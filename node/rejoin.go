@@ -37,7 +37,7 @@ func (n *Node) Rejoin(b bookmark.Bookmark, player Player) (*Room, error) {
 	r.rejoining = &rejoining{Bookmark: b, since: time.Now()}
 	if r.marker != nil {
 		r.marker.wanted = b.Encode()
-		r.marker.written = r.marker.wanted
+		r.marker.written, r.marker.hasBrowsers = r.marker.wanted, b.HasBrowsers()
 	}
 	return n.startRoom(r, func(cfg member.Config, journal member.Listener) (*member.Member, error) {
 		return member.Join(cfg, journal, n.local(), b.ID, b.Pass(cfg.Key), slices.Clone(b.Members)), nil
@@ -78,6 +78,19 @@ func (r *Room) receiveWhileRejoining(from string, packet []byte) {
 	}
 }
 
+// forgetsBookmark reports whether a room that has ended is not worth finding again. The node's lock is held.
+func (r *Room) forgetsBookmark() bool {
+	switch m := r.marker; {
+	case m == nil:
+		return false
+	case m.serves:
+		return !r.node.closed // A node that is closing may be about to restart.
+	default:
+		// A slow phone may call, and then take too long to link.
+		return !m.hasBrowsers || !r.node.closed && r.Entered()
+	}
+}
+
 // A marker keeps a room's bookmark current. It listens on the tick, and writes beside it.
 type marker struct {
 	folder   bookmark.Folder
@@ -85,10 +98,13 @@ type marker struct {
 	self     string
 	password string
 	log      zerolog.Logger
-	// anyRoom is false if only a room with browser peers is kept.
-	anyRoom bool
+	// serves is false for a player's room, whose bookmark outlasts a clean exit only if it has browsers.
+	serves bool
+	// former are the members of a reopened room's last run, who may still be playing.
+	former []wire.Contact
 	// invitation is the last that the tick has seen.
-	invitation string
+	invitation  string
+	hasBrowsers bool
 
 	mu     sync.Mutex
 	wanted []byte // nil for no file
@@ -102,7 +118,7 @@ func (n *Node) newMarker(id uint64, password string) *marker {
 	if !n.cfg.Hooks.Bookmarks && !n.cfg.Hooks.PartyBookmarks || n.cfg.DataDir == "" {
 		return nil
 	}
-	return &marker{folder: bookmark.In(n.cfg.DataDir, n.ID()), id: id, password: password, self: n.endpoint().Key(), log: n.cfg.Log, anyRoom: n.cfg.Hooks.Bookmarks}
+	return &marker{folder: bookmark.In(n.cfg.DataDir, n.ID()), id: id, password: password, self: n.endpoint().Key(), log: n.cfg.Log, serves: n.cfg.Hooks.Bookmarks}
 }
 
 func (m *marker) Loaded(state *room.State) {
@@ -113,11 +129,16 @@ func (m *marker) Loaded(state *room.State) {
 			b.Members = append(b.Members, member.Contact)
 		}
 	}
+	if state.Branch&room.Reopened != 0 {
+		b.Members = append(b.Members, slices.DeleteFunc(slices.Clone(m.former), func(c wire.Contact) bool { return b.Has(c.Key) })...)
+		b.Members = b.Members[:min(len(b.Members), room.MaxMembers)]
+	}
 	var data []byte
-	if len(b.Members) > 0 && m.anyRoom || b.HasBrowsers() {
+	ofAWorld := state.Stewarded || state.Game.Regions != ""
+	if len(b.Members) > 0 && (m.serves || !ofAWorld) || b.HasBrowsers() {
 		data = b.Encode()
 	}
-	if m.set(data) {
+	if m.hasBrowsers = b.HasBrowsers(); m.set(data) {
 		go m.write()
 	}
 }

@@ -334,8 +334,7 @@ func (r *Room) end(err error) {
 	}
 	r.node.mu.Lock()
 	delete(r.node.rooms, room.Tag(r.id))
-	// A node that is closing may be about to restart.
-	forget := r.marker != nil && !r.node.closed
+	forget := r.forgetsBookmark()
 	r.node.mu.Unlock()
 	go func() {
 		if forget {

@@ -124,7 +124,7 @@ func (c *Core) onNews(link int, data []byte) {
 }
 
 func (c *Core) call(offer []byte) {
-	c.cfg.Page.order(0, order{Call: &session.Call{Guest: c.guest.Guest, Room: c.guest.Room, Signal: offer, Apart: offer == nil}})
+	c.cfg.Page.order(0, order{Call: &session.Call{Guest: c.guest.Guest, Room: c.guest.Room, Signal: offer, Apart: offer == nil, Member: c.peer != nil}})
 }
 
 func (c *Core) onReply(reply *session.Reply) {
@@ -141,11 +141,11 @@ func (c *Core) onReply(reply *session.Reply) {
 	}
 }
 
-// linkFailed gives up being a peer if that leaves no link to any of its kind.
-// It first tells the origin, which shows that there is one to be the guest of.
+// linkFailed gives up being a peer if that leaves no link to another browser. It first tells the origin, which shows
+// that there is one to be the guest of. A link to the origin has opened before, so its failure is no sign of the network's.
 func (c *Core) linkFailed(key string) {
 	isBrowser := func(key string) bool {
-		if c.peer == nil || c.peer.State() == nil {
+		if c.peer.State() == nil {
 			return key != c.mesh.origin
 		}
 		m := c.peer.State().MemberByKey(key)
@@ -154,7 +154,7 @@ func (c *Core) linkFailed(key string) {
 	switch {
 	case c.peer == nil:
 		c.end(session.Refusal("unreachable", "this network lets no WebRTC through to the page's server"))
-	case c.mesh.find(func(l *link) bool { return l.open && isBrowser(l.key) == isBrowser(key) }) == nil:
+	case key != c.mesh.origin && c.mesh.find(func(l *link) bool { return l.open && isBrowser(l.key) == isBrowser(key) }) == nil:
 		c.apart = true
 		c.call(nil)
 	}

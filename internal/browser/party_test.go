@@ -38,6 +38,8 @@ type party struct {
 	phones []*phone
 	// isolated: no link opens between two phones.
 	isolated bool
+	// slowLaptop: it answers calls, but no link to it opens.
+	slowLaptop bool
 	// hashes are the first that any phone showed, by tick.
 	hashes map[uint32]string
 }
@@ -171,6 +173,7 @@ func (f *phone) carryOut(link int, o order) {
 		f.tell(link, news{Described: fmt.Sprint(f.number, link)})
 	case o.Close:
 		delete(f.wires, link)
+	case o.Accept == laptopsEnd && p.slowLaptop:
 	case o.Accept == laptopsEnd:
 		f.wires[link] = p.laptop.connect(f.core.mesh.key, f.inlet(link))
 		f.tell(link, news{Opened: true})

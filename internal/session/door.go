@@ -104,6 +104,8 @@ type Call struct {
 	Signal []byte `json:"signal"`
 	// Apart replaces Signal. It says that this page cannot reach the others.
 	Apart bool `json:"apart"`
+	// Member says that it is a peer already, and only mends its link.
+	Member bool `json:"member"`
 }
 
 // A Reply answers a Call.

@@ -13,6 +13,8 @@ import (
 const (
 	// rivalMemory is how long a beacon is believed.
 	rivalMemory = 1500 * time.Millisecond
+	// meetingTime is the longest gap in one run of beacons.
+	meetingTime = 10 * time.Second
 	// maxKnown bounds the past members that a member remembers.
 	maxKnown = room.MaxMembers + 64
 )
@@ -62,13 +64,38 @@ func (p *forks) remember(m *room.Member) {
 // beacon claims life only after a confirmation made since the branches met. A
 // machine that has just woken feels alive, and may be all that is left.
 func (p *forks) beacon(to string) {
-	if p.since(p.beaconAt) > 10*time.Second || p.metTick == 0 {
+	if p.since(p.beaconAt) > meetingTime || p.metTick == 0 {
 		p.metTick = p.state.Tick
 	}
 	p.beaconAt = p.now.Ran
 	confirming := p.state.Tick > p.metTick && p.Stalled() < failover.VoterSilence/2 && p.Steady()
 	staying := p.joiner.attempt == nil && p.leaveBy == 0
-	p.out.SendKey(to, &wire.Beacon{Live: confirming && staying, Members: p.state.Present()})
+	// A survivor that is about to fork has more of the match than a save has.
+	tooNew := p.state.Branch&room.Reopened != 0 && p.state.Tick.Due() < p.state.Grace+turnTime
+	p.out.SendKey(to, p.beaconOf(confirming && staying && !tooNew))
+}
+
+func (p *forks) beaconOf(live bool) *wire.Beacon {
+	b := &wire.Beacon{Live: live, Members: p.state.Present()}
+	if n := len(p.state.Ancestors); p.state.Sole && n > 0 {
+		b.Sole, b.Parent = true, p.state.Ancestors[n-1].Branch
+	}
+	return b
+}
+
+// callOnPastMembers is a fork's search for other branches: any answer from one is a beacon.
+// One that has answered is called on in every round, however many others there are to try.
+func (p *forks) callOnPastMembers(round int) {
+	if p.state.Branch == 0 || p.state.Stewarded || len(p.known) == 0 {
+		return
+	}
+	key := p.known[round%len(p.known)].Key
+	if m := p.state.MemberByKey(key); m == nil || m.Away {
+		p.out.SendKey(key, &wire.Ping{})
+	}
+	if n := len(p.rivals); n > 0 && p.rivals[n-1].key != key && p.since(p.rivals[n-1].at) < meetingTime {
+		p.out.SendKey(p.rivals[n-1].key, &wire.Ping{})
+	}
 }
 
 func (p *forks) onOtherBranch(from string, branch uint32, msg wire.Message) {
@@ -132,12 +159,37 @@ func (p *forks) considerForks() {
 	switch r := p.bestRival(); {
 	case p.joiner.attempt != nil && !p.joiner.attempt.reload:
 	case r != nil:
-		if p.Stalled() >= p.state.Grace || p.deserted() || r.beats(p.state.Branch, p.state.Present()) {
+		replaced := r.Sole && r.Parent == p.state.Branch && p.Stalled() > 4*tick
+		if p.Stalled() >= p.state.Grace || p.deserted() || replaced || r.beats(p.state.Branch, p.state.Present()) {
 			p.moveTo(*r)
 		}
-	case impatient && !p.suspended:
-		p.fork()
+	case p.suspended:
+	case p.Leading() && p.lostOnlyToReloads():
+		p.fork(p.state.ForkAsSoleHeir)
+	case impatient:
+		p.fork(p.state.Fork)
 	}
+}
+
+// lostOnlyToReloads reports whether the majority has gone, and every missing voter is a page that has been loaded again.
+func (p *forks) lostOnlyToReloads() bool {
+	if p.Stalled() <= stallSilence || len(p.rivals) > 0 {
+		return false
+	}
+	var pending []wire.Input
+	for _, m := range p.state.Members {
+		pending = append(pending, p.node.Member(m.ID).Inputs...)
+	}
+	reloaded, voters, missing := p.state.Reloaded(pending), p.node.Status().Voters, 0
+	for _, id := range voters {
+		switch gone := slices.Contains(reloaded, id); {
+		case gone && p.silent(id, stallSilence):
+			missing++
+		case !gone && p.silent(id, stallSilence):
+			return false
+		}
+	}
+	return 2*missing >= len(voters)
 }
 
 func (p *forks) stall() stall {
@@ -192,14 +244,14 @@ func (p *forks) moveTo(r rival) {
 }
 
 // fork carries on from what screens show, with this member as the only voter.
-func (p *forks) fork() {
+func (p *forks) fork(branchOff func(uint32, wire.Member, wire.Epoch)) {
 	me := p.state.Member(p.self)
 	if me == nil || me.Leaving != room.Staying {
 		p.fail("unreachable", "this peer's place in the room has ended and no member answers; join again")
 		return
 	}
 	p.Output()
-	p.state.Fork(uint32(p.rand.Uint64())|1, p.self, p.node.Status().Epoch+1)
+	branchOff(uint32(p.rand.Uint64())&^room.Reopened|1, p.self, p.node.Status().Epoch+1)
 	p.node.SetRoster(p.state.Places())
 	p.setBranch(p.state, p.self)
 	p.setRoomTime(p.node.Fork(p.now, p.logPrefix()))
@@ -207,7 +259,9 @@ func (p *forks) fork() {
 	p.applyConfirmed()
 	for _, m := range p.state.Members {
 		if m.ID != p.self {
-			p.out.Send(m.ID, &wire.Beacon{Live: true, Members: 1})
+			first := p.beaconOf(true)
+			first.Members = 1
+			p.out.Send(m.ID, first)
 		}
 	}
 }

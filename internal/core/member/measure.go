@@ -246,14 +246,8 @@ func (p *surveyor) pingRound() {
 	if next != 0 {
 		p.ping(next)
 	}
-	// A fork calls on past members too: any answer from another branch is a beacon.
 	p.roundTurn++
-	if p.state.Branch != 0 && !p.state.Stewarded && len(p.forks.known) > 0 {
-		c := p.forks.known[p.roundTurn%len(p.forks.known)]
-		if m := p.state.MemberByKey(c.Key); m == nil || m.Away {
-			p.out.SendKey(c.Key, &wire.Ping{})
-		}
-	}
+	p.forks.callOnPastMembers(p.roundTurn)
 }
 
 func (p *surveyor) publishMeasures() {

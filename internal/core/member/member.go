@@ -7,7 +7,6 @@ package member
 
 import (
 	"cmp"
-	"math"
 	"time"
 
 	"github.com/understudy/understudy/clock"
@@ -142,7 +141,7 @@ func Host(cfg Config, listener Listener, local time.Duration, settings room.Sett
 // as a fork, which yields to theirs when they are heard from.
 func HostApart(cfg Config, listener Listener, local time.Duration, settings room.Settings, plan room.Plan, prepare func(*room.State) error, former []wire.Contact) (*Member, error) {
 	p, err := Host(cfg, listener, local, settings, plan, func(state *room.State) error {
-		state.Branch = math.MaxUint32 // It loses every tie.
+		state.Branch = uint32(cfg.Seed) | room.Reopened
 		return prepare(state)
 	})
 	if err == nil {

@@ -99,6 +99,9 @@ func (s *Roster) seatGuest(m *Member, c Caller) {
 			s.enqueue(x)
 		}
 	}
+	if old := s.byMember[x.Carrier]; old != nil && old != m && old.IsItsGuest() {
+		s.play.noteReload(x)
+	}
 	if m.IsItsGuest() {
 		m.Session, m.Name = x.ID, x.Name
 	}

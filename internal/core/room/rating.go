@@ -17,13 +17,18 @@ const notAllBack = "not everyone is back since it was resumed"
 // Unrated returns why the current or last match is not rated, or "" if it is.
 func (s *Play) Unrated() string {
 	if !s.Match.Over && slices.ContainsFunc(s.Sessions, (*Session).notBack) {
-		return cmp.Or(s.Match.unrated, notAllBack)
+		return cmp.Or(s.UnratedForGood(), notAllBack)
 	}
-	return s.Match.unrated
+	return s.UnratedForGood()
 }
 
 // UnratedForGood is Unrated without the reason that a player's return would end.
-func (m *Match) UnratedForGood() string { return m.unrated }
+func (s *Play) UnratedForGood() string {
+	if s.cutUnderWay() {
+		return cmp.Or(s.Match.unrated, decidedByCut)
+	}
+	return s.Match.unrated
+}
 
 // Unrate takes the rating from the match under way, if there is one. The first reason stands.
 func (s *Play) Unrate(why string) {
@@ -98,6 +103,9 @@ func at(numbers []int, i int) int {
 func (s *Play) noteQuit(x *Session) {
 	if x.notBack() {
 		s.Unrate(notAllBack)
+	}
+	if s.gameType.RealTime && s.Match.Entrants[x.Seat].cutOff {
+		s.Unrate(decidedByCut)
 	}
 	if e := &s.Match.Entrants[x.Seat]; e.started {
 		e.started = false

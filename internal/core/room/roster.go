@@ -17,9 +17,11 @@ import (
 // It knows nothing of the game, and tells the Play only what seatNews lists.
 type Roster struct {
 	Settings
-	Tick        wire.Tick
-	Branch      uint32
-	Ancestors   []Ancestor
+	Tick      wire.Tick
+	Branch    uint32
+	Ancestors []Ancestor
+	// Sole: it forked only because its missing voters had reloaded their pages.
+	Sole        bool
 	Epoch       wire.Epoch
 	Coordinator wire.Member
 	Voters      []wire.Member
@@ -60,6 +62,7 @@ type Roster struct {
 type seatNews interface {
 	stand(*Session)
 	noteAway(*Session)
+	noteReload(*Session)
 	noteRemoval(*Session)
 	namesBesides(*Session) []string
 	rekey(x *Session, owner string)

@@ -132,6 +132,7 @@ func (s *State) putSlow(w *games.Writer) {
 	putPlan(w, s.Plan)
 
 	codec.Put(w, s.Branch)
+	w.Bool(s.Sole)
 	codec.PutList(w, s.Ancestors, func(w *games.Writer, a Ancestor) {
 		codec.Put(w, a.Branch)
 		codec.Put(w, a.Tick)
@@ -185,7 +186,7 @@ func (s *State) getSlow(r *games.Reader) {
 	}
 	s.Plan = getPlan(r)
 
-	s.Branch = codec.Get[uint32](r)
+	s.Branch, s.Sole = codec.Get[uint32](r), r.Bool()
 	s.Ancestors = codec.GetList(r, keptAncestors, func(r *games.Reader) Ancestor {
 		return Ancestor{codec.Get[uint32](r), codec.GetTick[wire.Tick](r)}
 	})

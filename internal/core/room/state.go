@@ -77,12 +77,18 @@ func Open(settings Settings, plan Plan, host wire.Applicant, catalog Catalog) *S
 
 // Fork turns the state into a new branch, whose only voter is its host.
 func (s *State) Fork(branch uint32, host wire.Member, epoch wire.Epoch) {
+	s.Unrate("it began before the room forked")
+	s.ForkAsSoleHeir(branch, host, epoch)
+	s.Sole = false
+}
+
+// ForkAsSoleHeir is Fork where the old branch cannot go on, so that the match may still be rated.
+func (s *State) ForkAsSoleHeir(branch uint32, host wire.Member, epoch wire.Epoch) {
 	s.Ancestors = lastOf(append(s.Ancestors, Ancestor{s.Branch, s.Tick}), keptAncestors)
-	s.Branch, s.Voters = branch, []wire.Member{host}
+	s.Branch, s.Voters, s.Sole = branch, []wire.Member{host}, true
 	for _, m := range s.Members {
 		m.Apart = m.ID != host
 	}
-	s.Unrate("it began before the room forked")
 	s.takeOver(host, epoch)
 	s.setAway(s.byMember[host], false)
 	s.notice("%s carries on in a fork", s.byMember[host].Name)

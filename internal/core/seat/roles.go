@@ -18,7 +18,7 @@ func (c *Carrier) publishRoles() {
 	c.rolesStale = false
 	roles := Roles{
 		Epoch: uint32(state.Epoch), Coordinator: c.memberID(state.Coordinator), Backup: c.memberID(c.peer.Backup()),
-		Members: []string{}, Voters: []string{}, Groups: [][]string{}, Fork: state.Branch != 0,
+		Members: []string{}, Voters: []string{}, Groups: [][]string{}, Fork: state.Forked(),
 	}
 	for _, m := range state.Members {
 		if m.Present() {

@@ -184,7 +184,7 @@ func (c *Carrier) status(me *room.Session) Status {
 	status := Status{
 		Room: plain.Text(state.Name), Game: plain.Text(state.Game.Name), Options: games.Options{},
 		Seats: state.Seats, MinSeats: state.MinSeats, Bots: state.Bots,
-		Failover: state.Running().String(), Locked: state.Locked(), Fork: state.Branch != 0,
+		Failover: state.Running().String(), Locked: state.Locked(), Fork: state.Forked(),
 		Epoch: uint32(state.Epoch), Tick: uint32(state.Tick),
 		Match: state.Match.Number, Playing: !state.Match.Over, Paused: state.Match.Paused, Outcome: plain.Text(state.Match.Outcome),
 		CutOff: c.isCutOff(), ForkIn: max(state.Grace-stalled, 0), Takeover: c.takeover, Fragile: c.fragility(state),

@@ -95,7 +95,7 @@ func (c *Carrier) Vacancy(local time.Duration, game, key string) (known, free bo
 		}
 	}
 	// A room that is cut off admits nobody, and a fork may yield to a room that has no space.
-	sound := s.Branch == 0 && c.peer.Stalled() < cutOffAfter
+	sound := !s.Forked() && c.peer.Stalled() < cutOffAfter
 	free = sound && (s.Match.Over || s.DropIn) && wanted < s.Seats-s.Bots && !s.Full(key)
 	return known, free || c.World != nil
 }

@@ -49,6 +49,9 @@ func (m *Vouch) read(r *games.Reader)  { m.Proof = r.Bytes(MaxKey) }
 type Beacon struct {
 	Live    bool
 	Members int // present now
+	// Parent, if Sole, is the branch that this one has replaced.
+	Sole   bool
+	Parent uint32
 }
 
 // Kind implements Message.
@@ -57,9 +60,13 @@ func (*Beacon) Kind() Kind { return KindBeacon }
 func (m *Beacon) write(w *games.Writer) {
 	w.Bool(m.Live)
 	w.Int(m.Members)
+	w.Bool(m.Sole)
+	codec.Put(w, m.Parent)
 }
 
-func (m *Beacon) read(r *games.Reader) { m.Live, m.Members = r.Bool(), r.IntIn(0, MaxMembers) }
+func (m *Beacon) read(r *games.Reader) {
+	*m = Beacon{r.Bool(), r.IntIn(0, MaxMembers), r.Bool(), codec.Get[uint32](r)}
+}
 
 // Gone tells a peer that its membership has ended.
 type Gone struct {

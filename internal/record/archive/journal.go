@@ -108,7 +108,7 @@ func (j *journal) keep(state *room.State, due []results.Result) {
 
 func (j *journal) resultOf(state *room.State, record room.Record) store.Result {
 	result := store.Result{
-		ID: store.MatchID(record.Match, record.Branch), Game: record.Game.Name, Rules: record.Game.Rules, Options: record.Options,
+		ID: matchID(record.Match, record.Branch), Game: record.Game.Name, Rules: record.Game.Rules, Options: record.Options,
 		Room: state.Name, Ended: j.archive.now().Add(record.EndedAt.Due() - state.Tick.Due()), Ticks: record.Ticks, Outcome: record.Outcome, Rated: record.Rated, Cut: record.Cut,
 	}
 	for _, p := range record.Placings {
@@ -141,7 +141,7 @@ func (j *journal) Applied(state *room.State, _ *wire.Frame, applied *room.Applie
 func (j *journal) Close() { j.endReplay(replay.End{Outcome: "this peer left before the end"}) }
 
 func (j *journal) begin(state *room.State) {
-	j.id, j.match = store.MatchID(state.Match.ID, state.Branch), state.Match.ID
+	j.id, j.match = matchID(state.Match.ID, state.Branch), state.Match.ID
 	j.saver = saver{leaving: j.leaving, savedTicks: -1}
 	if !state.HasObjects() && state.Game.Regions == "" { // What those play is not in this log, so a replay would show nothing.
 		j.beginReplay(state)
@@ -156,7 +156,7 @@ func (j *journal) beginReplay(state *room.State) {
 	header := replay.Header{
 		Game: m.Game.Name, Rules: m.Game.Rules, Digest: m.Game.Digest, Rate: state.Timeline().Rate(),
 		Players: m.Setup.Players, Options: m.Setup.Options, Seed: m.Setup.Seed, Earlier: m.Setup.Match,
-		Match: j.id, Room: state.Name, Fork: state.Branch != 0, Date: k.now(), FirstTick: m.Ticks,
+		Match: j.id, Room: state.Name, Fork: state.Forked(), Date: k.now(), FirstTick: m.Ticks,
 	}
 	var saved []byte
 	if m.Ticks > 0 {
@@ -209,6 +209,14 @@ func (j *journal) finish(state *room.State, applied *room.Applied) {
 	j.endReplay(end)
 	j.keep(state, j.results.Applied(state, applied))
 	j.id, j.saver = "", saver{leaving: j.leaving}
+}
+
+// matchID gives a match that was resumed the id that it had, even in a room that might yet yield.
+func matchID(match uint64, branch uint32) string {
+	if branch&room.Reopened != 0 {
+		branch = 0
+	}
+	return store.MatchID(match, branch)
 }
 
 func playerID(e room.Entrant) string {

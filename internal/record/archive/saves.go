@@ -81,7 +81,7 @@ func (j *journal) save(state *room.State) {
 	save := &store.Save{
 		ID: j.id, Date: j.archive.now(), Room: state.Name, Private: state.Private, Locked: state.Locked(), Pooled: state.Pooled,
 		Game: m.Game.Name, Rules: m.Game.Rules, Digest: m.Game.Digest, Options: m.Setup.Options, Seed: m.Setup.Seed, Earlier: m.Setup.Match,
-		Unrated: m.UnratedForGood(), Bots: state.Bots, Ticks: m.Ticks, Began: m.Setup.Players, Seats: make([]store.Seat, state.Seats),
+		Unrated: state.UnratedForGood(), Bots: state.Bots, Ticks: m.Ticks, Began: m.Setup.Players, Seats: make([]store.Seat, state.Seats),
 	}
 	taken := false
 	for _, x := range state.Sessions {

@@ -89,7 +89,7 @@ func add(ctx context.Context, tx *sql.Tx, r Result) (err error) {
 	if r.Void { // The match itself may be going on, so its saves stay.
 		_, err = tx.ExecContext(ctx, `UPDATE matches SET void = 1 WHERE id = ? AND rated = 0`, r.ID)
 	} else {
-		err = dropSaves(ctx, tx, r.ID)
+		err = errors.Join(dropSaves(ctx, tx, r.ID), dropVoid(ctx, tx, r.ID))
 	}
 	if err != nil {
 		return err
@@ -119,6 +119,18 @@ func add(ctx context.Context, tx *sql.Tx, r Result) (err error) {
 
 // storable mends text that MySQL would refuse for ever.
 func storable(text string) string { return strings.ToValidUTF8(text, "?") }
+
+// dropVoid makes way for a match's true end, after one in a reopened room that has yielded. A fork's has an id of its own.
+func dropVoid(ctx context.Context, tx *sql.Tx, id string) error {
+	if id != Original(id) {
+		return nil
+	}
+	_, err := tx.ExecContext(ctx, `DELETE FROM players WHERE match_id IN (SELECT id FROM matches WHERE id = ? AND void = 1)`, id)
+	if err == nil {
+		_, err = tx.ExecContext(ctx, `DELETE FROM matches WHERE id = ? AND void = 1`, id)
+	}
+	return err
+}
 
 func hasEnded(ctx context.Context, tx *sql.Tx, id string) (bool, error) {
 	var n int

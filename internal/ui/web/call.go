@@ -103,7 +103,7 @@ func (s *Server) vetCall(call session.Call) error {
 		return session.Refusal("no_room", "this peer is not in the caller's room")
 	case call.Apart:
 		s.apartAt = time.Now()
-	case !here || hasBrowsers || time.Since(s.apartAt) > apartTime:
+	case !here || hasBrowsers || call.Member || time.Since(s.apartAt) > apartTime:
 		return nil
 	}
 	return session.Refusal("apart", "this network keeps phones apart")

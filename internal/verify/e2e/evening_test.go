@@ -94,7 +94,7 @@ func TestTwoWhoResumeOneSaveGetNoRatedWin(t *testing.T) {
 func TestAMatchAfterAReunionIsRated(t *testing.T) {
 	virtually(t, func(t *testing.T, w *world) {
 		r := w.emptyRig()
-		host := r.add("host", "gomoku", "--grace", "1s")
+		host := r.add("host", "gomoku", "--grace", "1s", "--keep-seats")
 		players := []*peer{host, r.add("join", host.State().Addr), r.add("join", host.State().Addr)}
 		r.settle(3)
 		for _, p := range players {
