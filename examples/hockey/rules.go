@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"math/cmplx"
 
@@ -76,7 +77,7 @@ func (g *game) Step(inputs []games.Input, out *games.Output) {
 	}
 	for team, goals := range g.score {
 		if g.goals > 0 && goals >= g.goals {
-			out.Result = g.result(team, "first to the goals")
+			out.Result = g.result(team, fmt.Sprintf("%d to %d", goals, g.score[1-team]))
 		} else if present[team] && !present[1-team] {
 			out.Result = g.result(team, "the other team left")
 		}

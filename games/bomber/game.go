@@ -39,6 +39,8 @@ type game struct {
 	state.Keeper
 	rounds, roundTicks int
 	largest            arena
+	// scoredByWins is version 1 of the rules, whose scores leave out the kills that break ties.
+	scoredByWins bool
 
 	referee walk.Referee
 	players []player
@@ -55,6 +57,14 @@ type game struct {
 	winner  int
 
 	things, chain []world.Entity `understudy:"cache"`
+}
+
+func newGameScoredByWins(setup games.Setup) (games.Game, error) {
+	g, err := newGame(setup)
+	if err == nil {
+		g.(*game).scoredByWins = true
+	}
+	return g, err
 }
 
 func newGame(setup games.Setup) (games.Game, error) {

@@ -131,3 +131,12 @@ func TestEveryArenaHasDistinctStartsAndAFullSpiral(t *testing.T) {
 		}
 	}
 }
+
+func TestKillsThatDecideAMatchShowInItsResult(t *testing.T) {
+	g := scene(t, map[string]string{"rounds": "1"}, [2]int{1, 1}, [2]int{3, 3})
+	g.players[0].wins, g.players[1].wins, g.players[1].kills = 1, 1, 2
+	var out games.Output
+	if g.nextRound(&out); !slices.Equal(out.Result.Scores[:2], []int{100, 102}) || !strings.Contains(out.Result.Reason, "kills") {
+		t.Errorf("got %+v", out.Result)
+	}
+}

@@ -2,6 +2,7 @@ package bomber
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/internal/standing"
@@ -113,7 +114,7 @@ func (g *game) endRound(winner int, out *games.Output) {
 func (g *game) nextRound(out *games.Output) {
 	switch {
 	case g.rounds > 0 && g.round >= g.rounds:
-		out.Result = g.result("last round played")
+		out.Result = g.result(g.decidedBy())
 	case g.rounds > 0 && g.present() < 2:
 		out.Result = g.result("the others left")
 	default:
@@ -124,13 +125,37 @@ func (g *game) nextRound(out *games.Output) {
 
 // compare orders seats by rounds won and then by kills, best first.
 func (g *game) compare(a, b int) int {
-	return cmp.Or(cmp.Compare(g.players[b].wins, g.players[a].wins), cmp.Compare(g.players[b].kills, g.players[a].kills))
+	if g.scoredByWins {
+		return cmp.Or(cmp.Compare(g.players[b].wins, g.players[a].wins), cmp.Compare(g.players[b].kills, g.players[a].kills))
+	}
+	return cmp.Compare(g.score(b), g.score(a))
 }
 
 func (g *game) standings() []int {
 	return standing.Order(len(g.players), func(seat int) bool { return g.players[seat].seated }, g.compare)
 }
 
+// winPoints is a round's worth in a result's score. A kill is worth one, up to a win less one.
+const winPoints = 100
+
+func (g *game) score(seat int) int {
+	p := &g.players[seat]
+	if g.scoredByWins {
+		return p.wins
+	}
+	return min(p.wins, math.MaxInt32/winPoints-1)*winPoints + min(p.kills, winPoints-1)
+}
+
+func (g *game) decidedBy() string {
+	switch order := g.standings(); {
+	case g.scoredByWins || len(order) < 2 || g.compare(order[0], order[1]) == 0:
+		return "last round played"
+	case g.players[order[0]].wins == g.players[order[1]].wins:
+		return "level on rounds, and most kills"
+	}
+	return "most rounds"
+}
+
 func (g *game) result(reason string) *games.Result {
-	return standing.Result(len(g.players), g.standings(), g.compare, func(seat int) int { return g.players[seat].wins }, reason)
+	return standing.Result(len(g.players), g.standings(), g.compare, g.score, reason)
 }

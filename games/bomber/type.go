@@ -52,6 +52,12 @@ func isOpen(tile byte) bool    { return tile == floor || tile == flame || isPowe
 
 // Type describes bomber.
 func Type() *games.Type {
+	t, first := describe(newGame), describe(newGameScoredByWins)
+	t.Rules, t.Earlier = 2, []*games.Type{first}
+	return t
+}
+
+func describe(start func(games.Setup) (games.Game, error)) *games.Type {
 	other := []games.Field{{Name: "seat"}, {Name: "name", Kind: games.Text}}
 	return &games.Type{
 		Name:     "bomber",
@@ -80,7 +86,7 @@ func Type() *games.Type {
 			{Code: opRound, Name: "SMSG_ROUND", Fields: []games.Field{{Name: "round"}, {Name: "winner"}}},
 		}, walk.ContestOps()...),
 		Signals: &games.Signals{},
-		New:     newGame,
+		New:     start,
 		NewBot:  newBot,
 		Spaces:  spaces,
 	}

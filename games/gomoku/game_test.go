@@ -158,3 +158,14 @@ func TestBotsPlayLegalAndVariedMatches(t *testing.T) {
 		t.Errorf("openings: %v", openings)
 	}
 }
+
+func TestThePanelShowsOnlyWhatIsSettled(t *testing.T) {
+	tb := sit(t, 0, set{"opening": "swap2"})
+	if panel := fmt.Sprint(tb.View(0).Panel); strings.Contains(panel, "Black") || !strings.Contains(panel, "5:00") {
+		t.Errorf("as Swap2 opens, it is %s", panel)
+	}
+	tb.step(games.Input{Packet: games.Packet{Op: opResign}})
+	if panel := fmt.Sprint(tb.View(0).Panel); strings.Contains(panel, "5:00") {
+		t.Errorf("after the match, it is %s", panel)
+	}
+}

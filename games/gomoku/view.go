@@ -17,9 +17,9 @@ var (
 	colourNames = [...]string{rules.Black: "Black", rules.White: "White"}
 	prompts     = [...]string{
 		playing:       "Your move",
-		opening:       "Swap2: place three stones: black, white and black",
-		choosing:      "Swap2: play white, take black, or offer two more stones",
-		offering:      "Swap2: place two stones: white, then black",
+		opening:       "Swap2: place black, white, black",
+		choosing:      "Swap2: play white, take black, or offer two",
+		offering:      "Swap2: place white, then black",
 		choosingAgain: "Swap2: play white, or take black",
 	}
 )
@@ -94,11 +94,14 @@ func (g *game) panel() []games.Line {
 	var lines []games.Line
 	for _, seat := range []int{g.black, 1 - g.black} {
 		stone := g.colour(seat)
-		pointer, detail := "  ", "    "+colourNames[stone]
+		look, pointer, detail := stoneCells[stone], "  ", "    "+colourNames[stone]
+		if g.phase != playing {
+			look, detail = games.Cell{Glyph: "? "}, "    colour open"
+		}
 		if seat == g.mover && !g.over() {
 			pointer = "> "
 		}
-		if ms := g.timeLeft(seat); ms != unlimited {
+		if ms := g.shownClock(seat); ms != unlimited {
 			seconds := (ms + 999) / 1000
 			detail += fmt.Sprintf("  %d:%02d", seconds/60, seconds%60)
 		}
@@ -106,11 +109,19 @@ func (g *game) panel() []games.Line {
 			detail += "  away"
 		}
 		lines = append(lines,
-			games.Line{Text: pointer + stoneCells[stone].Glyph + g.names[seat], Colour: stoneCells[stone].Colour},
+			games.Line{Text: pointer + look.Glyph + g.names[seat], Colour: look.Colour},
 			games.Line{Text: detail, Colour: games.Dim})
 	}
 	summary := fmt.Sprintf("%s, stones: %d", ruleNames()[g.rule], len(g.board.Moves()))
 	return append(lines, games.Line{}, games.Line{Text: summary, Colour: games.Dim})
+}
+
+// shownClock leaves out the clock of a turn that the end of the match has forestalled.
+func (g *game) shownClock(seat int) int {
+	if g.over() && g.timeLeft(seat) > 0 {
+		return g.matchLeft(seat)
+	}
+	return g.timeLeft(seat)
 }
 
 func (g *game) cues(seat int) []games.Cue {

@@ -108,14 +108,17 @@ func (o *Outcome) complete() bool {
 // Verdict puts the outcome into words, given a name for each seat.
 func (o Outcome) Verdict(names []string) string {
 	var winners []string
+	sides := map[int]bool{}
 	for seat, place := range o.Places {
 		if place == 1 {
-			winners = append(winners, names[seat])
+			winners, sides[o.side(seat)] = append(winners, names[seat]), true
 		}
 	}
 	verdict := strings.Join(winners, " and ") + " won"
 	if len(winners) == len(names) {
 		verdict = "a draw"
+	} else if len(sides) > 1 {
+		verdict = "a draw between " + strings.Join(winners, " and ")
 	}
 	if o.Reason != "" {
 		verdict += ": " + o.Reason

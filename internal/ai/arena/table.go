@@ -130,8 +130,8 @@ func (t Table) Text() string {
 		fmt.Fprint(w, "\tmean place")
 	}
 	fmt.Fprint(w, "\tW-D-L")
-	for i := range t.Players {
-		fmt.Fprintf(w, "\tv %d", i+1)
+	for _, s := range t.Players {
+		fmt.Fprintf(w, "\tv %.10s", s.Name)
 	}
 	cell := func(s Score) string {
 		if s.meetings() == 0 {
@@ -139,8 +139,8 @@ func (t Table) Text() string {
 		}
 		return fmt.Sprintf("%d-%d-%d", s.Wins, s.Draws, s.Losses)
 	}
-	for i, s := range t.Players {
-		fmt.Fprintf(w, "\n%d\t%s\t%s\t%g\t%d", i+1, s.Name, s.eloText(), s.Points, s.Games)
+	for _, s := range t.Players {
+		fmt.Fprintf(w, "\n%d\t%s\t%s\t%g\t%d", s.Rank, s.Name, s.eloText(), s.Points, s.Games)
 		if t.Seats > 2 {
 			fmt.Fprintf(w, "\t%.2f", s.MeanPlace)
 		}

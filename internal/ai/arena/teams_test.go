@@ -35,3 +35,15 @@ func TestTeammatesDoNotMeetAndChangeEachRound(t *testing.T) {
 		t.Errorf("a third of the points is rated %s", got)
 	}
 }
+
+func TestRivalsWhoShareFirstPlaceHaveDrawn(t *testing.T) {
+	names := []string{"a", "b", "c", "d"}
+	for want, o := range map[string]Outcome{
+		"a draw between a and b and c": {Places: []int{1, 1, 1, 4}},
+		"a and c won":                  {Places: []int{1, 2, 1, 2}, Teams: []int{1, 2, 1, 2}},
+	} {
+		if got := o.Verdict(names); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

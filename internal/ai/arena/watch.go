@@ -19,6 +19,8 @@ const (
 	recentGames = 12
 	// farewell is how long a page may take to be sent the end.
 	farewell = 2 * time.Second
+	// reloadTime is how long a page that has gone is expected back.
+	reloadTime = 3 * time.Second
 )
 
 // gallery is what the pages show beside the table. The tournament's lock guards it.
@@ -28,6 +30,9 @@ type gallery struct {
 	lastNumber int
 	recent     []Outcome // Newest first.
 	ended      bool
+	// pages counts those that are open, and leftAt is when one last closed.
+	pages  int
+	leftAt time.Time
 	// behind has a channel for each page, closed once that has been sent the end or has gone.
 	behind map[*watcher]chan struct{}
 }
@@ -51,6 +56,13 @@ func (t *Tournament) Serve(server *web.Server) (sendEnd func()) {
 	server.AddSource("arena", func(context.Context, web.Hello) (web.Source, error) { return web.Watch(t.newWatcher()), nil })
 	server.Handle("GET /{$}", http.RedirectHandler("/arena.html", http.StatusFound))
 	return t.sendEnd
+}
+
+// Watched reports whether a page is open, or may only be reloading.
+func (t *Tournament) Watched() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.pages > 0 || time.Since(t.leftAt) < reloadTime
 }
 
 func (t *Tournament) sendEnd() {
@@ -90,7 +102,7 @@ func (t *Tournament) newWatcher() *watcher {
 	})
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.behind[w] = sent
+	t.behind[w], t.pages = sent, t.pages+1
 	return w
 }
 
@@ -129,6 +141,8 @@ type pageState struct {
 	Live   []liveGame   `json:"live"`
 	Recent []playedGame `json:"recent"`
 	Ended  bool         `json:"ended"`
+	// Finished is false for one that ended early, and can be resumed.
+	Finished bool `json:"finished"`
 }
 
 type liveGame struct {
@@ -153,6 +167,7 @@ func (w *watcher) State() (any, error) {
 	defer t.mu.Unlock()
 	state := pageState{Table: t.table(), Live: []liveGame{}, Recent: []playedGame{}, Ended: t.ended}
 	state.Folder, w.toldEnd = "", t.ended
+	state.Finished = state.Played >= state.Total || state.SPRT != nil && state.SPRT.Verdict != ""
 	for _, number := range slices.Sorted(maps.Keys(t.boards)) {
 		state.Live = append(state.Live, liveGame{number, t.boards[number].Setup.Players, number == w.number})
 	}
@@ -172,4 +187,10 @@ func (w *watcher) Do(_ context.Context, c session.Command) (any, error) {
 	return nil, nil
 }
 
-func (w *watcher) Close() { w.release() }
+func (w *watcher) Close() {
+	w.release()
+	t := w.tournament
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.pages, t.leftAt = t.pages-1, time.Now()
+}

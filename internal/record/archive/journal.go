@@ -36,6 +36,9 @@ type Room interface {
 	ReportEnded(match uint64, outcome string)
 }
 
+// dateInName starts the name of a replay, in UTC.
+const dateInName = "20060102-150405.000"
+
 // A journal follows one room, on its tick.
 type journal struct {
 	archive *Archive
@@ -166,7 +169,7 @@ func (j *journal) beginReplay(state *room.State) {
 		}
 	}
 	// The random part keeps apart the peers that share a folder.
-	name := fmt.Sprintf("%s-%s-%s-%s", header.Date.Format("20060102-150405.000"), fileWord(m.Game.Name), j.id[:idInName], strings.ToLower(rand.Text()[:5]))
+	name := fmt.Sprintf("%s-%s-%s-%s", header.Date.Format(dateInName), fileWord(m.Game.Name), j.id[:idInName], strings.ToLower(rand.Text()[:5]))
 	j.recorder, j.tape = replay.NewRecorder(header, saved, state.GameHash()), &tape{name: name + replay.Extension}
 	j.sendReplay()
 	j.partBytes = 0

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/understudy/understudy/internal/record/replay"
 	"github.com/understudy/understudy/internal/record/store"
@@ -47,6 +48,16 @@ func (s Shelf) named(match string) []string { return s.paths[match[:min(len(matc
 
 // Has reports whether a file is named after a match.
 func (s Shelf) Has(match string) bool { return len(s.named(match)) > 0 }
+
+// Date returns when the last file of a match was begun, which is the date that Open gives.
+func (s Shelf) Date(match string) (date time.Time, ok bool) {
+	if paths := s.named(match); len(paths) > 0 {
+		name := filepath.Base(paths[len(paths)-1])
+		date, err := time.Parse(dateInName, name[:min(len(name), len(dateInName))])
+		return date, err == nil
+	}
+	return date, false
+}
 
 // Open returns a match's replay.
 func (s Shelf) Open(match string) (*replay.Replay, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -55,6 +56,8 @@ type Player struct {
 	Score int `json:"score"`
 	// Team counts from 1, or is 0 for none.
 	Team int `json:"team,omitempty"`
+	// RatingChange is worked out by the store. It is 0 in an unrated match, and in one that an earlier release stored.
+	RatingChange float64 `json:"rating_change,omitempty"`
 }
 
 // A Standing is a player's record in the rated matches of one game.
@@ -108,13 +111,13 @@ func add(ctx context.Context, tx *sql.Tx, r Result) (err error) {
 		r.ID, storable(r.Game), r.Rules, string(options), storable(r.Room), r.Ended.UnixMilli(), r.Ticks, r.Rated, storable(r.Outcome), r.Cut, r.Void)
 	for _, p := range r.Players {
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, r.ID, p.Seat, p.ID, storable(p.Name), p.Bot, p.Place, p.Score, p.Team)
+			_, err = tx.ExecContext(ctx, `INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)`, r.ID, p.Seat, p.ID, storable(p.Name), p.Bot, p.Place, p.Score, p.Team)
 		}
 	}
 	if err != nil || !r.Rated {
 		return err
 	}
-	return rate(ctx, tx, storable(r.Game), r.Players)
+	return rate(ctx, tx, r.ID, storable(r.Game), r.Players)
 }
 
 // storable mends text that MySQL would refuse for ever.
@@ -167,7 +170,7 @@ func ratingChange(players []Player, before []Standing, i int) float64 {
 	return ratingStep * surprise / max(opponents, 1)
 }
 
-func rate(ctx context.Context, tx *sql.Tx, game string, players []Player) error {
+func rate(ctx context.Context, tx *sql.Tx, match, game string, players []Player) error {
 	before, firsts := make([]Standing, len(players)), 0
 	for i, p := range players {
 		b := &before[i]
@@ -195,6 +198,10 @@ func rate(ctx context.Context, tx *sql.Tx, game string, players []Player) error 
 		// Rounding hides the last bits, in which processors differ.
 		if _, err := tx.ExecContext(ctx, `REPLACE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?)`,
 			game, p.ID, storable(p.Name), math.Round(after.Rating*100)/100, after.Wins, after.Draws, after.Losses); err != nil {
+			return err
+		}
+		change := math.Round((after.Rating-before[i].Rating)*100) / 100
+		if _, err := tx.ExecContext(ctx, `UPDATE players SET rating_change = ? WHERE match_id = ? AND seat = ?`, change, match, p.Seat); err != nil {
 			return err
 		}
 	}
@@ -229,7 +236,10 @@ func (s *Store) eachResult(ctx context.Context, game string, limit int, take fun
 		return err
 	}
 	var last Result
-	team, marks := "p.team", "m.cut, m.void"
+	team, marks, change := "p.team", "m.cut, m.void", "COALESCE(p.rating_change, 0)"
+	if version < versionWithChanges {
+		change = "0"
+	}
 	if version < versionWithMarks {
 		marks = "0, 0"
 	}
@@ -237,14 +247,14 @@ func (s *Store) eachResult(ctx context.Context, game string, limit int, take fun
 		team = "0"
 	}
 	err = each(s.db.QueryContext(ctx, `
-		SELECT m.id, m.game, m.rules, m.options, m.room, m.ended_ms, m.ticks, m.rated, m.outcome, `+marks+`, p.seat, p.player, p.name, p.bot, p.place, p.score, `+team+`
+		SELECT m.id, m.game, m.rules, m.options, m.room, m.ended_ms, m.ticks, m.rated, m.outcome, `+marks+`, p.seat, p.player, p.name, p.bot, p.place, p.score, `+team+`, `+change+`
 		FROM (SELECT * FROM matches WHERE ? = '' OR game = ? ORDER BY ended_ms DESC, id LIMIT ?) m JOIN players p ON p.match_id = m.id
 		ORDER BY m.ended_ms DESC, m.id, p.place, p.seat`, game, game, limit))(func(rows *sql.Rows) error {
 		var r Result
 		var p Player
 		var options []byte
 		var ended int64
-		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &r.Cut, &r.Void, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score, &p.Team)
+		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &r.Cut, &r.Void, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score, &p.Team, &p.RatingChange)
 		if err == nil && r.ID != last.ID && last.Players != nil {
 			err = take(last)
 		}
@@ -323,6 +333,11 @@ func (r Result) Mark() string {
 		return "unrated"
 	}
 	return ""
+}
+
+// Scored reports whether the game gave scores.
+func (r Result) Scored() bool {
+	return slices.ContainsFunc(r.Players, func(p Player) bool { return p.Score != 0 })
 }
 
 // Names lists the players, best first, with teammates as "ann + bo".

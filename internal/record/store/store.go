@@ -36,10 +36,12 @@ var migrations = [][]string{{
 }, {
 	`ALTER TABLE matches ADD COLUMN cut INTEGER NOT NULL DEFAULT 0`,
 	`ALTER TABLE matches ADD COLUMN void INTEGER NOT NULL DEFAULT 0`,
+}, {
+	`ALTER TABLE players ADD COLUMN rating_change DOUBLE`,
 }}
 
-// The first schemas that have teams, and a match's marks for cut and void.
-const versionWithTeams, versionWithMarks = 2, 3
+// The first schemas that have teams, a match's marks for cut and void, and changes of rating.
+const versionWithTeams, versionWithMarks, versionWithChanges = 2, 3, 4
 
 // Errors of Open and Read.
 var (

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -237,7 +238,11 @@ func (a *app) runArena(ctx context.Context, f *arenaFlags) (err error) {
 			return err
 		}
 		defer server.Close()
-		defer sendEnd()
+		defer func() {
+			if sendEnd(); err == nil {
+				a.serveWhileWatched(ctx, f.Watched)
+			}
+		}()
 		a.say("watch at %s", server.URL())
 	}
 	var remotes []string
@@ -268,6 +273,19 @@ func (a *app) runArena(ctx context.Context, f *arenaFlags) (err error) {
 		return errors.New("the tournament was interrupted; the same command resumes it")
 	}
 	return err
+}
+
+// serveWhileWatched keeps the last table up for as long as a page shows it.
+func (a *app) serveWhileWatched(ctx context.Context, watched func() bool) {
+	if watched() {
+		a.say("the results stay up until their page is closed, or Ctrl-C")
+	}
+	for watched() && ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
 }
 
 const clearLine = "\r\x1b[K"

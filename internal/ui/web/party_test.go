@@ -61,6 +61,12 @@ type pageStatus struct {
 }
 
 func newParty(t testing.TB, host ...string) *party {
+	p := newEmptyParty(t)
+	p.startLaptop(cluster.Spec{}, host...)
+	return p
+}
+
+func newEmptyParty(t testing.TB) *party {
 	p := &party{TB: t, lan: netlab.New(t).LAN()}
 	p.machine = p.lan.Host()
 	p.url = "http://" + p.machine.IP + ":8747"
@@ -77,7 +83,6 @@ func newParty(t testing.TB, host ...string) *party {
 		t.Fatal(err)
 	}
 	t.Cleanup(p.net.Close)
-	p.startLaptop(cluster.Spec{}, host...)
 	return p
 }
 
@@ -104,7 +109,7 @@ func (p *party) newMachine() *netlab.Host {
 
 func (p *party) newPhones(count int) (phones []*phone) {
 	for i := range count {
-		f := &phone{name: []string{"Ada", "Bo", "Cy", "Di", "Ed"}[i], machine: p.newMachine()}
+		f := &phone{name: []string{"Ada", "Bo", "Cy", "Di", "Ed", "Flo"}[i], machine: p.newMachine()}
 		f.rig = newBrowser(p.TB, append(slices.Clone(p.browser), runningOn(f.machine))...)
 		f.overhear()
 		f.leeway = phoneLeeway

@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -23,12 +24,13 @@ import (
 	"github.com/understudy/understudy/games/relic"
 	"github.com/understudy/understudy/internal/ui/cli"
 	"github.com/understudy/understudy/internal/verify/cluster"
+	"github.com/understudy/understudy/internal/verify/quiz"
 )
 
 // The test binary doubles as the program, so that peers can be real processes.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && (os.Args[1] == "host" || os.Args[1] == "join" || os.Args[1] == "--web") {
-		os.Exit(cli.Run(os.Args[1:], []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()}, nil))
+	if len(os.Args) > 1 && slices.Contains([]string{"host", "join", "party", "--web"}, os.Args[1]) {
+		os.Exit(cli.Run(os.Args[1:], []*games.Type{gomoku.Type(), bomber.Type(), relic.Type(), quiz.Type()}, nil))
 	}
 	if len(os.Args) > 2 && os.Args[1] == "follow-firefox" {
 		log.Fatal(followFirefox(os.Args[2]))
@@ -57,7 +59,10 @@ func newRig(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
 }
 
 func newRigWithWebRTC(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig {
-	r := newBrowser(t, extra...)
+	return newBrowser(t, extra...).withNet()
+}
+
+func (r *rig) withNet() *rig {
 	var err error
 	r.net, err = cluster.New(cluster.Options{ChatEvery: -1, OnEvent: func(p *cluster.Peer, e *cluster.Event) {
 		if e.Kind == "ready" {
@@ -67,7 +72,7 @@ func newRigWithWebRTC(t testing.TB, extra ...chromedp.ExecAllocatorOption) *rig 
 		}
 	}})
 	r.must(err)
-	t.Cleanup(r.net.Close)
+	r.Cleanup(r.net.Close)
 	return r
 }
 

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/record/archive"
 	"github.com/understudy/understudy/internal/record/replay"
 	"github.com/understudy/understudy/internal/record/store"
@@ -33,6 +34,14 @@ type statsView struct {
 	Replays archive.Shelf
 	// Whole shows the leaderboard too. Closed shows nothing, and has the page ask again with a Hello.
 	InRoom, Whole, Closed bool
+}
+
+// Began returns the time that a match's replay shows or, with none, the nearest that its result gives.
+func (v statsView) Began(m store.Result) time.Time {
+	if date, ok := v.Replays.Date(m.ID); ok {
+		return date.Local()
+	}
+	return m.Ended.Add(-time.Duration(m.Ticks) * games.TickMillis * time.Millisecond).Local()
 }
 
 // ShowStats adds the page of a game's results, or with "" of all, and returns it.

@@ -24,6 +24,25 @@ type Topology struct {
 	Faults  map[string]string `json:"faults"`
 	// Atlas is nil but in a world of regions.
 	Atlas *node.Atlas `json:"atlas,omitempty"`
+	// A testnet adds where each running peer stands by its own word, by id, and what has happened since the last state.
+	Stances map[string]Stance `json:"stances,omitempty"`
+	Notes   []Note            `json:"notes,omitempty"`
+}
+
+// A Stance is one peer's own idea of its room.
+type Stance struct {
+	// Branch is the same for peers that hear each other and follow one coordinator.
+	Branch string `json:"branch"`
+	Fork   bool   `json:"fork"`
+	CutOff bool   `json:"cut_off"`
+	// Void says which of its ticks were lost when its last fork yielded, or is "".
+	Void string `json:"void"`
+}
+
+// A Note is an event for the timeline.
+type Note struct {
+	At   int64  `json:"at"`
+	Text string `json:"text"`
 }
 
 // An Arrival is the first frame of a tick.
@@ -38,8 +57,9 @@ const maxArrivals = 1024
 
 // Arrivals collects frames between two states of one page.
 type Arrivals struct {
-	mu   sync.Mutex
-	list []Arrival
+	mu    sync.Mutex
+	list  []Arrival
+	notes []Note
 }
 
 var clockStart = time.Now()
@@ -51,12 +71,19 @@ func (a *Arrivals) Add(at time.Time, tick uint32, from string) {
 	a.list = append(a.list[max(len(a.list)-maxArrivals, 0):], Arrival{at.Sub(clockStart).Milliseconds(), tick, from})
 }
 
+// Note adds an event that happened at a time.
+func (a *Arrivals) Note(at time.Time, text string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.notes = append(a.notes[max(len(a.notes)-maxArrivals, 0):], Note{at.Sub(clockStart).Milliseconds(), text})
+}
+
 // Take empties the collection into a state.
 func (a *Arrivals) Take() Topology {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	state := Topology{Now: time.Since(clockStart).Milliseconds(), Arrivals: append([]Arrival{}, a.list...)}
-	a.list = nil
+	state := Topology{Now: time.Since(clockStart).Milliseconds(), Arrivals: append([]Arrival{}, a.list...), Notes: a.notes}
+	a.list, a.notes = nil, nil
 	return state
 }
 

@@ -19,13 +19,15 @@ import (
 var peerWeb = []string{"--web", "127.0.0.1:0"}
 
 // A Dashboard is the topology page of a testnet, with buttons that break it.
-// It shows the room as one sound peer, the witness, sees it.
+// It shows the game and the links as one sound peer, the witness, sees them, and each peer in the role that it gives itself.
 type Dashboard struct {
 	acting sync.Mutex
 
 	mu       sync.Mutex
 	net      *Net
 	urls     map[*Peer]string
+	ids      map[*Peer]string
+	stances  map[string]*stance // by id
 	cut      []*Peer
 	witness  *Peer
 	unfollow context.CancelFunc
@@ -36,7 +38,7 @@ type Dashboard struct {
 
 // NewDashboard adds its page to a server, and what it needs to a net's options.
 func NewDashboard(server *web.Server, opts *Options) *Dashboard {
-	d := &Dashboard{urls: map[*Peer]string{}, pages: map[*dashboardPage]bool{}, unfollow: func() {}}
+	d := &Dashboard{urls: map[*Peer]string{}, ids: map[*Peer]string{}, stances: map[string]*stance{}, pages: map[*dashboardPage]bool{}, unfollow: func() {}}
 	opts.OnEvent, opts.Args = d.onEvent, func(int) []string { return peerWeb }
 	server.Handle("GET /{$}", web.StaticPage("topology.html"))
 	server.AddSource("topology", func(_ context.Context, hello web.Hello) (web.Source, error) {
@@ -78,9 +80,16 @@ func (d *Dashboard) onEvent(p *Peer, e *Event) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if e.Kind == "ready" {
-		d.urls[p] = e.Web
+		d.urls[p], d.ids[p], d.stances[e.Peer] = e.Web, e.Peer, &stance{}
+	}
+	var note string
+	if id := d.ids[p]; id != "" {
+		note = d.stances[id].hear(p.String(), id, e)
 	}
 	for page := range d.pages {
+		if note != "" && d.status.Region == nil {
+			page.arrivals.Note(e.At, note)
+		}
 		if e.Kind == "frame" && p == d.witness {
 			page.arrivals.Add(e.At, e.Tick, e.From)
 		}
@@ -153,7 +162,7 @@ func (p *dashboardPage) State() (any, error) {
 	}
 	state := p.arrivals.Take()
 	state.Status = new(p.status)
-	state.Control, state.Faults = p.owner, map[string]string{}
+	state.Control, state.Faults, state.Stances = p.owner, map[string]string{}, map[string]web.Stance{}
 	state.Status.Peers = slices.Clone(state.Status.Peers)
 	for _, peer := range p.net.Peers() { // A restarted peer comes after its dead self.
 		now := peer.State()
@@ -173,8 +182,11 @@ func (p *dashboardPage) State() (any, error) {
 		}
 	}
 	for i, row := range state.Status.Peers {
-		if state.Faults[row.ID] == "killed" { // No peer may be left to say so.
+		switch fault, own := state.Faults[row.ID], p.stances[row.ID]; {
+		case fault == "killed": // No peer may be left to say so.
 			state.Status.Peers[i].Role = "away"
+		case fault != "paused" && own != nil && p.status.Region == nil: // In a world, peers are in many rooms.
+			state.Stances[row.ID] = own.correct(&state.Status.Peers[i], fault == "partitioned")
 		}
 	}
 	return state, nil

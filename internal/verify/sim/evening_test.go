@@ -29,7 +29,7 @@ func (s *seated) say(p *Process, op games.Opcode, numbers ...int) {
 
 func TestMatchesAfterAReunionAreRated(t *testing.T) {
 	s := newSeated(t)
-	peers := s.open(Room{Game: "gomoku"}, 3)
+	peers := s.open(Room{Game: "gomoku", Settings: room.Settings{KeepSeats: true}}, 3)
 	for _, p := range peers {
 		s.Partition(p.Machine)
 	}
@@ -66,7 +66,7 @@ func TestScreensNameTheStandInAndCountDown(t *testing.T) {
 
 func TestAViewSaysWhatTheGameCannotKnow(t *testing.T) {
 	s := newSeated(t)
-	peers := s.open(Room{Game: "gomoku"}, 3)
+	peers := s.open(Room{Game: "gomoku", Settings: room.Settings{KeepSeats: true}}, 3)
 	place := s.view(peers[0]).Pick
 	s.say(peers[1], room.OpPause)
 	s.say(peers[0], place, 7, 7)

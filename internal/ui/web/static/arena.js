@@ -1,4 +1,5 @@
 import { button, byId, canvasById, el, setText, show, toast } from './dom.js';
+import { Sheet } from './form/sheet.js';
 import { Link } from './link.js';
 import { Stage } from './stage.js';
 
@@ -26,10 +27,12 @@ import { Stage } from './stage.js';
  * @property {{number: number, names: string[], shown: boolean}[]} live
  * @property {Played[]} recent
  * @property {boolean} ended
+ * @property {boolean} finished
  */
 
 const stage = new Stage(canvasById('board'));
 stage.overview = true;
+const sheet = new Sheet(byId('sheet'));
 
 /** @param {Standing} player */
 const rating = ({ elo, elo_margin: margin }) => (elo === null ? '–' : `${Math.round(elo)} ± ${margin === null ? '∞' : Math.round(margin)}`);
@@ -46,12 +49,13 @@ let toldEnd = false;
 const link = new Link('arena', {
   view(view) {
     stage.show(view);
+    sheet.show(view);
     setText('status', view.status);
     show(byId('scores'), view.panel, () => view.panel.map((line) => el('bdi', '', line.text)));
   },
-  state({ game, played, total, players, sprt, live, recent, ended }) {
+  state({ game, played, total, players, sprt, live, recent, ended, finished }) {
     toldEnd = ended;
-    setText('title', `${game}: ${played} of ${total} games${ended ? ', ended' : ''}`);
+    setText('title', `${game}: ${played} of ${total} games${!ended ? '' : finished ? ', ended' : ', interrupted; the same command resumes it'}`);
     setText('sprt', sprt ? `SPRT: LLR ${sprt.llr.toFixed(2)} in (${sprt.lower.toFixed(2)}, ${sprt.upper.toFixed(2)})` : '');
     show(byId('rows'), players, () => players.map((player) => el('tr', '', ...[
       String(player.rank), player.name, rating(player), String(player.points), `${player.wins}-${player.draws}-${player.losses}`,

@@ -1,6 +1,6 @@
 // The two drawings of the topology page, in CSS pixels.
 
-/** @import {Arrival, Peer} from './types.js' */
+/** @import {Arrival, Peer, Stance} from './types.js' */
 import { FONT, INK, PALETTE, box, line, outline, oval, write } from './art/shapes.js';
 import { sharpen } from './dom.js';
 
@@ -9,10 +9,10 @@ const TICK_MS = 40;
 const NOTE_ROWS = 3;
 const [TEXT, DIM, RED, , GREEN, GOLD, , CYAN] = PALETTE;
 
-/** @typedef {Peer & {fault: string}} Member */
+/** @typedef {Peer & {fault: string, stance?: Stance}} Member */
 
 /** @param {Member} peer */
-const colourOf = ({ role, fault }) => (fault || role === 'away' ? RED : role === 'coordinator' ? GOLD : role === 'backup' ? CYAN : DIM);
+const colourOf = ({ role, fault, stance }) => ((fault && !stance) || role === 'away' ? RED : role === 'coordinator' ? GOLD : role === 'backup' ? CYAN : DIM);
 /** @param {string} name */
 const short = (name) => [...name].slice(0, 10).join('');
 
@@ -29,12 +29,12 @@ export function drawGraph(canvas, peers, now) {
   const { c, width, height, em } = begin(canvas), radius = Math.min(1.6 * em, (height * 1.1) / peers.length);
   const places = peers.map((peer, i) => {
     const angle = (2 * Math.PI * i) / peers.length;
-    return { peer, x: width / 2 + Math.sin(angle) * Math.min(width * 0.38, height * 0.7), y: height / 2 - em * 0.4 - Math.cos(angle) * (height / 2 - radius - em) };
+    return { peer, side: Math.sin(angle) < -0.01 ? -1 : 1, x: width / 2 + Math.sin(angle) * Math.min(width / 2 - radius - 4.6 * em, height * 0.7), y: height / 2 - Math.cos(angle) * (height / 2 - radius - 2) };
   });
   const sound = places.filter(({ peer }) => colourOf(peer) !== RED);
   for (const from of sound.filter(({ peer }) => colourOf(peer) !== DIM)) {
     const colour = colourOf(from.peer);
-    for (const to of sound.filter((other) => other !== from)) {
+    for (const to of sound.filter((other) => other !== from && (!other.peer.stance || !from.peer.stance || other.peer.stance.branch === from.peer.stance.branch))) {
       c.setLineDash(colour === GOLD ? [] : [4, 6]);
       line(c, `${colour}70`, 1.5, from.x, from.y, to.x, to.y);
       for (const offset of [0, 0.5]) {
@@ -44,12 +44,16 @@ export function drawGraph(canvas, peers, now) {
     }
   }
   c.setLineDash([]);
-  for (const { peer, x, y } of places) {
+  for (const { peer, side, x, y } of places) {
     const colour = colourOf(peer), lead = colour === GOLD;
     oval(c, lead ? GOLD : INK, x, y, radius);
-    outline(c, colour, 2.5);
+    c.setLineDash(peer.fault === 'partitioned' ? [5, 4] : []);
+    outline(c, peer.fault === 'partitioned' ? RED : colour, 2.5);
     write(c, colour === RED ? '×' : lead ? '★' : colour === CYAN ? '☆' : '•', lead ? INK : colour, x, y + 1, radius * 1.2);
-    if (peers.length <= 16) write(c, short(peer.name), TEXT, x, y + radius + em * 0.75, em * 0.85);
+    // Names go outside the ring, where they cross neither a line nor another peer.
+    Object.assign(c, { font: `700 ${em * 0.85}px ${FONT}`, textAlign: side < 0 ? 'right' : 'left', fillStyle: TEXT });
+    if (peers.length <= 12) c.fillText(short(peer.name), x + side * (radius + em * 0.3), y - (peer.stance?.fork ? em / 2 : 0), 4.2 * em);
+    if (peers.length <= 12 && peer.stance?.fork) c.fillText('fork', x + side * (radius + em * 0.3), y + em / 2);
   }
 }
 
@@ -67,14 +71,17 @@ export function drawTimeline(canvas, arrivals, peers, notes, now) {
   const mark = Math.max((width - left) / (SPAN_MS / TICK_MS) - 1.5, 1), colours = lanes.map(colourOf);
   lanes.forEach((peer, i) => {
     box(c, '#ffffff0a', left, top + i * lane, width - left, lane * 0.85, 3);
-    write(c, short(peer.name), colours[i], left / 2, top + (i + 0.45) * lane, em * 0.85);
+    write(c, short(peer.name), colours[i], left / 2, top + (i + 0.45) * lane, Math.min(em * 0.85, lane));
   });
+  let labelled = left;
   arrivals.forEach(({ at, from }, n) => {
     const x = xOf(at), i = lanes.findIndex((peer) => peer.id === from), wait = n ? at - arrivals[n - 1].at : TICK_MS;
     if (x < left) return;
     if (i >= 0) box(c, colours[i], x, top + i * lane, mark, lane * 0.85);
     box(c, wait >= 2 * TICK_MS ? RED : `${GREEN}b0`, x, yOf(wait), mark, height);
-    if (wait >= 2 * TICK_MS) write(c, `${wait} ms`, RED, x - 2.2 * em, bottom + em * 0.6, em * 0.8);
+    if (wait < 2 * TICK_MS || x - labelled < 4.4 * em) return;
+    write(c, `${wait} ms`, RED, x - 2.2 * em, bottom + em * 0.6, em * 0.8);
+    labelled = x;
   });
   line(c, '#ffffff50', 1, left, yOf(TICK_MS), width, yOf(TICK_MS));
   write(c, `wait: ${TICK_MS} ms`, DIM, left / 2, yOf(TICK_MS), em * 0.8);

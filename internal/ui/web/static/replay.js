@@ -32,6 +32,7 @@ export const link = new Link('replay', {
     if (wanted !== undefined) link.send('seek', { tick: wanted });
     else if (!dragging) Object.assign(position, { min: deck.first, max: deck.last, value: tick });
     wanted = undefined;
+    byId('controls').hidden = byId('panel').hidden = false;
     setText('title', deck.title);
     setText('status', tick === deck.last ? deck.ending : status);
     setText('pause', paused ? 'Play' : 'Pause');
@@ -47,7 +48,12 @@ export const link = new Link('replay', {
   },
   problem: ({ message }) => toast(message, 'bad'),
   connected: (up) => document.body.classList.toggle('offline', !up),
-  ended: ({ message }) => setText('status', message),
+  ended({ message }) {
+    setText('title', 'No replay');
+    setText('status', message);
+    document.body.classList.remove('offline');
+    byId('controls').hidden = byId('panel').hidden = true;
+  },
 }, { match });
 
 byId('results').hidden = !match;

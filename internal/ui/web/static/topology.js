@@ -2,14 +2,14 @@
 /** @import {Member} from './charts.js' */
 import { showAtlas } from './atlas.js';
 import { SPAN_MS, drawGraph, drawTimeline } from './charts.js';
-import { button, byId, canvasById, el, setText, show, toast } from './dom.js';
+import { byId, canvasById, el, setText, show, toast } from './dom.js';
 import { Link } from './link.js';
 import { tab } from './memory.js';
 import { roundTrip } from './room.js';
 import { Stage } from './stage.js';
 
-/** What can be done to a peer, by the fault that it has. @type {Record<string, string[]>} */
-const REMEDIES = { '': ['kill', 'pause', 'partition'], killed: ['restart'], paused: ['kill', 'resume'], partitioned: ['kill', 'heal'] };
+/** Each fault has a button of its own, which undoes it while it lasts. */
+const SWITCHES = [['pause', 'paused', 'resume'], ['partition', 'partitioned', 'heal'], ['kill', 'killed', 'restart']];
 const KEPT_NOTES = 64;
 
 const stage = new Stage(canvasById('board'));
@@ -55,20 +55,20 @@ function showState(state) {
   const drift = now - performance.now() - offset;
   offset += Math.abs(drift) > 500 ? drift : drift / 10;
   arrivals = [...arrivals, ...state.arrivals].filter(({ at }) => at > now - SPAN_MS && at <= now);
-  const ranked = status.peers.map((peer) => ({ ...peer, fault: state.faults?.[peer.id] ?? '' }));
+  const ranked = status.peers.map((peer) => ({ ...peer, fault: state.faults?.[peer.id] ?? '', stance: state.stances?.[peer.id] }));
   for (const { id, name, fault } of ranked) if (before && fault && fault !== before.faults?.[id]) note(now, `${name} ${fault}`);
-  const leader = ranked.find((peer) => peer.role === 'coordinator');
-  const sameRegion = JSON.stringify(status.region) === JSON.stringify(before?.status.region);
-  if (leader && before && sameRegion && status.epoch > before.status.epoch) {
-    note(now, `${leader.name} takes over`);
-    toast(`${leader.name} took over as coordinator`, 'gold');
+  const leaders = ranked.filter((peer) => peer.role === 'coordinator'), sameRegion = JSON.stringify(status.region) === JSON.stringify(before?.status.region);
+  const own = !state.stances && before && sameRegion && status.epoch > before.status.epoch ? leaders : [];
+  for (const { at, text } of state.notes ?? own.map(({ name }) => ({ at: now, text: `${name} takes over` }))) {
+    note(at, text);
+    toast(text, 'gold');
   }
   before = state;
   members = [...ranked].sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }) || a.id.localeCompare(b.id));
 
   const wait = Math.max(0, now - (arrivals.at(-1)?.at ?? now), ...arrivals.slice(1).map(({ at }, i) => at - arrivals[i].at));
   const facts = [
-    ['Coordinator', leader && status.cut_off ? 'cut off' : leader?.name ?? 'none'],
+    ['Coordinator', leaders.map(({ name, stance }) => `${name}${(stance ?? status).cut_off ? ', cut off' : stance?.fork ? ', fork' : ''}`).join('\n') || 'none'],
     ['Longest wait for a frame', arrivals.length ? `${wait} ms` : 'no frames'],
     ['Epoch, strategy', `${status.epoch}, ${status.failover}`],
     ['Confirmed tick', String(status.tick)],
@@ -87,16 +87,19 @@ function showRows(ranked, control) {
   show(rows, members.map(({ id }) => id), () => members.map(() => el('tr', '', ...Array.from({ length: 10 }, () => el('td', '')))));
   members.forEach((peer, i) => {
     const row = rows.children[i], gone = peer.fault === 'killed' || peer.role === 'away';
-    const role = [peer.fault || peer.role, peer.browser && 'browser', !gone && !peer.voter && 'no vote', peer.group > 0 && `group ${peer.group}`];
+    const role = [peer.stance ? peer.role : peer.fault || peer.role, peer.stance && peer.fault, peer.stance?.fork && 'fork', peer.stance?.cut_off && 'cut off', peer.stance?.void, peer.browser && 'browser', !gone && !peer.voter && 'no vote', peer.group > 0 && `group ${peer.group}`];
     const figures = [
       peer.role === 'coordinator' ? '–' : `${roundTrip(peer)} ${peer.path === 'direct' ? '' : peer.path}`, `${(peer.loss * 100).toFixed(1)}%`,
       `${peer.sent_kbps} kbit/s`, `${(peer.clock_offset_ns / 1e6).toFixed(1)} ms`, String(peer.rollbacks),
     ];
-    row.className = peer.fault || gone ? 'broken' : peer.role;
+    row.className = (peer.fault && !peer.stance) || gone ? 'broken' : peer.role;
     [gone ? '–' : String(ranked.indexOf(peer) + 1), peer.name, role.filter(Boolean).join(', '), peer.reason.replace(/0{6} kbit/, ' Gbit').replace(/000 kbit/, ' Mbit'), ...figures.map((text) => (gone ? '–' : text))]
       .forEach((text, column) => show(row.children[column], text, () => [text]));
-    show(row.children[9], [peer.fault, control], () => (control && !peer.browser ? REMEDIES[peer.fault] : [])
-      .map((command) => button(command, () => link.send(command, { peer: peer.id }), `small ${command}`)));
+    show(row.children[9], [peer.fault, control], () => (control && !peer.browser ? SWITCHES : []).map(([cause, fault, remedy]) => {
+      const command = peer.fault === fault ? remedy : cause, disabled = !!peer.fault && peer.fault !== fault && (cause !== 'kill' || peer.fault === 'killed');
+      // The second half of a double click would undo the first.
+      return Object.assign(el('button', `small ${command}`, command), { disabled, onclick: (/** @type {MouseEvent} */ event) => event.detail < 2 && link.send(command, { peer: peer.id }) });
+    }));
   });
 }
 

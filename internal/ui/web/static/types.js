@@ -41,7 +41,9 @@
  *
  * @typedef {{at: number, tick: number, from: string}} Arrival
  * @typedef {{status: Status, now: number, arrivals: Arrival[], control: boolean, faults: Record<string, string> | null,
- *   atlas?: import('./atlas.js').Atlas}} Topology
+ *   atlas?: import('./atlas.js').Atlas,
+ *   stances?: Record<string, Stance>, notes?: {at: number, text: string}[]}} Topology
+ * @typedef {{branch: string, fork: boolean, cut_off: boolean, void: string}} Stance
  * @typedef {{code: string, message: string}} Problem
  */
 export {};
