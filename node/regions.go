@@ -51,7 +51,7 @@ func (r *Room) awaitRegion(ctx context.Context) {
 // markWorld keeps a server's bookmark of its world, whose other peers are no members of the room.
 func (r *Room) markWorld() {
 	state, world := r.peer.State(), r.foyer.Peer()
-	if world == nil || r.marker == nil || !r.marker.anyRoom {
+	if world == nil || r.marker == nil || !r.marker.serves {
 		return
 	}
 	b := bookmark.Bookmark{ID: state.ID, Name: state.Name, Game: state.Game.Name, Secret: r.password, Invitation: state.Invitation, Locked: state.Locked()}

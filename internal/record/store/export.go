@@ -21,7 +21,7 @@ type Export struct {
 
 // OpenExport is ReadReport for all but the matches. Close it.
 func OpenExport(ctx context.Context, source Source, game string, limit int) (*Export, error) {
-	e := &Export{Report: Report{[]Standing{}, []Result{}, []Save{}, []Cuts{}}, game: game, limit: limit}
+	e := &Export{Report: Report{[]Standing{}, []Result{}, []Save{}, []Cuts{}, nil}, game: game, limit: limit}
 	var err error
 	if e.store, err = Read(ctx, source); err == nil {
 		err = e.readSummaries(ctx)

@@ -56,8 +56,6 @@ type Player struct {
 	Score int `json:"score"`
 	// Team counts from 1, or is 0 for none.
 	Team int `json:"team,omitempty"`
-	// RatingChange is worked out by the store. It is 0 in an unrated match, and in one that an earlier release stored.
-	RatingChange float64 `json:"rating_change,omitempty"`
 }
 
 // A Standing is a player's record in the rated matches of one game.
@@ -111,7 +109,7 @@ func add(ctx context.Context, tx *sql.Tx, r Result) (err error) {
 		r.ID, storable(r.Game), r.Rules, string(options), storable(r.Room), r.Ended.UnixMilli(), r.Ticks, r.Rated, storable(r.Outcome), r.Cut, r.Void)
 	for _, p := range r.Players {
 		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)`, r.ID, p.Seat, p.ID, storable(p.Name), p.Bot, p.Place, p.Score, p.Team)
+			_, err = tx.ExecContext(ctx, `INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, r.ID, p.Seat, p.ID, storable(p.Name), p.Bot, p.Place, p.Score, p.Team)
 		}
 	}
 	if err != nil || !r.Rated {
@@ -201,7 +199,7 @@ func rate(ctx context.Context, tx *sql.Tx, match, game string, players []Player)
 			return err
 		}
 		change := math.Round((after.Rating-before[i].Rating)*100) / 100
-		if _, err := tx.ExecContext(ctx, `UPDATE players SET rating_change = ? WHERE match_id = ? AND seat = ?`, change, match, p.Seat); err != nil {
+		if _, err := tx.ExecContext(ctx, `REPLACE INTO rating_changes VALUES (?, ?, ?)`, match, p.Seat, change); err != nil {
 			return err
 		}
 	}
@@ -236,10 +234,7 @@ func (s *Store) eachResult(ctx context.Context, game string, limit int, take fun
 		return err
 	}
 	var last Result
-	team, marks, change := "p.team", "m.cut, m.void", "COALESCE(p.rating_change, 0)"
-	if version < versionWithChanges {
-		change = "0"
-	}
+	team, marks := "p.team", "m.cut, m.void"
 	if version < versionWithMarks {
 		marks = "0, 0"
 	}
@@ -247,14 +242,14 @@ func (s *Store) eachResult(ctx context.Context, game string, limit int, take fun
 		team = "0"
 	}
 	err = each(s.db.QueryContext(ctx, `
-		SELECT m.id, m.game, m.rules, m.options, m.room, m.ended_ms, m.ticks, m.rated, m.outcome, `+marks+`, p.seat, p.player, p.name, p.bot, p.place, p.score, `+team+`, `+change+`
+		SELECT m.id, m.game, m.rules, m.options, m.room, m.ended_ms, m.ticks, m.rated, m.outcome, `+marks+`, p.seat, p.player, p.name, p.bot, p.place, p.score, `+team+`
 		FROM (SELECT * FROM matches WHERE ? = '' OR game = ? ORDER BY ended_ms DESC, id LIMIT ?) m JOIN players p ON p.match_id = m.id
 		ORDER BY m.ended_ms DESC, m.id, p.place, p.seat`, game, game, limit))(func(rows *sql.Rows) error {
 		var r Result
 		var p Player
 		var options []byte
 		var ended int64
-		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &r.Cut, &r.Void, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score, &p.Team, &p.RatingChange)
+		err := rows.Scan(&r.ID, &r.Game, &r.Rules, &options, &r.Room, &ended, &r.Ticks, &r.Rated, &r.Outcome, &r.Cut, &r.Void, &p.Seat, &p.ID, &p.Name, &p.Bot, &p.Place, &p.Score, &p.Team)
 		if err == nil && r.ID != last.ID && last.Players != nil {
 			err = take(last)
 		}
@@ -305,6 +300,8 @@ type Report struct {
 	Matches     []Result   `json:"matches"`
 	Saved       []Save     `json:"saved"`
 	Cuts        []Cuts     `json:"cuts"`
+	// Changes are those of Matches. Only ReadReport gives them.
+	Changes RatingChanges `json:"-"`
 }
 
 // ReadReport opens a store just to read it. One that is not there is empty.
@@ -315,7 +312,10 @@ func ReadReport(ctx context.Context, source Source, game string, limit int) (Rep
 	}
 	defer e.Close()
 	if e.store != nil {
-		if e.Matches, err = e.store.History(ctx, game, limit); err != nil {
+		if e.Matches, err = e.store.History(ctx, game, limit); err == nil {
+			e.Changes, err = e.store.ratingChanges(ctx, e.Matches)
+		}
+		if err != nil {
 			err = fmt.Errorf("the database %v cannot be read: %w", source, err)
 		}
 	}

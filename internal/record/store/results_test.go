@@ -21,16 +21,10 @@ func TestATrueEndReplacesAVoidOneOfTheSameID(t *testing.T) {
 	}
 }
 
-func TestAResultKeepsItsChangesOfRating(t *testing.T) {
-	s, err := Open(t.Context(), File(filepath.Join(t.TempDir(), "results.db")))
-	if err == nil {
-		defer s.Close()
-		err = s.Add(t.Context(), Result{ID: MatchID(1, 0), Rated: true, Players: []Player{{ID: "a", Place: 1}, {Seat: 1, ID: "b", Place: 2}}})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, err := s.History(t.Context(), "", 0); err != nil || got[0].Players[0].RatingChange != 16 || got[0].Players[1].RatingChange != -16 {
-		t.Errorf("it has %+v: %v", got, err)
+func TestAReportHasChangesOfRating(t *testing.T) {
+	source, result := File(filepath.Join(t.TempDir(), "results.db")), won(1, "a", "b")
+	must(t, opened(t, source).Add(t.Context(), result))
+	if got := report(t, source).Changes[result.ID]; got[0] != 16 || got[1] != -16 {
+		t.Errorf("they are %v", got)
 	}
 }

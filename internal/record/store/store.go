@@ -37,7 +37,8 @@ var migrations = [][]string{{
 	`ALTER TABLE matches ADD COLUMN cut INTEGER NOT NULL DEFAULT 0`,
 	`ALTER TABLE matches ADD COLUMN void INTEGER NOT NULL DEFAULT 0`,
 }, {
-	`ALTER TABLE players ADD COLUMN rating_change DOUBLE`,
+	`CREATE TABLE IF NOT EXISTS rating_changes (
+		match_id VARCHAR(32) NOT NULL, seat INTEGER NOT NULL, points DOUBLE NOT NULL, PRIMARY KEY (match_id, seat)){engine}`,
 }}
 
 // The first schemas that have teams, a match's marks for cut and void, and changes of rating.

@@ -75,7 +75,7 @@ func (s *Server) ShowStats(source store.Source, game string) http.Handler {
 				http.Error(w, "The results cannot be read now; understudy stats says why.", http.StatusServiceUnavailable)
 				return
 			}
-			shown.Leaderboard, shown.Replays = report.Leaderboard, shelf
+			shown.Leaderboard, shown.Changes, shown.Replays = report.Leaderboard, report.Changes, shelf
 			shown.Matches = slices.DeleteFunc(slices.Clone(report.Matches), func(m store.Result) bool { return !sees(m.ID) })
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
