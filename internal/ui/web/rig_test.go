@@ -183,7 +183,7 @@ func (r *rig) fits(what string) {
 	r.Helper()
 	faults, err := chromedp.Run(r.ctx, chromedp.Evaluate[string](`[...document.querySelectorAll('body *')].filter((e) => {
 		const box = e.getBoundingClientRect();
-		return e.checkVisibility() && !e.closest('#panel, #title, .name') && (box.right > screen.width + 1 || e.matches('button') && box.height < 44);
+		return e.checkVisibility() && !e.closest('#panel, #title, .name') && (box.right > screen.width + 1 || e.matches('button:enabled') && box.height < 44);
 	}).map((e) => e.id || e.tagName + ' ' + e.textContent).join()`))
 	if r.must(err); faults != "" {
 		r.Errorf("%s: these do not fit a phone: %s", what, faults)

@@ -100,7 +100,7 @@ export class Sheet {
       section.className = [...kinds, ...traits].filter(Boolean).join(' ');
       show(section.children[0], label, () => (label ? [label] : []));
       arrange(section.children[1], items.map((item) => {
-        let key = isBox(item) ? `${item.id} ${item.label}` : `${i} ${item.kind} ${item.label}`;
+        let key = isBox(item) ? `${open} ${item.id} ${item.label}` : `${i} ${item.kind} ${item.label}`;
         while (this.#elements.has(key)) key += '+';
         const element = before.get(key) ?? this.#make(item);
         this.#elements.set(key, element);
