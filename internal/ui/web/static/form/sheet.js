@@ -28,6 +28,7 @@ export class Sheet {
   /** The items' elements, by what stays the same from view to view. @type {Map<string, HTMLElement>} */
   #elements = new Map();
   #drawn = '';
+  #fitted = '';
   #typedAt = -TYPING_MS;
   #clicked = '';
   /** It is read from across a room. */
@@ -61,7 +62,10 @@ export class Sheet {
       return line;
     }));
     this.#showGroups(groups, open);
-    this.#fit();
+    // Counts and marks may change on every tick, and seldom need other type.
+    const shape = JSON.stringify([heading, lines, groups.map(({ label, items }) => [label, items.map((item) => [item.label, item.note])]), this.large]);
+    if (shape !== this.#fitted) this.#fit();
+    this.#fitted = shape;
   }
 
   /** Moves the aim of keys and gamepads, and returns whether there is anything to aim at. @param {number} by */
