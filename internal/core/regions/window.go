@@ -75,7 +75,8 @@ func (o *outlook) Amend(status *seat.Status, me *room.Session) {
 		player = f.foremost()
 	}
 	status.World = &seat.WorldStatus{Columns: f.peer.shape.Columns, Rows: f.peer.shape.Rows, Frozen: player.Frozen(), Leaders: []seat.Leader{}}
-	status.Chat, status.May.End, status.May.Choose, status.Unrated = append([]seat.Chat{}, f.chat...), false, false, ""
+	status.Chat, status.Unrated = append([]seat.Chat{}, f.chat...), ""
+	status.May.End, status.May.Choose, status.May.Pause = false, false, false
 	for _, l := range player.Leaders() {
 		status.World.Leaders = append(status.World.Leaders, seat.Leader{Name: plain.Text(l.Name), Points: l.Points})
 	}

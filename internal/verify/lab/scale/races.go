@@ -91,9 +91,6 @@ func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (R
 	// Stewards are chosen among the players, so every two machines are as far apart as a user and its server. Mail
 	// between regions is then held back to take as long as it does between the paper's servers.
 	r.Jitter, r.MailDelay = n.nearest/10, n.between
-	if err := populate(ctx, r, racers, func(int) time.Duration { return r.Between(n.nearest, n.farthest) / 2 }); err != nil {
-		return RaceRow{}, err
-	}
 	races := map[[3]int][]verdict{}
 	r.OnMessage = func(s *sim.Settler, p games.Packet) {
 		if v := (verdict{hearer: s.ID()}); game.Output(p.Op).Name == "SMSG_RACE" && read(game, p, &v) {
@@ -105,6 +102,9 @@ func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (R
 			return seen
 		}
 		return []games.Packet{patrol(seen[0], r.Now)}
+	}
+	if err := populate(ctx, r, racers, func(int) time.Duration { return r.Between(n.nearest, n.farthest) / 2 }); err != nil {
+		return RaceRow{}, err
 	}
 	err := play(ctx, r.World, lasting, nil)
 	for _, s := range r.Settlers() {
