@@ -15,6 +15,8 @@ const (
 	maxRegions = games.MaxRegionsAcross * games.MaxRegionsAcross
 	// MaxPlayers is how many a world remembers.
 	MaxPlayers = 1 << 16
+	// maxBorn is how many may begin in each region, so that a small world's state stays small.
+	maxBorn = 4096
 	// MaxSaveBytes limits the state of one region.
 	MaxSaveBytes = 1 << 20
 )

@@ -216,7 +216,7 @@ func (d *directory) take(in games.Packet) {
 		d.assemble(p)
 	case in.Op == opBirths && decode(in.Data, &born):
 		for _, id := range born {
-			if _, known := d.Homes[id]; !known && len(d.Homes) < MaxPlayers {
+			if _, known := d.Homes[id]; !known && len(d.Homes) < min(MaxPlayers, maxBorn*len(d.Entries)) {
 				d.Homes[id] = whereabouts{ID: id, Region: len(d.Homes) / min(cradle, (d.seats+1)/2) % len(d.Entries)}
 			}
 		}

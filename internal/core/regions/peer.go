@@ -18,6 +18,8 @@ const (
 	retryAfter = 400 * time.Millisecond
 	// partingTime bounds the wait, on leaving, for players to be parked and the world saved.
 	partingTime = 4 * time.Second
+	// greetingTime is how long a newcomer waits for the directory.
+	greetingTime = 20 * time.Second
 	// passBytes of a pass go with each message.
 	passBytes = 8
 	// maxUnsaid is how many of a peer's lines may wait for the directory.
@@ -75,6 +77,7 @@ type Peer struct {
 	choresAt, helloAt time.Duration
 	helloEvery        time.Duration
 	greeted           bool
+	greetBy           time.Duration
 	clock             worldClock
 	busiest           int
 	talk              talk
@@ -96,7 +99,7 @@ func newPeer(cfg Config, local time.Duration) (*Peer, error) {
 	shape, err := games.ParseRegions(cfg.Plan.Game.Regions)
 	p := &Peer{
 		cfg: cfg, key: cfg.Member.Machine.Key, shape: shape, rand: games.Rand(^cfg.Member.Seed), local: local,
-		hosted: map[int]int{}, book: book{pages: map[int]*page{}}, helloAt: never, helloEvery: retryAfter, atlasAt: never,
+		hosted: map[int]int{}, book: book{pages: map[int]*page{}}, helloAt: never, helloEvery: retryAfter, atlasAt: never, greetBy: local + greetingTime,
 	}
 	p.witness, _ = cfg.Driver.(Witness)
 	p.run, p.pass, p.out.Header.Room = p.rand.Uint64()|1, room.Pass(cfg.Settings.Kinship, p.key), room.Tag(cfg.Settings.ID)
@@ -235,6 +238,9 @@ func (p *Peer) Advance(local time.Duration) time.Duration {
 }
 
 func (p *Peer) chores() {
+	if !p.greeted && p.local > p.greetBy {
+		p.err = &room.Error{Code: "unreachable", Message: "the world's directory does not answer, so nobody new can enter; try again, or ask another player for an invite"}
+	}
 	if p.due(&p.helloAt, p.helloEvery) {
 		p.helloEvery = retryAfter
 		p.toDirectory(&hello{

@@ -20,6 +20,8 @@ const (
 	MaxMoveBytes = games.MaxInputBytes - 16
 	// gazeFor is how long a watcher keeps a region awake after it last looked.
 	gazeFor = 3 * time.Second
+	// shownLeaders leave a small screen room for chat.
+	shownLeaders = 3
 )
 
 // A Player is a traveller that this peer plays, or a watcher.
@@ -230,15 +232,16 @@ func (t *Player) insist(o *outpost) bool {
 	p, r := t.peer, o.ledger()
 	parked, patience := r.parked(t.id) >= 0, retryAfter+2*o.member.Lead()
 	q := &request{ID: t.id, Name: t.name, Run: t.run, Moves: t.next - len(t.moves), New: t.soughtHops == 0}
+	unborn := q.New && !slices.Contains(r.Born, t.id)
 	switch {
-	case t.quitting && !t.seated && parked && p.local-t.requestedAt > 0 && o.member.Unconfirmed() == 0:
+	case t.quitting && !t.seated && (parked || unborn) && o.member.Unconfirmed() == 0:
 		return false
 	case t.seated && t.quitting && p.due(&t.requestedAt, patience):
 		o.submit(opQuit, q)
 	case t.seated && len(t.moves) > 0 && p.due(&t.movedAt, patience):
 		t.submit(t.moves)
 	case t.seated || t.quitting:
-	case (parked || !t.ousted && (r.seatOf(t.id) >= 0 || q.New && !slices.Contains(r.Born, t.id))) && p.due(&t.requestedAt, patience):
+	case (parked || unborn || !t.ousted && r.seatOf(t.id) >= 0) && p.due(&t.requestedAt, patience):
 		t.requested = true
 		o.submit(opEnter, q)
 	}
@@ -289,8 +292,8 @@ func (t *Player) look(local time.Duration, predicted bool, read func(game games.
 func (t *Player) View(local time.Duration, predicted bool) (view games.View) {
 	t.look(local, predicted, func(game games.Game, seat int) { view = game.View(seat) })
 	if leaders := t.Leaders(); len(leaders) > 0 {
-		view.Panel = append(view.Panel, games.Line{}, games.Line{Text: "In the world", Colour: games.Dim})
-		for i, l := range leaders {
+		view.Panel = append(view.Panel, games.Line{Text: "In the world", Colour: games.Dim})
+		for i, l := range leaders[:min(len(leaders), shownLeaders)] {
 			view.Panel = append(view.Panel, games.Line{Text: fmt.Sprintf("%d. %4d %s", i+1, l.Points, l.Name)})
 		}
 	}

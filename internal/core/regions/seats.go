@@ -163,7 +163,7 @@ func (r *region) request(in games.Input) {
 	case parked >= 0:
 		t = r.Parked[parked]
 		r.Parked = slices.Delete(r.Parked, parked, parked+1)
-	case q.New && len(r.Born) < MaxPlayers && !slices.Contains(r.Born, q.ID):
+	case q.New && len(r.Born) < 2*maxBorn && !slices.Contains(r.Born, q.ID):
 		r.Born = append(r.Born, q.ID)
 	default:
 		return

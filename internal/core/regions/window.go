@@ -90,7 +90,7 @@ func (o *outlook) Amend(status *seat.Status, me *room.Session) {
 	there := f.carriers[home.member].Visitor().Status()
 	status.Region = new(f.place(home.region))
 	status.Peers, status.Failover, status.Epoch, status.Tick, status.Takeover = there.Peers, there.Failover, there.Epoch, there.Tick, there.Takeover
-	if few := len(home.member.State().Voters) < regionStewards && len(f.peer.directoryAddress().Contacts) < regionStewards; few && status.Fragile == "" {
+	if few := len(home.member.State().Voters) < regionStewards && len(f.peer.directoryAddress().Contacts) < regionStewards; few && status.Fragile == "" && len(there.Peers) > 0 {
 		status.Fragile = plain.Text("This world would not outlive " + there.Peers[0].Name + ": it needs three peers")
 	}
 	f.addNeighbours(status, home.ledger())

@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// build returns the path of gomoku, bomber or faulty as a module.
+// build returns the path of gomoku, bomber, relic or faulty as a module.
 func build(t testing.TB, name string) string {
 	t.Helper()
 	// That test is the one in which goroutines meet.
@@ -53,8 +53,8 @@ func build(t testing.TB, name string) string {
 	building.Lock()
 	defer building.Unlock()
 	path, source := filepath.Join(scratch, name+".wasm"), "./testdata/builtin"
-	if name == "faulty" {
-		source = "./testdata/faulty"
+	if name == "faulty" || name == "relic" {
+		source = "./testdata/" + name
 	}
 	if _, err := os.Stat(path); err != nil {
 		cmd := exec.Command("go", "build", "-buildmode=c-shared", "-ldflags=-X main.name="+name, "-o", path, source)

@@ -84,7 +84,7 @@ func (b *Board) drawGrid(v games.View, width, height int, extra func(width int) 
 		return lines[:max(min(len(lines), height), 0)]
 	}
 	panel := b.panel(v, side)
-	if space := max(len(lines), min(height, 20)) - len(panel) - 1; extra != nil && space > 0 {
+	if space := max(len(lines), min(height, max(20, len(panel)+4))) - len(panel) - 1; extra != nil && space > 0 {
 		more := extra(side)
 		panel = append(append(panel, ""), more[max(len(more)-space, 0):]...)
 	}

@@ -32,6 +32,7 @@ type Dashboard struct {
 	witness  *Peer
 	unfollow context.CancelFunc
 	status   node.Status
+	atlas    *node.Atlas
 	frame    web.Frame
 	pages    map[*dashboardPage]bool
 }
@@ -121,6 +122,19 @@ func (d *Dashboard) chooseWitness(spare *Peer) {
 	ctx, cancel := context.WithCancel(context.Background())
 	d.witness, d.unfollow = best, cancel
 	go d.follow(ctx, d.urls[best])
+	if d.net.opts.Regions != "" {
+		go d.followAtlas(ctx, best)
+	}
+}
+
+func (d *Dashboard) followAtlas(ctx context.Context, witness *Peer) {
+	for ; ctx.Err() == nil; time.Sleep(time.Second / 2) {
+		if probe, err := witness.Probe(ctx); err == nil && probe.Atlas != nil {
+			d.mu.Lock()
+			d.atlas = probe.Atlas
+			d.mu.Unlock()
+		}
+	}
 }
 
 func (d *Dashboard) follow(ctx context.Context, url string) {
@@ -161,7 +175,7 @@ func (p *dashboardPage) State() (any, error) {
 		return nil, nil
 	}
 	state := p.arrivals.Take()
-	state.Status = new(p.status)
+	state.Status, state.Atlas = new(p.status), p.atlas
 	state.Control, state.Faults, state.Stances = p.owner, map[string]string{}, map[string]web.Stance{}
 	state.Status.Peers = slices.Clone(state.Status.Peers)
 	for _, peer := range p.net.Peers() { // A restarted peer comes after its dead self.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -35,7 +36,8 @@ type Realm struct {
 	OnMessage          func(*Settler, games.Packet)
 	OnCrossing, OnLook func(*Settler)
 
-	game *games.Type
+	game     *games.Type
+	settings room.Settings
 	// peers has those that have ended too, since one may have been the last to know what was confirmed.
 	peers []*regions.Peer
 }
@@ -66,7 +68,8 @@ type Settler struct {
 
 // NewRealm plans a world of a game. Settle opens it.
 func (w *World) NewRealm(r Room, shape games.Regions) *Realm {
-	realm := &Realm{World: w, Plan: w.Plan(r)}
+	realm := &Realm{World: w, Plan: w.Plan(r), settings: r.Settings}
+	realm.settings.ID, realm.settings.Kinship = roomID, "kinship"
 	realm.Plan.Game.Regions = shape.String()
 	realm.game, _ = w.find(realm.Plan.Game)
 	var err error
@@ -101,7 +104,7 @@ func (r *Realm) Settle(m *Machine, role Role, via *Machine) *Settler {
 			},
 			Machine: machine.New(machine.Config{Key: m.Name, UplinkKbps: role.UplinkKbps}), Seed: r.rand.Uint64(),
 		},
-		Settings: room.Settings{ID: roomID, Kinship: "kinship", Grace: 5 * time.Second}, Plan: r.Plan, Game: r.game, Driver: s,
+		Settings: r.settings, Plan: r.Plan, Game: r.game, Driver: s,
 	}
 	var err error
 	if via == nil {
@@ -223,9 +226,9 @@ func (s *Settler) step() {
 		s.confirmed = false
 		r.count(s)
 	}
-	if s.Err() != nil {
+	if err := (*room.Error)(nil); s.Err() != nil && !(errors.As(s.Err(), &err) && err.Code == "unreachable") {
 		r.Failf("%s failed: %v", s, s.Err())
-	} else if s.Done() {
+	} else if s.Done() || s.Err() != nil {
 		s.Machine.Settler = nil
 	}
 	if at := r.Now + wait + wait/1000 + time.Microsecond; s.wakeAt == 0 || at < s.wakeAt-100*time.Microsecond {

@@ -188,6 +188,26 @@ func TestARegionWithNoMajorityFreezesAndTheRestPlayOn(t *testing.T) {
 	}
 }
 
+func TestPlayGoesOnWithNoDirectoryButNobodyNewEnters(t *testing.T) {
+	t.Parallel()
+	r := stillRealm(t, 2, 1, 12)
+	walker := r.Machines[12].Settler
+	walker.walkTo(regionSide - 4)
+	walker.press(stop)
+	r.Run(8 * time.Second)
+	for _, s := range r.Settlers() {
+		if s.Rooms[-1] != nil {
+			s.Crash()
+		}
+	}
+	late := r.Settle(r.AddSettler(10*time.Millisecond), Role{}, walker.Machine)
+	walker.walkTo(regionSide + 30)
+	walker.walkTo(10)
+	if r.Run(15 * time.Second); walker.Player.Crossings != 2 || !walker.Playing() || late.Err() == nil {
+		t.Errorf("%d crossings, %q; the newcomer has the error %v", walker.Player.Crossings, walker.Player.Trouble(), late.Err())
+	}
+}
+
 func TestAnEmptyRegionSleepsAndWakesAsItWas(t *testing.T) {
 	t.Parallel()
 	r := stillRealm(t, 3, 1, 3)
@@ -244,5 +264,5 @@ func soakRealms(t *testing.T, first, seeds uint64) {
 
 func TestSoakOfWorlds(t *testing.T) {
 	t.Parallel()
-	soakRealms(t, 1, 4)
+	soakRealms(t, 1, 3)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/internal/core/room"
 )
 
 // SoakRealm plays one random world of regions, whose objects and players are counted at every step and in
@@ -15,7 +16,8 @@ import (
 func SoakRealm(seed uint64) *Realm {
 	w := New(seed, relic.Type())
 	shape := []games.Regions{{Columns: 2, Rows: 1}, {Columns: 2, Rows: 2}, {Columns: 3, Rows: 1}}[w.Below(3)]
-	r := w.NewRealm(Room{Game: "relic", Seats: []int{4, 16}[w.Below(2)], Options: map[string]string{"size": "48", "objects": "2048"}}, shape)
+	settings := room.Settings{Strategy: room.Strategies[max(w.Below(6)-3, 0)], Groups: []int{0, 0, 2}[w.Below(3)]}
+	r := w.NewRealm(Room{Settings: settings, Game: "relic", Seats: []int{4, 16}[w.Below(2)], Options: map[string]string{"size": "48", "objects": "2048"}}, shape)
 	r.Counting, w.Jitter = true, w.Between(0, 5*time.Millisecond)
 	if w.Chance(0.5) {
 		w.Loss, w.Duplicate, w.Reorder = 0.02, 0.01, 0.01
