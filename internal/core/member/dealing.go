@@ -17,6 +17,8 @@ const (
 	pageTime = 10 * time.Second
 	// dealingAhead is how many of the holder's messages may be unconfirmed. A player's move waits behind them.
 	dealingAhead = 8
+	// hurriedRoom is the most members of a room in which a deal's frames are acknowledged at once.
+	hurriedRoom = 2 * DirectRoom
 	// The holder rests so long for each cell that it has worked on, so that ticks come between.
 	nativePace, browserPace = 100 * time.Microsecond, 1500 * time.Microsecond
 )
@@ -100,6 +102,9 @@ func (p *dealing) follow(applied *room.Applied) {
 	case applied.Stepped && p.state.HasSecrets():
 		now := secrets.Moment{Branch: p.state.Branch, Tick: uint32(p.state.Tick)}
 		p.holder.Follow(p.state.Dealer(), secrets.Standpoint{Moment: now, Run: p.state.Run(), Member: uint32(p.self), Seats: p.carried()}, p.underWay() == 0)
+		if p.Leading() && len(p.state.Members) <= hurriedRoom && p.state.Dealer().Hurried() {
+			p.node.Expedite()
+		}
 	default:
 		p.holder.Rest()
 	}

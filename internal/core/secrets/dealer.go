@@ -174,6 +174,9 @@ func (d *Dealer) close(out *games.Output) {
 	}
 }
 
+// Hurried reports whether devices are answering one another, so that each wait for a confirmation counts.
+func (d *Dealer) Hurried() bool { return !d.stuck() && (d.current() < 0 || d.hasWork()) }
+
 // Closing reports whether the match has ended, though its result may still wait.
 func (d *Dealer) Closing() bool { return d.closing > 0 }
 
