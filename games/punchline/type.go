@@ -9,10 +9,10 @@ import (
 	"github.com/understudy/understudy/games"
 )
 
-// Limits of a match. MaxPromptBytes and MaxRounds bound what a host may bring.
+// MaxPromptBytes limits one that a host brings.
+const MaxPromptBytes = 200
+
 const (
-	MaxPromptBytes = 200
-	MaxRounds      = 10
 	maxAnswerBytes = 80
 	maxAudience    = 256
 )
@@ -60,7 +60,7 @@ func Type() *games.Type {
 		Help:     "Answer a prompt in secret, and then vote for the funniest answer",
 		MinSeats: 3, MaxSeats: 16, DropIn: true, HasSecrets: true,
 		Options: []games.Option{
-			{Name: "rounds", Help: "prompts in a match; the last counts double", Default: "4", Min: 1, Max: MaxRounds},
+			{Name: "rounds", Help: "prompts in a match; the last counts double", Default: "4", Min: 1, Max: 10},
 			{Name: "answer", Help: "seconds to answer", Default: "60", Min: 5, Max: 600},
 			{Name: "vote", Help: "seconds to vote", Default: "30", Min: 5, Max: 600},
 			{Name: "result", Help: "seconds for which a round's result is shown", Default: "10", Min: 1, Max: 60},

@@ -14,7 +14,7 @@ export default defineGame({
   setup: deal,
   revealed,
   actions: {
-    choose: {
+    point: {
       fields: { target: 'sealed int' },
       apply(state, { target }, ctx) {
         const me = villagerAt(state, ctx.seat);
@@ -45,7 +45,7 @@ export default defineGame({
     const me = villagerAt(state, ctx.seat);
     if (!me?.alive || !me.role || ctx.read(me.role) === undefined || living(state).length < 2) return undefined;
     const others = targets(state, me, ctx), target = others[ctx.below(others.length)]?.seat ?? NOTHING;
-    if (state.phase === 'night' && !me.choice) return { op: 'choose', target };
+    if (state.phase === 'night' && !me.choice) return { op: 'point', target };
     return state.phase === 'day' && me.vote === undefined ? { op: 'vote', target } : undefined;
   },
 });

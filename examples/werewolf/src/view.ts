@@ -2,7 +2,7 @@ import type { Form, Item, Line, Sight } from 'understudy/rules';
 import { NOTHING, SEER, WOLF, living, nameOfRole, villagerAt } from './village';
 import type { State, Villager } from './village';
 
-type Actions = { choose: { target: 'sealed int' }; vote: { target: 'int' } };
+type Actions = { point: { target: 'sealed int' }; vote: { target: 'int' } };
 
 const TASKS = ['Whom do you suspect? Everyone picks, so that nobody stands out.', 'Whom will you eat? One wolf\'s choice is taken.', 'Whose role will you see?'];
 
@@ -36,7 +36,7 @@ function choices(state: State, me: Villager, sight: Sight): NonNullable<Form<Act
     return [{ label: 'Talk, and then vote someone out', items: accused.map(({ name, seat }) => ({ button: name, marked: me.vote === seat, send: { op: 'vote', target: seat } })) }];
   }
   if (state.phase !== 'night' || role === undefined || me.choice) return [];
-  return [{ label: TASKS[Number(role)], items: targets(state, me, sight).map(({ name, seat }) => ({ button: name, send: { op: 'choose', target: seat } })) }];
+  return [{ label: TASKS[Number(role)], items: targets(state, me, sight).map(({ name, seat }) => ({ button: name, send: { op: 'point', target: seat } })) }];
 }
 
 export function view(state: State, sight: Sight) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/games/bomber"
+	"github.com/understudy/understudy/games/eights"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/relic"
 )
@@ -106,7 +107,7 @@ func TestAGameWithNoSpacesIsRewardedByItsResult(t *testing.T) {
 }
 
 func TestALoadedStateHasTheSameFutureInAnotherProcess(t *testing.T) {
-	for _, game := range []*games.Type{gomoku.Type(), bomber.Type(), relic.Type()} {
+	for _, game := range []*games.Type{gomoku.Type(), bomber.Type(), relic.Type(), eights.Type()} {
 		future := func(s *server, env int) (text string) {
 			for action := range 3 {
 				text += s.ask(t, `{"op":"step","env":%d,"actions":[%d],"ticks":12,"arrays":true}`, env, action).text

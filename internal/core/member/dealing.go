@@ -101,9 +101,11 @@ func (p *dealing) follow(applied *room.Applied) {
 	case p.holder == nil:
 	case applied.Stepped && p.state.HasSecrets():
 		now := secrets.Moment{Branch: p.state.Branch, Tick: uint32(p.state.Tick)}
-		p.holder.Follow(p.state.Dealer(), secrets.Standpoint{Moment: now, Run: p.state.Run(), Member: uint32(p.self), Seats: p.carried()}, p.underWay() == 0)
+		confirmed := p.state.Timeline().Confirmed()
+		p.holder.Follow(secrets.Of(confirmed), secrets.Standpoint{Moment: now, Run: p.state.Run(), Member: uint32(p.self), Seats: p.carried()}, p.underWay() == 0)
 		if p.Leading() && len(p.state.Members) <= hurriedRoom && p.state.Dealer().Hurried() {
 			p.node.Expedite()
+			p.node.Announce()
 		}
 	default:
 		p.holder.Rest()

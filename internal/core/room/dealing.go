@@ -68,7 +68,8 @@ func (s *Play) tendDealer() {
 		s.BotHost, s.changed = s.Coordinator, true
 	}
 	if run := s.Run(); d.Run() != run {
-		s.Match.waiting = slices.Insert(s.Match.waiting, 0, secrets.Placed(run, s.Branch))
+		// A room that resumes a save may be a branch of its own too, but has forked from none.
+		s.Match.waiting = slices.Insert(s.Match.waiting, 0, secrets.Placed(run, len(s.Ancestors) > 0))
 		return
 	}
 	for _, member := range d.Members() {

@@ -212,7 +212,7 @@ func (d *Dealer) dealAgain() {
 		d.rebind(place, binding{player: d.seats[place].player})
 		d.seats[place].wantsDeal = false
 	}
-	d.deferNews([]games.Input{{Packet: games.Packet{Op: games.OpNewDeal}, Seat: games.Watcher}})
+	d.deferInputs([]games.Input{{Packet: games.Packet{Op: games.OpNewDeal}, Seat: games.Watcher}})
 }
 
 // move follows the room to another branch, or to a resumed one. Members have other numbers there, and say hello again.

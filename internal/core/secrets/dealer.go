@@ -20,6 +20,9 @@ const (
 	closeWithin = 50
 )
 
+// maxDeferred is how many inputs may wait for the first seeds before moves are refused.
+const maxDeferred = 256
+
 // A Dealer is a match's secrets as everyone sees them.
 type Dealer struct {
 	kind *games.Type
@@ -50,7 +53,7 @@ type state struct {
 	// idle counts the steps since dealing last advanced, while there is some to do.
 	idle int
 
-	// deferred is the room's news for the rules, which take no step while there are no seeds.
+	// deferred are inputs for the rules, which take no step while there are no seeds.
 	deferred []games.Input
 	// dispute says why the hand cannot be trusted, or is "".
 	dispute string
@@ -102,7 +105,7 @@ func (d *Dealer) Step(inputs []games.Input, out *games.Output, rules dealer.Rule
 	d.reviewTable()
 	d.reviewSeeds()
 	if d.current() < 0 {
-		d.deferNews(admitted)
+		d.deferInputs(admitted)
 	} else if admitted = slices.Concat(d.deferred, d.revealed(), admitted); len(admitted) > 0 || !d.stuck() {
 		d.deferred = nil
 		dealer.Follow(d, len(d.seats), rules(admitted, out), out)
@@ -132,7 +135,8 @@ func (d *Dealer) admit(in *games.Input, out *games.Output) bool {
 		return true
 	}
 	problem := d.whyNotNow()
-	if problem == "" || in.Op == d.kind.Declared().Resign && d.closing == 0 {
+	mayWait := d.current() < 0 && len(d.deferred) < maxDeferred && dealer.ReadMove(d.kind, in.Packet) == nil
+	if problem == "" || d.closing == 0 && (mayWait || in.Op == d.kind.Declared().Resign) {
 		problem = d.takeMove(in)
 	}
 	if problem != "" {
@@ -154,10 +158,12 @@ func (d *Dealer) whyNotNow() string {
 	return ""
 }
 
-// deferNews keeps the latest of each kind for each seat.
-func (d *Dealer) deferNews(inputs []games.Input) {
+// deferInputs keeps each move, and of the room's news the latest of each kind for each seat.
+func (d *Dealer) deferInputs(inputs []games.Input) {
 	for _, in := range inputs {
-		d.deferred = slices.DeleteFunc(d.deferred, func(old games.Input) bool { return old.Op == in.Op && old.Seat == in.Seat })
+		d.deferred = slices.DeleteFunc(d.deferred, func(old games.Input) bool {
+			return old.Op == in.Op && old.Seat == in.Seat && (in.Op < games.FirstOpcode || in.Op == d.kind.Declared().Resign)
+		})
 		d.deferred = append(d.deferred, games.Input{Packet: games.Packet{Op: in.Op, Data: slices.Clone(in.Data)}, Seat: in.Seat})
 	}
 }

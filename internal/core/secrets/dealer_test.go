@@ -44,7 +44,7 @@ func newDealer(seats int) *Dealer {
 }
 
 func newCircle(seats int) *circle {
-	c := &circle{d: newDealer(seats), waiting: []games.Input{Placed(1, 0)}}
+	c := &circle{d: newDealer(seats), waiting: []games.Input{Placed(1, false)}}
 	for i := range seats {
 		c.holders = append(c.holders, NewHolder([32]byte{byte(i)}, [32]byte{byte(i), 1}))
 		c.holders[i].Reset(nil)

@@ -207,9 +207,12 @@ func news(seat, kind int, a, b uint64) games.Input {
 	return games.Input{Packet: games.Packet{Op: OpNews, Data: w.Data}, Seat: seat}
 }
 
-// Placed says where the match is being played. run must differ between rooms and between branches, of which only the first is 0.
-func Placed(run uint64, branch uint32) games.Input {
-	return news(games.Watcher, placed, run, uint64(branch))
+// Placed says where the match is being played. run must differ between rooms and between branches.
+func Placed(run uint64, isFork bool) games.Input {
+	if isFork {
+		return news(games.Watcher, placed, run, 1)
+	}
+	return news(games.Watcher, placed, run, 0)
 }
 
 // Gone says that a member is no longer present.

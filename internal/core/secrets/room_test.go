@@ -82,35 +82,27 @@ func TestAHandThatWentOnElsewhereIsNotPlayedAgain(t *testing.T) {
 	table := open(t, "parlour", 3)
 	apart := table.process(2)
 	table.Partition(apart.Machine)
-	if table.Run(5 * time.Second); !table.draws(table.process(0)) {
+	if table.Run(5 * time.Second); !table.draws(table.process(1)) {
 		t.Fatal("the majority cannot deal")
 	}
-	// Each of the two now loses the other, and so they yield to the first fork.
+	// The original then dies, and both of its players come to the fork, which is older.
+	table.process(0).Crash()
 	table.Heal()
-	table.Partition(table.Machines[0])
-	table.Partition(table.Machines[1])
-	table.Run(10 * time.Second)
-	table.Mend(table.Machines[1], apart.Machine)
-	table.Mend(apart.Machine, table.Machines[1])
-	table.Run(10 * time.Second)
-	table.Heal()
-	table.Run(10 * time.Second)
-	p := table.process(0)
-	if len(hand(p)) < 2 && (!strings.Contains(standing(p).Waiting, "has seen more of this hand") || table.draws(p)) {
-		t.Errorf("it has lost a card that it saw, and is told %+v", standing(p))
+	table.Run(8 * time.Second)
+	table.Machines[0].Join(sim.Role{}, apart.Machine)
+	if table.Run(3 * time.Second); !strings.Contains(standing(apart).Waiting, "p2 has seen more of this hand") || table.draws(apart) {
+		t.Errorf("it is told %+v", standing(apart))
 	}
 }
 
-// withPhone seats two laptops, and then a phone that is a peer.
-func withPhone(t *testing.T, laptops int) (*table, *sim.Process) {
+// withPhone seats two laptops, and a phone that is a peer.
+func withPhone(t *testing.T) (*table, *sim.Process) {
 	table := newTable(1)
 	phone := table.machine(ms)
-	host := table.machine(ms).Host(sim.Room{Game: "parlour", Seats: laptops + 1}, sim.Role{})
+	host := table.machine(ms).Host(sim.Room{Game: "parlour", Seats: 3}, sim.Role{})
 	phone.Join(sim.Role{Browser: true}, host.Machine)
 	table.Run(2 * time.Second)
-	for range laptops - 1 {
-		table.machine(ms).Join(sim.Role{}, host.Machine)
-	}
+	table.machine(ms).Join(sim.Role{}, host.Machine)
 	table.Run(4 * time.Second)
 	t.Cleanup(func() {
 		if table.Err() != nil {
@@ -121,7 +113,7 @@ func withPhone(t *testing.T, laptops int) (*table, *sim.Process) {
 }
 
 func TestAReloadKeepsTheHandFromTheLaptopThatCarriesItMeanwhile(t *testing.T) {
-	table, laptop := withPhone(t, 2)
+	table, laptop := withPhone(t)
 	phone, kept := table.Machines[0], hand(table.process(0))
 	phone.Process.Crash()
 	table.serve(laptop, seat.Device{Key: pageKey(phone)})
@@ -137,7 +129,7 @@ func TestAReloadKeepsTheHandFromTheLaptopThatCarriesItMeanwhile(t *testing.T) {
 }
 
 func TestAnOwnerCannotLetItselfInOnAnothersHand(t *testing.T) {
-	table, owner := withPhone(t, 2)
+	table, owner := withPhone(t)
 	kept, victim := hand(table.process(0)), table.process(0).Session()
 	table.process(0).Crash()
 	table.Run(3 * time.Second)

@@ -59,6 +59,7 @@ func (a *app) hostCommand() *cobra.Command {
 	f.addJSON(cmd.Flags())
 	room.add(cmd.Flags())
 	saved.add(cmd.Flags())
+	f.addPrompts(cmd.Flags())
 	cmd.Flags().BoolVar(&dev, "dev", false, "GAME is a folder: build it, and play each version that is saved")
 	return cmd
 }

@@ -46,6 +46,7 @@ func (a *app) partyCommand() *cobra.Command {
 	f.add(cmd.Flags())
 	f.addJSON(cmd.Flags())
 	room.add(cmd.Flags())
+	f.addPrompts(cmd.Flags())
 	for _, name := range []string{"bot", "watch", "engine", "engine-log"} {
 		cmd.Flags().Lookup(name).Hidden = true // It has no seat.
 	}

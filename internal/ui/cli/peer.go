@@ -20,6 +20,7 @@ import (
 // peerFlags are those that the lobby, host and join share.
 type peerFlags struct {
 	nodeFlags
+	prompts []string
 	storageFlags
 	player node.Player
 	host   node.RoomConfig // what the screen offers for a new room
@@ -120,6 +121,9 @@ func (a *app) playRoom(ctx context.Context, f *peerFlags, n *node.Node, enter fu
 	defer f.engine.play(ctx, room)()
 	if err == nil {
 		a.tellWeb(f.web)
+	}
+	if err == nil && len(f.prompts) > 0 {
+		go givePrompts(ctx, room, f.prompts)
 	}
 	if err == nil && f.dev != nil {
 		defer f.dev.follow(ctx, room)()

@@ -109,7 +109,7 @@ func (p *party) newMachine() *netlab.Host {
 
 func (p *party) newPhones(count int) (phones []*phone) {
 	for i := range count {
-		f := &phone{name: []string{"Ada", "Bo", "Cy", "Di", "Ed", "Flo"}[i], machine: p.newMachine()}
+		f := &phone{name: []string{"Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"}[i], machine: p.newMachine()}
 		f.rig = newBrowser(p.TB, append(slices.Clone(p.browser), runningOn(f.machine))...)
 		f.overhear()
 		f.leeway = phoneLeeway

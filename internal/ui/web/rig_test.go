@@ -18,10 +18,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/games/gomoku"
-	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/games/builtin"
 	"github.com/understudy/understudy/internal/ui/cli"
 	"github.com/understudy/understudy/internal/verify/cluster"
 	"github.com/understudy/understudy/internal/verify/quiz"
@@ -30,7 +27,7 @@ import (
 // The test binary doubles as the program, so that peers can be real processes.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && slices.Contains([]string{"host", "join", "party", "--web"}, os.Args[1]) {
-		os.Exit(cli.Run(os.Args[1:], []*games.Type{gomoku.Type(), bomber.Type(), relic.Type(), quiz.Type()}, nil))
+		os.Exit(cli.Run(os.Args[1:], append(builtin.Games(), quiz.Type()), nil))
 	}
 	if len(os.Args) > 2 && os.Args[1] == "follow-firefox" {
 		log.Fatal(followFirefox(os.Args[2]))

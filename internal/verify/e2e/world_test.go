@@ -13,10 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/understudy/understudy/games"
-	"github.com/understudy/understudy/games/bomber"
-	"github.com/understudy/understudy/games/gomoku"
-	"github.com/understudy/understudy/games/relic"
+	"github.com/understudy/understudy/games/builtin"
 	"github.com/understudy/understudy/internal/net/identity"
 	"github.com/understudy/understudy/internal/net/transport"
 	"github.com/understudy/understudy/internal/ui/cli"
@@ -83,7 +80,7 @@ func (w *world) start(args []string, stderr io.Writer) *standIn {
 	ctx, stop := context.WithCancel(context.Background())
 	n := &standIn{network: &w.Network, stop: stop, stdin: newPipe(), stdout: newPipe()}
 	program := cli.Embedded{
-		Games: []*games.Type{gomoku.Type(), bomber.Type(), relic.Type(), driftType(args)},
+		Games: append(builtin.Games(), driftType(args)),
 		Stdin: n.stdin, Stdout: n.stdout, Stderr: stderr, Transport: n.listen,
 	}
 	w.nodes = append(w.nodes, n)

@@ -25,7 +25,12 @@ type mutant struct {
 
 const anySeed = "soak ^TestSeeds$"
 
+const spy = "secrets ^TestNoDeviceCanRead"
+
 var mutants = []mutant{
+	{"a share for the wrong seat", "internal/core/secrets/agenda.go", "d.seats[m.to].reader", "d.seats[0].reader", spy},
+	{"one member has all three seeds", "internal/core/secrets/generations.go", "len(g.holders) == 1", "i == 0", spy},
+	{"an unconfirmed frame is answered", "internal/core/member/dealing.go", "secrets.Of(confirmed)", "secrets.Of(func() games.Game { g, _ := p.Predicted(); return g }())", spy},
 	{"quorum", "failover/log.go", "len(v)/2 + 1", "(len(v) + 1) / 2", anySeed},
 	{"duplicate filter", "failover/node.go", "in.Seq == r.next", "in.Seq <= r.next", anySeed},
 	{"choice of log", "failover/log.go", "p.epoch > q.epoch || p.epoch == q.epoch && p.tick > q.tick", "p.tick > q.tick", "failover BeatsALongerOne"},
@@ -113,7 +118,7 @@ func buildMutants(t *testing.T) string {
 	must(err)
 	must(os.WriteFile(overlay, text, 0o600))
 	build := exec.CommandContext(t.Context(), "go", "test", "-C", root, "-c", "-o", dir, "-vet=off", "-ldflags=-s -w", "-overlay", overlay,
-		"./failover", "./internal/verify/sim", "./internal/verify/lab/soak")
+		"./failover", "./internal/core/secrets", "./internal/verify/sim", "./internal/verify/lab/soak")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

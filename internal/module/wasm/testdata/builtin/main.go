@@ -3,6 +3,7 @@ package main
 
 import (
 	"github.com/understudy/understudy/games/bomber"
+	"github.com/understudy/understudy/games/eights"
 	"github.com/understudy/understudy/games/gomoku"
 	"github.com/understudy/understudy/games/module"
 )
@@ -12,6 +13,8 @@ var name string
 func init() {
 	if module.Register(bomber.Type()); name == "gomoku" {
 		module.Register(gomoku.Type())
+	} else if name == "eights" {
+		module.Register(eights.Type())
 	}
 }
 
