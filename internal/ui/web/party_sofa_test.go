@@ -119,7 +119,7 @@ func (s *sofa) evening(laptopDies bool) {
 	awake := slices.DeleteFunc(slices.Clone(s.phones), func(f *phone) bool { return f == locker })
 	all(awake, allVote(5))
 
-	if over = s.start("relic", `{time: 8, objects: 100}`); laptopDies {
+	if over = s.start("punchline", `{rounds: 1, answer: 30, vote: 30, result: 2}`); laptopDies {
 		s.laptop.Kill()
 		all(awake, ledByAPhone+` && (s.playing || s.peers.some((p) => p.role === 'away' && !p.browser))`)
 	}
@@ -127,7 +127,7 @@ func (s *sofa) evening(laptopDies bool) {
 		s.runTheOneCommand(cluster.Spec{DataDir: s.laptop.DataDir, Number: 1})
 	}
 	s.tv.until(over)
-	all(awake, s.start("bomber", `{rounds: 1, time: 6}`))
+	all(awake, s.start("eights", `{cards: 1}`))
 	<-minute
 	locker.signal(syscall.SIGCONT)
 	all(s.phones, allVote(6)+` && !s.fork`)

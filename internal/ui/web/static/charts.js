@@ -100,7 +100,8 @@ function drawNotes(c, notes, height, em) {
     line(c, '#ffffff80', 1, x, y - em * 0.4, x, height);
     if (row < 0) continue;
     c.fillStyle = TEXT;
-    c.fillText(text, x - em * 0.3, y);
-    freeUntil[row] = x - c.measureText(text).width - em;
+    const { width } = c.measureText(text);
+    c.fillText(text, Math.max(x - em * 0.3, width), y);
+    freeUntil[row] = x - width - em;
   }
 }

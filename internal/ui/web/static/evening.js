@@ -17,7 +17,7 @@ function rowsOf({ scoreboard, players, you }) {
   const fresh = players.filter(({ identity, screen, played }) => !screen && !played && !scoreboard.some((tally) => tally.identity === identity));
   return [...scoreboard, ...fresh.map(({ identity, name }) => ({ identity, name, place: 0, points: 0, gained: 0 }))].map((tally) => {
     const player = players.find(({ identity }) => identity === tally.identity);
-    const notes = player ? [player.owner && 'leads', player.away && 'away', player.queue > 0 && 'sits this one out', player.seat < 0 && !player.queue && 'watching'] : ['left'];
+    const notes = player ? [player.owner && 'leads', player.away && 'away', player.queue > 0 && 'sits this one out', player.seat < 0 && !player.queue && 'watching'] : [tally.identity !== tally.name && 'left']; // A bot's name is its identity.
     return { ...tally, colour: PALETTE[player && player.seat >= 0 ? 2 + (player.seat & 7) : 1], note: notes.filter(Boolean).join(', '), own: player?.id === you };
   });
 }

@@ -60,13 +60,20 @@ export class Play {
       this.speaker.play(sound);
       if (sound === 'blast') this.stage.shake();
     }
-    setText('status', view.status);
+    setText('status', view.status === view.form?.heading ? '' : view.status);
+    this.#placePanel(!!view.form && !view.grid.width);
     show(byId('panel'), view.panel, () => panelOf(view));
     show(byId('keys'), [view.keys, view.pick], () => this.#legend(view));
     const action = view.keys.find((key) => key.name === 'action')?.help ?? (view.pick ? 'place' : this.#uses.action);
     if (view.pick) byId('pad').classList.add('aims');
     byId('pad').classList.toggle('roams', view.minimap.width > 0);
     this.#offer({ pad: this.#uses.pad || view.pick || view.keys.some((key) => STEPS.has(key.name)), action });
+  }
+
+  /** A form takes the whole width, and its panel becomes a footnote. @param {boolean} formOnly */
+  #placePanel(formOnly) {
+    const home = byId(formOnly ? 'below' : 'room');
+    if (byId('panel').parentElement !== home) home.prepend(byId('panel'));
   }
 
   /** @param {boolean} shared the page is the screen that everyone looks at @param {boolean} joined */

@@ -43,7 +43,7 @@ const PAINTINGS = new Map(Object.entries({
     for (const [colour, words, x, y, tail] of /** @type {const} */ ([['#faf8f0', 'Why did the…?', 0.5, 0.45, 1], ['#ffd84d', 'HA HA HA!', 2.7, 2.6, 4.8]])) {
       line(c, colour, 0.35, x + tail, y + 1.3, x + tail + (tail > 2 ? 0.4 : -0.4), y + 2);
       box(c, colour, x, y, 5.8, 1.6, 0.6);
-      write(c, words, INK, x + 2.9, y + 0.83, 0.72);
+      write(c, words, INK, x + 2.9, y + 0.83, 0.62);
     }
   },
 }));

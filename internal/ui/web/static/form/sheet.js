@@ -102,6 +102,7 @@ export class Sheet {
       const counted = items.some(({ count }) => count !== 0), kinds = new Set(items.map(({ kind }) => `of-${kind}`));
       const traits = [items.length <= 3 && 'few', items.length > 8 && 'many', open && items.some(({ id }) => id) && 'offers', items.some((item) => item.label.length > LONG_LABEL) && 'wordy'];
       section.className = [...kinds, ...traits].filter(Boolean).join(' ');
+      /** @type {HTMLElement} */ (section).style.setProperty('--items', String(items.length));
       show(section.children[0], label, () => (label ? [label] : []));
       arrange(section.children[1], items.map((item) => {
         let key = isBox(item) ? `${open} ${item.id} ${item.label}` : `${i} ${item.kind} ${item.label}`;
