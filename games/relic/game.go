@@ -139,7 +139,7 @@ func (g *game) playerFields(c *state.Codec, p *player) {
 		c.Name(&p.id)
 	}
 	if g.region != nil {
-		p.wayfarer.fields(c)
+		p.wayFields(c)
 	}
 }
 

@@ -34,7 +34,7 @@ func (g *game) glimpseFields(c *state.Codec, seen *glimpse) {
 	state.Length(c, &seen.figures, maxSeats)
 	for i := range seen.figures {
 		g.playerFields(c, &seen.figures[i].player)
-		seen.figures[i].Walker.Fields(c, g.width, g.height)
+		seen.figures[i].Fields(c, g.width, g.height)
 	}
 }
 

@@ -200,7 +200,9 @@ func (g *game) judge(out *games.Output) {
 			g.cues.Add(g.tick, soundRelic, uint64(race.X*maxSize+race.Y))
 		}
 		hidden := race.Entity
-		hidden.X, hidden.Y = g.hidingPlace(int(race.State))
+		for hidden.X == race.X && hidden.Y == race.Y { // There a late claim would be for two races.
+			hidden.X, hidden.Y = g.hidingPlace(int(race.State))
+		}
 		g.World.Add(hidden)
 	}
 }

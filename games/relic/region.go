@@ -61,7 +61,7 @@ type wayfarer struct {
 	noticeTicks int
 }
 
-func (w *wayfarer) fields(c *state.Codec) {
+func (w *wayfarer) wayFields(c *state.Codec) {
 	c.Int(&w.shadow, 0, shadowTicks+1)
 	c.Name(&w.notice)
 	c.Int(&w.noticeTicks, 0, 2*ticksPerSecond)

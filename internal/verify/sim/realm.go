@@ -226,7 +226,7 @@ func (s *Settler) step() {
 		s.confirmed = false
 		r.count(s)
 	}
-	if err := (*room.Error)(nil); s.Err() != nil && !(errors.As(s.Err(), &err) && err.Code == "unreachable") {
+	if err := (*room.Error)(nil); s.Err() != nil && (!errors.As(s.Err(), &err) || err.Code != "unreachable") {
 		r.Failf("%s failed: %v", s, s.Err())
 	} else if s.Done() || s.Err() != nil {
 		s.Machine.Settler = nil

@@ -102,8 +102,8 @@ func (r *Realm) strike(gentle bool) {
 		victim = leaders[r.Below(len(leaders))]
 	}
 	m := victim.Machine
-	switch roll := r.Below(3); {
-	case roll == 0:
+	switch r.Below(3) {
+	case 0:
 		side := []*Machine{m}
 		if other := running[r.Below(len(running))]; !gentle {
 			side = append(side, other.Machine)
@@ -113,7 +113,7 @@ func (r *Realm) strike(gentle bool) {
 		r.Run(r.Between(time.Second/2, 14*time.Second))
 		r.Heal()
 		return
-	case roll == 1:
+	case 1:
 		victim.Quit()
 		r.demand("a leaver is done", func() bool { return m.Settler == nil })
 	default:

@@ -82,6 +82,7 @@ type verdict struct {
 	Winner       string
 	Across       bool
 	hearer       string
+	at           time.Duration
 }
 
 func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (RaceRow, error) {
@@ -91,11 +92,20 @@ func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (R
 	// Stewards are chosen among the players, so every two machines are as far apart as a user and its server. Mail
 	// between regions is then held back to take as long as it does between the paper's servers.
 	r.Jitter, r.MailDelay = n.nearest/10, n.between
-	races := map[[3]int][]verdict{}
+	// Verdicts on one object at one tile are of one race, unless they are so far apart that it may have been hidden there again.
+	const apart = 5 * time.Second
+	var races [][]verdict
+	latest := map[[3]int]int{}
 	r.OnMessage = func(s *sim.Settler, p games.Packet) {
-		if v := (verdict{hearer: s.ID()}); game.Output(p.Op).Name == "SMSG_RACE" && read(game, p, &v) {
-			races[[3]int{v.Object, v.X, v.Y}] = append(races[[3]int{v.Object, v.X, v.Y}], v)
+		v := verdict{hearer: s.ID(), at: r.Now}
+		if game.Output(p.Op).Name != "SMSG_RACE" || !read(game, p, &v) {
+			return
 		}
+		key := [3]int{v.Object, v.X, v.Y}
+		if i, known := latest[key]; !known || v.at-races[i][0].at > apart {
+			latest[key], races = len(races), append(races, nil)
+		}
+		races[latest[key]] = append(races[latest[key]], v)
 	}
 	r.Steer = func(s *sim.Settler, seen []games.Packet) []games.Packet {
 		if slices.Index(r.Machines, s.Machine)%2 == 0 {
@@ -128,7 +138,7 @@ func patrol(update games.Packet, now time.Duration) games.Packet {
 	return p
 }
 
-func tally(name string, races map[[3]int][]verdict) RaceRow {
+func tally(name string, races [][]verdict) RaceRow {
 	row := RaceRow{Network: name}
 	for _, heard := range races {
 		winners := slices.DeleteFunc(slices.Clone(heard), func(v verdict) bool { return v.Winner != v.hearer })

@@ -21,11 +21,11 @@ func TestASmallWorldIsMeasuredBesideOneLog(t *testing.T) {
 }
 
 func TestTwoWinnersOrNoneAreInconsistent(t *testing.T) {
-	row := tally("", map[[3]int][]verdict{
-		{1}: {{Winner: "a", hearer: "a", Wait: 80}},
-		{2}: {{Winner: "a", hearer: "a", Wait: 400}, {Winner: "a", hearer: "b", Behind: -1, Across: true}},
-		{3}: {{Winner: "a", hearer: "a"}, {Winner: "b", hearer: "b"}},
-		{4}: {{Winner: "a", hearer: "b"}},
+	row := tally("", [][]verdict{
+		{{Winner: "a", hearer: "a", Wait: 80}},
+		{{Winner: "a", hearer: "a", Wait: 400}, {Winner: "a", hearer: "b", Behind: -1, Across: true}},
+		{{Winner: "a", hearer: "a"}, {Winner: "b", hearer: "b"}},
+		{{Winner: "a", hearer: "b"}},
 	})
 	if want := (RaceRow{Within: 1, WithinMeanMS: 80, Across: 1, AcrossMeanMS: 400, Contested: 1, Unfair: 1, Inconsistent: 2}); row != want {
 		t.Errorf("%+v", row)
