@@ -195,3 +195,13 @@ func BenchmarkBatch(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N*envs)/b.Elapsed().Seconds(), "steps/s")
 }
+
+func TestAStateOfEarlierRulesStillLoads(t *testing.T) {
+	old, today := open(t, relic.Type().Under(1), 2, 1, nil), open(t, relic.Type(), 2, 1, nil)
+	old.ask(t, `{"op":"reset","seed":9}`)
+	state := old.ask(t, `{"op":"save"}`).State
+	today.ask(t, `{"op":"load","state":%q}`, base64.StdEncoding.EncodeToString(state))
+	if again := today.ask(t, `{"op":"save"}`).State; !slices.Equal(again, state) {
+		t.Error("it is saved again as another state")
+	}
+}

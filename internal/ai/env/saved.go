@@ -31,7 +31,9 @@ func (s *server) save(r request) ([]byte, error) {
 	}
 	var w games.Writer
 	w.Int(stateVersion)
-	w.Text(s.subject())
+	played := s.Config
+	played.Type = e.Type
+	w.Text(played.subject())
 	w.Uint64(e.Setup.Seed)
 	w.Int(e.Setup.Match)
 	w.Int(e.Tick)
@@ -63,10 +65,17 @@ func (s *server) load(r request) ([]byte, error) {
 	if saved.Int() > stateVersion {
 		return nil, errors.New("state is from a newer version of understudy")
 	}
-	if subject := saved.Text(len(body)); subject != s.subject() {
+	// An episode that was saved under earlier rules goes on under them.
+	subject, played := saved.Text(len(body)), s.Config
+	for _, earlier := range s.Type.Earlier {
+		if subject != played.subject() {
+			played.Type = earlier
+		}
+	}
+	if subject != played.subject() {
 		return nil, fmt.Errorf("state is of %.200q, and this is %s", subject, s.subject())
 	}
-	e, err := s.newEpisode(saved.Uint64(), saved.IntIn(0, math.MaxUint16))
+	e, err := played.newEpisode(saved.Uint64(), saved.IntIn(0, math.MaxUint16))
 	if err != nil {
 		return nil, err
 	}
