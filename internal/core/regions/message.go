@@ -157,8 +157,8 @@ type news struct {
 	Found []whereabouts
 	// Line is the number of the world's last, and Said the serial of the asker's.
 	Line, Said int
-	// Busiest is the region with most players.
-	Busiest int
+	// Busiest is the region with most players. Cut is the last save that was announced, and Saved the last that is whole.
+	Busiest, Cut, Saved int
 	// Orders, at most one, are for a region's coordinator.
 	Orders []orders
 }
@@ -173,6 +173,8 @@ func (n *news) code(c coder) {
 		c.count(&n.Line)
 		c.count(&n.Said)
 		c.region(&n.Busiest)
+		c.count(&n.Cut)
+		c.count(&n.Saved)
 		forms(c, &n.Orders, 1)
 	}
 }

@@ -79,10 +79,11 @@ type Peer struct {
 	greeted           bool
 	greetBy           time.Duration
 	clock             worldClock
-	busiest           int
-	talk              talk
-	atlas             []Square
-	atlasAt           time.Duration
+	// These are as the directory last said.
+	busiest, cut, saved int
+	talk                talk
+	atlas               []Square
+	atlasAt             time.Duration
 
 	parting *parting // nil unless leaving
 	err     error
@@ -263,23 +264,22 @@ func (p *Peer) chores() {
 	}
 }
 
-// mayGo reports whether a leaver's players are parked and, if it keeps saves, are so in the last.
+// mayGo reports whether a leaver's players are parked. A steward also waits for a successor, if there may be one, and for a save, in case all are leaving.
 func (p *Peer) mayGo() bool {
-	o := p.outpost(theDirectory)
-	if p.plays() || o == nil || !o.entered() {
-		return !p.plays()
+	if p.plays() {
+		return false
 	}
-	if p.parting.cut == 0 {
-		p.parting.cut = o.directory().Cut + 1
+	cut, saved, company := p.cut, p.saved, len(p.Peers()) > 0
+	if o := p.outpost(theDirectory); o != nil && o.entered() {
+		cut, saved, company = o.directory().Cut, o.directory().Saved.Cut, company || o.registrar != nil && len(o.registrar.seniority) > 0
 	}
-	if p.helloEvery = choresEvery; o.directory().Saved.Cut < p.parting.cut {
-		return p.anyFrozen()
+	if p.helloEvery = choresEvery; p.parting.cut == 0 {
+		p.parting.cut = cut + 1
 	}
-	return true
-}
-
-func (p *Peer) anyFrozen() bool {
-	return slices.ContainsFunc(p.outposts, func(o *outpost) bool { return o.entered() && o.frozen() })
+	return !slices.ContainsFunc(p.outposts, func(o *outpost) bool {
+		serves := o.entered() && !o.frozen() && !o.leaving && (o.priority > 0 || o.member.State().IsVoter(o.member.Self()))
+		return serves && (saved < p.parting.cut || company && o.member.State().Present() == 1)
+	})
 }
 
 // Leave parks this peer's players, and hands over its rooms. Done says when that is over.
@@ -320,7 +320,14 @@ func (p *Peer) Knows(key string) bool {
 
 // Peers returns some who are likely to outlast this one, for an invite.
 func (p *Peer) Peers() []wire.Contact {
-	return slices.DeleteFunc(slices.Clone(p.directoryAddress().Contacts), func(c wire.Contact) bool { return c.Key == p.key })
+	contacts := slices.Clone(p.book.page(theDirectory).Contacts)
+	if o := p.outpost(theDirectory); o != nil && o.entered() {
+		contacts = nil
+		for _, officer := range o.officers { // Of two peers only one votes.
+			contacts = append(contacts, officer.Contact)
+		}
+	}
+	return slices.DeleteFunc(contacts, func(c wire.Contact) bool { return c.Key == p.key })
 }
 
 // Saved returns the last whole save, which only the directory's stewards have, or nil. Do not change it.
@@ -367,7 +374,7 @@ func (p *Peer) onNews(m *news) {
 		if !p.greeted {
 			p.greeted, p.talk.heard = true, m.Line
 		}
-		p.helloEvery, p.busiest = m.Every, min(m.Busiest, p.shape.Count()-1)
+		p.helloEvery, p.busiest, p.cut, p.saved = m.Every, min(m.Busiest, p.shape.Count()-1), m.Cut, m.Saved
 	}
 }
 

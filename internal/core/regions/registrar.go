@@ -81,7 +81,8 @@ func (g *registrar) reportEvery() time.Duration {
 }
 
 func (g *registrar) news() *news {
-	return &news{Official: true, Now: g.now(), Line: lastLine(g.directory().Lines), Busiest: g.busiest}
+	d := g.directory()
+	return &news{Official: true, Now: g.now(), Line: lastLine(d.Lines), Busiest: g.busiest, Cut: d.Cut, Saved: d.Saved.Cut}
 }
 
 func (g *registrar) handle(from string, m message) {

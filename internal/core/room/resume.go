@@ -110,6 +110,9 @@ func (s *Play) replan(by *Session, plan Plan) string {
 	if problem := s.ChooseProblem(by); problem != "" {
 		return problem
 	}
+	if plan.Game.Regions != "" {
+		return "a room cannot become a world of regions; host one"
+	}
 	if !s.Match.Over {
 		s.finish(by.Name + " ended the match")
 	}

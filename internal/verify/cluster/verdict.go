@@ -77,6 +77,16 @@ func (n *Net) Verdict(ctx context.Context) Verdict {
 		v, settled = n.judge.verdict(ticks)
 		return settled
 	})
+	v.Rollbacks = n.rollbacks(ctx)
+	n.change(func() {
+		n.quiet = false
+		n.judge.addMissed(&v)
+	})
+	return v
+}
+
+// rollbacks adds up those of the running peers, in the rooms that they are in now.
+func (n *Net) rollbacks(ctx context.Context) (rollbacks int) {
 	for _, p := range n.Running() {
 		if state := p.State(); state.Paused || state.ID == "" {
 			continue
@@ -84,15 +94,11 @@ func (n *Net) Verdict(ctx context.Context) Verdict {
 		status, _ := p.Status(ctx) // One that has just ended has none.
 		for _, peer := range status.Peers {
 			if peer.Self {
-				v.Rollbacks += peer.Rollbacks
+				rollbacks += peer.Rollbacks
 			}
 		}
 	}
-	n.change(func() {
-		n.quiet = false
-		n.judge.addMissed(&v)
-	})
-	return v
+	return rollbacks
 }
 
 // addMissed holds the room to its promise where it makes one: under a hot

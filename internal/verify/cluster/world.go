@@ -179,7 +179,7 @@ func (n *Net) worldVerdict(ctx context.Context) (v Verdict) {
 	first, err := n.survey(ctx, func(p Probe) bool { return p.Cut > 0 })
 	last, later := n.survey(ctx, func(p Probe) bool { return err != nil || p.Cut > first.Cut })
 	_ = n.Await(ctx, func() bool { return unheard() == 0 || cmp.Or(err, later) != nil }) // The verdict says what is missing.
-	v.Census, v.InputsLost = last.Census, unheard()
+	v.Census, v.InputsLost, v.Rollbacks = last.Census, unheard(), n.rollbacks(ctx)
 	n.change(func() {
 		n.quiet = false
 		v.Problems, v.Desyncs = append([]string{}, j.problems...), j.desyncs

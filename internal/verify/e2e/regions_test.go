@@ -116,6 +116,9 @@ func TestAServerReopensAWorldThatHasEmptied(t *testing.T) {
 				}
 				server, addr := serve()
 				p, was := r.earn("join", addr)
+				if time.Sleep(15 * time.Second); r.status(p).Peers[0].Name != "server" {
+					t.Errorf("the server has left its only player: %+v", r.status(p).Peers)
+				}
 				for _, restart := range []bool{false, true} {
 					p.Stop(os.Interrupt)
 					if time.Sleep(15 * time.Second); restart {

@@ -254,6 +254,44 @@ func TestStewardsSpreadAsPeersCome(t *testing.T) {
 	})
 }
 
+func TestNoProgressIsLostWhenAllQuitAtOnceOrJustAsAnotherComes(t *testing.T) {
+	t.Parallel()
+	r := stillRealm(t, 2, 1, 0)
+	first := r.Machines[0].Settler
+	first.walkTo(regionSide + 5)
+	first.press(stop)
+	r.Run(time.Second)
+	was := first.x()
+	for range 12 {
+		r.Settle(r.AddSettler(10*time.Millisecond), Role{Watch: true}, first.Machine)
+	}
+	r.Run(100 * time.Millisecond)
+	first.Quit()
+	r.demand("the first has left", func() bool { return first.Machine.Settler == nil })
+	again := r.Settle(first.Machine, Role{}, r.Machines[1])
+	again.Still = true
+	if r.demand("it is back", r.Sound); again.x() != was {
+		t.Fatalf("it left at %d, and is back at %d", was, again.x())
+	}
+	r.Run(8 * time.Second)
+	saves := r.Saves
+	r.demand("a save ends", func() bool { return r.Saves > saves })
+	again.walkTo(regionSide + 9)
+	again.press(stop)
+	r.Run(time.Second / 2)
+	was = again.x()
+	for _, s := range r.Settlers() {
+		s.Quit()
+	}
+	r.demand("all have left", func() bool { return len(r.Settlers()) == 0 })
+	r.Run(time.Second)
+	last := r.Settle(first.Machine, Role{}, nil)
+	last.Still = true
+	if r.demand("the world is resumed", last.Playing); last.x() != was {
+		t.Errorf("it left at %d, and is resumed at %d", was, last.x())
+	}
+}
+
 func soakRealms(t *testing.T, first, seeds uint64) {
 	for seed := first; seed < first+seeds; seed++ {
 		if r := SoakRealm(seed); r.Err() != nil || r.Counts == 0 {
