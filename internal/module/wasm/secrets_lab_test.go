@@ -1,6 +1,6 @@
 //go:build lab
 
-package wasm_test
+package wasm
 
 import (
 	"reflect"
