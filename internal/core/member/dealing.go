@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// pageTime is how long a guest's page gets to become a peer, before the peer that serves it reads its secrets for it.
-	pageTime = 10 * time.Second
 	// dealingAhead is how many of the holder's messages may be unconfirmed. A player's move waits behind them.
 	dealingAhead = 8
 	// hurriedRoom is the most members of a room in which a deal's frames are acknowledged at once.
@@ -69,7 +67,9 @@ func (p *dealing) carried() (seats []secrets.Carried) {
 			c.Player = secrets.Program
 		}
 		if guest, ok := p.guests[x.Owner]; ok && x.Kind == room.Guest {
-			c.Guest, c.Settled = &guest.seed, !x.Away && p.since(guest.at) >= pageTime
+			if c.Guest = &guest.seed; !x.Away {
+				c.PlainFor = p.since(guest.at)
+			}
 		}
 		seats = append(seats, c)
 	}

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"slices"
+	"time"
 
 	"github.com/understudy/understudy/games"
 )
@@ -13,6 +14,9 @@ const (
 	piecesAhead = 8
 	// Each holder of a seed waits standInAfter ticks more than the one before it. Once it has stood in, it keeps on for standInFor.
 	standInAfter, standInFor = 12, 50
+	// pageTime is how long a page gets to become a peer, before the peer that serves it reads its
+	// secrets for it. One that has been a peer gets reloadTime, and then needs the others' consent.
+	pageTime, reloadTime = 10 * time.Second, 30 * time.Second
 )
 
 // An agenda is what a holder has to do. It is drawn from a confirmed Dealer, and done a little at a time.
@@ -131,7 +135,7 @@ func (h *Holder) planBindings(d *Dealer, carried []Carried) {
 		case reader != nil:
 		case !c.Plain:
 			reader = h.device
-		case c.Settled:
+		case c.PlainFor >= reloadTime, c.PlainFor >= pageTime && s.reader == "":
 			reader = h.guestKey(c)
 		}
 		about := topic{what: "bound", a: c.Seat}

@@ -3,6 +3,7 @@ package secrets
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/understudy/understudy/games"
 )
@@ -56,8 +57,9 @@ type Carried struct {
 	Player Player
 	// Guest, for a browser's seat, is the DeviceSeed of its key, which any peer that has served it knows.
 	Guest *[32]byte
-	// Plain says that its page is not this member, and Settled that it has had time to become one.
-	Plain, Settled bool
+	// Plain says that its page is not this member, and PlainFor for how long that has been connected.
+	Plain    bool
+	PlainFor time.Duration
 }
 
 // NewHolder takes the device's DeviceSeed, and entropy that is secret and never used again.

@@ -30,6 +30,14 @@ func TestEachScreenSaysWhichPromiseHolds(t *testing.T) {
 	}
 }
 
+func TestThePromiseShrinksWithTheTable(t *testing.T) {
+	table := open(t, "parlour", 3)
+	table.process(2).Crash()
+	if table.Run(3 * time.Second); !strings.HasSuffix(standing(table.process(0)).Promise, "needs the devices that are left.") {
+		t.Errorf("two of three are told %+v", standing(table.process(0)))
+	}
+}
+
 func TestFourWhoLoseTheWrongTwoInTurnPlayOn(t *testing.T) {
 	table := open(t, "parlour", 4)
 	kept := hand(table.process(0))
@@ -137,7 +145,7 @@ func TestAnOwnerCannotLetItselfInOnAnothersHand(t *testing.T) {
 	table.serve(owner, seat.Device{Key: tab, Claims: uint32(victim.ID)})
 	table.Run(time.Second)
 	_ = owner.Input(games.NewPacket(room.OpLetIn, int(owner.State().Knocks[0].ID)))
-	table.Run(12 * time.Second)
+	table.Run(32 * time.Second)
 	vouch := games.NewPacket(room.OpVouch, victim.Seat)
 	_, _ = owner.Input(vouch), table.guests[tab].Send(owner.Local(), vouch)
 	table.Run(2 * time.Second)

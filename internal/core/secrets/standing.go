@@ -51,9 +51,13 @@ func (d *Dealer) promise(place int) string {
 	case slices.ContainsFunc(d.seats, isPlain):
 		promise += ", and those of the guests that it serves"
 	}
-	if len(d.generations[d.current()].holders) < seeds {
+	g := d.generations[d.current()]
+	switch {
+	case len(g.holders) < seeds:
 		promise += ". The hand needs both devices."
-	} else {
+	case slices.ContainsFunc(allSeeds, func(seed int) bool { return len(d.workers(g, seed)) < 2 }):
+		promise += ". The hand needs the devices that are left."
+	default:
 		promise += ". Any one device may drop out."
 	}
 	if i := slices.IndexFunc(d.seats, func(s seat) bool { return s.player == HouseBot && s.device != "" }); i >= 0 {
@@ -88,6 +92,9 @@ func (d *Dealer) waiting() string {
 		return "The deal waits for " + strings.Join(names, ", ")
 	}
 	if i := slices.IndexFunc(d.seats, func(s seat) bool { return s.asking.reader != "" }); i >= 0 {
+		if asking := d.seats[i].asking; asking.reader != asking.device {
+			return d.seats[i].name + " is on a page whose computer would see its secrets too. It sees none until two others agree"
+		}
 		return d.seats[i].name + " is on a new device, which sees nothing until two others agree"
 	}
 	return ""
