@@ -23,3 +23,12 @@ func (r *Room) GuestDoors() seat.GuestDoors { return get(r, r.carrier.GuestDoors
 func (r *Room) ServeGuests(url string) error {
 	return r.request(func(local time.Duration) error { return r.carrier.ServeGuests(local, url) })
 }
+
+// IsLedBy reports whether a guest's key runs the room, in place of this peer's own player.
+func (r *Room) IsLedBy(key string) bool {
+	return get(r, func() bool {
+		state := r.peer.State()
+		leader := state.Session(state.Runner)
+		return leader != nil && key != "" && uint32(leader.ID) == r.carrier.Recall(key).Player
+	})
+}

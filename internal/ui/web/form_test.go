@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -27,4 +28,23 @@ func TestAPhoneFillsInAFormThatTheTelevisionShows(t *testing.T) {
 		t.Error("the form does not fill the television")
 	}
 	r.checkConsole()
+}
+
+func TestOnlyTheLeaderOrdersFromTheLaptopsMenu(t *testing.T) {
+	r := newRig(t, noLookups)
+	_, _, bare := r.peer("party", "--no-open")
+	r.do(chromedp.Navigate(bare + "/?join=Ada"))
+	r.await(`understudy.status()?.may.choose`)
+	order := func(guest, game string) string {
+		return eval[string](r, `fetch('/menu', {method: 'POST', body: JSON.stringify({op: 'choose', guest: `+guest+`, game: '`+game+`'})}).then((reply) => reply.text())`)
+	}
+	if stranger, file := order(`'the key of no guest at all'`, "relic"), order("sessionStorage.guest", "./mine"); !strings.Contains(stranger, "only the room") || !strings.Contains(file, "unknown game") {
+		t.Errorf("a stranger is told %s, and one who names a file %s", stranger, file)
+	}
+	order("sessionStorage.guest", "gomoku")
+	r.await(`understudy.status().game === 'gomoku' && document.querySelector('#picks [aria-pressed=true]').value === 'gomoku'`)
+	if eval[bool](r, `[0, 50].map((clientY, i) => board.dispatchEvent(new TouchEvent(i ? 'touchmove' : 'touchstart', {
+		bubbles: true, cancelable: true, touches: [new Touch({identifier: 0, target: board, clientY})]})))[1]`) {
+		t.Error("a pull would refresh the page")
+	}
 }

@@ -98,6 +98,7 @@ func (s *sofa) start(game, options string) (over string) {
 	leader.until(fmt.Sprintf(`Object.entries(%s).every(([name, value]) => s.options[name] === String(value))`, options))
 	leader.click("Start " + game)
 	s.tv.until(fmt.Sprintf(`s.match > %d`, before))
+	s.Logf("%s has started, at %s", game, time.Now().Format(time.TimeOnly))
 	return fmt.Sprintf(`s.match === %d && !s.playing && !s.outcome.includes('ended')`, before+1)
 }
 
@@ -109,6 +110,7 @@ func (s *sofa) evening(laptopDies bool) {
 	}
 	all(s.phones[:5], allVote(5))
 	over := s.start("bomber", `{rounds: 1, time: 5}`)
+	leader.await(`!navigator.wakeLock && document.querySelector('video#awake')?.currentTime > 0`)
 	locker.lock()
 	minute := time.After(time.Minute) // The sleep is what is being tested.
 	s.scan(late)

@@ -117,6 +117,7 @@ func New(cfg Config) *Server {
 		s.mux.HandleFunc("POST /site", s.servePass)
 		s.mux.HandleFunc("POST /rules", s.serveRules)
 		s.mux.HandleFunc("POST /call", s.serveCall)
+		s.mux.HandleFunc("POST /menu", s.serveMenu)
 		s.AddSource("room", s.openRoom)
 		s.AddSource("topology", s.openTopology)
 		s.AddPage("Topology", "/topology", StaticPage("topology.html"))

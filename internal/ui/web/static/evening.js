@@ -71,7 +71,7 @@ export function showEvening(link, state, status, about) {
   show(byId('next'), [podium, leads, state.card, about?.help, about?.summary, about?.poster, waiting], () => (podium || leads ? []
     : [el('h2', '', 'Next'), currentCard(state, about), el('p', '', waiting)]));
   show(byId('picks'), leads && state.games, () => (leads
-    ? [el('h2', '', 'You lead. Pick a game'), el('div', 'cards', ...cardsOf(link, state.games, (name) => link.send('choose', { game: name })))] : []));
+    ? [el('h2', '', 'You lead. Pick a game'), el('div', 'cards', ...cardsOf(link, state.games, (name) => link.ask('choose', { game: name }).catch(link.listener.problem)))] : []));
   markCard(byId('picks'), game);
   show(byId('lead'), [may, podium, game, leads && waiting, status.options, status.seats, status.bots], () => [
     may.choose && !podium && Object.assign(button(may.start ? `Start ${game}` : waiting, () => link.send('start'), 'primary'), { disabled: !may.start }),

@@ -57,7 +57,7 @@ const door = new Door(() => link.restart());
 function showState(next) {
   const { status, lobby, role } = next, me = status && meIn(status);
   if (!status || (!status.playing && !status.outcome)) play.clear();
-  state = next;
+  state = Object.assign(next, { games: link.menu(next) });
   client.showState(next);
   link.spares = role === 'owner' ? [] : next.serving; // The token goes to no other peer.
   Object.assign(document.body.dataset, { role, screen: status ? 'room' : lobby ? 'lobby' : 'wait', seated: String(!!me && me.seat >= 0), playing: String(!!status?.playing) });

@@ -1,10 +1,13 @@
-/** @import {Problem, RoomState} from '../types.js' */
+/** @import {Game, Problem, RoomState} from '../types.js' */
+import { askServer } from '../client/site.js';
 import { Link } from '../link.js';
 import { handKey, tab } from '../memory.js';
 import { Peer, canBePeer } from './peer.js';
 
 /** How long a page stays a guest after it has failed to be a peer. It doubles each time. */
 const RETRY_MS = 60_000;
+/** A module may have to be compiled. */
+const MENU_MS = 30_000;
 /** Endings after which the page has no seat to fall back on. */
 const UNSEATED = ['lost', 'removed', 'left'];
 
@@ -21,6 +24,25 @@ export class PeerLink extends Link {
   #lastForServer = 0;
   #retryAt = 0;
   #patience = RETRY_MS;
+  /** What the server offered, and those of them that the core lacks. @type {Game[]} */
+  #serversGames = [];
+  /** @type {Game[]} */
+  #borrowed = [];
+
+  /** Returns the games that this page can choose: a peer's own, and its laptop's for as long as that serves. @param {RoomState} state */
+  menu({ peer, games, serving }) {
+    if (!peer) this.#serversGames = games;
+    this.#borrowed = serving.includes(location.origin) ? this.#serversGames.filter(({ name }) => !games.some((game) => game.name === name)) : [];
+    return [...games, ...this.#borrowed];
+  }
+
+  /** @override @param {string} command @param {Record<string, any>} [args] */
+  async ask(command, args) {
+    if (!this.#borrowed.some(({ name }) => name === args?.game)) return super.ask(command, args);
+    const { answer, error } = await askServer('/menu', { ...args, op: command }, AbortSignal.timeout(MENU_MS)).then((reply) => reply.json())
+      .catch(() => ({ error: { code: 'closed', message: 'the laptop that has that game does not answer' } }));
+    return error ? Promise.reject(error) : answer;
+  }
 
   /** Starts the core, if a page in this state should have one. @param {RoomState} state */
   considerPeer({ role, status, room_id: room }) {
