@@ -37,8 +37,14 @@ func stillRealm(t *testing.T, columns, players, servers int) *Realm {
 		}
 		r.Settle(r.AddSettler(10*time.Millisecond), Role{Watch: i < servers, Priority: max(min(servers-i, 1), 0)}, via).Still = true
 	}
-	r.demand("all play", r.Sound)
+	r.require(t, "all play", r.Sound)
 	return r
+}
+
+func (r *Realm) require(t *testing.T, what string, done func() bool) {
+	if r.demand(what, done); r.Err() != nil {
+		t.FailNow()
+	}
 }
 
 func (s *Settler) sprites() (own games.Sprite, all []games.Sprite) {
@@ -74,13 +80,13 @@ func (s *Settler) setOut(key games.Packet) {
 	s.press(key)
 }
 
-func (s *Settler) walkTo(tile int) {
+func (s *Settler) walkTo(t *testing.T, tile int) {
 	key, way := goRight, 1
 	if s.x() > tile*games.SubCells {
 		key, way = goLeft, -1
 	}
 	s.setOut(key)
-	s.realm.demand(fmt.Sprint(s, " gets to ", tile), func() bool { return (s.x()-tile*games.SubCells)*way >= 0 })
+	s.realm.require(t, fmt.Sprint(s, " gets to ", tile), func() bool { return (s.x()-tile*games.SubCells)*way >= 0 })
 }
 
 func (r *Realm) coordinatorOf(region int) *Settler {
@@ -96,9 +102,9 @@ func TestACrossingIsQuickAndIsSeenAsOneWalk(t *testing.T) {
 	t.Parallel()
 	r := stillRealm(t, 2, 2, 3)
 	walker, onlooker := r.Machines[3].Settler, r.Machines[4].Settler
-	onlooker.walkTo(regionSide - 5)
+	onlooker.walkTo(t, regionSide-5)
 	onlooker.press(stop)
-	walker.walkTo(regionSide - 6)
+	walker.walkTo(t, regionSide-6)
 	last, lastAt := walker.x(), r.Now
 	for walker.x() < (regionSide+6)*games.SubCells && r.Err() == nil {
 		r.Run(wire.TickPeriod / 4)
@@ -119,7 +125,7 @@ func TestACrossingIsQuickAndIsSeenAsOneWalk(t *testing.T) {
 	for own, _ := walker.sprites(); max(own.Y-watcher.Y, watcher.Y-own.Y) > 6*games.SubCells && r.Err() == nil; own, _ = walker.sprites() {
 		walker.press(games.NewPacket(0x200, min(max(watcher.Y-own.Y, 0), 1)))
 		if r.Run(time.Second); walker.x() == own.X && walker.Player.View(walker.Local(), true).Top*games.SubCells == own.Y-8*games.SubCells {
-			walker.walkTo(own.X/games.SubCells - 1)
+			walker.walkTo(t, own.X/games.SubCells-1)
 		}
 		walker.press(stop)
 		r.Run(time.Second / 2)
@@ -143,18 +149,18 @@ func TestAStewardMayDieAtAnyStageOfAHandOver(t *testing.T) {
 			line, key = (regionSide-2)*games.SubCells+games.SubCells/2, goLeft
 		}
 		walker.setOut(key)
-		r.demand("the walker is handed over", func() bool { return (walker.x()-line)*(1-2*from) >= 0 })
+		r.require(t, "the walker is handed over", func() bool { return (walker.x()-line)*(1-2*from) >= 0 })
 		r.Run(sweep * time.Duration(i%stages) / stages)
 		victim := r.coordinatorOf(from ^ i/stages)
 		if victim == nil || victim == walker {
 			t.Fatalf("region %d is led by %v", from^i/stages, victim)
 		}
 		victim.Crash()
-		r.demand("the walker arrives", func() bool { return walker.region() != from && walker.Playing() })
+		r.require(t, "the walker arrives", func() bool { return walker.region() != from && walker.Playing() })
 		walker.press(stop)
 		r.Settle(victim.Machine, Role{Watch: true, Priority: 1}, walker.Machine)
 		r.Run(time.Second)
-		r.demand("the stewards are replaced", r.Sound)
+		r.require(t, "the stewards are replaced", r.Sound)
 	}
 	if walker.Player.Crossings != 2*stages || r.Counts < 1000 {
 		t.Errorf("%d crossings, and %d counts", walker.Player.Crossings, r.Counts)
@@ -165,9 +171,9 @@ func TestARegionWithNoMajorityFreezesAndTheRestPlayOn(t *testing.T) {
 	t.Parallel()
 	r := stillRealm(t, 3, 2, 14)
 	far, near := r.Machines[14].Settler, r.Machines[15].Settler
-	far.walkTo(2*regionSide + 20)
+	far.walkTo(t, 2*regionSide+20)
 	far.press(stop)
-	near.walkTo(regionSide + 24)
+	near.walkTo(t, regionSide+24)
 	near.press(stop)
 	r.Run(3 * time.Second)
 	lost := far.Rooms[2].State()
@@ -179,10 +185,10 @@ func TestARegionWithNoMajorityFreezesAndTheRestPlayOn(t *testing.T) {
 		t.Errorf("the screen says %q", view.Status)
 	}
 	near.setOut(goRight)
-	r.demand("a walker is turned back", func() bool { return strings.Contains(near.Player.View(near.Local(), true).Status, "or frozen") })
-	near.walkTo(regionSide - 10)
+	r.require(t, "a walker is turned back", func() bool { return strings.Contains(near.Player.View(near.Local(), true).Status, "or frozen") })
+	near.walkTo(t, regionSide-10)
 	r.Heal()
-	r.demand("the region thaws", far.Playing)
+	r.require(t, "the region thaws", far.Playing)
 	if near.region() != 0 {
 		t.Errorf("the other player is in region %d", near.region())
 	}
@@ -192,7 +198,7 @@ func TestPlayGoesOnWithNoDirectoryButNobodyNewEnters(t *testing.T) {
 	t.Parallel()
 	r := stillRealm(t, 2, 1, 12)
 	walker := r.Machines[12].Settler
-	walker.walkTo(regionSide - 4)
+	walker.walkTo(t, regionSide-4)
 	walker.press(stop)
 	r.Run(8 * time.Second)
 	for _, s := range r.Settlers() {
@@ -201,8 +207,8 @@ func TestPlayGoesOnWithNoDirectoryButNobodyNewEnters(t *testing.T) {
 		}
 	}
 	late := r.Settle(r.AddSettler(10*time.Millisecond), Role{}, walker.Machine)
-	walker.walkTo(regionSide + 30)
-	walker.walkTo(10)
+	walker.walkTo(t, regionSide+30)
+	walker.walkTo(t, 10)
 	if r.Run(15 * time.Second); walker.Player.Crossings != 2 || !walker.Playing() || late.Err() == nil {
 		t.Errorf("%d crossings, %q; the newcomer has the error %v", walker.Player.Crossings, walker.Player.Trouble(), late.Err())
 	}
@@ -212,7 +218,7 @@ func TestAnEmptyRegionSleepsAndWakesAsItWas(t *testing.T) {
 	t.Parallel()
 	r := stillRealm(t, 3, 1, 3)
 	first := r.Machines[3].Settler
-	first.walkTo(2*regionSide + 20)
+	first.walkTo(t, 2*regionSide+20)
 	first.press(stop)
 	r.Run(2 * time.Second)
 	was := first.x()
@@ -225,7 +231,7 @@ func TestAnEmptyRegionSleepsAndWakesAsItWas(t *testing.T) {
 	}
 	again := r.Settle(first.Machine, Role{}, r.Machines[0])
 	again.Still = true
-	if r.demand("the player is back", again.Playing); again.x() != was || again.region() != 2 {
+	if r.require(t, "the player is back", again.Playing); again.x() != was || again.region() != 2 {
 		t.Errorf("it left at %d, and is back at %d in region %d", was, again.x(), again.region())
 	}
 }
@@ -234,14 +240,14 @@ func TestStewardsSpreadAsPeersCome(t *testing.T) {
 	t.Parallel()
 	r := stillRealm(t, 3, 1, 0)
 	host := r.Machines[0].Settler
-	if host.walkTo(2*regionSide + 5); r.coordinatorOf(1) != host || r.coordinatorOf(2) != host {
+	if host.walkTo(t, 2*regionSide+5); r.coordinatorOf(1) != host || r.coordinatorOf(2) != host {
 		t.Fatal("a lone host does not lead every region")
 	}
 	host.press(stop)
 	for range 14 {
 		r.Settle(r.AddSettler(10*time.Millisecond), Role{Watch: true}, host.Machine)
 	}
-	r.demand("no peer is a steward twice", func() bool {
+	r.require(t, "no peer is a steward twice", func() bool {
 		return r.Sound() && !slices.ContainsFunc(r.Settlers(), func(s *Settler) bool {
 			votes := 0
 			for _, m := range s.Rooms {
@@ -258,7 +264,7 @@ func TestNoProgressIsLostWhenAllQuitAtOnceOrJustAsAnotherComes(t *testing.T) {
 	t.Parallel()
 	r := stillRealm(t, 2, 1, 0)
 	first := r.Machines[0].Settler
-	first.walkTo(regionSide + 5)
+	first.walkTo(t, regionSide+5)
 	first.press(stop)
 	r.Run(time.Second)
 	was := first.x()
@@ -267,27 +273,27 @@ func TestNoProgressIsLostWhenAllQuitAtOnceOrJustAsAnotherComes(t *testing.T) {
 	}
 	r.Run(100 * time.Millisecond)
 	first.Quit()
-	r.demand("the first has left", func() bool { return first.Machine.Settler == nil })
+	r.require(t, "the first has left", func() bool { return first.Machine.Settler == nil })
 	again := r.Settle(first.Machine, Role{}, r.Machines[1])
 	again.Still = true
-	if r.demand("it is back", r.Sound); again.x() != was {
+	if r.require(t, "it is back", r.Sound); again.x() != was {
 		t.Fatalf("it left at %d, and is back at %d", was, again.x())
 	}
 	r.Run(8 * time.Second)
 	saves := r.Saves
-	r.demand("a save ends", func() bool { return r.Saves > saves })
-	again.walkTo(regionSide + 9)
+	r.require(t, "a save ends", func() bool { return r.Saves > saves })
+	again.walkTo(t, regionSide+9)
 	again.press(stop)
 	r.Run(time.Second / 2)
 	was = again.x()
 	for _, s := range r.Settlers() {
 		s.Quit()
 	}
-	r.demand("all have left", func() bool { return len(r.Settlers()) == 0 })
+	r.require(t, "all have left", func() bool { return len(r.Settlers()) == 0 })
 	r.Run(time.Second)
 	last := r.Settle(first.Machine, Role{}, nil)
 	last.Still = true
-	if r.demand("the world is resumed", last.Playing); last.x() != was {
+	if r.require(t, "the world is resumed", last.Playing); last.x() != was {
 		t.Errorf("it left at %d, and is resumed at %d", was, last.x())
 	}
 }
