@@ -63,7 +63,9 @@ func (r *Realm) SettleAll() {
 func (r *Realm) demand(what string, done func() bool) {
 	if !r.RunUntil(40*time.Second, done) {
 		for _, s := range r.Settlers() {
-			r.Logf("%s: %q", s, s.Player.Trouble())
+			if s.Player != nil {
+				r.Logf("%s: %q", s, s.Player.Trouble())
+			}
 		}
 		r.Failf("it is not so that %s", what)
 	}
