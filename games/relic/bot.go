@@ -29,7 +29,9 @@ type bot struct {
 	lastX, lastY   int
 	// In a world it roams from goal to goal, and has been after this one for so many plans.
 	goalX, goalY, plans int
-	steps               []step
+	// hurrying: it passes treasure by on the way to its first goal, or a short run would see no crossing.
+	hurrying bool
+	steps    []step
 }
 
 func newBot(seat int, seed uint64) games.Bot {
@@ -80,12 +82,12 @@ func (b *bot) roam(x, y int, r *games.Reader) {
 			goalX, goalY := home.Nearest(x+walk.DX[dir]*side, y+walk.DY[dir]*side)
 			goalX, goalY = goalX+walk.DX[dir]*over, goalY+walk.DY[dir]*over
 			if d := walk.Distance(x, y, goalX, goalY); d < least && land.Contains(goalX, goalY) {
-				b.goalX, b.goalY, least = goalX, goalY, d
+				b.goalX, b.goalY, b.hurrying, least = goalX, goalY, true, d
 			}
 		}
 	case walk.Distance(x, y, b.goalX, b.goalY) < near || b.plans > 4*side:
 		b.goalX, b.goalY = land.Nearest(x-side+b.random.Below(2*side), y-side+b.random.Below(2*side))
-		b.plans = 0
+		b.plans, b.hurrying = 0, false
 	}
 	b.relicX, b.relicY, b.plans = b.goalX, b.goalY, b.plans+1
 }
@@ -148,7 +150,7 @@ func (b *bot) plan(x, y int, things *games.Reader) walk.Dir {
 			b.steps = append(b.steps, next)
 		}
 	}
-	if best > 0 {
+	if best > 0 && !b.hurrying {
 		towards = treasure
 	}
 	if worth[b.index(x, y)] > 0 && towards == b.me.Held^1 {

@@ -28,7 +28,7 @@ func (p *Peer) stopBy(words string, signal os.Signal) {
 		p.record.stopped = true
 		p.net.judge.kills++
 		p.net.judge.world.noteLoss(p.record.ID)
-		p.net.note("%s %s", p.record.title(), words)
+		p.net.note("%s %s", p.net.judge.title(p.record), words)
 		if p.system.Signal(signal) != nil {
 			_ = p.system.Signal(os.Kill)
 		}
@@ -50,7 +50,7 @@ func (p *Peer) setPaused(paused bool, words string) (err error) {
 			return
 		}
 		if err = p.system.Suspend(paused); err == nil {
-			p.net.note("%s %s", p.record.title(), words)
+			p.net.note("%s %s", p.net.judge.title(p.record), words)
 			p.record.Paused, p.net.judge.otherFaults = paused, true
 			p.record.restartWaits()
 		}
@@ -96,7 +96,7 @@ func (n *Net) Partition(side ...*Peer) {
 				}
 			}
 			if slices.Contains(side, p) {
-				names = append(names, p.record.title())
+				names = append(names, p.net.judge.title(p.record))
 			}
 		}
 		if len(side) == 0 {

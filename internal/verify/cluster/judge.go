@@ -59,7 +59,10 @@ func (r *record) nextChat() string {
 	return fmt.Sprintf("%s #%d", r.name, r.earlierChats+len(r.chats))
 }
 
-func (r *record) title() string {
+func (j *judge) title(r *record) string {
+	if j.world != nil {
+		return j.world.title(r)
+	}
 	switch r.ID {
 	case "":
 	case r.Roles.Coordinator:

@@ -57,6 +57,20 @@ func (w *world) noteLoss(id string) {
 
 func regionName(r node.Region) string { return fmt.Sprintf("region %d,%d", r.Column, r.Row) }
 
+// title names the regions that a peer coordinates, which need not include the one that it plays in.
+func (w *world) title(r *record) string {
+	var led []string
+	for region, roles := range w.roles {
+		if roles.Coordinator == r.ID {
+			led = append(led, regionName(region))
+		}
+	}
+	if slices.Sort(led); len(led) == 0 {
+		return r.name
+	}
+	return fmt.Sprintf("%s (coordinator of %s)", r.name, strings.Join(led, " and "))
+}
+
 func (j *judge) beginWorld() {
 	w := j.world
 	w.crossings, w.took, w.stays = 0, nil, nil
@@ -72,7 +86,9 @@ func (j *judge) takeInWorld(r *record, e *Event) bool {
 			if w.crossings++; e.Millis > 0 {
 				w.took = append(w.took, e.Millis)
 			}
-			j.note("%s crosses to %s", r.name, regionName(e.Region))
+			if j.begun {
+				j.note("%s crosses to %s", r.name, regionName(e.Region))
+			}
 		}
 		w.stays = append(w.stays, &record{arrivals: r.arrivals, region: r.region})
 		r.region, r.Tick, r.arrivals = e.Region, 0, nil
