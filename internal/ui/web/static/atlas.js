@@ -27,7 +27,7 @@ export function showAtlas(atlas, region) {
   byId('world').hidden = !atlas;
   if (!atlas) return;
   const map = byId('atlas'), here = region ? region.row * atlas.columns + region.column : -1;
-  setText('atlas-title', `Regions and their stewards. The directory's: ${atlas.directory.stewards?.join(', ') ?? ''}`);
+  setText('directory', `The directory's stewards: ${atlas.directory.stewards?.join(', ') ?? ''}`);
   map.style.gridTemplateColumns = `repeat(${atlas.columns}, minmax(0, 12rem))`;
   show(map, [atlas, here], () => atlas.regions.map((square, i) => drawSquare(square, atlas.columns <= MOST_NAMED_COLUMNS, i === here)));
 }
