@@ -201,6 +201,9 @@ func (c *Core) advance() time.Duration {
 	if !playing() {
 		return wait
 	}
+	if c.player.session == nil { // A state that came in chunks has only just been loaded.
+		return 0
+	}
 	wait = min(wait, c.player.show(local))
 	// A page has one thread for all this, so its bots think on the tick.
 	for _, thought := range c.peer.Thoughts() {

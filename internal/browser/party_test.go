@@ -49,18 +49,23 @@ func newParty(t *testing.T, phones int) *party {
 	p := &party{T: t, hashes: map[uint32]string{}}
 	p.laptop = newLaptop(p, 1+phones)
 	for i := range phones {
-		f := &phone{party: p, number: i, wires: map[int]func(Kind, []byte){}}
+		f := &phone{party: p, number: i}
 		guest := start{Guest: fmt.Sprintf("the key that page %d has made for itself", i), Name: fmt.Sprint("phone ", i), Room: session.RoomID(partyRoom)}
 		var err error
 		f.atLaptop, err = p.laptop.carrier.Guest(p.now, seat.Device{Key: guest.Guest, Name: guest.Name, Address: fmt.Sprint("192.0.2.", i)})
 		p.must(err)
 		p.until("the laptop has seated "+guest.Name, f.atLaptop.Present)
-		cfg := Config{Page: f.obey, Games: []*games.Type{bomber.Type()}, Date: func() time.Time { return time.Unix(0, 0).Add(p.now) }}
-		copy(cfg.Seed[:], bytes.Repeat([]byte{byte(1 + i)}, len(cfg.Seed)))
-		f.core, p.phones = New(cfg), append(p.phones, f)
-		f.tell(0, news{Start: &guest})
+		p.phones = append(p.phones, f)
+		f.startCore(guest, byte(1+i))
 	}
 	return p
+}
+
+func (f *phone) startCore(guest start, seed byte) {
+	cfg := Config{Page: f.obey, Games: []*games.Type{bomber.Type()}, Date: func() time.Time { return time.Unix(0, 0).Add(f.party.now) }}
+	copy(cfg.Seed[:], bytes.Repeat([]byte{seed}, len(cfg.Seed)))
+	f.core, f.wires, f.frozen, f.status = New(cfg), map[int]func(Kind, []byte){}, false, session.Status{}
+	f.tell(0, news{Start: &guest})
 }
 
 func (p *party) must(err error) {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -14,6 +15,20 @@ func (f *phone) reload(takes time.Duration) {
 	p.run(takes)
 	_, err := p.laptop.carrier.Guest(p.now, seat.Device{Key: f.core.guest.Guest, Name: f.core.guest.Name})
 	p.must(err)
+}
+
+func TestAPhoneIsAPeerAgainInARoomWhoseStateComesInChunks(t *testing.T) {
+	p := partyInPlay(t, 3)
+	for range 12 {
+		p.phones[0].chat(strings.Repeat("long ", 100))
+		p.run(2 * time.Second)
+	}
+	f := p.phones[2]
+	f.reload(time.Second)
+	f.startCore(f.core.guest, 99)
+	if p.until("its new core speaks", func() bool { return f.left != "" || f.status.Playing }); f.left != "" {
+		t.Errorf("it ended as %q", f.left)
+	}
 }
 
 // With two of three gone, the laptop drops their votes. With fewer left, it must fork.
