@@ -159,6 +159,8 @@ type news struct {
 	Line, Said int
 	// Busiest is the region with most players. Cut is the last save that was announced, and Saved the last that is whole.
 	Busiest, Cut, Saved int
+	// Frozen says that some region is.
+	Frozen bool
 	// Orders, at most one, are for a region's coordinator.
 	Orders []orders
 }
@@ -175,6 +177,7 @@ func (n *news) code(c coder) {
 		c.region(&n.Busiest)
 		c.count(&n.Cut)
 		c.count(&n.Saved)
+		c.flag(&n.Frozen)
 		forms(c, &n.Orders, 1)
 	}
 }

@@ -77,10 +77,12 @@ type Peer struct {
 	choresAt, helloAt time.Duration
 	helloEvery        time.Duration
 	greeted           bool
-	greetBy           time.Duration
-	clock             worldClock
+	// answerBy is when the directory will have been silent for too long.
+	answerBy time.Duration
+	clock    worldClock
 	// These are as the directory last said.
 	busiest, cut, saved int
+	someFrozen          bool
 	talk                talk
 	atlas               []Square
 	atlasAt             time.Duration
@@ -100,7 +102,7 @@ func newPeer(cfg Config, local time.Duration) (*Peer, error) {
 	shape, err := games.ParseRegions(cfg.Plan.Game.Regions)
 	p := &Peer{
 		cfg: cfg, key: cfg.Member.Machine.Key, shape: shape, rand: games.Rand(^cfg.Member.Seed), local: local,
-		hosted: map[int]int{}, book: book{pages: map[int]*page{}}, helloAt: never, helloEvery: retryAfter, atlasAt: never, greetBy: local + greetingTime,
+		hosted: map[int]int{}, book: book{pages: map[int]*page{}}, helloAt: never, helloEvery: retryAfter, atlasAt: never, answerBy: local + greetingTime,
 	}
 	p.witness, _ = cfg.Driver.(Witness)
 	p.run, p.pass, p.out.Header.Room = p.rand.Uint64()|1, room.Pass(cfg.Settings.Kinship, p.key), room.Tag(cfg.Settings.ID)
@@ -239,7 +241,7 @@ func (p *Peer) Advance(local time.Duration) time.Duration {
 }
 
 func (p *Peer) chores() {
-	if !p.greeted && p.local > p.greetBy {
+	if !p.greeted && p.local > p.answerBy {
 		p.err = &room.Error{Code: "unreachable", Message: "the world's directory does not answer, so nobody new can enter; try again, or ask another player for an invite"}
 	}
 	if p.due(&p.helloAt, p.helloEvery) {
@@ -338,6 +340,17 @@ func (p *Peer) Saved() *Save {
 	return nil
 }
 
+// Unsaved says in words why the world is not being saved, or is "".
+func (p *Peer) Unsaved() string {
+	switch {
+	case p.greeted && p.local > p.answerBy:
+		return "The world's directory does not answer, so nothing is being saved"
+	case p.someFrozen:
+		return "A region is frozen, so the world is not being saved"
+	}
+	return ""
+}
+
 // Atlas returns the map as it was last heard, and asks for news of it.
 func (p *Peer) Atlas() (regions []Square, directory Square) {
 	if p.due(&p.atlasAt, time.Second/2) {
@@ -375,6 +388,7 @@ func (p *Peer) onNews(m *news) {
 			p.greeted, p.talk.heard = true, m.Line
 		}
 		p.helloEvery, p.busiest, p.cut, p.saved = m.Every, min(m.Busiest, p.shape.Count()-1), m.Cut, m.Saved
+		p.someFrozen, p.answerBy = m.Frozen, p.local+m.Every+greetingTime/4
 	}
 }
 

@@ -17,7 +17,7 @@ func samples() []message {
 	return []message{
 		&hello{contact, "Ann", 7, -1, true, 1000, 2000}, &ask{"ann", true, theDirectory, true},
 		&report{1, 2, awake, 3, 4, 5000, 6000, []officer{{contact, true, true}}, []whereabouts{{"ann", 1, 2}}, board{{"ann", "Ann", 5}}},
-		&news{[]address{place}, true, 1000, 2000, 3000, []whereabouts{{"ann", 1, 2}}, 1, 2, 3, 4, 5, []orders{{1, 2, true, 3, 4, true, true, []Line{line}, board{{"ann", "Ann", 5}}}}},
+		&news{[]address{place}, true, 1000, 2000, 3000, []whereabouts{{"ann", 1, 2}}, 1, 2, 3, 4, 5, true, []orders{{1, 2, true, 3, 4, true, true, []Line{line}, board{{"ann", "Ann", 5}}}}},
 		&call{place, 1, 2, []byte{3}}, &filing{piece{1, 2, true, 3, 4, []byte{5}}}, &saying{[]Line{line}}, &atlas{[]Square{{"awake", 1, []string{"Ann"}}}},
 		&mail{1, []letter{{0, 1, 2, &parcel{"ann", games.Packet{Op: 3, Data: []byte{4}}, &traveller{"ann", "Ann", "c", 1, 2, 3, 4}, true}}}},
 	}

@@ -43,6 +43,8 @@ type registrar struct {
 	cut              int
 	stirred, hurried bool
 
+	someFrozen bool
+
 	awake, busiest                         int
 	savingAt, tendedAt, boardAt, announced time.Duration
 }
@@ -82,7 +84,7 @@ func (g *registrar) reportEvery() time.Duration {
 
 func (g *registrar) news() *news {
 	d := g.directory()
-	return &news{Official: true, Now: g.now(), Line: lastLine(d.Lines), Busiest: g.busiest, Cut: d.Cut, Saved: d.Saved.Cut}
+	return &news{Official: true, Now: g.now(), Line: lastLine(d.Lines), Busiest: g.busiest, Cut: d.Cut, Saved: d.Saved.Cut, Frozen: g.someFrozen}
 }
 
 func (g *registrar) handle(from string, m message) {
@@ -260,6 +262,7 @@ func (g *registrar) tendPosts() {
 			}
 		}
 	}
+	g.someFrozen = slices.ContainsFunc(g.posts, func(room post) bool { return room.Frozen })
 }
 
 // tendSave announces each save, and asks regions for their states no faster than these can be logged.

@@ -1,6 +1,7 @@
 package regions
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/understudy/understudy/games"
@@ -80,7 +81,7 @@ func (o *outlook) Amend(status *seat.Status, me *room.Session) {
 	for _, l := range player.Leaders() {
 		status.World.Leaders = append(status.World.Leaders, seat.Leader{Name: plain.Text(l.Name), Points: l.Points})
 	}
-	if status.World.Frozen {
+	if status.Fragile = cmp.Or(f.peer.Unsaved(), status.Fragile); status.World.Frozen {
 		status.Fragile = player.Trouble()
 	}
 	home := player.home()

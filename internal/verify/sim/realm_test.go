@@ -184,11 +184,14 @@ func TestARegionWithNoMajorityFreezesAndTheRestPlayOn(t *testing.T) {
 	if view := far.Player.View(far.Local(), true); !strings.Contains(view.Status, "frozen") || far.Rooms[2].State() != lost {
 		t.Errorf("the screen says %q", view.Status)
 	}
+	if !strings.Contains(near.Unsaved(), "frozen") {
+		t.Errorf("of saves, another region is told %q", near.Unsaved())
+	}
 	near.setOut(goRight)
 	r.require(t, "a walker is turned back", func() bool { return strings.Contains(near.Player.View(near.Local(), true).Status, "or frozen") })
 	near.walkTo(t, regionSide-10)
 	r.Heal()
-	r.require(t, "the region thaws", far.Playing)
+	r.require(t, "the region thaws", func() bool { return far.Playing() && near.Unsaved() == "" })
 	if near.region() != 0 {
 		t.Errorf("the other player is in region %d", near.region())
 	}
@@ -211,6 +214,9 @@ func TestPlayGoesOnWithNoDirectoryButNobodyNewEnters(t *testing.T) {
 	walker.walkTo(t, 10)
 	if r.Run(15 * time.Second); walker.Player.Crossings != 2 || !walker.Playing() || late.Err() == nil {
 		t.Errorf("%d crossings, %q; the newcomer has the error %v", walker.Player.Crossings, walker.Player.Trouble(), late.Err())
+	}
+	if !strings.Contains(walker.Unsaved(), "directory") {
+		t.Errorf("of saves, the walker is told %q", walker.Unsaved())
 	}
 }
 
