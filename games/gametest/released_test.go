@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/understudy/understudy/games"
+	"github.com/understudy/understudy/games/builtin"
 	"github.com/understudy/understudy/internal/core/rollback"
 	"github.com/understudy/understudy/internal/record/replay"
 )
@@ -24,7 +25,7 @@ var recordedOptions = map[string][]set{
 // TestEveryVersionOfTheRulesStillPlays runs matches that were recorded under each
 // version, from the start and from a save. Recordings are never made again.
 func TestEveryVersionOfTheRulesStillPlays(t *testing.T) {
-	for _, game := range builtIns() {
+	for _, game := range builtin.Games() {
 		for rules := 1; rules <= game.Rules; rules++ {
 			then := game.Under(rules)
 			if then == nil {
@@ -34,6 +35,8 @@ func TestEveryVersionOfTheRulesStillPlays(t *testing.T) {
 			prefix := filepath.Join("testdata", fmt.Sprintf("%s-rules%d-", game.Name, rules))
 			paths, _ := filepath.Glob(prefix + "*")
 			switch {
+			case len(paths) == 0 && game.HasSecrets:
+				t.Errorf("version %d of %s has no recordings; only a room deals for real, so copy a match's replay to %s1.replay", rules, game.Name, prefix)
 			case len(paths) == 0 && *record:
 				for i, options := range recordedOptions[game.Name] {
 					recordMatch(t, then, options, uint64(i+1), fmt.Sprint(prefix, i+1))

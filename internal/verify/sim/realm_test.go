@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -17,9 +18,7 @@ const regionSide = 48
 
 var stop, goLeft, goRight = games.NewPacket(0x200, 4), games.NewPacket(0x200, 2), games.NewPacket(0x200, 3)
 
-// stillRealm is a row of regions with 40 ms round trips, and players who stand still in the first. The rest only serve.
-func stillRealm(t *testing.T, columns, players, servers int) *Realm {
-	t.Helper()
+func emptyRealm(t *testing.T, columns int) *Realm {
 	r := New(1, relic.Type()).NewRealm(Room{Game: "relic", Seats: 32, Options: map[string]string{"size": fmt.Sprint(regionSide), "objects": "512"}}, games.Regions{Columns: columns, Rows: 1})
 	r.Counting = true
 	t.Cleanup(func() {
@@ -27,6 +26,13 @@ func stillRealm(t *testing.T, columns, players, servers int) *Realm {
 			t.Errorf("%v\n%s", r.Err(), strings.Join(r.Trace(), "\n"))
 		}
 	})
+	return r
+}
+
+// stillRealm is a row of regions with 40 ms round trips, and players who stand still in the first. The rest only serve.
+func stillRealm(t *testing.T, columns, players, servers int) *Realm {
+	t.Helper()
+	r := emptyRealm(t, columns)
 	for i := range servers + players {
 		var via *Machine
 		if i > 0 {
@@ -301,6 +307,25 @@ func TestNoProgressIsLostWhenAllQuitAtOnceOrJustAsAnotherComes(t *testing.T) {
 	last.Still = true
 	if r.require(t, "the world is resumed", last.Playing); last.x() != was {
 		t.Errorf("it left at %d, and is resumed at %d", was, last.x())
+	}
+}
+
+// The file is never made again. Its one player had walked into the second region.
+func TestAWorldOfTheFirstFormatIsResumed(t *testing.T) {
+	t.Parallel()
+	stored, err := os.ReadFile("testdata/world-1.saved")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := emptyRealm(t, 2)
+	if r.Saved, err = regions.ReadSave(stored); err != nil {
+		t.Fatal(err)
+	}
+	s := r.Settle(r.AddSettler(time.Millisecond), Role{}, nil)
+	s.Still = true
+	r.require(t, "the world is resumed", s.Playing)
+	if census, _ := r.Census(); s.x()/games.SubCells != regionSide+20 || census.Objects != 38 {
+		t.Errorf("the player is at %d, in a world of %+v", s.x()/games.SubCells, census)
 	}
 }
 
