@@ -22,14 +22,15 @@ var (
 	namingKinds = strings.Fields(".html .htm .js .mjs .css .json .xml .gltf .tmx .tmj .ldtk .obj")
 )
 
-var (
-	keyName    = regexp.MustCompile(`(?i)(^|/)(id_(rsa|dsa|ecdsa|ed25519)[^/]*|results\.db[^/]*|understudy\.conf)$|\.(key|p12|pfx|jks|keystore|ppk|env)$`)
-	secretName = regexp.MustCompile(`(?i)(^|[/._-])(secrets?|credentials?|passwords?)\.\w+$`)
-	privateKey = regexp.MustCompile(`PRIVATE KEY( BLOCK)?-----(\\[rn]|\s)+([A-Za-z0-9+/]{32}|[\w-]+: )|understudy-key \d+\s+[0-9a-f]{64}`)
+// Patterns are compiled where they are used, which keeps package regexp out of the page's core.
+const (
+	keyName    = `(?i)(^|/)(id_(rsa|dsa|ecdsa|ed25519)[^/]*|results\.db[^/]*|understudy\.conf)$|\.(key|p12|pfx|jks|keystore|ppk|env)$`
+	secretName = `(?i)(^|[/._-])(secrets?|credentials?|passwords?)\.\w+$`
+	privateKey = `PRIVATE KEY( BLOCK)?-----(\\[rn]|\s)+([A-Za-z0-9+/]{32}|[\w-]+: )|understudy-key \d+\s+[0-9a-f]{64}`
 	// dataMark matches what only a data folder has. Its first group is that folder.
-	dataMark = regexp.MustCompile(`^(|.*/)(keys/\d+\.(key|lock)|modules/played/[^/]+|results\.db)$`)
+	dataMark = `^(|.*/)(keys/\d+\.(key|lock)|modules/played/[^/]+|results\.db)$`
 	// ownData matches the rest of a data folder, for when it is the package's folder itself.
-	ownData = regexp.MustCompile(`^(keys|replays|modules/played|cache|pending|desync|rooms|arena|programs)/|^(profile\.json|public-peers\.txt)$`)
+	ownData = `^(keys|replays|modules/played|cache|pending|desync|rooms|arena|programs)/|^(profile\.json|public-peers\.txt)$`
 )
 
 func isKind(name string, kinds []string) bool {
@@ -39,15 +40,16 @@ func isKind(name string, kinds []string) bool {
 // DataFolders finds the data folders among some paths, and returns a test of whether a path is in one.
 func DataFolders(names []string) func(name string) bool {
 	var folders []string
+	marks, own := regexp.MustCompile(dataMark), regexp.MustCompile(ownData)
 	for _, name := range names {
 		// A database at the top says nothing of the folders beside it.
-		if mark := dataMark.FindStringSubmatch(name); mark != nil && name != "results.db" && !slices.Contains(folders, mark[1]) {
+		if mark := marks.FindStringSubmatch(name); mark != nil && name != "results.db" && !slices.Contains(folders, mark[1]) {
 			folders = append(folders, mark[1])
 		}
 	}
 	return func(name string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool {
-			return strings.HasPrefix(name, folder) && (folder != "" || ownData.MatchString(name))
+			return strings.HasPrefix(name, folder) && (folder != "" || own.MatchString(name))
 		})
 	}
 }
@@ -64,7 +66,8 @@ type selection struct {
 // choose returns the content of each file that goes. names has no litter.
 func choose(names []string, read func(name string, most int) ([]byte, error)) (map[string][]byte, error) {
 	s, inData := &selection{read: read, space: maxUnpacked, chosen: map[string][]byte{}}, DataFolders(names)
-	s.allowed = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return inData(name) || IsSource(name) || keyName.MatchString(name) })
+	keys := regexp.MustCompile(keyName)
+	s.allowed = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return inData(name) || IsSource(name) || keys.MatchString(name) })
 	for _, step := range []func() error{s.takeManifest, s.takeListed, s.takePage, s.takeModule} {
 		if err := step(); err != nil {
 			return nil, err
@@ -82,11 +85,12 @@ func (s *selection) find(file string) string {
 
 // take chooses those files that are wanted, unless they hold a private key.
 func (s *selection) take(wanted func(name string) bool) error {
+	secret := regexp.MustCompile(secretName)
 	for _, name := range s.allowed {
 		if _, taken := s.chosen[name]; taken || !wanted(name) {
 			continue
 		}
-		if secretName.MatchString(name) && !isKind(name, mediaKinds) && !s.spellsOut(name) {
+		if secret.MatchString(name) && !isKind(name, mediaKinds) && !s.spellsOut(name) {
 			continue
 		}
 		content, err := s.read(name, s.space+1)
@@ -109,7 +113,7 @@ func (s *selection) take(wanted func(name string) bool) error {
 
 func holdsKey(content []byte) bool {
 	// The pattern alone is slow over megabytes.
-	return (bytes.Contains(content, []byte("PRIVATE KEY")) || bytes.Contains(content, []byte("understudy-key "))) && privateKey.Match(content)
+	return (bytes.Contains(content, []byte("PRIVATE KEY")) || bytes.Contains(content, []byte("understudy-key "))) && regexp.MustCompile(privateKey).Match(content)
 }
 
 func (s *selection) takeModule() error {

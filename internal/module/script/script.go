@@ -6,8 +6,7 @@ package script
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"strconv"
+	"strings"
 
 	"github.com/understudy/understudy/internal/core/bundle"
 	"github.com/understudy/understudy/internal/core/plain"
@@ -51,8 +50,6 @@ type lineTable struct{ bundle.Lines }
 
 func linesOf(source []byte) lineTable { return lineTable{bundle.LinesOf(source)} }
 
-var stackLine = regexp.MustCompile(regexp.QuoteMeta(FileName) + `:(\d+)`)
-
 // explain words a failure, with the innermost of the author's lines.
 func (t lineTable) explain(err error) error {
 	failure, ok := err.(*Failure) //nolint:errorlint // Engines return it bare.
@@ -60,10 +57,10 @@ func (t lineTable) explain(err error) error {
 		return err
 	}
 	text := plain.Cut(plain.Text(failure.Text), 300)
-	for _, frame := range stackLine.FindAllStringSubmatch(failure.Stack, -1) {
-		n, _ := strconv.Atoi(frame[1])
-		if place := t.Place(n); place != "" {
-			return fmt.Errorf("%s: %s", place, text)
+	for _, frame := range strings.Split(failure.Stack, FileName+":")[1:] {
+		var line int
+		if _, err := fmt.Sscanf(frame, "%d", &line); err == nil && t.Place(line) != "" {
+			return fmt.Errorf("%s: %s", t.Place(line), text)
 		}
 	}
 	return fmt.Errorf("the rules: %s", text)

@@ -3,7 +3,6 @@ package wasm
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"runtime"
 	"strings"
 
@@ -79,15 +78,16 @@ func (in *instance) call(f export, a, b uint32) (uint64, error) {
 	return 0, fmt.Errorf("it trapped: %s", firstLine(err.Error()))
 }
 
-// goFrame matches a call in a Go traceback: the function, then its file and line.
-var goFrame = regexp.MustCompile(`(?m)^(\S+)\(.*\)\n\t(.+\.go:\d+)`)
-
-// panicPlace finds where a Go module panicked, in what it printed.
+// panicPlace finds where a Go module panicked, in what it printed. A traceback has each function, and then its file and line.
 func panicPlace(said string) string {
-	for _, frame := range goFrame.FindAllStringSubmatch(said, -1) {
-		if function := frame[1]; function != "panic" && !strings.HasPrefix(function, "runtime.") {
-			return ", at " + firstLine(frame[2])
+	function := ""
+	for line := range strings.Lines(said) {
+		isOwn := !strings.HasPrefix(function, "panic(") && !strings.HasPrefix(function, "runtime.")
+		if isOwn && strings.HasPrefix(line, "\t") && strings.Contains(line, ".go:") {
+			place, _, _ := strings.Cut(line, " +0x")
+			return ", at " + firstLine(place)
 		}
+		function = line
 	}
 	return ""
 }

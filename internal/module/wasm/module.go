@@ -5,7 +5,7 @@ package wasm
 
 import (
 	"fmt"
-	"regexp"
+	"strings"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/core/plain"
@@ -17,7 +17,11 @@ const MaxMemory = 256 << 20
 
 const pageBytes = 64 << 10
 
-var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
+func notInNames(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+
+func isValidName(name string) bool {
+	return name != "" && len(name) <= 64 && name[0] != '-' && !strings.ContainsFunc(strings.ReplaceAll(name, "-", ""), notInNames)
+}
 
 // module is a compiled game or, with no gameType, the engine of scripts.
 type module struct {
@@ -98,7 +102,7 @@ func tidy(t *games.Type) error {
 	if err := t.CheckPlay(); err != nil {
 		return err
 	}
-	if !validName.MatchString(t.Name) {
+	if !isValidName(t.Name) {
 		return fmt.Errorf("its name is %q; use lower-case letters, digits and hyphens", t.Name)
 	}
 	t.Summary = plain.Text(t.Summary)

@@ -3,7 +3,6 @@ package wasm
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,11 +48,9 @@ func typeOf(rules bundle.Rules, load func(binary []byte) (*module, error)) (*gam
 	return script.Describe(loaded, rules.Script)
 }
 
-var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
-
 // presentAs has a game go by what its package says of it.
 func presentAs(t games.Type, about bundle.About) (*games.Type, error) {
-	name := strings.Trim(notInNames.ReplaceAllString(strings.ToLower(about.Name), "-"), "-")
+	name := strings.Join(strings.FieldsFunc(strings.ToLower(about.Name), notInNames), "-")
 	if name == "" && about.Name != "" && t.HasObjects {
 		t.Name = "" // It is in another script, but is no bare state room.
 	}
