@@ -33,7 +33,7 @@ type player struct {
 	wayfarer
 }
 
-const timeUp = "time is up"
+const timeUp, usualTime = "time is up", "600"
 
 type game struct {
 	state.Keeper

@@ -2,6 +2,7 @@ package relic
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -77,6 +78,8 @@ func newRegion(setup games.Setup) (games.Game, error) {
 		return nil, fmt.Errorf("in this world, option size is a region's, and cannot be over %d", most)
 	case 4*objects > usualLand:
 		return nil, fmt.Errorf("in a world, option objects is for each 256 by 256 tiles, and cannot be over %d", usualLand/4)
+	case setup.Options.Int("time") != 0 && setup.Options["time"] != usualTime:
+		return nil, errors.New("a world never ends; leave option time out")
 	case setup.Options["arbiter"] != contest.Methods()[contest.Reach]:
 		return nil, fmt.Errorf("in a world, races are judged by %s; leave option arbiter out", contest.Methods()[contest.Reach])
 	}

@@ -69,7 +69,7 @@ func firstRules() *games.Type {
 		Options: []games.Option{
 			{Name: "size", Help: "tiles along a side; 0 gives 16 tiles to an object", Default: "0", Max: maxSize},
 			{Name: "objects", Help: "treasures, NPCs, shrines and flowers", Default: "4096", Max: 1_000_000},
-			{Name: "time", Help: "seconds in a match; 0 is endless", Default: "600", Max: 7 * 24 * 60 * 60},
+			{Name: "time", Help: "seconds in a match; 0 is endless", Default: usualTime, Max: 7 * 24 * 60 * 60},
 			walk.ArbiterOption(),
 		},
 		Inputs: []games.Op{walk.MoveOp()},

@@ -140,6 +140,7 @@ func TestAWorldThatCannotBeIsRefusedInWords(t *testing.T) {
 		for want, args := range map[string][]string{
 			"COLUMNSxROWS": {"relic", "--regions=4"}, "from 1 to 32": {"relic", "--regions=33x1"}, "cannot be played as a world": {"gomoku", "--regions=2x2"},
 			"judged by reach": {"relic", "--regions=2x2", "--set=arbiter=first"}, "cannot be over 256": {"relic", "--regions=2x2", "--set=size=300"},
+			"never ends": {"relic", "--regions=2x2", "--set=time=60"},
 		} {
 			if got := w.finish(slices.Concat([]string{"host", "--json"}, args)...); got.status != 2 || !strings.Contains(got.stderr, want) {
 				t.Errorf("%v ends as %+v", args, got)
