@@ -66,7 +66,7 @@ func Type() *games.Type {
 		Help:     "Match the top card's suit or rank, or play an eight. The first with no cards wins",
 		MinSeats: 2, MaxSeats: 8, KnowsPlayers: true, HasSecrets: true,
 		Options: []games.Option{
-			{Name: "cards", Help: "in each hand; 0 is seven for two players, and five for more", Default: "0", Max: 6},
+			{Name: "cards", Help: "cards in each hand; 0 is seven for two players, and five for more", Default: "0", Max: 6},
 			{Name: "turn", Help: "seconds for a turn; 0 is no limit", Default: "60", Max: 3600},
 		},
 		Inputs: []games.Op{

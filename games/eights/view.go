@@ -1,6 +1,7 @@
 package eights
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/understudy/understudy/games"
@@ -121,11 +122,13 @@ func (g *game) choices(seat int) (groups []games.Group) {
 
 func (g *game) showdown() (groups []games.Group) {
 	for seat, s := range g.seats {
-		group := games.Group{Label: g.players[seat]}
+		group, held := games.Group{}, 0
 		for _, card := range slices.Sorted(slices.Values(s.left)) {
 			group.Items = append(group.Items, games.Item{Kind: games.Card, Label: nameOf(card)})
+			held += points(card)
 		}
-		if len(group.Items) > 0 && group.Label != "" {
+		if held > 0 && g.players[seat] != "" {
+			group.Label = fmt.Sprintf("%s scores -%d", g.players[seat], held)
 			groups = append(groups, group)
 		}
 	}

@@ -81,7 +81,9 @@ func (g *game) View(seat int) games.View {
 	if g.phase == answering || g.phase == voting {
 		form.MillisLeft, form.MillisAllowed = (g.steps-g.taken)*games.TickMillis, g.steps*games.TickMillis
 	}
-	if g.isLastRound() {
+	if g.phase == over {
+		title = form.Heading
+	} else if g.isLastRound() {
 		title += ", for double points"
 	}
 	return games.View{Status: title, Form: form, Cues: g.cues()}

@@ -6,6 +6,12 @@ type Actions = { point: { target: 'sealed int' }; vote: { target: 'int' } };
 
 const TASKS = ['Whom do you suspect? Everyone picks, so that nobody stands out.', 'Whom will you eat? One wolf\'s choice is taken.', 'Whose role will you see?'];
 
+/** For the television, and other watchers. */
+const ADVICE: Record<string, Line[]> = {
+  night: [{ text: 'Hide your screen, and pick someone.', colour: 'dim' }],
+  day: [{ text: 'Talk, and then vote someone out.', colour: 'dim' }],
+};
+
 /** Those whom a villager may choose at night. */
 export function targets(state: State, me: Villager, { read }: Sight) {
   return living(state).filter((other) => other !== me && !me.pack.some((mate) => read(mate) === other.seat));
@@ -15,11 +21,13 @@ export function targets(state: State, me: Villager, { read }: Sight) {
 function knowledge(state: State, me: Villager, { read }: Sight): Line[] {
   const role = me.role && read(me.role), nameAt = (seat: unknown) => villagerAt(state, seat)?.name;
   if (role === undefined) return [];
-  const pack = me.pack.map((mate) => nameAt(read(mate))).filter(Boolean);
+  const pack = me.pack.map((mate) => nameAt(read(mate))).filter(Boolean), picked = me.choice && nameAt(read(me.choice));
   return [
     { text: `You ${me.alive ? 'are' : 'were'} ${nameOfRole(role)}${pack.length ? `, with ${pack.join(' and ')}` : ''}.`, colour: 'yellow' },
-    ...me.visions.filter(({ answer }) => role === SEER && nameOfRole(read(answer)))
-      .map(({ of, answer }): Line => ({ text: `${nameAt(read(of))} is ${read(answer) === WOLF ? '' : 'not '}a werewolf.`, colour: 'cyan' })),
+    ...(picked ? [{ text: `You picked ${picked}.` }] : []),
+    ...(role === SEER ? me.visions : []).map(({ of, answer }): Line => ({
+      text: nameOfRole(read(answer)) ? `${nameAt(read(of))} is ${read(answer) === WOLF ? '' : 'not '}a werewolf.` : 'Your vision is not yet clear…', colour: 'cyan',
+    })),
   ];
 }
 
@@ -44,7 +52,7 @@ export function view(state: State, sight: Sight) {
   const heading = { night: `Night ${state.night}`, day: `Day ${state.night}`, waiting: state.night ? 'The village holds its breath…' : 'Dealing the roles…', over: 'The game is over' }[state.phase];
   const wolves = state.wolves - state.village.filter(({ known, alive }) => known === WOLF && !alive).length;
   const form: Form<Actions> = {
-    heading, deadline: state.deadline, lines: [...state.news, ...(me ? knowledge(state, me, sight) : [])],
+    heading, deadline: state.deadline, lines: [...state.news, ...(me ? knowledge(state, me, sight) : ADVICE[state.phase] ?? [])],
     groups: [...(me?.alive ? choices(state, me, sight) : []), { label: 'The village', items: state.village.map((villager) => portrait(state, villager)) }],
   };
   return { status: wolves === 1 ? 'One werewolf is at large' : `${wolves} werewolves are at large`, form };

@@ -42,8 +42,8 @@ func tellStanding(view *games.View, standing *secrets.Standing) {
 	if standing.Waiting != "" {
 		form.Lines = slices.Concat([]games.Line{{Text: standing.Waiting, Colour: games.Orange}}, form.Lines)
 	}
-	if len(buttons) > 0 {
-		form.Groups = slices.Concat([]games.Group{{Items: buttons}}, form.Groups)
+	if len(buttons) > 0 { // They come last, so as not to appear under a finger that was meant for the game.
+		form.Groups = append(slices.Clip(form.Groups), games.Group{Items: buttons})
 	}
 	if view.Form != nil || len(form.Lines)+len(form.Groups) > 0 {
 		view.Form = &form

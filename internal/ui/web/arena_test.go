@@ -61,8 +61,13 @@ func TestBrowserWatchesATournament(t *testing.T) {
 	r.must(<-ended)
 	r.checkConsole()
 	sendEnd()
+	r.do(chromedp.Reload())
+	if shows("#title", "ended"); !tournament.Watched() {
+		t.Error("the command would exit under its page")
+	}
 	r.must(server.Close())
 	shows("#title", "2 of 2 games, ended")
 	shows("#rows", "1-0-1")
+	shows("#rows tr:last-child td", "1")
 	shows("#recent", markup+" won: resignation")
 }

@@ -38,8 +38,9 @@ func TestOwnersPageStartsItsMatchAndChangesTheGame(t *testing.T) {
 	r.await(`link.up`)
 
 	eval[bool](r, `!!(window.confirm = () => true)`)
-	r.click("Pause")
-	r.await(`text('status') === 'Paused'`)
+	eval[bool](r, `(dispatchEvent(new KeyboardEvent('keydown', {key: 'Tab'})), document.querySelector('#actions button').focus(), true)`)
+	r.do(chromedp.KeyEvent("\r"))
+	r.await(`text('status') === 'Paused' && document.activeElement.textContent === 'Resume'`)
 	r.click("give up")
 	r.await(`text('toasts').includes('paused')`)
 	r.click("End match")
@@ -58,12 +59,14 @@ func TestOwnersPageStartsItsMatchAndChangesTheGame(t *testing.T) {
 	r.asPhone(740, 360)
 	r.awaitScript(`document.getElementById('stage').clientHeight > 250`)
 	r.fits("replay in landscape")
+	r.do(chromedp.Navigate(bare + "/replay?match=none"))
+	r.awaitScript(`document.body.innerText.includes('no replay of that match') && !document.body.innerText.includes('Connecting')`)
 }
 
 func TestGuestsEveningOnAPhone(t *testing.T) {
 	r := newRig(t)
 	host, _, bare := r.peer("host", "gomoku", "--watch")
-	r.asPhone(360, 640)
+	r.asPhone(320, 568)
 	r.do(chromedp.Navigate(bare))
 	r.await(`document.body.dataset.role === 'visitor'`)
 	// The second tap comes once the first has reached the room, but before the page has heard so.
@@ -74,6 +77,9 @@ func TestGuestsEveningOnAPhone(t *testing.T) {
 	})`)
 	rival, _, _ := r.peer("join", host.State().Addr)
 	r.await(`play.view?.pick && document.querySelectorAll('#players li').length === 3`)
+	if side := eval[int](r, `Math.min(stage.clientWidth, stage.clientHeight)`); side < 280 {
+		t.Errorf("on a small phone the board has only %d px", side)
+	}
 
 	eval[bool](r, `(window.sent = [], window.send = link.send, link.send = (...args) => sent.push(args[0]) && send.apply(link, args), true)`)
 	x, y := r.centre("#board", "")
@@ -91,6 +97,10 @@ func TestGuestsEveningOnAPhone(t *testing.T) {
 	if length := eval[int](r, `(line.value = 'é'.repeat(400), line.oninput(), line.value.length)`); length != 250 {
 		t.Errorf("a line of 500 bytes has %d characters of two", length)
 	}
+	eval[bool](r, `(line.value = 'once', say.requestSubmit(), say.requestSubmit(), line.value += 'typed since', true)`)
+	r.await(`text('chat').includes('once')`)
+	rival.Send(`{"op":"CHAT","text":"later"}`)
+	r.await(`text('chat').includes('later') && text('chat').split('once').length === 2 && line.value === 'typed since'`)
 	r.click("Close")
 
 	eval[bool](r, `!!(window.pressedAtTheEnd = new Promise((resolve) => new MutationObserver(() => {
@@ -104,6 +114,12 @@ func TestGuestsEveningOnAPhone(t *testing.T) {
 	r.fits("result")
 	r.do(chromedp.MouseClickXY(r.centre("#curtain .dismiss", "")))
 	r.await(`curtain.hidden`)
+	if eval[bool](r, `new Promise((resolve) => {
+		const show = link.listener.status;
+		link.listener.status = (s) => (show({...s, page: {...s.page, room_id: 'later'}}), resolve(curtain.hidden), link.listener.status = show);
+	})`) {
+		t.Error("the result of a later room would be hidden too")
+	}
 
 	key := eval[string](r, `sessionStorage.guest`)
 	r.net.KillTogether(host, rival)

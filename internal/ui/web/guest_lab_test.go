@@ -50,6 +50,7 @@ func TestPhoneKeepsItsSeatWhenItsPeerDies(t *testing.T) {
 	if height := eval[int](r, `document.getElementById('stage').clientHeight`); height < 667/2 {
 		t.Errorf("on a short phone the game has only %d px", height)
 	}
+	r.await(`text('panel').includes('phone') && panel.scrollHeight <= panel.clientHeight`)
 	thumbStep(r)
 	seat, origin := eval[string](r, `me.id`), eval[string](r, `link.origin`)
 	r.checkConsole()

@@ -36,11 +36,15 @@ func (r *rig) peerOn(machine *netlab.Host, args ...string) (p *cluster.Peer, own
 
 func TestLobbyPageFindsARoomAndOpensToPhones(t *testing.T) {
 	r, lan, machine := onLAN(t)
-	host, _, _ := r.peerOn(lan.Host(), "host", "gomoku", "--room", "attic")
+	host, _, _ := r.peerOn(lan.Host(), "host", "gomoku", "--room", "attic", "--password", "sesame")
 	r.do(chromedp.Navigate(r.plainly(machine.Command, "--web", "127.0.0.1:8747")))
 	r.await(`text('rooms').includes('attic')`)
 	r.do(chromedp.SendKeys(chromedp.CSS("#own-name"), "Zoë"), chromedp.Reload())
 	r.do(chromedp.MouseClickXY(r.centre("#rooms button", "Join")))
+	for _, try := range [][2]string{{"needs its password", "open"}, {"is wrong", "sesame"}} {
+		r.await(fmt.Sprintf(`document.activeElement === password && text('password-label').includes(%q) && !password.value`, try[0]))
+		r.do(chromedp.KeyEvent(try[1] + "\r"))
+	}
 	r.await(`document.body.dataset.playing === 'true' && text('players').includes('Zoë')`)
 
 	r.click("Invite")

@@ -19,15 +19,13 @@ import (
 	"github.com/understudy/understudy/internal/verify/cluster"
 )
 
-// playsByItself has a page answer any form, and place a stone on any free point, as a guest who has read nothing might.
+// playsByItself has a page answer any prompt, and vote for the first answer that it may.
 const playsByItself = `window.requestAnimationFrame = (draw) => setTimeout(draw, 1000); window.confirm = () => true;
-	setInterval(async () => {
-		const { play, link } = await import('/main.js'), box = document.querySelector('#sheet input:enabled'), grid = play.view?.pick && play.view.grid;
+	setInterval(() => {
+		const box = document.querySelector('#sheet input:enabled');
 		if (box) (box.value = 'a joke of ' + sessionStorage.name, box.form.requestSubmit());
-		else (document.querySelector('#sheet .offers:not(.few) .item:enabled') ?? document.querySelector('#sheet .item:enabled'))?.click();
-		const free = grid && grid.cells.findIndex((cell) => grid.looks[cell].art === 'point');
-		if (grid) link.send('pick', { x: free % grid.width, y: Math.floor(free / grid.width) });
-	}, 300)`
+		else [...document.querySelectorAll('#sheet button.item:enabled')].find((item) => item.textContent.includes('joke') && !item.parentNode.querySelector('.marked'))?.click();
+	}, 500)`
 
 // A sofa is a party with a television, whose laptop nobody touches.
 type sofa struct {
@@ -61,7 +59,9 @@ func newSofa(t *testing.T) *sofa {
 		address, _ = os.ReadFile(opened)
 		return len(address) > 0
 	})
-	s.tv = &phone{name: "the television", rig: newBrowser(t, runningOn(s.machine))}
+	still := chromedp.Flag("force-prefers-reduced-motion", true) // Seven browsers paint with one machine's processor.
+	s.browser = append(s.browser, still)
+	s.tv = &phone{name: "the television", rig: newBrowser(t, still, runningOn(s.machine))}
 	s.tv.leeway = phoneLeeway
 	s.tv.onEachPage(`window.requestAnimationFrame = (draw) => setTimeout(draw, 1000)`)
 	s.tv.do(chromedp.EmulateViewport(1920, 1080), chromedp.Navigate(strings.TrimSpace(string(address))))
@@ -129,7 +129,7 @@ func (s *sofa) evening(laptopDies bool) {
 		s.runTheOneCommand(cluster.Spec{DataDir: s.laptop.DataDir, Number: 1})
 	}
 	s.tv.until(over)
-	all(awake, s.start("eights", `{cards: 1}`))
+	all(awake, s.start("relic", `{time: 3, size: 64, objects: 100}`))
 	<-minute
 	locker.signal(syscall.SIGCONT)
 	all(s.phones, allVote(6)+` && !s.fork`)

@@ -333,8 +333,9 @@ func TestPartyLockedPhonesCostTheRoomNothing(t *testing.T) {
 }
 
 func TestPartyPhonesThatAreKeptApartPlayAsGuests(t *testing.T) {
-	p := newParty(t, "bomber", "--players", "4", "--set", "time=600")
-	phones := p.newPhones(3)
+	p := newParty(t, "bomber", "--players", "5", "--set", "time=600")
+	phones := p.newPhones(4)
+	phones[3].machine.Run("ip", "route", "del", "default")
 	for _, f := range phones[:2] {
 		f.machine.Link().Isolate()
 	}
@@ -345,8 +346,25 @@ func TestPartyPhonesThatAreKeptApartPlayAsGuests(t *testing.T) {
 	for _, f := range phones {
 		f.await(`text('warning').includes("depends on peer 1's peer")`)
 	}
-	all(phones, `!s.peer && s.playing && s.players.length === 4 && s.players.every((p) => !p.away) && s.peers.length === 1 && `+noFork)
+	phones[3].await(`text('warning').includes('no gateway')`)
+	all(phones, `!s.peer && s.playing && s.players.length === 5 && s.players.every((p) => !p.away) && s.peers.length === 1 && `+noFork)
 	all(phones, phones[0].say("still here"))
+}
+
+func TestPartyAPhoneMovesToAnotherLaptopAndCanReload(t *testing.T) {
+	p := newParty(t, "bomber", "--players", "4")
+	second := p.lan.Host()
+	if _, err := p.net.Add(t.Context(), cluster.Spec{Args: []string{"join", p.laptop.State().Addr, "--web", second.IP + ":8747"}, Command: second.Command}); err != nil {
+		t.Fatal(err)
+	}
+	f := p.joinAsPeers(1)[0]
+	f.until(`s.peers.filter((p) => p.voter && (p.self || p.path)).length === 3`)
+	me := f.status().You
+	p.unplug()
+	seated := fmt.Sprintf(`location.hostname === %q && s.peer && s.you === %d`, second.IP, me)
+	f.until(seated)
+	f.do(chromedp.Reload())
+	f.until(seated)
 }
 
 func TestPartyRemovedPhoneLosesItsPeerToo(t *testing.T) {

@@ -90,7 +90,8 @@ export class Sheet {
     this.#clock.hidden = allowed <= 0;
     this.#clock.classList.toggle('hurry', left <= HURRY_MS);
     this.#clock.style.setProperty('--left', String(left / (allowed || 1)));
-    show(this.#seconds, Math.ceil(left / 1000), () => [String(Math.ceil(left / 1000))]);
+    const seconds = Math.ceil(left / 1000);
+    show(this.#seconds, seconds, () => [seconds > 60 ? `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}` : String(seconds)]);
   }
 
   /** @param {Form['groups']} groups @param {boolean} open */
