@@ -41,8 +41,9 @@ type party struct {
 	key     string                 // the end of the guests' link, if they need it
 	ownURL  atomic.Pointer[string] // the laptop's own page
 	hashes  sync.Map               // the laptop's, by tick
-	// browser has more options for the phones that are still to come.
-	browser []chromedp.ExecAllocatorOption
+	// These are for the phones that are still to come.
+	browser   []chromedp.ExecAllocatorOption
+	noGateway bool
 }
 
 type phone struct {
@@ -103,7 +104,9 @@ func (p *party) unplug() {
 // newMachine has a default route, as a phone does. A browser offers only that interface to WebRTC.
 func (p *party) newMachine() *netlab.Host {
 	machine := p.lan.Host()
-	machine.Run("ip", "route", "add", "default", "dev", machine.Link().Name)
+	if !p.noGateway {
+		machine.Run("ip", "route", "add", "default", "dev", machine.Link().Name)
+	}
 	return machine
 }
 
@@ -333,9 +336,9 @@ func TestPartyLockedPhonesCostTheRoomNothing(t *testing.T) {
 }
 
 func TestPartyPhonesThatAreKeptApartPlayAsGuests(t *testing.T) {
-	p := newParty(t, "bomber", "--players", "5", "--set", "time=600")
-	phones := p.newPhones(4)
-	phones[3].machine.Run("ip", "route", "del", "default")
+	t.Parallel()
+	p := newParty(t, "bomber", "--players", "4", "--set", "time=600")
+	phones := p.newPhones(3)
 	for _, f := range phones[:2] {
 		f.machine.Link().Isolate()
 	}
@@ -346,9 +349,22 @@ func TestPartyPhonesThatAreKeptApartPlayAsGuests(t *testing.T) {
 	for _, f := range phones {
 		f.await(`text('warning').includes("depends on peer 1's peer")`)
 	}
-	phones[3].await(`text('warning').includes('no gateway')`)
-	all(phones, `!s.peer && s.playing && s.players.length === 5 && s.players.every((p) => !p.away) && s.peers.length === 1 && `+noFork)
+	all(phones, `!s.peer && s.playing && s.players.length === 4 && s.players.every((p) => !p.away) && s.peers.length === 1 && `+noFork)
 	all(phones, phones[0].say("still here"))
+}
+
+// It mostly waits for a link to fail, and so runs beside the test above.
+func TestPartyPhonesWithNoGatewaySayWhyTheyCannotLink(t *testing.T) {
+	t.Parallel()
+	p := newParty(t, "bomber", "--players", "4")
+	p.noGateway = true
+	phones := p.newPhones(2)
+	for _, f := range phones {
+		p.open(f)
+	}
+	for _, f := range phones {
+		f.await(`text('news').includes('no gateway') && !link.peer`)
+	}
 }
 
 func TestPartyAPhoneMovesToAnotherLaptopAndCanReload(t *testing.T) {
