@@ -1,7 +1,9 @@
 package eights
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/understudy/understudy/games"
@@ -59,6 +61,9 @@ func TestBotsPlayAHandOutWithEachCardOnce(t *testing.T) {
 		for seat, s := range m.seats {
 			if seen = append(seen, s.left...); len(s.left) == 0 && m.out.Result.Places[seat] != 1 {
 				t.Errorf("seed %d: seat %d went out, and has place %d", seed, seat, m.out.Result.Places[seat])
+			}
+			if shown := fmt.Sprint(m.showdown()); len(s.left) > 0 && !strings.Contains(shown, fmt.Sprintf("scores %d ", m.out.Result.Scores[seat])) {
+				t.Errorf("seed %d: the scores are %v, and the showdown %s", seed, m.out.Result.Scores, shown)
 			}
 		}
 		if slices.Sort(seen); len(slices.Compact(seen))+len(m.stock) != deckSize {

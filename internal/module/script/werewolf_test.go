@@ -63,6 +63,11 @@ func TestWerewolf(t *testing.T) {
 		if chosen[p.Machine.Name] = choice.Label; p.Input(choice.Send) != nil {
 			t.Fatal("a choice was refused")
 		}
+		if p == host {
+			if w.Run(time.Second); !strings.Contains(fmt.Sprint(formOf(p).Lines), "You picked "+choice.Label) {
+				t.Errorf("after picking %s, it is told %v", choice.Label, formOf(p).Lines)
+			}
+		}
 	}
 	w.Run(4 * time.Second)
 	for seat, p := range w.Running() {

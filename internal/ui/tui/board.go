@@ -40,6 +40,10 @@ func (b *Board) Draw(v games.View, width, height int, extra func(width int) []st
 	if v.Width <= 0 || v.Height <= 0 || len(v.Cells) < v.Width*v.Height {
 		v.Grid = games.Grid{}
 	}
+	if v.Form != nil && v.Form.Heading == v.Status { // The status is shown above.
+		v.Form = new(*v.Form)
+		v.Form.Heading = ""
+	}
 	switch b.sheet.follow(v.Form); {
 	case v.Form == nil:
 		return b.drawGrid(v, width, height, extra)

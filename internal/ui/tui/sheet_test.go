@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/understudy/understudy/games"
 	"github.com/understudy/understudy/internal/verify/quiz"
@@ -38,5 +39,13 @@ func TestAFormIsTypedInAimedAtAndClicked(t *testing.T) {
 		if lines := strings.Count(u.screen(), "\n") + 1; lines != size.Y {
 			t.Errorf("%d lines in %v", lines, size)
 		}
+	}
+}
+
+func TestAFormRepeatsNoStatusAndSetsACountApartFromAName(t *testing.T) {
+	form := &games.Form{Heading: "Your turn", Groups: []games.Group{{Items: []games.Item{{Kind: games.Player, Label: "bot 2", Count: 5}}}}}
+	drawn := ansi.Strip(strings.Join(new(Board).Draw(games.View{Status: form.Heading, Form: form}, 80, 24, nil), "\n"))
+	if strings.Contains(drawn, "Your turn") || !strings.Contains(drawn, "bot 2: 5") || form.Heading == "" {
+		t.Errorf("%q is drawn as %s", form.Heading, drawn)
 	}
 }

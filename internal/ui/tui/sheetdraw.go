@@ -163,7 +163,7 @@ func player(item games.Item, aimed, counted bool) string {
 		text = styled("1;7", paint(item.Colour, "★ "+ansi.Truncate(item.Label, 20, "…")))
 	}
 	if counted {
-		text += " " + bold(strconv.Itoa(item.Count))
+		text += ": " + bold(strconv.Itoa(item.Count))
 	}
 	if item.Note != "" {
 		text += " " + dim(plain.Text(item.Note))

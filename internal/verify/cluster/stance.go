@@ -40,6 +40,9 @@ func (s *stance) hear(name, id string, e *Event) (note string) {
 
 // correct gives a peer's row the role that the peer itself has.
 func (s *stance) correct(row *seat.Peer, partitioned bool) web.Stance {
+	if row.Role == "away" { // So says the witness.
+		row.Reason = "on another branch"
+	}
 	switch row.Voter = slices.Contains(s.roles.Voters, row.ID); {
 	case s.roles.Coordinator == row.ID:
 		row.Role = "coordinator"

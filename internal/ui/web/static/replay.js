@@ -43,7 +43,7 @@ export const link = new Link('replay', {
   view(view) {
     stage.show(view);
     sheet.show(view);
-    status = view.status;
+    status = view.status === view.form?.heading ? '' : view.status;
     show(byId('panel'), view.panel, () => panelOf(view));
   },
   problem: ({ message }) => toast(message, 'bad'),
