@@ -224,3 +224,19 @@ func FuzzResults(f *testing.F) {
 		}
 	})
 }
+
+func TestThePageTellsAnInterruptedTournamentFromAFinishedOne(t *testing.T) {
+	tour := tournament(t, 2, "name=a bot", "name=b bot")
+	if err := tour.Open(t.TempDir()); err != nil {
+		t.Fatal(err)
+	}
+	defer tour.Close()
+	page := &watcher{tournament: tour}
+	early, _ := page.State()
+	if err := tour.Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if late, _ := page.State(); early.(pageState).Finished || !late.(pageState).Finished {
+		t.Errorf("it is told %+v, and then %+v", early, late)
+	}
+}
