@@ -213,7 +213,7 @@ func TestThePlainViewLeavesAGameItsKeysAndShowsOnlyItsControls(t *testing.T) {
 		link.send = (command, {name}) => sent.push(command + ' ' + name);
 		play.onIdleAction = undefined;
 		play.clear();
-		play.show({run: 1, grid, minimap: grid, left: 0, top: 0, sprites: [], status: '', panel: [], cues: [], pick: false, ...view});
+		play.show({run: 1, grid, minimap: {...grid, width: 0}, left: 0, top: 0, sprites: [], status: '', panel: [], cues: [], pick: false, ...view});
 		for (const name of ['right', 'action']) play.controls.target.key(name, true);
 		return [...sent, document.getElementById('pad').className, text('action')].join();
 	}).join(' | ')`)

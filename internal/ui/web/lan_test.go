@@ -24,6 +24,8 @@ func onLAN(t *testing.T) (*rig, *netlab.LAN, *netlab.Host) {
 }
 
 func runningOn(machine *netlab.Host) chromedp.ExecAllocatorOption {
+	// A link-local address settles a second or two after its link is up, and Chromium then drops its requests.
+	machine.Run("ip", "-6", "addr", "flush", "dev", machine.Link().Name)
 	return chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 		inside := machine.Command(cmd.Path, cmd.Args[1:]...)
 		cmd.Path, cmd.Args = inside.Path, inside.Args

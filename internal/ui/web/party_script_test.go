@@ -28,7 +28,10 @@ func TestPartyPhonesPlayRulesInTypeScriptWithoutTheLaptop(t *testing.T) {
 	p.unplug()
 	all(phones, ledByAPhone)
 	mover := phones[0]
-	mover.do(chromedp.EmulateViewport(600, 400), chromedp.MouseClickXY(mover.centre("#client", "")))
+	mover.do(chromedp.EmulateViewport(600, 400))
+	mover.await(`innerWidth === 600`) // A click that missed the client would blur it, and let go of the key.
+	mover.do(chromedp.MouseClickXY(mover.centre("#client", "")))
+	mover.await(`document.activeElement.id === 'client'`)
 	mover.key("ArrowUp", input.DispatchKeyEventTypeKeyDown)
 	mover.await(wrestler(`w.aimY === -1`))
 	phones[1].await(`play.view.scene.state[0].state.wrestlers.some((w) => w.aimY === -1 && w.vy < 0)`)
