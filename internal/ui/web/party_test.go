@@ -387,10 +387,11 @@ func TestPartyRemovedPhoneLosesItsPeerToo(t *testing.T) {
 	p := newParty(t, "gomoku")
 	f := p.joinAsPeers(1)[0]
 	f.do(chromedp.Reload())
-	f.until(`s.peer && s.players.length === 2 && s.peers.length === 2 && s.playing && ` + noFork)
+	f.until(`s.peer && s.players.length === 2 && s.peers.length === 2 && s.playing && !s.unrated`)
+	epoch := f.status().Epoch
 	p.laptop.Send(`{"op":"REMOVE","player":2}`)
 	f.await(`text('news').includes('owner removed you') && !link.peer`)
-	p.awaitLaptop("itself alone", func(s *node.Status) bool { return len(s.Peers) == 1 && !s.Fork })
+	p.awaitLaptop("itself alone, in the same epoch", func(s *node.Status) bool { return len(s.Peers) == 1 && s.Epoch == epoch })
 }
 
 func buildModule(t testing.TB) string {
