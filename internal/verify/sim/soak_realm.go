@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/understudy/understudy/games"
@@ -71,11 +72,25 @@ func (r *Realm) demand(what string, done func() bool) {
 	}
 }
 
-// Sound reports whether every player has a seat, and every room that anyone is in has only running voters, and enough to lose one.
+// isCrowdedOut reports whether a player is told that its region is full, and others do have all the seats of one that it is in.
+func (r *Realm) isCrowdedOut(s *Settler) bool {
+	seated := map[int]int{}
+	for _, other := range r.Settlers() {
+		if other.Playing() {
+			region, _ := other.Player.Region()
+			if seated[region]++; seated[region] == r.Plan.Seats && s.Rooms[region] != nil {
+				return strings.Contains(s.Player.Trouble(), "full")
+			}
+		}
+	}
+	return false
+}
+
+// Sound reports whether every player has a seat if there is one, and every room that anyone is in has only running voters, and enough to lose one.
 func (r *Realm) Sound() bool {
 	running := r.Settlers()
 	for _, s := range running {
-		if s.Player != nil && !s.Playing() {
+		if s.Player != nil && !s.Playing() && !r.isCrowdedOut(s) {
 			return false
 		}
 		for region, m := range s.Rooms {
