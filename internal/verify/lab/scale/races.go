@@ -82,7 +82,8 @@ type verdict struct {
 	Winner       string
 	Across       bool
 	hearer       string
-	at           time.Duration
+	// reached is when the hearer got to the treasure.
+	reached time.Duration
 }
 
 func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (RaceRow, error) {
@@ -92,20 +93,12 @@ func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (R
 	// Stewards are chosen among the players, so every two machines are as far apart as a user and its server. Mail
 	// between regions is then held back to take as long as it does between the paper's servers.
 	r.Jitter, r.MailDelay = n.nearest/10, n.between
-	// Verdicts on one object at one tile are of one race, unless they are so far apart that it may have been hidden there again.
-	const apart = 5 * time.Second
-	var races [][]verdict
-	latest := map[[3]int]int{}
+	var heard []verdict
 	r.OnMessage = func(s *sim.Settler, p games.Packet) {
-		v := verdict{hearer: s.ID(), at: r.Now}
-		if game.Output(p.Op).Name != "SMSG_RACE" || !read(game, p, &v) {
-			return
+		if v := (verdict{hearer: s.ID()}); game.Output(p.Op).Name == "SMSG_RACE" && read(game, p, &v) {
+			v.reached = r.Now - time.Duration(v.Wait)*time.Millisecond
+			heard = append(heard, v)
 		}
-		key := [3]int{v.Object, v.X, v.Y}
-		if i, known := latest[key]; !known || v.at-races[i][0].at > apart {
-			latest[key], races = len(races), append(races, nil)
-		}
-		races[latest[key]] = append(races[latest[key]], v)
 	}
 	r.Steer = func(s *sim.Settler, seen []games.Packet) []games.Packet {
 		if slices.Index(r.Machines, s.Machine)%2 == 0 {
@@ -121,7 +114,7 @@ func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (R
 		s.Still = true
 	}
 	err = cmp.Or(err, play(ctx, r.World, 5*time.Second, nil)) // The last verdicts come in.
-	return tally(n.name, races), err
+	return tally(n.name, racesOf(heard)), err
 }
 
 func read(game *games.Type, p games.Packet, into any) bool {
@@ -136,6 +129,20 @@ func patrol(update games.Packet, now time.Duration) games.Packet {
 	p := games.NewPacket(update.Op, seat, left, size, side-along/4%2, min(along, 2*side-1-along))
 	p.Data = append(p.Data, r.Data...)
 	return p
+}
+
+// racesOf groups verdicts. An object is hidden on another tile after each race, so a race is a run of claims on one object at one tile.
+func racesOf(heard []verdict) (races [][]verdict) {
+	slices.SortFunc(heard, func(a, b verdict) int {
+		return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.reached, b.reached))
+	})
+	for i, v := range heard {
+		if before := heard[max(i-1, 0)]; i == 0 || v.Object != before.Object || v.X != before.X || v.Y != before.Y {
+			races = append(races, nil)
+		}
+		races[len(races)-1] = append(races[len(races)-1], v)
+	}
+	return races
 }
 
 func tally(name string, races [][]verdict) RaceRow {
