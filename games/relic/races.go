@@ -2,6 +2,7 @@ package relic
 
 import (
 	"hash/fnv"
+	"math"
 	"slices"
 
 	"github.com/understudy/understudy/games"
@@ -43,6 +44,8 @@ type verdict struct {
 	winner, winnerName string
 	// made and reached are the hearer's own claim's, and best is when the winner's was made.
 	made, reached, best int64
+	// decided tells the race from others for the same object.
+	decided int64
 	// across: some claim came from another region.
 	across bool
 }
@@ -79,6 +82,7 @@ func (v *verdict) fields(c *state.Codec) {
 	c.Time(&v.made)
 	c.Time(&v.reached)
 	c.Time(&v.best)
+	c.Time(&v.decided)
 	c.Bool(&v.across)
 }
 
@@ -209,7 +213,7 @@ func (g *game) judge(out *games.Output) {
 
 func (g *game) tellVerdict(r *race, to claim, out *games.Output) {
 	best, abroad := r.leader(), func(c claim) bool { return c.region != g.region.number }
-	v := verdict{uint64(r.GUID), r.X, r.Y, points[r.State], best.id, best.name, to.Made, to.Received, best.Made, abroad(to) || slices.ContainsFunc(r.claims, abroad)}
+	v := verdict{uint64(r.GUID), r.X, r.Y, points[r.State], best.id, best.name, to.Made, to.Received, best.Made, r.decidedAt, abroad(to) || slices.ContainsFunc(r.claims, abroad)}
 	if seat := g.seatOf(to.id); seat >= 0 {
 		g.hearVerdict(seat, to.id, v, out)
 	} else {
@@ -245,7 +249,7 @@ func (g *game) hearVerdict(seat int, id string, v verdict, out *games.Output) {
 	told := games.Writer{Data: games.NewPacket(0, v.x, v.y, g.seatOf(v.winner), wait).Data}
 	told.Bool(won)
 	out.Send(seat, games.Packet{Op: walk.OpVerdict, Data: told.Data})
-	detail := games.Writer{Data: games.NewPacket(0, int(v.object&(1<<31-1)), v.x, v.y, wait, int(min(max(v.made-v.best, -1<<20), 1<<20))).Data}
+	detail := games.Writer{Data: games.NewPacket(0, int(v.object&math.MaxInt32), int(v.decided&math.MaxInt32), v.x, v.y, wait, int(min(max(v.made-v.best, -1<<20), 1<<20))).Data}
 	detail.Text(v.winner)
 	detail.Bool(v.across)
 	out.Send(seat, games.Packet{Op: opRace, Data: detail.Data})

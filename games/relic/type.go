@@ -48,7 +48,8 @@ func Type() *games.Type {
 	t.Outputs = append(t.Outputs,
 		games.Op{Code: opWorld, Name: "SMSG_WORLD", Fields: []games.Field{{Name: "width"}, {Name: "height"}, {Name: "region_size"}, {Name: "column"}, {Name: "row"}}},
 		games.Op{Code: opRace, Name: "SMSG_RACE", Fields: []games.Field{
-			{Name: "object"}, {Name: "x"}, {Name: "y"}, {Name: "wait_ms"}, {Name: "behind_ms"}, {Name: "winner", Kind: games.Text}, {Name: "across", Kind: games.Bool},
+			{Name: "object"}, {Name: "decided_ms"}, {Name: "x"}, {Name: "y"}, {Name: "wait_ms"}, {Name: "behind_ms"},
+			{Name: "winner", Kind: games.Text}, {Name: "across", Kind: games.Bool},
 		}},
 	)
 	return t

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -74,16 +75,19 @@ func Races(ctx context.Context, o Options) (*RaceReport, error) {
 	return report, nil
 }
 
+type raceID struct {
+	Object  int
+	Decided int `json:"decided_ms"`
+}
+
 // A verdict is SMSG_RACE, as one claimant heard it.
 type verdict struct {
-	Object, X, Y int
-	Wait         int `json:"wait_ms"`
-	Behind       int `json:"behind_ms"`
-	Winner       string
-	Across       bool
-	hearer       string
-	// reached is when the hearer got to the treasure.
-	reached time.Duration
+	raceID
+	Wait   int `json:"wait_ms"`
+	Behind int `json:"behind_ms"`
+	Winner string
+	Across bool
+	hearer string
 }
 
 func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (RaceRow, error) {
@@ -93,11 +97,10 @@ func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (R
 	// Stewards are chosen among the players, so every two machines are as far apart as a user and its server. Mail
 	// between regions is then held back to take as long as it does between the paper's servers.
 	r.Jitter, r.MailDelay = n.nearest/10, n.between
-	var heard []verdict
+	races := map[raceID][]verdict{}
 	r.OnMessage = func(s *sim.Settler, p games.Packet) {
 		if v := (verdict{hearer: s.ID()}); game.Output(p.Op).Name == "SMSG_RACE" && read(game, p, &v) {
-			v.reached = r.Now - time.Duration(v.Wait)*time.Millisecond
-			heard = append(heard, v)
+			races[v.raceID] = append(races[v.raceID], v)
 		}
 	}
 	r.Steer = func(s *sim.Settler, seen []games.Packet) []games.Packet {
@@ -114,7 +117,11 @@ func race(ctx context.Context, seed uint64, n network, lasting time.Duration) (R
 		s.Still = true
 	}
 	err = cmp.Or(err, play(ctx, r.World, 5*time.Second, nil)) // The last verdicts come in.
-	return tally(n.name, racesOf(heard)), err
+	// One object could be in two races at once only if it had been doubled.
+	if census, counted := r.Census(); err == nil && (!counted || !census.Sound()) {
+		err = fmt.Errorf("not everything has one owner: %+v", census)
+	}
+	return tally(n.name, slices.Collect(maps.Values(races))), err
 }
 
 func read(game *games.Type, p games.Packet, into any) bool {
@@ -129,20 +136,6 @@ func patrol(update games.Packet, now time.Duration) games.Packet {
 	p := games.NewPacket(update.Op, seat, left, size, side-along/4%2, min(along, 2*side-1-along))
 	p.Data = append(p.Data, r.Data...)
 	return p
-}
-
-// racesOf groups verdicts. An object is hidden on another tile after each race, so a race is a run of claims on one object at one tile.
-func racesOf(heard []verdict) (races [][]verdict) {
-	slices.SortFunc(heard, func(a, b verdict) int {
-		return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.reached, b.reached))
-	})
-	for i, v := range heard {
-		if before := heard[max(i-1, 0)]; i == 0 || v.Object != before.Object || v.X != before.X || v.Y != before.Y {
-			races = append(races, nil)
-		}
-		races[len(races)-1] = append(races[len(races)-1], v)
-	}
-	return races
 }
 
 func tally(name string, races [][]verdict) RaceRow {

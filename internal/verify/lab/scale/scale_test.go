@@ -31,10 +31,3 @@ func TestTwoWinnersOrNoneAreInconsistent(t *testing.T) {
 		t.Errorf("%+v", row)
 	}
 }
-
-func TestAnObjectThatComesBackToATileIsInANewRace(t *testing.T) {
-	races := racesOf([]verdict{{X: 1, reached: 4}, {X: 2, reached: 3}, {X: 1, reached: 1}, {X: 1, reached: 2}, {Object: 1, X: 1, reached: 5}})
-	if len(races) != 4 || len(races[0]) != 2 {
-		t.Errorf("%+v", races)
-	}
-}
