@@ -99,7 +99,7 @@ func (r *Report) SVG() string {
 			}
 			if colour := []string{"#d55e00", "#0072b2"}[line]; points.Len() > 0 {
 				fmt.Fprintf(&body, `<polyline points="%s" fill="none" stroke="%s" stroke-width="2.5"/><text x="%.0f" y="%.0f" fill="%[2]s" text-anchor="middle">%[5]s</text>`+"\n",
-					points.String(), colour, lastX, lastY-8, name)
+					points.String(), colour, lastX, lastY+[]float64{16, -8}[line], name)
 			}
 		}
 	}
