@@ -15,11 +15,6 @@ import (
 	"github.com/understudy/understudy/internal/verify/vite"
 )
 
-// wrestler is a condition on the place of the page's own, as w.
-func wrestler(condition string) string {
-	return `play.view?.scene?.state[0].state.wrestlers.some((w) => w.seat === play.view.scene.seat && ` + condition + `)`
-}
-
 func TestPartyPhonesPlayRulesInTypeScriptWithoutTheLaptop(t *testing.T) {
 	p := newParty(t, vite.Build(t, "examples/sumo"), "--players", "3", "--set", "points=0")
 	p.browser = append(p.browser, chromedp.Flag("enable-unsafe-swiftshader", true))
@@ -28,13 +23,17 @@ func TestPartyPhonesPlayRulesInTypeScriptWithoutTheLaptop(t *testing.T) {
 	p.unplug()
 	all(phones, ledByAPhone)
 	mover := phones[0]
-	mover.do(chromedp.EmulateViewport(600, 400))
-	mover.await(`innerWidth === 600`) // A click that missed the client would blur it, and let go of the key.
-	mover.do(chromedp.MouseClickXY(mover.centre("#client", "")))
-	mover.await(`document.activeElement.id === 'client'`)
+	mover.do(chromedp.EmulateViewport(600, 400), chromedp.MouseClickXY(mover.centre("#client", "")))
+	for _, f := range phones { // The mover may be out of the ring between two looks.
+		eval[bool](f.rig, `[link.listener.view].some((show) => link.listener.view = (view) => {
+			window.sawItMove ||= view.scene?.state[0].state.wrestlers.some((w) => w.aimY === -1 && w.vy < 0);
+			show(view);
+		})`)
+	}
 	mover.key("ArrowUp", input.DispatchKeyEventTypeKeyDown)
-	mover.await(wrestler(`w.aimY === -1`))
-	phones[1].await(`play.view.scene.state[0].state.wrestlers.some((w) => w.aimY === -1 && w.vy < 0)`)
+	for _, f := range phones {
+		f.await(`window.sawItMove`)
+	}
 	all(phones, `s.playing && s.match === 1 && `+noFork)
 	mover.checkConsole()
 }

@@ -28,7 +28,7 @@ func TestBrowserShowsAReplayAndResults(t *testing.T) {
 	players := []store.Player{{ID: "a", Name: markup, Place: 1}, {Seat: 1, ID: "b", Name: "Bo", Place: 2}}
 	r.must(results.Add(t.Context(), store.Result{ID: "1", Game: "bomber", Rated: true, Players: players}, store.Result{ID: "2", Game: "gomoku", Players: players}))
 	server := web.New(web.Config{})
-	server.ShowReplay(recorded, bomber.Type())
+	server.ShowReplay(recorded, bomber.Type().Earlier[0])
 	server.ShowStats(source, "bomber")
 	r.must(server.Listen("127.0.0.1:0"))
 	defer server.Close()
