@@ -73,6 +73,7 @@ func TestClientsShareObjectsAndAStoppedOneIsGone(t *testing.T) {
 	guest.do(chromedp.Navigate("about:blank"))
 	owner.do(chromedp.Reload())
 	owner.hears("gained blob")
+	eval[bool](owner, `!!(window.confirm = () => true)`) // It asks before giving up a seat in a match.
 	owner.click("Shared screen")
 	owner.hears("seat -1")
 	owner.inClient(`world.remove('blob')`)
