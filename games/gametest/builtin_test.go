@@ -122,7 +122,7 @@ func FuzzLoad(f *testing.F) {
 // TestSameOnEveryMachine pins the state after bots have played. Unless only a
 // bot has changed, a new sum means that the game's Rules must be raised.
 func TestSameOnEveryMachine(t *testing.T) {
-	want := map[string]string{"gomoku": "rules 1: f9af8ed3", "bomber": "rules 1: ace420bb", "relic": "rules 2: f921730a"}
+	want := map[string]string{"gomoku": "rules 1: f9af8ed3", "bomber": "rules 2: ace420bb", "relic": "rules 2: f921730a"}
 	for _, kind := range builtIns() {
 		g := start(t, kind)
 		var w games.Writer

@@ -102,6 +102,7 @@ func (s *server) restart(env int) error {
 		return err
 	}
 	b.next[env]++
+	e.deal()
 	e.awaitCaller()
 	s.put(env, e)
 	s.fillFrame(env, e)

@@ -154,7 +154,7 @@ func (s *server) reset(r request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Match != 0 {
+	if e.deal(); r.Match != 0 {
 		e.awaitCaller()
 	}
 	s.Seed = seed + 1

@@ -105,6 +105,21 @@ func (e *episode) tick() {
 	e.Step()
 }
 
+// deal plays a game of turns with secrets until someone is asked to move, since before that no seat has anything to see.
+func (e *episode) deal() {
+	asked := func() bool {
+		for seat := range e.Setup.Players {
+			if contestant.ToMove(e.Type, e.Observe(seat)) {
+				return true
+			}
+		}
+		return false
+	}
+	for turns := 0; e.Type.HasSecrets && !e.Type.RealTime && turns < maxBotTurns && !e.Over() && !asked(); turns++ {
+		e.Step()
+	}
+}
+
 // awaitCaller lets the bots move, in a game of turns, until the caller is asked.
 func (e *episode) awaitCaller() {
 	if e.Type.RealTime || len(e.seats) == 0 || len(e.bots) == 0 {

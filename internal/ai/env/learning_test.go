@@ -108,15 +108,21 @@ func TestAGameWithNoSpacesIsRewardedByItsResult(t *testing.T) {
 
 func TestALoadedStateHasTheSameFutureInAnotherProcess(t *testing.T) {
 	for _, game := range []*games.Type{gomoku.Type(), bomber.Type(), relic.Type(), eights.Type()} {
+		actions := []int{3, 0, 1, 2}
+		if game.HasSecrets {
+			actions = []int{56, 57, 56, 57} // Whatever the hand, one may draw and then pass.
+		}
 		future := func(s *server, env int) (text string) {
-			for action := range 3 {
+			for _, action := range actions[1:] {
 				text += s.ask(t, `{"op":"step","env":%d,"actions":[%d],"ticks":12,"arrays":true}`, env, action).text
 			}
 			return text
 		}
 		s, other := open(t, game, 2, 1, nil), open(t, game, 2, 1, nil)
-		s.ask(t, `{"op":"reset","seed":9}`)
-		s.ask(t, `{"op":"step","actions":[3],"ticks":30}`)
+		if a := s.ask(t, `{"op":"reset","seed":9}`); game.HasSecrets && !strings.Contains(a.text, "SMSG_HAND") {
+			t.Errorf("an episode begins before the deal: %s", a.text)
+		}
+		s.ask(t, `{"op":"step","actions":[%d],"ticks":30}`, actions[0])
 		state := s.ask(t, `{"op":"save"}`).State
 		want := future(s, 0)
 		other.ask(t, `{"op":"load","env":7,"state":%q}`, base64.StdEncoding.EncodeToString(state))

@@ -368,6 +368,13 @@ func (s *soak) uncap(m *Machine) {
 // backlogTime is how long narrow uplinks may need for the frames of a stall.
 const backlogTime = 3 * time.Second
 
+// hasLetGo reports whether a process's branch has ended its membership. It must then join again, which takes as long as its snapshot.
+func (s *soak) hasLetGo(p *Process) bool {
+	return slices.ContainsFunc(s.Running(), func(q *Process) bool {
+		return q.In() && q.branch == p.branch && q.State().Tick > p.State().Tick && q.State().Member(p.Self()) == nil
+	})
+}
+
 // mend stops every fault, and demands progress.
 func (s *soak) mend() {
 	s.Logf("all faults stop")
@@ -393,7 +400,7 @@ func (s *soak) mend() {
 	waiting := func(p *Process) bool { return p.In() && p.ConfirmedAt <= mendedAt+4*s.longest+wire.TickPeriod }
 	if !s.RunUntil(limit, func() bool { return !slices.ContainsFunc(s.Running(), waiting) }) {
 		for _, p := range s.Running() {
-			if waiting(p) && p.branch == before[p] && p.InMajority(limit-maxQueueing) {
+			if waiting(p) && p.branch == before[p] && p.InMajority(limit-maxQueueing) && !s.hasLetGo(p) {
 				s.Failf("%s is in a majority and has confirmed nothing for %v", p.Machine.Name, limit)
 			}
 		}

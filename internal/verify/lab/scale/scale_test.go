@@ -8,7 +8,7 @@ import (
 
 func TestASmallWorldIsMeasuredBesideOneLog(t *testing.T) {
 	t.Parallel()
-	report, err := Run(t.Context(), Options{Seed: 1, Players: []int{20}, OneLog: []int{4}, Duration: 3 * time.Second})
+	report, err := Run(t.Context(), Options{Seed: 1, Players: []int{20}, OneLog: []int{4}, Duration: 8 * time.Second})
 	if err != nil {
 		t.Fatal(err)
 	}
