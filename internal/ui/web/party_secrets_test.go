@@ -60,9 +60,12 @@ func TestPartyThreePhonesKeepTheirHandsAndFinishWithoutTheLaptop(t *testing.T) {
 
 // BenchmarkDealAmongPhones times browser peers from the start of a match until all show their hands. They share this machine's processor.
 func BenchmarkDealAmongPhones(b *testing.B) {
-	const timeIt = `(window.dealtIn = 0, setInterval(() => {
+	// The last match's cards stay on the page until the first view of the next.
+	const timeIt = `(clearInterval(window.timer), window.dealtIn = 0, window.emptied = false, window.timer = setInterval(() => {
+		const cards = %s;
 		if (!understudy.status().playing) window.idleAt = performance.now();
-		else if (%s.every(Boolean)) window.dealtIn ||= performance.now() - idleAt;
+		else if (!cards.length || !cards.every(Boolean)) window.emptied = true;
+		else if (emptied) window.dealtIn ||= performance.now() - idleAt;
 	}, 10), true)`
 	for _, count := range []int{3, 8} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
@@ -87,7 +90,7 @@ func BenchmarkDealAmongPhones(b *testing.B) {
 				deal, wait := 0.0, 0.0
 				for _, f := range phones {
 					f.await(`dealtIn > 0`)
-					deal, wait = max(deal, eval[float64](f.rig, `dealtIn`)), max(wait, eval[float64](f.rig, `Math.max(...waits.splice(0))`))
+					deal, wait = max(deal, eval[float64](f.rig, `dealtIn`)), max(wait, eval[float64](f.rig, `Math.max(...waits.splice(0).filter(Number.isFinite))`))
 				}
 				deals, waits = append(deals, deal), append(waits, wait)
 			}
