@@ -284,7 +284,8 @@ func (r *rig) touch(kind input.DispatchTouchEventType, points ...*input.TouchPoi
 
 // gamepad asks for a stick and buttons, and says what becomes of them.
 const gamepad = `<script type="module">
-import { onControls, onFrame, room, send } from 'understudy';
+import { onControls, onFrame, onRoom, room, send } from 'understudy';
+onRoom(() => top.postMessage('as ' + room.mode, '*'));
 const isLow = ({ seat, y }) => y > 300 && room.players.some((player) => player.seat === seat && !player.bot);
 onFrame(({ seat, state }) => state.SMSG_TABLE.mallets.some(isLow) && top.postMessage([room.mode, seat, 'sees it low'].join(), '*'));
 onControls({ stick: true, buttons: ['Fire', '<b>Jump'] }, ({ x, y, pressed }) => {
@@ -301,7 +302,7 @@ func TestAPhoneIsAControllerForASharedScreen(t *testing.T) {
 	phone.overhear()
 	phone.asPhone(360, 640)
 	phone.do(chromedp.Navigate(bare + "/?controller&join=Ada"))
-	phone.await(`document.body.dataset.seated === 'true'`)
+	phone.await(`document.body.dataset.seated === 'true' && heard.includes('as controller')`)
 	x, y := phone.centre("#stick", "")
 	fireX, fireY := phone.centre("#buttons div", "<b>Jump")
 	phone.fits("a controller")

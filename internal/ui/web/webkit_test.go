@@ -121,13 +121,13 @@ func TestWebKitPlaysABoardAFormAndAPackage(t *testing.T) {
 	laptop.Kill()
 
 	w.join(hockey, "--players", "2", "--bots", "1", "--set", "goals=0")
-	w.sees(`document.querySelector('iframe#client') && ` + mallet(0))
+	w.sees(`document.querySelector('iframe#client') && ` + mallet(1) + ` && understudy.status().players.some((p) => p.name === 'Ada' && p.seat === 1)`)
 	nudge := 0.0
 	w.poll("the mallet follows the mouse", func() error {
 		nudge = 0.01 - nudge
-		w.point("#client", 0.2+nudge, 0.75, "")
+		w.point("#client", 0.8+nudge, 0.75, "")
 		var y float64
-		if err := w.run(mallet(0)+".y", &y); err != nil || y > 150 {
+		if err := w.run(mallet(1)+".y", &y); err != nil || y > 150 {
 			return err
 		}
 		return fmt.Errorf("it is at %g", y)
