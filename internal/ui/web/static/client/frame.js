@@ -187,6 +187,7 @@ export class OwnClient {
     const { notice, signal } = this.#show('Starting the game…');
     this.#frame = Object.assign(frameOn(site, `/?${site.version.slice(0, 16)}`, signal, (port) => this.#connect(port)), { id: 'client' });
     notice.replaceWith(this.#frame);
+    this.#heard.count = 0; // A mended client does not answer for the last one's flood.
     setText('client-problem', site.problem);
     if (site.dev) this.#follow(signal);
   }
