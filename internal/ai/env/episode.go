@@ -107,15 +107,10 @@ func (e *episode) tick() {
 
 // deal plays a game of turns with secrets until someone is asked to move, since before that no seat has anything to see.
 func (e *episode) deal() {
-	asked := func() bool {
-		for seat := range e.Setup.Players {
-			if contestant.ToMove(e.Type, e.Observe(seat)) {
-				return true
-			}
-		}
-		return false
+	if !e.Type.HasSecrets || e.Type.RealTime {
+		return
 	}
-	for turns := 0; e.Type.HasSecrets && !e.Type.RealTime && turns < maxBotTurns && !e.Over() && !asked(); turns++ {
+	for turns := 0; turns < maxBotTurns && !e.Over() && !e.anyToMove(len(e.Setup.Players)); turns++ {
 		e.Step()
 	}
 }
@@ -125,13 +120,14 @@ func (e *episode) awaitCaller() {
 	if e.Type.RealTime || len(e.seats) == 0 || len(e.bots) == 0 {
 		return
 	}
-	for turns := 0; turns < maxBotTurns && !e.Over() && !e.callerToMove(); turns++ {
+	for turns := 0; turns < maxBotTurns && !e.Over() && !e.anyToMove(len(e.seats)); turns++ {
 		e.tick()
 	}
 }
 
-func (e *episode) callerToMove() bool {
-	for seat := range e.seats {
+// anyToMove reports whether one of the first so many seats is asked. The caller's come first.
+func (e *episode) anyToMove(seats int) bool {
+	for seat := range seats {
 		if contestant.ToMove(e.Type, e.Observe(seat)) {
 			return true
 		}
